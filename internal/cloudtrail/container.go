@@ -14,12 +14,12 @@ var errTooWrapped = errors.New("too many envelopes are nested in each other")
 
 // take handles a whole object that is valid JSON.
 func (s *scanner) take(h *header, object string) {
-	source, name := unquote(h.source), unquote(h.name)
+	source, name := s.calls.of(h.source, unquote), s.calls.of(h.name, unquote)
 	switch {
 	case h.noCalls:
 	case isCall(source, name):
 		s.found++
-		if s.reader.Skip != nil && h.isSoundRead(len(object)) && s.reader.Skip(s.calls.intern(source), s.calls.intern(name)) {
+		if s.reader.Skip != nil && h.isSoundRead(len(object)) && s.reader.Skip(source, name) {
 			s.reader.Skipped++
 			return
 		}

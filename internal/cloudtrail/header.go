@@ -23,14 +23,14 @@ func isListName(name string) bool {
 }
 
 // read checks the object with which a text starts, and gives the index at which it stopped, or broken.
-func (h *header) read(text string) int {
+func (h *header) read(text string, callers *callers) int {
 	*h = header{}
 	i := skipSpace(text, 1)
 	if at(text, i) == '}' {
 		return i + 1
 	}
 	for {
-		nameEnd := skipString(text, i)
+		nameEnd, escaped := scanString(text, i)
 		start := nameEnd + 1
 		if !isTight(text, nameEnd, ':') {
 			if start = skipMark(text, nameEnd, ':'); start == broken {
@@ -38,16 +38,22 @@ func (h *header) read(text string) int {
 			}
 		}
 		name := text[i+1 : nameEnd-1] // only compared, so it need not be valid UTF-8
-		if strings.IndexByte(name, '\\') >= 0 {
+		if escaped {
 			name = unquote(text[i:nameEnd])
 		}
 		if h.list = at(text, start) == '[' && isListName(name); h.list {
 			return start + 1
 		}
 		var end int
-		if at(text, start) == '"' { // as most are
+		switch {
+		case at(text, start) == '"': // as most are
 			end = skipString(text, start)
-		} else if end = skipValue(text, start, MaxDepth-1); end == broken {
+		case name == "userIdentity":
+			end = callers.skip(text, start)
+		default:
+			end = skipValue(text, start, MaxDepth-1)
+		}
+		if end == broken {
 			end, h.deep = skipValue(text, start, maxNesting-1), true
 		}
 		if end == broken {

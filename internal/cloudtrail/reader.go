@@ -28,7 +28,7 @@ func (r *Reader) Records(in io.Reader) iter.Seq2[*Record, error] {
 			yield(nil, err)
 			return
 		}
-		j := &job{reader: r, yield: yield, calls: &b.calls}
+		j := &job{reader: r, yield: yield, repeats: &b.repeats}
 		if sheet, ok := findSheet(text); ok {
 			sheet.read(text, j)
 			return
@@ -42,9 +42,9 @@ func (r *Reader) Records(in io.Reader) iter.Seq2[*Record, error] {
 type job struct {
 	reader  *Reader
 	yield   func(*Record, error) bool
-	stopped bool      // the consumer wants no more
-	found   int       // records so far, skipped ones included
-	calls   *interner // of the sources and names that Skip is given
+	stopped bool // the consumer wants no more
+	found   int  // records so far, skipped ones included
+	*repeats
 }
 
 func (j *job) emit(record *Record, err error) {

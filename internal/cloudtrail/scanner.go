@@ -93,7 +93,7 @@ func (s *scanner) enter(size int, closers string) {
 
 func (s *scanner) object() {
 	var head header
-	size, ok := s.decode(head.read)
+	size, ok := s.decode(func(text string) int { return head.read(text, &s.callers) })
 	switch {
 	case !ok:
 	case head.list && s.lost:

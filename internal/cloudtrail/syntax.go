@@ -106,8 +106,14 @@ func skipScalar(text string, i int) int {
 }
 
 func skipString(text string, i int) int {
+	end, _ := scanString(text, i)
+	return end
+}
+
+// scanString is skipString that also reports whether the string has an escape.
+func scanString(text string, i int) (end int, escaped bool) {
 	if at(text, i) != '"' {
-		return broken
+		return broken, false
 	}
 	for i++; ; {
 		for ; i >= 0 && i < len(text)-7; i += 8 { // so bounded, the eight bytes are one unchecked load
@@ -120,11 +126,11 @@ func skipString(text string, i int) int {
 		}
 		switch c := at(text, i); {
 		case c == '"':
-			return i + 1
+			return i + 1, escaped
 		case c == '\\':
-			i = skipEscape(text, i)
+			i, escaped = skipEscape(text, i), true
 		case c < ' ':
-			return broken
+			return broken, escaped
 		default:
 			i++
 		}

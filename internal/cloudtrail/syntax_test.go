@@ -34,6 +34,9 @@ func soundJSON(t *rapid.T, levels int) string {
 	return kind + strings.Join(items, ",") + gap() + string(closerOf(kind[0]))
 }
 
+// earlierCallers lasts from one check to the next, so that a damaged text meets the memory of its sound self.
+var earlierCallers callers
+
 // checkSyntax holds each of the package's three ways through JSON to jsontext.
 func checkSyntax(t interface{ Fatalf(string, ...any) }, text string) {
 	d, want := lenientDecoder(text), broken
@@ -45,7 +48,7 @@ func checkSyntax(t interface{ Fatalf(string, ...any) }, text string) {
 		t.Fatalf("%q: skipped to %d, want %d", text, got, want)
 	}
 	if head := new(header); strings.HasPrefix(text, "{") {
-		if got := head.read(text); got != want && !head.list {
+		if got := head.read(text, &earlierCallers); got != want && !head.list {
 			t.Fatalf("%q: the header ends at %d, want %d", text, got, want)
 		}
 	}
@@ -84,7 +87,7 @@ func tokensOf(value jsontext.Value) (out []string) {
 
 func TestSyntaxAgreesWithJSONText(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		text := `{"a":` + soundJSON(t, 2) + `,"b":` + soundJSON(t, 1) + `}`
+		text := `{"userIdentity":` + soundJSON(t, 2) + `,"b":` + soundJSON(t, 1) + `}`
 		stray := rapid.SampledFrom(strings.Split("{}[]\",:\\-+.0eux \n\f\x00\x1f", "")).Draw(t, "stray")
 		checkSyntax(t, text)
 		for i := range len(text) {
@@ -93,6 +96,16 @@ func TestSyntaxAgreesWithJSONText(t *testing.T) {
 			}
 		}
 	})
+}
+
+func TestARememberedCallerHidesNoDamage(t *testing.T) {
+	text := `{"userIdentity":{"arn":"` + strings.Repeat("x", 150) + `","sessionContext":{"attributes":{}}},"readOnly":true}`
+	for i := range len(text) {
+		for _, damaged := range []string{text[:i], text[:i] + text[i+1:], text[:i] + `"` + text[i+1:]} {
+			checkSyntax(t, text)
+			checkSyntax(t, damaged)
+		}
+	}
 }
 
 func TestEveryByteInEveryPlaceOfAString(t *testing.T) {

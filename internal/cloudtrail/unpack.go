@@ -18,9 +18,9 @@ type buffers struct {
 		packed   *bufio.Reader
 		inflater gzip.Reader
 	}
-	text   *bufio.Reader
-	window []byte
-	calls  interner
+	text    *bufio.Reader
+	window  []byte
+	repeats repeats
 }
 
 var spareBuffers = sync.Pool{New: func() any {
