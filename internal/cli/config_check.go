@@ -121,7 +121,7 @@ func (a *app) seeTrail(ctx context.Context, paths []string, seen *configcheck.Se
 		return err
 	}
 	surveyed := survey.New()
-	read, err := a.readRecords(ctx, found, ingest.Skippable, func(records []*cloudtrail.Record) error {
+	read, err := a.readRecords(ctx, found, ingest.SkipReads, func(records []*cloudtrail.Record) error {
 		for _, r := range records {
 			surveyed.Record(r)
 			seen.Record(r)

@@ -76,7 +76,7 @@ func (a *app) readEstate(ctx context.Context, dir string) (history.Estate, error
 		}
 		estate.States = append(estate.States, version)
 	}
-	read, err := a.readRecords(ctx, found, ingest.Skippable, func(records []*cloudtrail.Record) error {
+	read, err := a.readRecords(ctx, found, ingest.SkipReads, func(records []*cloudtrail.Record) error {
 		estate.Records = append(estate.Records, records...)
 		return nil
 	})

@@ -51,7 +51,7 @@ func (a *app) readTrail(ctx context.Context, found inputs, check *trailcheck.Che
 		return reading{}, err
 	}
 	defer func() { err = errors.Join(err, unsettled.close()) }()
-	read, err := a.readRecords(ctx, found, ingest.Skippable, func(records []*cloudtrail.Record) error {
+	read, err := a.readRecords(ctx, found, ingest.SkipReads, func(records []*cloudtrail.Record) error {
 		return unsettled.add(slices.DeleteFunc(records, func(r *cloudtrail.Record) bool { return !check.Add(r) }))
 	})
 	if err != nil || !check.NeedsMerging() {

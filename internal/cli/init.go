@@ -121,7 +121,7 @@ func relativeTo(dir, location string) string {
 }
 
 func (a *app) surveyRecords(ctx context.Context, found inputs, seen *survey.Survey) (reading, error) {
-	return a.readRecords(ctx, found, ingest.Skippable, func(records []*cloudtrail.Record) error {
+	return a.readRecords(ctx, found, ingest.SkipReads, func(records []*cloudtrail.Record) error {
 		for _, r := range records {
 			seen.Record(r)
 		}

@@ -26,7 +26,8 @@ const (
 
 // reading is what readRecords met besides records.
 type reading struct {
-	files, regions, skipped, problems int
+	files, regions, problems int
+	skipped                  cloudtrail.Skipped
 }
 
 // sources says where the records came from. It is empty if nothing was to be read.
@@ -51,7 +52,7 @@ func (r reading) err() error {
 
 // readRecords hands the files' records to take, a batch at a time, while reading goes on.
 // It reports missed inputs and broken records and files, which do not stop it; an error from take does.
-func (a *app) readRecords(ctx context.Context, found inputs, skip func(source, name string) bool, take func([]*cloudtrail.Record) error) (reading, error) {
+func (a *app) readRecords(ctx context.Context, found inputs, skip cloudtrail.Skip, take func([]*cloudtrail.Record) error) (reading, error) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	return a.takeRuns(ctx, found, a.readAhead(ctx, found, skip), func(batches run) error {
@@ -65,7 +66,7 @@ func (a *app) readRecords(ctx context.Context, found inputs, skip func(source, n
 }
 
 // readAhead begins to read the files. It stops a few batches ahead of their taker, and ends with the context.
-func (a *app) readAhead(ctx context.Context, found inputs, skip func(source, name string) bool) <-chan trail.Chunk {
+func (a *app) readAhead(ctx context.Context, found inputs, skip cloudtrail.Skip) <-chan trail.Chunk {
 	batches := make(chan trail.Chunk, batchesAhead)
 	go a.gather(ctx, found, skip, batches)
 	return batches
@@ -96,7 +97,7 @@ func (a *app) takeRuns(ctx context.Context, found inputs, batches <-chan trail.C
 			a.log.fail(problem)
 		}
 		result.problems += len(batch.Problems)
-		result.skipped += batch.Skipped
+		result.skipped.Add(batch.Skipped)
 		if !sawCSV && slices.ContainsFunc(batch.Records, func(r *cloudtrail.Record) bool { return r.FromCSV }) {
 			sawCSV = true
 			a.log.hint(cloudtrail.CSVCaveat + ". Scan the JSON download, or use `scan --lookup`, to complete these records.")
@@ -128,7 +129,7 @@ func (a *app) takeRuns(ctx context.Context, found inputs, batches <-chan trail.C
 }
 
 // gather joins chunks into batches, and closes the channel after the last.
-func (a *app) gather(ctx context.Context, found inputs, skip func(source, name string) bool, batches chan<- trail.Chunk) {
+func (a *app) gather(ctx context.Context, found inputs, skip cloudtrail.Skip, batches chan<- trail.Chunk) {
 	defer close(batches)
 	var (
 		batch trail.Chunk
@@ -144,12 +145,12 @@ func (a *app) gather(ctx context.Context, found inputs, skip func(source, name s
 	for chunk := range trail.Read(ctx, a.files(), found.files, skip) {
 		batch.Records = append(batch.Records, chunk.Records...)
 		batch.Problems = append(batch.Problems, chunk.Problems...)
-		batch.Skipped += chunk.Skipped
+		batch.Skipped.Add(chunk.Skipped)
 		batch.Bytes += chunk.Bytes
 		for _, r := range chunk.Records {
 			held += len(r.Request) + len(r.Response) + len(r.ServiceDetails)
 		}
-		if len(batch.Records)+len(batch.Problems) >= batchRecords || held >= batchBytes || batch.Skipped >= batchSkipped {
+		if len(batch.Records)+len(batch.Problems) >= batchRecords || held >= batchBytes || batch.Skipped.Total() >= batchSkipped {
 			send()
 		}
 	}

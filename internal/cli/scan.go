@@ -10,7 +10,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/driftledger/driftledger/internal/drift/effect"
 	"github.com/driftledger/driftledger/internal/ingest"
 	"github.com/driftledger/driftledger/internal/ledger"
 	"github.com/driftledger/driftledger/internal/notify/alert"
@@ -129,7 +128,7 @@ func (a *app) takeIn(ctx context.Context, book *ledger.Ledger, found inputs) (re
 	in := &ingest.Ingester{Ledger: book, Config: found.config, Now: a.env.Now}
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	batches := a.readAhead(ctx, found, ingest.Skippable)
+	batches := a.readAhead(ctx, found, ingest.SkipUnstored(found.config))
 	if err := a.warnOfMovedStates(ctx, book, found.states); err != nil {
 		return result, err
 	}
@@ -145,7 +144,7 @@ func (a *app) takeIn(ctx context.Context, book *ledger.Ledger, found inputs) (re
 	if err != nil {
 		return result, fmt.Errorf("record changes: %w", err)
 	}
-	result.tally.Add(ingest.Tally{Effects: map[effect.Effect]int{effect.Read: result.read.skipped}})
+	result.tally.Add(ingest.TallyOf(result.read.skipped))
 	resumed, err := in.Resume(ctx)
 	if err != nil {
 		return result, fmt.Errorf("judge the changes that were waiting: %w", err)

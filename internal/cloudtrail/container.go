@@ -19,8 +19,7 @@ func (s *scanner) take(h *header, object string) {
 	case h.noCalls:
 	case isCall(source, name):
 		s.found++
-		if s.reader.Skip != nil && h.isSoundRead(len(object)) && s.reader.Skip(source, name) {
-			s.reader.Skipped++
+		if readOnly, said := h.saysReadOnly(); said && h.isSound(len(object)) && s.reader.skips(source, name, readOnly) {
 			return
 		}
 		if record, err := parseRecord(object); err != nil {

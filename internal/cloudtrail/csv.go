@@ -189,9 +189,7 @@ func (s sheet) take(cells []string, j *job) error {
 	if err != nil {
 		return err
 	}
-	if skip := j.reader.Skip; skip != nil && record.ReadOnly != nil && *record.ReadOnly && skip(record.Source, record.Name) {
-		j.reader.Skipped++
-	} else {
+	if record.ReadOnly == nil || !j.reader.skips(record.Source, record.Name, *record.ReadOnly) {
 		j.emit(record, nil)
 	}
 	return nil

@@ -1,6 +1,9 @@
 package cloudtrail
 
-import "strings"
+import (
+	"cmp"
+	"strings"
+)
 
 // header is what one pass over an object's own members shows: enough to tell a record from its containers,
 // and a read from a write, without parsing either. Its strings are raw JSON, borrowed from the scanner's window.
@@ -94,11 +97,15 @@ func (h *header) note(name, value string) {
 	}
 }
 
-// isSoundRead reports whether a record of this size is a read that Parse would accept, so that skipping it hides no problem.
-func (h *header) isSoundRead(size int) bool {
-	if h.readOnly != "true" && !isTrue(unquote(h.readOnly)) {
-		return false
+func (h *header) saysReadOnly() (readOnly, said bool) {
+	if h.readOnly == "true" { // as in most
+		return true, true
 	}
+	return readFlag(cmp.Or(unquote(h.readOnly), h.readOnly))
+}
+
+// isSound reports whether Parse would accept a record of this size, so that skipping it hides no problem.
+func (h *header) isSound(size int) bool {
 	if size > MaxSize || len(h.time) > maxField || h.deep {
 		return false
 	}

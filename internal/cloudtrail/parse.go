@@ -111,8 +111,8 @@ func (p *parser) record(n *node) (*Record, error) {
 	r.ErrorCode = p.common(n.get("errorCode"))
 	r.Resources = p.resources(n.get("resources"))
 	r.Addendum = newAddendum(n.get("addendum"))
-	if flag := n.get("readOnly").text; isTrue(flag) || strings.EqualFold(flag, "false") {
-		r.ReadOnly = new(isTrue(flag))
+	if readOnly, said := readFlag(n.get("readOnly").text); said {
+		r.ReadOnly = new(readOnly)
 	}
 
 	redact := newRedactor(p, r.Source, r.Name)
@@ -201,3 +201,8 @@ func (p *parser) accountID(n *node) string {
 
 // isTrue reads a flag, which CloudTrail writes as a boolean in some fields and as a string in others.
 func isTrue(text string) bool { return strings.EqualFold(text, "true") }
+
+// readFlag is isTrue for a flag whose absence is not the same as false.
+func readFlag(text string) (set, said bool) {
+	return isTrue(text), isTrue(text) || strings.EqualFold(text, "false")
+}

@@ -10,11 +10,8 @@ import (
 // bare or in SNS and SQS messages; CloudWatch Logs subscriptions; and the output of lookup-events.
 // Digests and Insights hold no calls, and are passed over.
 type Reader struct {
-	// Skip, if set, is asked about each record that says readOnly:true, before it is parsed.
-	// A skipped record is only counted.
-	Skip func(source, name string) bool
-	// Skipped counts them.
-	Skipped int
+	Skip    Skip // may be nil
+	Skipped Skipped
 }
 
 // Records yields redacted records. An error names the place, and reading goes on after it where it can.

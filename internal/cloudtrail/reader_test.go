@@ -135,25 +135,37 @@ func TestLongInputIsStreamed(t *testing.T) {
 	}
 }
 
-// checkFastPath holds a Reader with Skip to the plain one, less the reads that Skip chose.
+// checkFastPath holds a Reader with Skip to the plain one, less the records that Skip chose.
 func checkFastPath(t failer, input string) []*cloudtrail.Record {
 	t.Helper()
-	skip := func(_, name string) bool { return name != "AssumeRole" }
+	skip := func(_, name string, readOnly bool) bool { return readOnly != (name == "AssumeRole") }
 	all, wantProblems := readAll(new(cloudtrail.Reader), input)
-	want := slices.DeleteFunc(slices.Clone(all), func(r *cloudtrail.Record) bool {
-		return r.ReadOnly != nil && *r.ReadOnly && skip(r.Source, r.Name)
-	})
+	var (
+		want    []*cloudtrail.Record
+		skipped cloudtrail.Skipped
+	)
+	for _, r := range all {
+		switch {
+		case r.ReadOnly == nil || !skip(r.Source, r.Name, *r.ReadOnly):
+			want = append(want, r)
+		case *r.ReadOnly:
+			skipped.Reads++
+		default:
+			skipped.Writes++
+		}
+	}
 	fast := &cloudtrail.Reader{Skip: skip}
 	got, problems := readAll(fast, input)
-	if marshal(t, got) != marshal(t, want) || !slices.Equal(problems, wantProblems) || fast.Skipped != len(all)-len(want) {
-		t.Fatalf("fast: %q, %d skipped, %q\nplain: %q, %d reads, %q", ids(got), fast.Skipped, problems, ids(want), len(all)-len(want), wantProblems)
+	if marshal(t, got) != marshal(t, want) || !slices.Equal(problems, wantProblems) || fast.Skipped != skipped {
+		t.Fatalf("fast: %q, %+v, %q\nplain: %q, %+v, %q", ids(got), fast.Skipped, problems, ids(want), skipped, wantProblems)
 	}
 	return all
 }
 
 func TestFastPathAgreesWithThePlainOne(t *testing.T) {
 	members := rapid.SliceOfN(rapid.SampledFrom([]string{
-		`"readOnly":true`, `"readOnly" : true`, `"readOnly":"TRUE"`, `"readOnly":false`, `"readOnly":null`, `"read\u004fnly":false`,
+		`"readOnly":true`, `"readOnly" : true`, `"readOnly":"TRUE"`, `"readOnly":false`, `"readOnly":null`,
+		`"readOnly":"False"`, `"readOnly":""`, `"readOnly":0`, `"readOnly":["false"]`, `"read\u004fnly":false`,
 		`"eventName":"AssumeRole"`, `"eventName":"Assume\u0052ole"`, `"eventSource":"aws:s3"`, `"eventTime":"soon"`, `"eventTime":1796116443`,
 		`"requestParameters":{"readOnly":true,"eventName":"DescribeVpcs"}`, `"userAgent":"\"readOnly\":true}\\"`, `"x":tru`, `"x":` + nested(200),
 		`"x":"` + strings.Repeat("x", 50_000) + `"`,
@@ -206,7 +218,7 @@ func BenchmarkReader(b *testing.B) {
 			}
 		}
 	})
-	run := func(skip func(_, _ string) bool, want int) func(*testing.B) {
+	run := func(skip cloudtrail.Skip, want int) func(*testing.B) {
 		return func(b *testing.B) {
 			b.SetBytes(int64(len(text)))
 			b.ReportAllocs()
@@ -217,6 +229,6 @@ func BenchmarkReader(b *testing.B) {
 			}
 		}
 	}
-	b.Run("skip reads", run(func(_, _ string) bool { return true }, len(records)/10))
+	b.Run("skip reads", run(func(_, _ string, readOnly bool) bool { return readOnly }, len(records)/10))
 	b.Run("parse all", run(nil, len(records)))
 }

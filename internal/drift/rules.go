@@ -49,12 +49,22 @@ func (j Judge) EffectOf(o *Observation) (effect.Effect, string) {
 	return j.reclassified(o.Record, &read.call, read.effect, read.why)
 }
 
+// PlainOperation reports whether every record of a call that says readOnly:false is an operation, whatever else it holds.
+func (j Judge) PlainOperation(call catalog.Call) bool {
+	return call.Class == catalog.Operation && j.configured(&call) != effect.Change
+}
+
+// configured gives the effect that the configuration sets for a write, or "".
+func (j Judge) configured(call *catalog.Call) effect.Effect {
+	return effect.Effect(j.Config.Reclassified(config.Call{Service: call.Service, Prefix: call.Prefix, Name: call.Name}))
+}
+
 // reclassified gives the configuration its say on the effect that the catalog gives a record.
 func (j Judge) reclassified(r *cloudtrail.Record, call *catalog.Call, outcome effect.Effect, why string) (effect.Effect, string) {
 	if outcome == effect.Read || stopsTrail(call) {
 		return outcome, why
 	}
-	switch effect.Effect(j.Config.Reclassified(config.Call{Service: call.Service, Prefix: call.Prefix, Name: call.Name})) {
+	switch j.configured(call) {
 	case effect.Operation:
 		return effect.Operation, "the configuration classes this call as an operation"
 	case effect.Change:

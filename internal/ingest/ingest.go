@@ -17,7 +17,6 @@ import (
 	"github.com/driftledger/driftledger/internal/config/deployment"
 	"github.com/driftledger/driftledger/internal/drift"
 	"github.com/driftledger/driftledger/internal/drift/effect"
-	"github.com/driftledger/driftledger/internal/drift/origin"
 	"github.com/driftledger/driftledger/internal/ledger"
 )
 
@@ -30,11 +29,6 @@ type Ingester struct {
 	Self deployment.Deployment
 	// HoldBefore holds back the alerts of changes that are new to the ledger and older than this.
 	HoldBefore time.Time
-}
-
-// Skippable is cloudtrail.Reader's Skip: it reports whether a read can be counted unparsed.
-func Skippable(source, name string) bool {
-	return !origin.Issues(source, name) && effect.PlainRead(catalog.Lookup(source, name))
 }
 
 // Record takes in a batch of records of any effect; a few thousand at a time is quickest.

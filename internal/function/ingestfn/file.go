@@ -39,7 +39,7 @@ func (in *invocation) takeFile(ctx context.Context, body string) (err error) {
 	defer func() { err = errors.Join(err, file.Close()) }()
 
 	var (
-		reader          = cloudtrail.Reader{Skip: ingest.Skippable}
+		reader          = cloudtrail.Reader{Skip: ingest.SkipReads}
 		batch           []*cloudtrail.Record
 		batches, broken int
 		firstBroken     error
@@ -63,7 +63,7 @@ func (in *invocation) takeFile(ctx context.Context, body string) (err error) {
 		return fmt.Errorf("%s: %w", message.File, err)
 	}
 	in.Log.InfoContext(ctx, "file read", "file", message.File, "mode", message.Mode, "run", message.Run,
-		"records", batches*batchSize+len(batch)+reader.Skipped, "broken", broken)
+		"records", batches*batchSize+len(batch)+reader.Skipped.Total(), "broken", broken)
 	if broken > 0 {
 		in.Metrics().Put(ctx, metrics.BrokenRecords, float64(broken))
 		return fmt.Errorf("%s: the readable records are stored, but not %d more: %w", message.File, broken, firstBroken)

@@ -23,14 +23,14 @@ const (
 // Chunk is a run of one file's records.
 type Chunk struct {
 	Records  []*cloudtrail.Record
-	Skipped  int     // reads that were counted and not parsed
+	Skipped  cloudtrail.Skipped
 	Problems []error // each names its file and place
 	Bytes    int64   // of the file as stored, for progress
 }
 
-// Read yields the files' chunks in the files' order. skip is cloudtrail.Reader's Skip, and may be nil;
+// Read yields the files' chunks in the files' order. skip may be nil;
 // it is called from several goroutines at once. If ctx ends first, the last chunk holds that as its problem.
-func Read(ctx context.Context, finder blob.Finder, files []blob.File, skip func(source, name string) bool) iter.Seq[Chunk] {
+func Read(ctx context.Context, finder blob.Finder, files []blob.File, skip cloudtrail.Skip) iter.Seq[Chunk] {
 	return func(yield func(Chunk) bool) {
 		ctx, cancel := context.WithCancel(ctx)
 		defer cancel()
@@ -128,7 +128,7 @@ func (r *fileReader) run(ctx context.Context, finder blob.Finder) {
 
 func (r *fileReader) read(ctx context.Context, body io.Reader) {
 	metered := readerFunc(func(p []byte) (int, error) {
-		if r.reader.Skipped >= chunkSkipped {
+		if r.reader.Skipped.Total() >= chunkSkipped {
 			r.flush(ctx)
 		}
 		if err := ctx.Err(); err != nil {
@@ -156,7 +156,7 @@ func (r *fileReader) problem(err error) {
 }
 
 func (r *fileReader) flush(ctx context.Context) {
-	r.chunk.Skipped, r.reader.Skipped = r.reader.Skipped, 0
+	r.chunk.Skipped, r.reader.Skipped = r.reader.Skipped, cloudtrail.Skipped{}
 	r.reported += r.chunk.Bytes
 	select {
 	case r.out <- r.chunk:

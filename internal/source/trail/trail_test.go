@@ -48,7 +48,7 @@ func TestReadKeepsOrderAndCountsEverything(t *testing.T) {
 
 	var records, skipped int
 	var problems []error
-	for chunk := range trail.Read(t.Context(), blob.Finder{Stdin: strings.NewReader(stdin)}, files, func(_, _ string) bool { return true }) {
+	for chunk := range trail.Read(t.Context(), blob.Finder{Stdin: strings.NewReader(stdin)}, files, func(_, _ string, readOnly bool) bool { return readOnly }) {
 		if len(chunk.Records) > 1000 {
 			t.Errorf("a chunk holds %d records", len(chunk.Records))
 		}
@@ -58,7 +58,7 @@ func TestReadKeepsOrderAndCountsEverything(t *testing.T) {
 			}
 			records++
 		}
-		skipped, unread, problems = skipped+chunk.Skipped, unread-chunk.Bytes, append(problems, chunk.Problems...)
+		skipped, unread, problems = skipped+chunk.Skipped.Reads, unread-chunk.Bytes, append(problems, chunk.Problems...)
 	}
 	if records != 2041 || skipped != 2041 || unread != 0 {
 		t.Errorf("got %d records, %d skipped and %d bytes left", records, skipped, unread)
