@@ -83,11 +83,15 @@ func (w *work) index(ctx context.Context, indexing *ledger.Indexing, v statesour
 		}
 	}
 
+	horizon, err := w.ledger.Horizon(ctx) // before the writes, which it would have to wait for
+	if err != nil {
+		return err
+	}
 	stirs, err := indexing.File(ctx, alterations, slot)
 	if err != nil {
 		return err
 	}
-	if err := w.stir(ctx, ledger.ByStateVersion, stirs, nil); err != nil {
+	if err := w.stir(ctx, ledger.ByStateVersion, horizon.Within(stirs), nil); err != nil {
 		return err
 	}
 	if err := w.drain(ctx); err != nil {

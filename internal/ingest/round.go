@@ -143,7 +143,11 @@ func (w *work) learnSightings(ctx context.Context, dockets []docket) error {
 	for name, from := range since {
 		stirs = append(stirs, ledger.Stir{Name: name, Since: from, Sighting: true})
 	}
-	return w.stir(ctx, ledger.BySighting, stirs, inRound)
+	horizon, err := w.ledger.Horizon(ctx)
+	if err != nil {
+		return err
+	}
+	return w.stir(ctx, ledger.BySighting, horizon.Within(stirs), inRound)
 }
 
 func accessKeys(dockets []docket) []string {

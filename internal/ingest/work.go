@@ -113,10 +113,6 @@ func (w *work) learnSessions(ctx context.Context, records []*cloudtrail.Record) 
 
 // stir queues the changes that late facts bear on, but for those that are being judged anyway.
 func (w *work) stir(ctx context.Context, cause ledger.Cause, stirs []ledger.Stir, except map[string]bool) error {
-	stirs, err := w.ledger.Stirring(ctx, stirs)
-	if err != nil {
-		return err
-	}
 	return w.gather(ctx, cause, len(stirs), func(ctx context.Context, i int) ([]string, error) {
 		changes, err := w.ledger.Watchers(ctx, stirs[i])
 		return slices.DeleteFunc(changes, func(key string) bool { return except[key] }), err

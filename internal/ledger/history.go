@@ -55,7 +55,8 @@ type filed struct {
 	Seq int64 `json:"seq,omitzero"` // of the revision that it came from
 
 	indexed IndexKeys
-	body    []byte // once it has been encoded
+	key     Key    // once it is ready
+	body    []byte // likewise
 	// loud reports that this entry, or one that it replaces, may have an alert.
 	loud bool
 }
@@ -68,11 +69,17 @@ func (f *filed) version(folded bool) int64 {
 	return 2 * f.Seq
 }
 
-func (f *filed) write(folded bool) Write {
+// ready works out the entry's key and body, once. A draft does so early, while other cores can help.
+func (f *filed) ready() *filed {
 	if f.body == nil {
-		f.body = encode(f)
+		f.key, f.body = entryKey(f.Subject, f.Position), encode(f)
 	}
-	return Write{Item: Item{Key: entryKey(f.Subject, f.Position), Version: f.version(folded), Body: f.body, Indexed: f.indexed}, If: IfHigher}
+	return f
+}
+
+func (f *filed) write(folded bool) Write {
+	f.ready()
+	return Write{Item: Item{Key: f.key, Version: f.version(folded), Body: f.body, Indexed: f.indexed}, If: IfHigher}
 }
 
 // entriesOf gives a judgement's entries, and then its proofs, as a revision of that number files them.
@@ -97,7 +104,7 @@ func entriesOf(j *drift.Judgement, seq int64) []filed {
 		all = append(all, filed{Entry: e, Seq: seq})
 	}
 	for i := range all {
-		all[i].body = encode(&all[i])
+		all[i].ready()
 	}
 	return all
 }

@@ -38,20 +38,19 @@ func (l *Ledger) Record(ctx context.Context, verdicts []Verdict) (Receipt, error
 		return Receipt{}, err
 	}
 	var (
-		receipt   = Receipt{Outcomes: make([]Outcome, len(drafts))}
-		outOfLine []drift.Entry
+		receipt = Receipt{Outcomes: make([]Outcome, len(drafts))}
+		proofs  []drift.Entry
 	)
-	err = l.pooling(ctx, 3*len(drafts), func(l *Ledger) (err error) {
+	err = l.pooling(ctx, 3*len(drafts), func(l *Ledger) error {
 		if err := l.putRevisions(ctx, verdicts, drafts); err != nil {
 			return err
 		}
-		outOfLine, err = l.fileDrafts(ctx, drafts, &receipt)
+		outOfLine, err := l.fileDrafts(ctx, drafts, &receipt)
+		if err == nil {
+			proofs, err = l.catchUp(ctx, outOfLine) // now, or its reads would queue behind the pooled writes
+		}
 		return err
 	})
-	if err != nil {
-		return receipt, err
-	}
-	proofs, err := l.catchUp(ctx, outOfLine)
 	if err != nil {
 		return receipt, err
 	}

@@ -60,7 +60,7 @@ func (l *Ledger) settle(ctx context.Context, h stored[head], subject drift.Subje
 func (l *Ledger) arrivals(ctx context.Context, entries []*filed) ([]arrival, error) {
 	keys := make([]Key, len(entries))
 	for i, f := range entries {
-		keys[i] = entryKey(f.Subject, f.Position)
+		keys[i] = f.ready().key
 	}
 	olds, err := getAll[filed](ctx, l.store, keys)
 	if err != nil {

@@ -70,16 +70,26 @@ type Stir struct {
 	Sighting bool
 }
 
-// Stirring leaves out the facts that are later than every stored change, as all are when history
-// is read in order. Only a single writer can tell, since another's index may lag.
-func (l *Ledger) Stirring(ctx context.Context, stirs []Stir) ([]Stir, error) {
-	if !l.Exclusive() || len(stirs) == 0 {
-		return stirs, nil
+// Horizon is a place in time that no stored change lies beyond.
+type Horizon string
+
+// Horizon is as near as it can be for a single writer. Any other has none, since its index may lag.
+func (l *Ledger) Horizon(ctx context.Context) (Horizon, error) {
+	if !l.Exclusive() {
+		return "\U0010FFFF", nil
 	}
 	for last, err := range l.store.Query(ctx, Query{Index: ByTime, Partition: "change", Descending: true, Limit: 1}) {
-		return slices.DeleteFunc(stirs, func(s Stir) bool { return stamp(s.Since) > last.Indexed[ByTime].Sort }), err
+		return Horizon(last.Indexed[ByTime].Sort), err
 	}
-	return nil, nil
+	return "", nil
+}
+
+// Within leaves out the facts that are later than every stored change, as all are when history is read in order.
+func (h Horizon) Within(stirs []Stir) []Stir {
+	if h == "" {
+		return nil
+	}
+	return slices.DeleteFunc(stirs, func(s Stir) bool { return stamp(s.Since) > string(h) })
 }
 
 // Watchers gives the keys of the changes whose verdicts a late fact may alter.
