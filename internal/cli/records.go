@@ -20,8 +20,6 @@ const (
 	batchSkipped = 50000
 	// batchesAhead keeps a core reading while another indexes the states.
 	batchesAhead = 3
-	// longestRun bounds the batches that share a transaction, and so what an interruption undoes.
-	longestRun = 16
 )
 
 // reading is what readRecords met besides records.
@@ -72,7 +70,7 @@ func (a *app) readAhead(ctx context.Context, found inputs, skip cloudtrail.Skip)
 	return batches
 }
 
-// run is a batch and those that are ready as each is finished: it never waits for input.
+// run is batches that may share a transaction: see runFrom.
 type run = iter.Seq[[]*cloudtrail.Record]
 
 // takeRuns is readRecords once reading has begun, for a taker that gains by several batches at once.
@@ -112,13 +110,15 @@ func (a *app) takeRuns(ctx context.Context, found inputs, batches <-chan trail.C
 			if !more || ctx.Err() != nil {
 				return result, ctx.Err()
 			}
-			if account(batch); len(batch.Records) == 0 {
+			if len(batch.Records) == 0 {
+				account(batch)
 				continue
 			}
 			err := take(func(yield func([]*cloudtrail.Record) bool) {
-				for n := 1; yield(batch.Records) && n < longestRun && len(batches) > 0; n++ {
-					batch = <-batches
-					account(batch)
+				for batch := range runFrom(batch, batches) {
+					if account(batch); !yield(batch.Records) {
+						return
+					}
 				}
 			})
 			if err != nil {

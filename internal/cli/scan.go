@@ -137,9 +137,15 @@ func (a *app) takeIn(ctx context.Context, book *ledger.Ledger, found inputs) (re
 	}
 	result.tally.Add(result.indexed.tally)
 	result.read, err = a.takeRuns(ctx, found, batches, func(batches run) error {
-		tally, err := in.RecordAll(ctx, batches)
-		result.tally.Add(tally)
-		return err
+		return in.Together(ctx, func(in *ingest.Ingester) error {
+			for records := range batches {
+				tally, err := in.Record(ctx, records)
+				if result.tally.Add(tally); err != nil {
+					return err
+				}
+			}
+			return nil
+		})
 	})
 	if err != nil {
 		return result, fmt.Errorf("record changes: %w", err)

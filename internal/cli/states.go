@@ -7,7 +7,6 @@ import (
 	"io/fs"
 	"os"
 	"strings"
-	"sync"
 
 	"golang.org/x/sync/errgroup"
 
@@ -35,42 +34,65 @@ type indexing struct {
 func (a *app) indexStates(ctx context.Context, in *ingest.Ingester, sources []statesource.Source) (indexing, error) {
 	advance, done := a.log.progress("indexing states", int64(len(sources)), inItems)
 	defer done()
-	var (
-		mu     sync.Mutex
-		result indexing
-	)
-	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(stateReaders)
-	for _, source := range sources {
-		group.Go(func() error {
-			defer advance(1)
-			version, err := a.loader().Load(ctx, source, "")
-			if ctx.Err() != nil {
-				return ctx.Err()
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	var result indexing
+	versions := a.loadStates(ctx, sources, advance)
+	for first := range versions {
+		err := in.Together(ctx, func(in *ingest.Ingester) error {
+			for version := range runFrom(first, versions) {
+				tally, err := in.Index(ctx, version)
+				if err != nil {
+					return err
+				}
+				result.tally.Add(tally)
+				result.states++
+				result.resources += len(version.Claims)
+				advance(1)
 			}
-			if err != nil {
-				a.log.fail(err)
-				return nil
-			}
-			mu.Lock()
-			defer mu.Unlock()
-			tally, err := in.Index(ctx, version)
-			if err != nil {
-				return err
-			}
-			result.tally.Add(tally)
-			result.states++
-			result.resources += len(version.Claims)
 			return nil
 		})
+		if err != nil {
+			return result, err
+		}
 	}
-	if err := group.Wait(); err != nil {
+	if err := ctx.Err(); err != nil {
 		return result, err
 	}
 	if unread := len(sources) - result.states; unread > 0 {
 		return result, fmt.Errorf("%s could not be read, so no record was judged: managed resources would look unmanaged", terminal.Count(unread, "state"))
 	}
 	return result, nil
+}
+
+// loadStates reads a few states at once. It reports those that it cannot, and closes the channel after the last.
+func (a *app) loadStates(ctx context.Context, sources []statesource.Source, advance func(int64)) <-chan statesource.Version {
+	versions := make(chan statesource.Version)
+	load := func(source statesource.Source) error {
+		version, err := a.loader().Load(ctx, source, "")
+		switch {
+		case ctx.Err() != nil:
+		case err != nil:
+			a.log.fail(err)
+			advance(1)
+		default:
+			select {
+			case versions <- version:
+			case <-ctx.Done():
+			}
+		}
+		return nil
+	}
+	go func() {
+		defer close(versions)
+		var readers errgroup.Group
+		readers.SetLimit(stateReaders)
+		for _, source := range sources {
+			readers.Go(func() error { return load(source) })
+		}
+		_ = readers.Wait()
+	}()
+	return versions
 }
 
 // warnOfMovedStates speaks up when a state is new to the ledger and another's local file is gone.

@@ -7,8 +7,6 @@ package ingest
 
 import (
 	"context"
-	"iter"
-	"slices"
 	"time"
 
 	"github.com/driftledger/driftledger/internal/catalog"
@@ -34,19 +32,16 @@ type Ingester struct {
 // Record takes in a batch of records of any effect; a few thousand at a time is quickest.
 // After an error, some may be stored: giving them again completes the work.
 func (in *Ingester) Record(ctx context.Context, records []*cloudtrail.Record) (Tally, error) {
-	return in.RecordAll(ctx, slices.Values([][]*cloudtrail.Record{records}))
+	return in.batch(ctx, func(w *work) error { return w.take(ctx, records) })
 }
 
-// RecordAll is Record for several batches in one transaction. The larger a SQLite ledger is, the more that saves:
-// a commit writes every page that it touched, and scattered keys touch most pages of an index.
-func (in *Ingester) RecordAll(ctx context.Context, batches iter.Seq[[]*cloudtrail.Record]) (Tally, error) {
-	return in.batch(ctx, func(w *work) error {
-		for records := range batches {
-			if err := w.take(ctx, records); err != nil {
-				return err
-			}
-		}
-		return nil
+// Together gives work an Ingester whose calls share one transaction, where the store has those. The larger a SQLite
+// ledger is, the more that saves: a commit writes every page that it touched, and scattered keys touch most pages of an index.
+func (in *Ingester) Together(ctx context.Context, work func(*Ingester) error) error {
+	return in.Ledger.Batch(ctx, func(l *ledger.Ledger) error {
+		view := *in
+		view.Ledger = l
+		return work(&view)
 	})
 }
 

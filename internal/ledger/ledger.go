@@ -21,8 +21,11 @@ func New(store Store, now func() time.Time) *Ledger {
 // on gives the same ledger through another view of its store.
 func (l *Ledger) on(s Store) *Ledger { return &Ledger{store: s, now: l.now, claims: l.claims} }
 
-// Batch runs work on a view of the ledger that the store may make one transaction.
+// Batch runs work on a view of the ledger that the store may make one transaction. A Batch within it joins it.
 func (l *Ledger) Batch(ctx context.Context, work func(*Ledger) error) error {
+	if l.Exclusive() {
+		return work(l)
+	}
 	return l.store.Batch(ctx, func(s Store) error {
 		view := l.on(s)
 		if s.Exclusive() {
