@@ -65,10 +65,10 @@ func (l *Ledger) decide(ctx context.Context, id string, d drift.Decision, may dr
 	}
 
 	f := filed{Entry: d.Entry(episode, h.value.Timeline), Seq: 1, loud: true}
-	f.indexed[ByTime] = Key{"decision", join(stamp(d.At), string(f.Position), d.Finding)}
-	f.indexed[ByRecording] = f.indexed[ByTime]
+	f.indexed.Set(ByTime, Key{"decision", join(stamp(d.At), string(f.Position), d.Finding)})
+	f.indexed.Set(ByRecording, f.indexed.In(ByTime))
 	if d.Verb != drift.MarkReviewed {
-		f.indexed[ByState] = Key{decisionsOf(at.Subject), string(f.Position)}
+		f.indexed.Set(ByState, Key{decisionsOf(at.Subject), string(f.Position)})
 		_, err = l.settle(ctx, h, at.Subject, []*filed{&f})
 		return true, err
 	}

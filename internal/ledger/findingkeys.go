@@ -32,20 +32,22 @@ func opening(e *drift.Episode) drift.Position {
 func findingWrite(e *drift.Episode) Write {
 	w, f := set(findingKey(e), e), &e.Finding
 	order, standing := string(opening(e)), unreconciled
-	w.Indexed[ByTime] = Key{everyFinding, order}
+	w.Indexed.Set(ByTime, Key{everyFinding, order})
 	switch {
 	case f.Status != drift.Reconciled:
-		w.Indexed[Pending] = Key{unreconciled, order}
+		w.Indexed.Set(Pending, Key{unreconciled, order})
 	case f.Review != nil:
-		standing, w.Indexed[Pending] = reconciled, Key{underReview, order}
+		standing = reconciled
+		w.Indexed.Set(Pending, Key{underReview, order})
 	default:
-		standing, w.Indexed[Pending] = reconciled, Key{reconciled, join(stamp(ended(f)), f.ID)}
+		standing = reconciled
+		w.Indexed.Set(Pending, Key{reconciled, join(stamp(ended(f)), f.ID)})
 	}
 	if f.Resource.Owner != "" {
-		w.Indexed[ByOwner] = Key{join(standing, f.Resource.Owner), order}
+		w.Indexed.Set(ByOwner, Key{join(standing, f.Resource.Owner), order})
 	}
 	if f.Resource.State != "" {
-		w.Indexed[ByState] = Key{join(standing, f.Resource.State), order}
+		w.Indexed.Set(ByState, Key{join(standing, f.Resource.State), order})
 	}
 	return w
 }

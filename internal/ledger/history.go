@@ -86,17 +86,17 @@ func (f *filed) write(folded bool) Write {
 func entriesOf(j *drift.Judgement, seq int64) []filed {
 	all := make([]filed, 0, len(j.Entries)+len(j.Proofs))
 	for i, e := range j.Entries {
-		f := filed{Entry: e, Seq: seq, loud: e.Alert != nil}
+		f := filed{Entry: e, Seq: seq, indexed: make(IndexKeys, 0, 4), loud: e.Alert != nil}
 		order := join(string(e.Position), e.Subject.Scope)
 		if i == 0 {
-			f.indexed[ByTime] = Key{"change", order}
-			f.indexed[ByActor] = Key{actorPartition(j.Change.Actor.Name), order}
+			f.indexed = append(f.indexed, IndexKey{ByTime, Key{"change", order}})
+			f.indexed = append(f.indexed, IndexKey{ByActor, Key{actorPartition(j.Change.Actor.Name), order}})
 		}
 		if e.Owner != "" {
-			f.indexed[ByOwner] = Key{join("change", e.Owner), order}
+			f.indexed = append(f.indexed, IndexKey{ByOwner, Key{join("change", e.Owner), order}})
 		}
 		if e.State != "" {
-			f.indexed[ByState] = Key{join("change", e.State), order}
+			f.indexed = append(f.indexed, IndexKey{ByState, Key{join("change", e.State), order}})
 		}
 		all = append(all, f)
 	}

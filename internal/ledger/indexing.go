@@ -173,7 +173,7 @@ func (x *Indexing) describe(ctx context.Context) error {
 		return err
 	}
 	described := set(stateKey(x.state.Name), x.state)
-	described.Indexed[ByState] = Key{"state", join(x.state.Name)}
+	described.Indexed.Set(ByState, Key{"state", join(x.state.Name)})
 	writes := []Write{described, set(location, x.state.Name)}
 	if former.version > 0 && former.value != x.state.Name {
 		other, _, err := x.ledger.State(ctx, former.value)

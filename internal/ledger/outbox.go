@@ -47,7 +47,7 @@ func queueAlert(a *drift.Alert) []Write {
 	// dequeue only what it showed.
 	sum := sha256.Sum256(w.Body)
 	w.Version = int64(binary.BigEndian.Uint64(sum[:])>>12) + 1
-	w.Indexed[Pending] = Key{alertPartition, join(stamp(a.Time), a.ID)}
+	w.Indexed.Set(Pending, Key{alertPartition, join(stamp(a.Time), a.ID)})
 	return []Write{w}
 }
 

@@ -27,7 +27,7 @@ func (l *Ledger) MarkHeld(ctx context.Context, alerts []Queued) error {
 	writes := make([]Write, len(alerts))
 	for i, q := range alerts {
 		writes[i] = set(heldKey(q.Alert), q.Hold)
-		writes[i].Indexed[ByTime] = Key{heldSort, join(stamp(q.Time), q.ID)}
+		writes[i].Indexed.Set(ByTime, Key{heldSort, join(stamp(q.Time), q.ID)})
 	}
 	if _, err := l.store.Put(ctx, writes...); err != nil {
 		return fmt.Errorf("record held alerts: %w", err)

@@ -86,6 +86,6 @@ func (l *Ledger) Latest(ctx context.Context, changes []string) (map[string]*Revi
 func (r *Revision) write() Write {
 	change := r.Observation.Record.Key()
 	w := stored[*Revision]{key: revisionKey(change, r.Seq)}.next(r)
-	w.Indexed[ByRecording] = Key{"change", join(stamp(r.RecordedAt), change, w.Sort)}
+	w.Indexed.Set(ByRecording, Key{"change", join(stamp(r.RecordedAt), change, w.Sort)})
 	return w
 }

@@ -20,7 +20,7 @@ func TestALongRunMakesSeveralSealsAndCarriesOnAfterACrash(t *testing.T) {
 		recorded := story.At(0).Add(time.Duration(i) * time.Millisecond)
 		writes[i].Item = ledger.Item{Key: ledger.Key{Partition: fmt.Sprint("change#", i), Sort: "000001"}, Version: 1, Body: fmt.Appendf(nil,
 			`{"seq":1,"recorded_at":%q,"change":{"time":"2026-11-0%dT00:00:00Z"},"observation":{"record":{"eventID":"%d"}}}`, recorded.Format(time.RFC3339Nano), 1+i%3, i)}
-		writes[i].Indexed[ledger.ByRecording] = ledger.Key{Partition: "change", Sort: fmt.Sprint(recorded.UTC().Format("20060102T150405.000#"), i)}
+		writes[i].Indexed.Set(ledger.ByRecording, ledger.Key{Partition: "change", Sort: fmt.Sprint(recorded.UTC().Format("20060102T150405.000#"), i)})
 	}
 	_, err := store.Put(t.Context(), writes...)
 	succeed(t, err)

@@ -53,7 +53,7 @@ func (l *Ledger) AddSession(ctx context.Context, s origin.Session) error {
 			}
 		}
 		w := old.next(merged)
-		w.Indexed[Pending] = Key{"session", join(stamp(slices.MaxFunc([]time.Time{merged.Expires, l.now()}, time.Time.Compare)), s.Key)}
+		w.Indexed.Set(Pending, Key{"session", join(stamp(slices.MaxFunc([]time.Time{merged.Expires, l.now()}, time.Time.Compare)), s.Key)})
 		return l.putOne(ctx, w)
 	})
 }

@@ -38,30 +38,6 @@ type Store interface {
 // Key places an item in an index. Both parts are non-empty UTF-8 of at most 1,000 bytes, ordered bytewise.
 type Key struct{ Partition, Sort string }
 
-// Index is an order in which items can be read.
-type Index uint8
-
-// The indexes. An item is in a secondary one only if it has a key for it. A store spreads each
-// secondary partition as it needs to, so one may take any rate of writes.
-const (
-	Primary Index = iota
-	ByTime
-	ByActor
-	ByOwner
-	ByState
-	ByRecording // when the ledger learned of it
-	Pending     // work that is still to do
-	indexCount
-)
-
-// IndexNames name the secondary indexes. Stores and dumps write them, so they must never change.
-var IndexNames = [indexCount]string{
-	ByTime: "time", ByActor: "actor", ByOwner: "owner", ByState: "state", ByRecording: "recording", Pending: "pending",
-}
-
-// IndexKeys holds an item's key in each secondary index, or the zero Key. Primary's is unused.
-type IndexKeys [indexCount]Key
-
 // Item is what a store holds.
 type Item struct {
 	Key

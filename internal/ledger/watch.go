@@ -28,7 +28,7 @@ func pointersTo(j *drift.Judgement) []Write {
 	}
 	if !j.Due.IsZero() {
 		w := set(dueKey(change), change)
-		w.Indexed[Pending] = Key{"due", join(stamp(j.Due), change)}
+		w.Indexed.Set(Pending, Key{"due", join(stamp(j.Due), change)})
 		writes = append(writes, w)
 	}
 	return writes
@@ -79,7 +79,7 @@ func (l *Ledger) Horizon(ctx context.Context) (Horizon, error) {
 		return "\U0010FFFF", nil
 	}
 	for last, err := range l.store.Query(ctx, Query{Index: ByTime, Partition: "change", Descending: true, Limit: 1}) {
-		return Horizon(last.Indexed[ByTime].Sort), err
+		return Horizon(last.Indexed.In(ByTime).Sort), err
 	}
 	return "", nil
 }

@@ -36,8 +36,8 @@ func filled(t *testing.T, n int) (dump.Store, map[ledger.Key]ledger.Item) {
 		w := &writes[i]
 		w.Key = ledger.Key{Partition: fmt.Sprint("p#", i%7), Sort: fmt.Sprintf("%04d", i)}
 		w.Version, w.Body = int64(i)+1<<60, []byte(bodies[i%len(bodies)])
-		if index := i % len(w.Indexed); index > 0 {
-			w.Indexed[index] = ledger.Key{Partition: "by#é", Sort: w.Sort}
+		if index := ledger.Index(i) % ledger.IndexCount; index > 0 {
+			w.Indexed.Set(index, ledger.Key{Partition: "by#é", Sort: w.Sort})
 		}
 		items[w.Key] = w.Item
 	}
@@ -122,7 +122,7 @@ func TestLoadRefusesOtherData(t *testing.T) {
 		"key":     func(i *ledger.Item) { i.Sort = "other" },
 		"version": func(i *ledger.Item) { i.Version++ },
 		"body":    func(i *ledger.Item) { i.Body = []byte("other") },
-		"index":   func(i *ledger.Item) { i.Indexed[ledger.Pending] = i.Key },
+		"index":   func(i *ledger.Item) { i.Indexed.Set(ledger.Pending, i.Key) },
 	} {
 		t.Run(name, func(t *testing.T) {
 			into, other := ledgertest.SQLite(t), items[ledger.Key{Partition: "p#0", Sort: "0000"}]

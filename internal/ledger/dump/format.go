@@ -62,10 +62,8 @@ type record struct {
 
 func recordOf(item *ledger.Item) record {
 	r := record{Key: [2]string{item.Partition, item.Sort}, Version: item.Version, Indexed: map[string][2]string{}}
-	for i, key := range item.Indexed {
-		if ledger.Index(i) != ledger.Primary && key != (ledger.Key{}) {
-			r.Indexed[ledger.IndexNames[i]] = [2]string{key.Partition, key.Sort}
-		}
+	for _, key := range item.Indexed {
+		r.Indexed[ledger.IndexNames[key.Index]] = [2]string{key.Partition, key.Sort}
 	}
 	if utf8.Valid(item.Body) {
 		r.Body = string(item.Body)
@@ -82,7 +80,7 @@ func (r *record) item() (ledger.Item, error) {
 		if i <= int(ledger.Primary) {
 			return item, fmt.Errorf("there is no index %.40q", name)
 		}
-		item.Indexed[i] = ledger.Key{Partition: key[0], Sort: key[1]}
+		item.Indexed.Set(ledger.Index(i), ledger.Key{Partition: key[0], Sort: key[1]})
 	}
 	return item, contract.Put([]ledger.Write{{Item: item}})
 }

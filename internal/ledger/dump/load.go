@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io"
 	"math"
+	"slices"
 
 	"github.com/driftledger/driftledger/internal/ledger"
 )
@@ -86,7 +87,7 @@ func countStored(ctx context.Context, s ledger.Store, batch []ledger.Write) (n i
 	stored, err := s.Get(ctx, keys...)
 	for i := range batch {
 		want, got := &batch[i], stored[keys[i]]
-		if got.Version == want.Version && got.Indexed == want.Indexed && bytes.Equal(got.Body, want.Body) {
+		if got.Version == want.Version && slices.Equal(got.Indexed, want.Indexed) && bytes.Equal(got.Body, want.Body) {
 			n++
 		}
 	}

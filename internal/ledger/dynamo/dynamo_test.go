@@ -46,7 +46,7 @@ func writes(n int, when ledger.Condition) []ledger.Write {
 	all := make([]ledger.Write, n)
 	for i := range all {
 		all[i] = ledger.Write{Item: ledger.Item{Key: ledger.Key{Partition: "p", Sort: fmt.Sprintf("%03d", i)}, Version: 1}, If: when}
-		all[i].Indexed[ledger.ByTime] = ledger.Key{Partition: "day", Sort: all[i].Sort}
+		all[i].Indexed.Set(ledger.ByTime, ledger.Key{Partition: "day", Sort: all[i].Sort})
 	}
 	return all
 }
@@ -218,7 +218,7 @@ func TestStaleIndexEntriesAreDropped(t *testing.T) {
 
 	all[0].Delete = true
 	all[1].Indexed = ledger.IndexKeys{}
-	all[2].Indexed[ledger.ByTime].Sort = "later"
+	all[2].Indexed.Set(ledger.ByTime, ledger.Key{Partition: "day", Sort: "later"})
 	check(t, direct.Commit(t.Context(), all[:3]...))
 	if got := fmt.Sprint(listed(t, s, q)); got != "[003 004]" {
 		t.Errorf("got %s", got)

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"hash/crc32"
+	"maps"
 	"strings"
 	"unicode/utf8"
 
@@ -64,7 +65,7 @@ func keyIn(i ledger.Index, attrs attributes) ledger.Key {
 
 // marshal gives an item's attributes and, to within a few bytes, their size as DynamoDB counts it.
 func marshal(item *ledger.Item) (attrs attributes, size int, err error) {
-	c := content{Version: item.Version, Queue: item.Indexed[ledger.Pending].Partition}
+	c := content{Version: item.Version, Queue: item.Indexed.In(ledger.Pending).Partition}
 	if len(item.Body) <= longestPlainBody && utf8.Valid(item.Body) {
 		c.Plain = string(item.Body)
 	} else if c.Packed, err = pack(item.Body); err != nil {
@@ -74,17 +75,10 @@ func marshal(item *ledger.Item) (attrs attributes, size int, err error) {
 		return nil, 0, err
 	}
 	hash := crc32.ChecksumIEEE([]byte(item.Partition + "\x00" + item.Sort))
-	for i, x := range indexes {
-		key := item.Indexed[i]
-		switch {
-		case ledger.Index(i) == ledger.Primary:
-			key = item.Key
-		case key == ledger.Key{}:
-			continue
-		default:
-			key.Partition = sharded(key.Partition, hash%x.shards)
-		}
-		attrs[x.partition], attrs[x.sort] = text(key.Partition), text(key.Sort)
+	maps.Copy(attrs, keyAttributes(item.Key))
+	for _, key := range item.Indexed {
+		x := indexes[key.Index]
+		attrs[x.partition], attrs[x.sort] = text(sharded(key.Partition, hash%x.shards)), text(key.Sort)
 	}
 	const longestNumber = 21
 	size = len(c.Packed) + longestNumber
@@ -100,8 +94,10 @@ func marshal(item *ledger.Item) (attrs attributes, size int, err error) {
 
 func unmarshal(attrs attributes) (ledger.Item, error) {
 	item := ledger.Item{Key: keyIn(ledger.Primary, attrs)}
-	for i := 1; i < len(indexes); i++ {
-		item.Indexed[i] = keyIn(ledger.Index(i), attrs)
+	for i := ledger.Primary + 1; i < ledger.IndexCount; i++ {
+		if key := keyIn(i, attrs); key != (ledger.Key{}) {
+			item.Indexed = append(item.Indexed, ledger.IndexKey{Index: i, Key: key})
+		}
 	}
 	var err error
 	if item.Version, item.Body, err = contentOf(attrs); err != nil {

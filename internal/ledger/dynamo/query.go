@@ -79,7 +79,7 @@ func (s *Store) itemsOf(ctx context.Context, i ledger.Index, entries []attribute
 		return nil, err
 	}
 	for n, entry := range entries {
-		if item, ok := current[keys[n]]; ok && item.Indexed[i] == keyIn(i, entry) {
+		if item, ok := current[keys[n]]; ok && item.Indexed.In(i) == keyIn(i, entry) {
 			items = append(items, item)
 		}
 	}

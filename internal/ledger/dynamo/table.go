@@ -24,7 +24,7 @@ type index struct {
 	shards                uint32
 }
 
-var indexes = [len(ledger.IndexKeys{})]index{
+var indexes = [ledger.IndexCount]index{
 	ledger.Primary:     {"", "pk", "sk", 1},
 	ledger.ByTime:      secondary(ledger.ByTime, 16),
 	ledger.ByActor:     secondary(ledger.ByActor, 8),

@@ -13,11 +13,11 @@ func TestRangesLimitsAndDirectionAcrossPages(t *testing.T) {
 	ledgertest.Each(t, func(t *testing.T, s ledger.Store) {
 		writes, sorts := numbered(620)
 		for i := range writes {
-			writes[i].Indexed[ledger.ByOwner] = writes[i].Key
+			writes[i].Indexed.Set(ledger.ByOwner, writes[i].Key)
 		}
 		other := write("00100", 1, ledger.Always)
 		other.Partition = "p#1"
-		other.Indexed[ledger.ByOwner] = other.Key
+		other.Indexed.Set(ledger.ByOwner, other.Key)
 		put(t, s, append(writes, other)...)
 
 		for _, c := range []struct {
@@ -52,7 +52,7 @@ func TestOrderIsBytewise(t *testing.T) {
 	ledgertest.Each(t, func(t *testing.T, s ledger.Store) {
 		for _, sort := range slices.Backward(sorts) {
 			w := write(sort, 1, ledger.Always)
-			w.Indexed[ledger.ByTime] = w.Key
+			w.Indexed.Set(ledger.ByTime, w.Key)
 			put(t, s, w)
 		}
 		same(t, "primary", listed(t, s, ledger.Prefixed("p", "")), sorts)
@@ -66,7 +66,7 @@ func TestItemsJoinMoveInAndLeaveEachIndex(t *testing.T) {
 		for index := ledger.ByTime; index <= ledger.Pending; index++ {
 			place := func(sort, partition, at string) {
 				w := write(sort, 1, ledger.Always)
-				w.Indexed[index] = ledger.Key{Partition: partition, Sort: at}
+				w.Indexed.Set(index, ledger.Key{Partition: partition, Sort: at})
 				put(t, s, w)
 			}
 			in := func(partition string) []string { return listed(t, s, ledger.Query{Index: index, Partition: partition}) }
@@ -77,7 +77,7 @@ func TestItemsJoinMoveInAndLeaveEachIndex(t *testing.T) {
 			place("a", "x", "0")
 			place("b", "y", "2")
 			same(t, "moved", append(in("x"), in("y")...), []string{"a", "c", "b"})
-			place("a", "", "")
+			put(t, s, write("a", 1, ledger.Always))
 			put(t, s, ledger.Write{Item: ledger.Item{Key: key("c")}, Delete: true})
 			same(t, "left", in("x"), nil)
 		}
@@ -89,7 +89,7 @@ func TestTheStoreCanBeUsedDuringIteration(t *testing.T) {
 	ledgertest.Each(t, func(t *testing.T, s ledger.Store) {
 		writes, sorts := numbered(300)
 		for i := range writes {
-			writes[i].Indexed[ledger.Pending] = ledger.Key{Partition: "work", Sort: "same"}
+			writes[i].Indexed.Set(ledger.Pending, ledger.Key{Partition: "work", Sort: "same"})
 		}
 		put(t, s, writes...)
 		q := ledger.Query{Index: ledger.Pending, Partition: "work"}

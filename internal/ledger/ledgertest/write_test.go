@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -146,10 +147,10 @@ func TestItemsComeBackAsWritten(t *testing.T) {
 		for n, text := range texts {
 			item := ledger.Item{Key: ledger.Key{Partition: text, Sort: text}, Version: 1<<53 + 1, Body: bodies[n%len(bodies)]}
 			for i := ledger.ByTime; i <= ledger.Pending; i++ {
-				item.Indexed[i] = ledger.Key{Partition: text, Sort: texts[(n+int(i))%len(texts)]}
+				item.Indexed.Set(i, ledger.Key{Partition: text, Sort: texts[(n+int(i))%len(texts)]})
 			}
 			put(t, s, ledger.Write{Item: item})
-			if got := get(t, s, item.Key); got.Key != item.Key || got.Version != item.Version || got.Indexed != item.Indexed || !bytes.Equal(got.Body, item.Body) {
+			if got := get(t, s, item.Key); got.Key != item.Key || got.Version != item.Version || !slices.Equal(got.Indexed, item.Indexed) || !bytes.Equal(got.Body, item.Body) {
 				t.Errorf("item %q came back as %.80v", text, got)
 			}
 			same(t, "by prefix", listed(t, s, ledger.Prefixed(text, text)), []string{text})
@@ -160,14 +161,25 @@ func TestItemsComeBackAsWritten(t *testing.T) {
 
 func TestMisuseIsRefusedBeforeAnyWrite(t *testing.T) {
 	halfIndexed := write("a", 1, ledger.Always)
-	halfIndexed.Indexed[ledger.ByTime].Partition = "day"
+	halfIndexed.Indexed.Set(ledger.ByTime, ledger.Key{Partition: "day"})
+	indexedAs := func(indexes ...ledger.Index) ledger.Write {
+		w := write("a", 1, ledger.Always)
+		for _, index := range indexes {
+			w.Indexed = append(w.Indexed, ledger.IndexKey{Index: index, Key: w.Key})
+		}
+		return w
+	}
 	cases := map[string]ledger.Write{
-		"empty key":         write("", 1, ledger.Always),
-		"long key":          write(strings.Repeat("k", 1001), 1, ledger.Always),
-		"key not UTF-8":     write("\xff", 1, ledger.Always),
-		"no version":        write("a", 0, ledger.Always),
-		"same key twice":    write("good", 2, ledger.Always),
-		"half an index key": halfIndexed,
+		"empty key":            write("", 1, ledger.Always),
+		"long key":             write(strings.Repeat("k", 1001), 1, ledger.Always),
+		"key not UTF-8":        write("\xff", 1, ledger.Always),
+		"no version":           write("a", 0, ledger.Always),
+		"same key twice":       write("good", 2, ledger.Always),
+		"half an index key":    halfIndexed,
+		"primary as an index":  indexedAs(ledger.Primary),
+		"no such index":        indexedAs(ledger.IndexCount),
+		"same index twice":     indexedAs(ledger.ByTime, ledger.ByTime),
+		"indexes out of order": indexedAs(ledger.ByOwner, ledger.ByTime),
 	}
 	ledgertest.Each(t, func(t *testing.T, s ledger.Store) {
 		for name, bad := range cases {

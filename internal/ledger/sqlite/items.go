@@ -53,7 +53,7 @@ func (c *connection) page(q ledger.Query, after *ledger.Item, size int) ([]ledge
 	if after != nil {
 		at := after.Sort
 		if q.Index != ledger.Primary {
-			at = after.Indexed[q.Index].Sort
+			at = after.Indexed.In(q.Index).Sort
 		}
 		// The range narrows to where the last page ended, so that the index seeks there.
 		if q.Descending {

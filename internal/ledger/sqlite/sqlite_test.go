@@ -240,7 +240,7 @@ func TestABatchSeesItsLargeWritesAtOnce(t *testing.T) {
 		version++
 		for i := range writes {
 			writes[i].Key, writes[i].Version = ledger.Key{Partition: fmt.Sprintf("%04d", i), Sort: "s"}, version
-			writes[i].Indexed[ledger.ByTime] = ledger.Key{Partition: "all", Sort: writes[i].Partition}
+			writes[i].Indexed.Set(ledger.ByTime, ledger.Key{Partition: "all", Sort: writes[i].Partition})
 		}
 		_, err := s.Put(t.Context(), writes...)
 		clear(writes)

@@ -36,10 +36,8 @@ const everyIndex = ^indexSet(0)
 
 func indexesOf(item *ledger.Item) indexSet {
 	var set indexSet
-	for i := 1; i < len(item.Indexed); i++ {
-		if item.Indexed[i].Partition != "" {
-			set |= 1 << i
-		}
+	for _, key := range item.Indexed {
+		set |= 1 << key.Index
 	}
 	return set
 }
@@ -117,10 +115,8 @@ func (a arguments) with(values ...driver.Value) arguments {
 // withItem adds the values of an item's columns.
 func (a arguments) withItem(item *ledger.Item) arguments {
 	a = a.with(item.Partition, item.Sort, item.Version, item.Body)
-	for _, key := range item.Indexed[1:] {
-		if key.Partition != "" {
-			a = a.with(key.Partition, key.Sort)
-		}
+	for _, key := range item.Indexed {
+		a = a.with(key.Partition, key.Sort)
 	}
 	return a
 }
@@ -148,8 +144,10 @@ func (r row) key(column int) ledger.Key {
 
 func (r row) item() ledger.Item {
 	item := ledger.Item{Key: r.key(0), Version: r.number(2), Body: []byte(r.text(3))}
-	for i := 1; i < len(item.Indexed); i++ {
-		item.Indexed[i] = r.key(2 + 2*i)
+	for i := ledger.Primary + 1; i < ledger.IndexCount; i++ {
+		if key := r.key(2 + 2*int(i)); key.Partition != "" {
+			item.Indexed = append(item.Indexed, ledger.IndexKey{Index: i, Key: key})
+		}
 	}
 	return item
 }

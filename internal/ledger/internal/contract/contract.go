@@ -33,7 +33,7 @@ func validPart(s string) bool { return s != "" && len(s) <= longestKeyPart && ut
 
 // Query checks the argument of Query.
 func Query(q ledger.Query) error {
-	if int(q.Index) >= len(ledger.IndexKeys{}) {
+	if q.Index >= ledger.IndexCount {
 		return fmt.Errorf("there is no index %d", q.Index)
 	}
 	if !validPart(q.Partition) {
@@ -57,14 +57,23 @@ func Put(writes []ledger.Write) error {
 		if w.Version < 1 && (!w.Delete || w.If != ledger.Always) {
 			return fmt.Errorf("item %q %q has version %d: versions start at 1", w.Partition, w.Sort, w.Version)
 		}
-		for _, key := range w.Indexed[ledger.Primary+1:] {
-			if key == (ledger.Key{}) {
-				continue
-			}
-			if err := Keys(key); err != nil {
-				return fmt.Errorf("item %q %q: index %w", w.Partition, w.Sort, err)
-			}
+		if err := indexKeys(w.Indexed); err != nil {
+			return fmt.Errorf("item %q %q: index %w", w.Partition, w.Sort, err)
 		}
+	}
+	return nil
+}
+
+func indexKeys(keys ledger.IndexKeys) error {
+	last := ledger.Primary
+	for _, key := range keys {
+		if key.Index <= last || key.Index >= ledger.IndexCount {
+			return fmt.Errorf("%d is unknown or out of order", key.Index)
+		}
+		if err := Keys(key.Key); err != nil {
+			return err
+		}
+		last = key.Index
 	}
 	return nil
 }
