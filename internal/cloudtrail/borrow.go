@@ -4,6 +4,9 @@ import (
 	"hash/maphash"
 	"strings"
 	"unsafe"
+
+	"github.com/go-json-experiment/json/jsontext"
+	"github.com/tidwall/gjson"
 )
 
 // borrow views bytes as a string without copying them. This is the package's only use of unsafe.
@@ -11,6 +14,10 @@ import (
 // The string and all its substrings change when the bytes do, as a window's do each time that it is filled.
 // So whatever outlives the reading of one value must be copied: into a Record, into a table, or for Reader.Skip.
 func borrow(data []byte) string { return unsafe.String(unsafe.SliceData(data), len(data)) }
+
+// View opens a record's request, response or details for reading. Unlike gjson.ParseBytes it makes no copy,
+// which is sound because nothing writes to those once the record is made.
+func View(part jsontext.Value) gjson.Result { return gjson.Parse(borrow(part)) }
 
 // recent remembers what a function gave for the latest texts. Trails repeat the same few names, callers and agents without end.
 // Unlike a memo.Table it takes no lock and stays small: a text replaces any other in its slot.

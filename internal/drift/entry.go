@@ -48,7 +48,7 @@ func positionOf(t time.Time, key string) Position { return At(t) + "-" + Positio
 type Entry struct {
 	Subject  Subject   `json:"subject"`
 	Position Position  `json:"position"`
-	Time     time.Time `json:"time,omitzero"`
+	Time     time.Time `json:"time"`
 	// Change is the key of the record that it came from, if one did.
 	Change  string `json:"change,omitempty"`
 	EventID string `json:"event_id,omitempty"`

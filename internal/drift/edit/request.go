@@ -23,7 +23,7 @@ func ReadRequest(r *cloudtrail.Record) *Request {
 
 // body parses a request or response, without the envelope that newer EC2 calls put around it.
 func body(raw []byte, envelope string) gjson.Result {
-	r := gjson.ParseBytes(raw)
+	r := cloudtrail.View(raw)
 	if first, _, _ := strings.Cut(strings.TrimLeft(r.Raw, "{\" \t\r\n"), `"`); strings.HasSuffix(first, envelope) {
 		if o := open(r); len(o) == 1 && o[0].value.IsObject() {
 			return o[0].value

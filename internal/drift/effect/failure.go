@@ -54,7 +54,7 @@ func sameKey(a, b string) bool { return len(a) == len(b) && strings.EqualFold(a,
 
 // body is a request or a response, out of the one-key wrapper that newer EC2 calls are logged in.
 func body(raw []byte) gjson.Result {
-	value := gjson.ParseBytes(raw)
+	value := cloudtrail.View(raw)
 	first, _, _ := strings.Cut(strings.TrimLeft(value.Raw, "{\" \t\r\n"), `"`)
 	if (strings.HasSuffix(first, "Request") || strings.HasSuffix(first, "Response")) && first[0] < 'a' {
 		if inner := member(value, first); inner.IsObject() {

@@ -7,6 +7,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/driftledger/driftledger/internal/catalog"
+	"github.com/driftledger/driftledger/internal/cloudtrail"
 )
 
 // mention is one value in a record.
@@ -37,7 +38,7 @@ type mentions struct {
 
 func newMentions(raw []byte) *mentions {
 	m := &mentions{byValue: map[string][]*mention{}, fields: map[string]bool{}}
-	m.walk(gjson.ParseBytes(raw), "", nil)
+	m.walk(cloudtrail.View(raw), "", nil)
 	return m
 }
 

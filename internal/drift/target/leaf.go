@@ -62,9 +62,9 @@ const (
 func flatten(leaves []leaf, r *cloudtrail.Record) (all []leaf, refusals bool) {
 	f := flattener{leaves: leaves}
 	f.paths.Grow(256)
-	f.walk(leaf{side: request, depth: -1}, gjson.ParseBytes(r.Request))
-	f.walk(leaf{side: response, depth: -1}, gjson.ParseBytes(r.Response))
-	f.walk(leaf{side: details, depth: -1}, gjson.ParseBytes(r.ServiceDetails))
+	f.walk(leaf{side: request, depth: -1}, cloudtrail.View(r.Request))
+	f.walk(leaf{side: response, depth: -1}, cloudtrail.View(r.Response))
+	f.walk(leaf{side: details, depth: -1}, cloudtrail.View(r.ServiceDetails))
 	for _, resource := range r.Resources {
 		f.add(leaf{side: listed}, resource.ARN)
 	}
@@ -201,6 +201,6 @@ func (s *search) refused() map[string]bool {
 			return true
 		})
 	}
-	collect(gjson.ParseBytes(s.record.Response), false, 0)
+	collect(cloudtrail.View(s.record.Response), false, 0)
 	return found
 }

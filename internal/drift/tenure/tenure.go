@@ -25,7 +25,7 @@ type Tenure struct {
 type Span struct {
 	// From is the time of the run's first version. After is that of the version before it, which
 	// is when the span before was last seen.
-	From  time.Time `json:"from,omitzero"`
+	From  time.Time `json:"from"`
 	After time.Time `json:"after,omitzero"`
 	// Claim is nil while the address held nothing.
 	Claim *ownership.Claim `json:"claim,omitempty"`
