@@ -15,7 +15,7 @@ import (
 )
 
 const (
-	// roundSize bounds the changes that are in memory at once.
+	// roundSize is about how many changes are in memory at once.
 	roundSize = 1000
 	// mostRetakes bounds how often other writers can make one change be judged again.
 	mostRetakes = 20
@@ -75,7 +75,10 @@ func (w *work) retake(j *job, copies []*cloudtrail.Record) error {
 
 func (w *work) drain(ctx context.Context) error {
 	for len(w.queue) > 0 {
-		n := min(len(w.queue), roundSize)
+		n := len(w.queue)
+		if n > roundSize*3/2 { // a round of the few left over would only wait for the writes of this one
+			n = roundSize
+		}
 		jobs := w.queue[:n:n]
 		w.queue = w.queue[n:]
 		for _, j := range jobs {
