@@ -2,6 +2,7 @@ package ledger
 
 import (
 	"context"
+	"errors"
 	"maps"
 	"slices"
 
@@ -42,10 +43,7 @@ func (l *Ledger) Record(ctx context.Context, verdicts []Verdict) (Receipt, error
 		proofs  []drift.Entry
 	)
 	err = l.pooling(ctx, 3*len(drafts), func(l *Ledger) error {
-		if err := l.putRevisions(ctx, verdicts, drafts); err != nil {
-			return err
-		}
-		outOfLine, err := l.fileDrafts(ctx, drafts, &receipt)
+		outOfLine, err := l.storeDrafts(ctx, drafts, &receipt)
 		if err == nil {
 			proofs, err = l.catchUp(ctx, outOfLine) // now, or its reads would queue behind the pooled writes
 		}
@@ -59,7 +57,22 @@ func (l *Ledger) Record(ctx context.Context, verdicts []Verdict) (Receipt, error
 	return receipt, err
 }
 
-// fileDrafts puts stored revisions into their resources' histories, and gives the entries that put a state out of line.
+// storeDrafts stores revisions, and files those that no other writer got to first.
+func (l *Ledger) storeDrafts(ctx context.Context, drafts []draft, receipt *Receipt) (outOfLine []drift.Entry, err error) {
+	if !l.Exclusive() {
+		if err := l.putRevisions(ctx, drafts, revisionsOf(drafts)); err != nil {
+			return nil, err
+		}
+		return l.fileDrafts(ctx, drafts, receipt)
+	}
+	// With no other writer the order is free. Filing takes one core, so another encodes the revisions meanwhile.
+	revisions := make(chan []Write, 1)
+	go func() { revisions <- revisionsOf(drafts) }()
+	outOfLine, err = l.fileDrafts(ctx, drafts, receipt)
+	return outOfLine, errors.Join(err, l.putRevisions(ctx, drafts, <-revisions))
+}
+
+// fileDrafts puts revisions into their resources' histories, and gives the entries that put a state out of line.
 func (l *Ledger) fileDrafts(ctx context.Context, drafts []draft, receipt *Receipt) (outOfLine []drift.Entry, err error) {
 	var (
 		pointers []Write
@@ -90,24 +103,33 @@ func (l *Ledger) fileDrafts(ctx context.Context, drafts []draft, receipt *Receip
 	return outOfLine, l.settleAll(ctx, loud, receipt)
 }
 
-// putRevisions stores those that are new, and marks the ones that another writer got to first.
-func (l *Ledger) putRevisions(ctx context.Context, verdicts []Verdict, drafts []draft) error {
+// revisionsOf encodes the revisions that are new.
+func revisionsOf(drafts []draft) []Write {
 	writes := make([]Write, 0, len(drafts))
-	waiting := waitingLists{}
 	for i := range drafts {
 		if drafts[i].outcome != Repeated {
-			writes = append(writes, drafts[i].revision)
-			waiting.add(verdicts[i].Judgement)
+			writes = append(writes, drafts[i].revision.write())
+		}
+	}
+	return writes
+}
+
+// putRevisions stores the drafts' revisions, and marks the ones that another writer got to first.
+func (l *Ledger) putRevisions(ctx context.Context, drafts []draft, revisions []Write) error {
+	waiting := waitingLists{}
+	for i := range drafts {
+		if d := &drafts[i]; d.outcome != Repeated {
+			waiting.add(d.revision.change(), d.awaits)
 		}
 	}
 	// The lists go first, so that a change that is stored need never be listed again.
 	if _, err := l.store.Put(ctx, waiting.writes()...); err != nil {
 		return err
 	}
-	conflicts, err := l.store.Put(ctx, writes...)
+	conflicts, err := l.store.Put(ctx, revisions...)
 	for i := range drafts {
-		if slices.Contains(conflicts, drafts[i].revision.Key) {
-			drafts[i].outcome = Overtaken
+		if d := &drafts[i]; len(conflicts) > 0 && slices.Contains(conflicts, d.revision.key()) {
+			d.outcome = Overtaken
 		}
 	}
 	return err

@@ -83,9 +83,13 @@ func (l *Ledger) Latest(ctx context.Context, changes []string) (map[string]*Revi
 	return latest, err
 }
 
+// change gives its record's key.
+func (r *Revision) change() string { return r.Observation.Record.Key() }
+
+func (r *Revision) key() Key { return revisionKey(r.change(), r.Seq) }
+
 func (r *Revision) write() Write {
-	change := r.Observation.Record.Key()
-	w := stored[*Revision]{key: revisionKey(change, r.Seq)}.next(r)
-	w.Indexed.Set(ByRecording, Key{"change", join(stamp(r.RecordedAt), change, w.Sort)})
+	w := stored[*Revision]{key: r.key()}.next(r)
+	w.Indexed.Set(ByRecording, Key{"change", join(stamp(r.RecordedAt), r.change(), w.Sort)})
 	return w
 }

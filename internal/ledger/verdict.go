@@ -50,13 +50,14 @@ func digestOf(j *drift.Judgement, entries []filed) string {
 type draft struct {
 	outcome Outcome
 	// revision holds the verdict. It is not to be written if the outcome is Repeated.
-	revision Write
+	revision *Revision
 	entries  []filed
 	pointers []Write
+	awaits   []string // sessions
 }
 
 func (v Verdict) draft(now time.Time) draft {
-	d := draft{outcome: Added, entries: entriesOf(v.Judgement, 1), pointers: pointersTo(v.Judgement)}
+	d := draft{outcome: Added, entries: entriesOf(v.Judgement, 1), pointers: pointersTo(v.Judgement), awaits: v.Awaits}
 	r := &Revision{Seq: 1, RecordedAt: now.UTC(), Change: v.Change, Observation: v.Observation, Digest: digestOf(v.Judgement, d.entries)}
 	for i := range d.entries {
 		r.Entries = append(r.Entries, filing{d.entries[i].Subject, d.entries[i].Position})
@@ -72,9 +73,7 @@ func (v Verdict) draft(now time.Time) draft {
 	if r.Seq > 1 {
 		d.entries = amendedEntries(v.Judgement, r)
 	}
-	if d.outcome != Repeated {
-		d.revision = r.write()
-	}
+	d.revision = r
 	return d
 }
 

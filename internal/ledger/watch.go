@@ -41,9 +41,9 @@ const awaitingPerItem = 22
 // come together, so they share items.
 type waitingLists map[string][]string
 
-func (waiting waitingLists) add(j *drift.Judgement) {
-	for _, session := range j.Awaits {
-		waiting[session] = append(waiting[session], j.Observation.Record.Key())
+func (waiting waitingLists) add(change string, sessions []string) {
+	for _, session := range sessions {
+		waiting[session] = append(waiting[session], change)
 	}
 }
 
