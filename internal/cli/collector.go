@@ -9,7 +9,7 @@ import (
 // The program starts with about 5 MB, and would be collected four times on its way to a scan's usual heap.
 // So the first collection is put off until then. It finds an object to be garbage, whose cleanup sets the later pace.
 func paceCollector() {
-	const firstPercent, laterPercent = 1200, 150
+	const firstPercent, laterPercent = 1200, 135
 	debug.SetGCPercent(firstPercent)
 	runtime.AddCleanup(new([32]byte), func(percent int) { debug.SetGCPercent(percent) }, laterPercent)
 }

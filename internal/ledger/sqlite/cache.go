@@ -11,7 +11,7 @@ const (
 	pageBytes = 16 << 10
 	// A young ledger's indexes fit in a small cache, and a larger one would only fill with rows that
 	// are not read again. In an older one, each page of an index that does not fit is read and written often.
-	youngCachedPages = 1024
+	youngCachedPages = 768
 	cachedPages      = 2560
 )
 
