@@ -6,7 +6,7 @@ TERRAFORM ?= terraform
 DEPLOYMENT ?= infra/examples/single-account
 
 .DELETE_ON_ERROR:
-.PHONY: help deploy infra-check demo test build snapshot release fixture integration lint catalog bench microbench FORCE
+.PHONY: help deploy infra-check demo test race build snapshot release fixture integration lint catalog bench microbench FORCE
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-12s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -16,6 +16,9 @@ demo: ## Run a sample estate through driftledger (needs only Go)
 
 test: ## Run the tests (needs only Go)
 	go test ./...
+
+race: ## Run the ledger's and the ingester's tests under the race detector (needs a C compiler)
+	go test -race ./internal/ledger ./internal/ledger/sqlite ./internal/ingest
 
 build: $(FUNCTIONS:%=dist/%.zip) ## Build each Lambda function as dist/NAME.zip, for arm64
 

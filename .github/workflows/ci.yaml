@@ -17,7 +17,7 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        target: [test, lint, infra-check, integration, snapshot]
+        target: [test, race, lint, infra-check, integration, snapshot]
     steps:
       - uses: actions/checkout@v5
         with:
