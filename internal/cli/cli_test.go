@@ -3,10 +3,12 @@ package cli_test
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"os"
 	"path/filepath"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -14,6 +16,7 @@ import (
 
 	"github.com/driftledger/driftledger/events"
 	"github.com/driftledger/driftledger/internal/cli"
+	"github.com/driftledger/driftledger/internal/testkit/story"
 )
 
 // stalled is standard input from a program that never writes. The first read is the cue to interrupt.
@@ -39,6 +42,40 @@ func TestInterruptEndsAWaitOnStandardInput(t *testing.T) {
 		if status != 1 || stdout.Len() > 0 || !strings.HasPrefix(stderr.String(), "error: interrupted") {
 			t.Errorf("%s: status %d, stdout %q, stderr %q", command, status, &stdout, &stderr)
 		}
+	}
+}
+
+// interrupter is a stream whose every write is the cue to interrupt.
+type interrupter struct {
+	interrupt func()
+	writes    *atomic.Int64
+}
+
+func (w interrupter) Write(p []byte) (int, error) {
+	w.interrupt()
+	w.writes.Add(1)
+	return len(p), nil
+}
+
+func TestInterruptEndsTheReadingOfStates(t *testing.T) {
+	t.Chdir(t.TempDir())
+	const states = 100
+	files := map[string]string{"driftledger.yaml": `states: [{name: "{s}", source: "{s}.tfstate", code: "missing/{s}"}]`}
+	for n := range states {
+		files[fmt.Sprint("s", n, ".tfstate")] = story.StateFile(1, story.Group("web", fmt.Sprintf("sg-%08d", n)))
+	}
+	for name, text := range files {
+		if err := os.WriteFile(name, []byte(text), 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+	ctx, interrupt := context.WithCancel(t.Context())
+	warnings := interrupter{interrupt, new(atomic.Int64)} // each state that is read has one, of its missing code
+	status := cli.Run(ctx, []string{"scan"}, plainEnv(io.Discard, warnings))
+	before := warnings.writes.Load()
+	time.Sleep(100 * time.Millisecond)
+	if after := warnings.writes.Load(); status != 1 || before > states/4 || after != before {
+		t.Errorf("status %d, with %d messages, and %d more after the end", status, before, after-before)
 	}
 }
 

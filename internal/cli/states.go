@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"iter"
 	"os"
 	"strings"
 
@@ -16,8 +17,12 @@ import (
 	"github.com/driftledger/driftledger/internal/text/terminal"
 )
 
-// stateReaders hides S3's latency, and bounds how many states are in memory.
-const stateReaders = 4
+const (
+	// stateReaders hides S3's latency, and bounds how many states wait in memory.
+	stateReaders = 4
+	// runResources ends a run of states, since readers of a new ledger wait for its transaction.
+	runResources = 25_000
+)
 
 func (a *app) loader() statesource.Loader {
 	return statesource.Loader{Files: a.files(), HCP: a.hcp, Warn: a.log.warn}
@@ -35,22 +40,16 @@ func (a *app) indexStates(ctx context.Context, in *ingest.Ingester, sources []st
 	advance, done := a.log.progress("indexing states", int64(len(sources)), inItems)
 	defer done()
 	ctx, cancel := context.WithCancel(ctx)
-	defer cancel()
-	var result indexing
 	versions := a.loadStates(ctx, sources, advance)
+	defer func() {
+		cancel()
+		for range versions { //nolint:revive // waits for the readers, which may still be writing warnings
+		}
+	}()
+	var result indexing
 	for first := range versions {
 		err := in.Together(ctx, func(in *ingest.Ingester) error {
-			for version := range runFrom(first, versions) {
-				tally, err := in.Index(ctx, version)
-				if err != nil {
-					return err
-				}
-				result.tally.Add(tally)
-				result.states++
-				result.resources += len(version.Claims)
-				advance(1)
-			}
-			return nil
+			return result.take(ctx, in, runFrom(first, versions), advance)
 		})
 		if err != nil {
 			return result, err
@@ -63,6 +62,24 @@ func (a *app) indexStates(ctx context.Context, in *ingest.Ingester, sources []st
 		return result, fmt.Errorf("%s could not be read, so no record was judged: managed resources would look unmanaged", terminal.Count(unread, "state"))
 	}
 	return result, nil
+}
+
+// take indexes a run of states, or enough of them for one transaction.
+func (x *indexing) take(ctx context.Context, in *ingest.Ingester, run iter.Seq[statesource.Version], advance func(int64)) error {
+	before := x.resources
+	for version := range run {
+		tally, err := in.Index(ctx, version)
+		if err != nil {
+			return err
+		}
+		advance(1)
+		x.tally.Add(tally)
+		x.states++
+		if x.resources += len(version.Claims); x.resources-before >= runResources {
+			break
+		}
+	}
+	return nil
 }
 
 // loadStates reads a few states at once. It reports those that it cannot, and closes the channel after the last.
@@ -88,6 +105,9 @@ func (a *app) loadStates(ctx context.Context, sources []statesource.Source, adva
 		var readers errgroup.Group
 		readers.SetLimit(stateReaders)
 		for _, source := range sources {
+			if ctx.Err() != nil {
+				break
+			}
 			readers.Go(func() error { return load(source) })
 		}
 		_ = readers.Wait()

@@ -6,7 +6,7 @@ import (
 )
 
 // header is what one pass over an object's own members shows: enough to tell a record from its containers,
-// and a read from a write, without parsing either. Its strings are raw JSON, borrowed from the scanner's window.
+// and to put it to a Skip, without parsing either. Its strings are raw JSON, borrowed from the scanner's window.
 type header struct {
 	source, name, time, readOnly string
 

@@ -33,11 +33,10 @@ func TestAStateWhoseBatchWasUndoneClaimsNothing(t *testing.T) {
 		s, failure := story.New(t, store), errors.New("the disk is full")
 		s.Save("network", at(0), story.Group("web", web))
 		address := "network:aws_security_group.db platform"
-		err := s.Ledger.Batch(t.Context(), func(l *ledger.Ledger) error {
-			if l.Exclusive() {
+		err := s.Together(t.Context(), func(within *ingest.Ingester) error {
+			if within.Ledger.Exclusive() {
 				address = ": ops"
 			}
-			within := ingest.Ingester{Ledger: l, Config: s.Config, Now: s.Now}
 			_, err := within.Index(t.Context(), s.Version("network", at(20), story.Group("web", web), story.Group("db", db)))
 			return errors.Join(err, failure)
 		})

@@ -73,20 +73,25 @@ type Stir struct {
 // Horizon is a place in time that no stored change lies beyond.
 type Horizon string
 
-// Horizon is as near as it can be for a single writer. Any other has none, since its index may lag.
+const (
+	beforeAllTime Horizon = "" // no change is stored
+	afterAllTime  Horizon = "\U0010FFFF"
+)
+
+// Horizon gives a single writer the place of the last change. Any other cannot know it, since an index may lag.
 func (l *Ledger) Horizon(ctx context.Context) (Horizon, error) {
 	if !l.Exclusive() {
-		return "\U0010FFFF", nil
+		return afterAllTime, nil
 	}
 	for last, err := range l.store.Query(ctx, Query{Index: ByTime, Partition: "change", Descending: true, Limit: 1}) {
 		return Horizon(last.Indexed.In(ByTime).Sort), err
 	}
-	return "", nil
+	return beforeAllTime, nil
 }
 
-// Within leaves out the facts that are later than every stored change, as all are when history is read in order.
+// Within deletes the facts that are later than every stored change, as all are when history is read in order.
 func (h Horizon) Within(stirs []Stir) []Stir {
-	if h == "" {
+	if h == beforeAllTime {
 		return nil
 	}
 	return slices.DeleteFunc(stirs, func(s Stir) bool { return stamp(s.Since) > string(h) })
