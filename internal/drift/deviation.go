@@ -140,8 +140,12 @@ func lumped(a, b Move) Move {
 }
 
 // outlook gives the least hopeful forecast, and its step. There must be a deviation.
-func (ds deviations) outlook() (forecast.NextApply, string) {
+// Of steps that are as hopeful, it gives that of the change that the finding is told by.
+func (ds deviations) outlook(told Position) (forecast.NextApply, string) {
 	worst := slices.MaxFunc(ds, func(a, b Deviation) int { return gloom(a.Next) - gloom(b.Next) })
+	if i := slices.IndexFunc(ds, func(d Deviation) bool { return d.At == told && d.Next == worst.Next && d.Step != "" }); i >= 0 && told != "" {
+		worst = ds[i]
+	}
 	// Whatever else was done to a resource that has since been deleted, the apply starts it afresh.
 	if i := slices.IndexFunc(ds, Deviation.deletesAll); i >= 0 {
 		worst = ds[i]

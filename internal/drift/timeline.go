@@ -17,6 +17,8 @@ type Timeline struct {
 	// Open is the episode in progress, if the resource is out of line, and Deviations are why.
 	Open       *Episode   `json:"open,omitempty"`
 	Deviations deviations `json:"deviations,omitempty"`
+	// Told is the change whose summary the open finding has, unless that is its first.
+	Told Position `json:"told,omitempty"`
 	// Closer is the evidence that ended the last episode. The next one's id derives from it.
 	Closer  Position    `json:"closer,omitempty"`
 	Earlier []time.Time `json:"earlier,omitempty"`
@@ -73,7 +75,9 @@ func (t Timeline) Add(e *Entry) (Timeline, *Episode) {
 	left, how, grew := t.Deviations.after(e, f.Kind)
 	if e.Alert != nil {
 		episode.Latest = e.Position
-		f.add(e, grew)
+		if tells := f.add(e, grew); tells && e.Position != episode.First {
+			t.Told = e.Position
+		}
 	}
 	if t.Deviations = left; len(left) == 0 {
 		evidence := e.EventID
@@ -86,7 +90,7 @@ func (t Timeline) Add(e *Entry) (Timeline, *Episode) {
 	if grew {
 		f.reopen()
 	}
-	f.NextApply, f.NextStep = left.outlook()
+	f.NextApply, f.NextStep = left.outlook(t.Told)
 	return t, &episode
 }
 
@@ -107,7 +111,7 @@ func (t *Timeline) close(e *Entry, how How, evidence string) {
 	f.Status, f.How, f.Evidence, f.ClosedAt, f.NextStep, f.Request = Reconciled, how, evidence, new(e.Time), "", nil
 	t.Open.End, t.Closer = e.Position, e.Position
 	t.Earlier = append(slices.Clone(t.Earlier[max(0, len(t.Earlier)-mostEarlier+1):]), f.OpenedAt)
-	t.Open, t.Deviations = nil, nil
+	t.Open, t.Deviations, t.Told = nil, nil, ""
 }
 
 // decide applies a decision, which was checked when it was taken, to the caller's own copy of the open episode.
@@ -139,7 +143,8 @@ func (t *Timeline) decide(e *Entry) {
 	}
 }
 
-func (f *Finding) add(e *Entry, grew bool) {
+// add counts a change, and reports whether the finding is now told by it.
+func (f *Finding) add(e *Entry, grew bool) (tells bool) {
 	a := e.Alert
 	f.ChangedAt = a.Time
 	if a.EventID != "" {
@@ -150,7 +155,7 @@ func (f *Finding) add(e *Entry, grew bool) {
 		f.Kind = Drift
 	}
 	// The finding is told by its gravest change, whose address may be that of one part. A repair loses a tie.
-	tells := a.Severity > f.Severity || a.Severity == f.Severity && grew
+	tells = a.Severity > f.Severity || a.Severity == f.Severity && grew
 	if tells || a.Resource.State != f.Resource.State {
 		f.Resource = a.Resource
 	}
@@ -162,6 +167,7 @@ func (f *Finding) add(e *Entry, grew bool) {
 	if e.Review != nil {
 		f.Review = e.Review
 	}
+	return tells
 }
 
 // reopen takes back what people decided before a new change, unless it was meant to cover that too.
