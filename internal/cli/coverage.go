@@ -99,6 +99,11 @@ func (a *app) measureCoverage(ctx context.Context, o coverageOptions, inv *inven
 		return nil, err
 	}
 	defer finish(&err, closeLedger)
+	if len(found.states) > 0 {
+		if err := a.refuseLostConfiguration(ctx, book); err != nil {
+			return nil, err
+		}
+	}
 	if _, err := a.indexStates(ctx, &ingest.Ingester{Ledger: book, Config: found.config, Now: a.env.Now}, found.states); err != nil {
 		return nil, err
 	}

@@ -127,6 +127,20 @@ func (a *app) findings(ctx context.Context, o findingsOptions) (err error) {
 	case o.filter != ledger.Filter{} || o.status != "" && o.status != anyStatus:
 		a.log.note("no findings match these filters")
 	default:
+		return a.noteNoFindings(ctx, book)
+	}
+	return nil
+}
+
+// noteNoFindings tells a clean ledger from one that a failed scan left empty.
+func (a *app) noteNoFindings(ctx context.Context, book *ledger.Ledger) error {
+	judgedUnder, err := book.LastConfiguration(ctx)
+	switch {
+	case err != nil:
+		return err
+	case judgedUnder == "":
+		a.log.note("no findings: the ledger holds no changes, so see that a scan has read your trail")
+	default:
 		a.log.note("no findings: nothing scanned so far is out of line")
 	}
 	return nil

@@ -46,7 +46,7 @@ func (a *app) reclassify(ctx context.Context, o reclassifyOptions) (err error) {
 		return err
 	}
 	if found.config.Hash == config.Default().Hash {
-		return errors.New("there is no configuration, so every pipeline's change would become drift\nname yours with --config")
+		return errors.New("there is no configuration, or it is empty, so every pipeline's change would become drift\nname yours with --config")
 	}
 	book, closeLedger, err := a.openLedger(ctx, o.store)
 	if err != nil {

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -38,7 +37,8 @@ is queued.
 last 90 days of one account, and gives each region 100 records a second at most.
 A DATE is a UTC day: 2026-12-01, today, yesterday or 7d (days ago).
 
-A state that cannot be read stops the scan before any record is judged.
+A state that cannot be read stops the scan before any record is judged. So does
+a missing configuration, if the ledger's latest change was judged under one.
 
 --notify needs SLACK_BOT_TOKEN, and uses SLACK_API_URL if it is set. If Slack is
 down, the exit status is 1 and the alerts stay queued for the next --notify.`,
@@ -63,6 +63,9 @@ down, the exit status is 1 and the alerts stay queued for the next --notify.`,
 }
 
 func (a *app) scan(ctx context.Context, o scanOptions, paths []string) (err error) {
+	if err := refuseStatesAsInput(paths); err != nil {
+		return err
+	}
 	client, err := a.slack(o.notify)
 	if err != nil {
 		return err
@@ -76,8 +79,8 @@ func (a *app) scan(ctx context.Context, o scanOptions, paths []string) (err erro
 		return err
 	}
 	found.history = history
-	open := a.openOrCreateLedger
-	if len(found.files)+len(found.states) == 0 && history == nil {
+	open, onlySends := a.openOrCreateLedger, len(found.files)+len(found.states) == 0 && history == nil
+	if onlySends {
 		if !o.notify {
 			return errors.New("nothing to scan: name a trail file, folder or s3:// prefix\nto see a sample first, run `driftledger demo`")
 		}
@@ -88,6 +91,11 @@ func (a *app) scan(ctx context.Context, o scanOptions, paths []string) (err erro
 		return err
 	}
 	defer finish(&err, closeLedger)
+	if !onlySends {
+		if err := a.refuseLostConfiguration(ctx, book); err != nil {
+			return err
+		}
+	}
 
 	result, err := a.takeIn(ctx, book, found)
 	if err != nil {
@@ -106,9 +114,6 @@ func (a *app) scan(ctx context.Context, o scanOptions, paths []string) (err erro
 	}
 	if err := a.out.Flush(); err != nil {
 		return err
-	}
-	if i := slices.IndexFunc(paths, func(path string) bool { return strings.HasSuffix(path, ".tfstate") }); i >= 0 && result.read.problems > 0 {
-		a.log.hint("a state is not an INPUT: give it as " + shellLine("--state", paths[i]))
 	}
 	if result.tally.New > 0 {
 		a.adviseOn(found.config, len(found.states))

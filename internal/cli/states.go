@@ -2,17 +2,12 @@ package cli
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"io/fs"
 	"iter"
-	"os"
-	"strings"
 
 	"golang.org/x/sync/errgroup"
 
 	"github.com/driftledger/driftledger/internal/ingest"
-	"github.com/driftledger/driftledger/internal/ledger"
 	"github.com/driftledger/driftledger/internal/source/statesource"
 	"github.com/driftledger/driftledger/internal/text/terminal"
 )
@@ -49,7 +44,7 @@ func (a *app) indexStates(ctx context.Context, in *ingest.Ingester, sources []st
 	var result indexing
 	for first := range versions {
 		err := in.Together(ctx, func(in *ingest.Ingester) error {
-			return result.take(ctx, in, runFrom(first, versions), advance)
+			return a.indexRun(ctx, in, runFrom(first, versions), &result, advance)
 		})
 		if err != nil {
 			return result, err
@@ -64,10 +59,13 @@ func (a *app) indexStates(ctx context.Context, in *ingest.Ingester, sources []st
 	return result, nil
 }
 
-// take indexes a run of states, or enough of them for one transaction.
-func (x *indexing) take(ctx context.Context, in *ingest.Ingester, run iter.Seq[statesource.Version], advance func(int64)) error {
+// indexRun indexes a run of states, or enough of them for one transaction.
+func (a *app) indexRun(ctx context.Context, in *ingest.Ingester, run iter.Seq[statesource.Version], x *indexing, advance func(int64)) error {
 	before := x.resources
 	for version := range run {
+		if err := a.warnOfAnotherLineage(ctx, in.Ledger, version); err != nil {
+			return err
+		}
 		tally, err := in.Index(ctx, version)
 		if err != nil {
 			return err
@@ -113,31 +111,4 @@ func (a *app) loadStates(ctx context.Context, sources []statesource.Source, adva
 		_ = readers.Wait()
 	}()
 	return versions
-}
-
-// warnOfMovedStates speaks up when a state is new to the ledger and another's local file is gone.
-func (a *app) warnOfMovedStates(ctx context.Context, book *ledger.Ledger, given []statesource.Source) error {
-	known, err := book.States(ctx)
-	if err != nil {
-		return err
-	}
-	absent := map[string]bool{}
-	for _, s := range known {
-		absent[s.Name] = true
-	}
-	var anyNew bool
-	for _, s := range given {
-		anyNew = anyNew || !absent[s.Name]
-		delete(absent, s.Name)
-	}
-	for _, s := range known {
-		if !anyNew || !absent[s.Name] || strings.Contains(s.Location, "://") {
-			continue
-		}
-		if _, err := os.Stat(s.Location); errors.Is(err, fs.ErrNotExist) {
-			a.log.warn(fmt.Sprintf("state %q was read from %s, which is gone", s.Name, s.Location))
-			a.log.hint("if it has moved, give its entry in the configuration that name, and scan again: under two names its resources are ambiguous")
-		}
-	}
-	return nil
 }

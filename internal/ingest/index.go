@@ -1,6 +1,7 @@
 package ingest
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -21,7 +22,7 @@ func (in *Ingester) Index(ctx context.Context, v statesource.Version) (Tally, er
 	// CloudTrail's times are whole seconds, and so are S3's.
 	v.Time = v.Time.UTC().Truncate(time.Second)
 	tally, err := in.batch(ctx, func(w *work) error {
-		state := drift.State{Name: v.Name, Location: v.Location, Owner: v.Owner, Pipelines: v.Pipeline}
+		state := drift.State{Name: v.Name, Location: cmp.Or(v.Place, v.Location), Owner: v.Owner, Pipelines: v.Pipeline}
 		indexing, err := w.ledger.BeginIndexing(ctx, state, v.Time)
 		if err != nil {
 			return err
@@ -54,7 +55,7 @@ func (in *Ingester) Retire(ctx context.Context, name string) (Tally, error) {
 }
 
 func (w *work) index(ctx context.Context, indexing *ledger.Indexing, v statesource.Version) error {
-	version := ledger.StateVersion{Time: v.Time, Serial: v.Serial, Digest: ledger.ClaimsDigest(v.Claims), Instances: len(v.Claims)}
+	version := ledger.StateVersion{Time: v.Time, Serial: v.Serial, Lineage: v.Lineage, Digest: ledger.ClaimsDigest(v.Claims), Instances: len(v.Claims)}
 	slot, same, err := w.ledger.Slot(ctx, v.Name, v.Time)
 	if err != nil {
 		return err

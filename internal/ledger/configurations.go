@@ -10,6 +10,15 @@ func (l *Ledger) Configuration(ctx context.Context, hash string) (text []byte, f
 	return []byte(kept.value), kept.version > 0, err
 }
 
+// LastConfiguration gives the hash that the latest verdict carries, or "" if there is none. It reads an index that may lag.
+func (l *Ledger) LastConfiguration(ctx context.Context) (string, error) {
+	last, err := values[*Revision](ctx, l.store, Query{Index: ByRecording, Partition: "change", Descending: true, Limit: 1})
+	if len(last) == 0 {
+		return "", err
+	}
+	return last[0].Change.ConfigHash, nil
+}
+
 // KeepConfiguration stores a configuration's text. Of several that mean the same, the first stays.
 func (l *Ledger) KeepConfiguration(ctx context.Context, hash, text string) error {
 	// A mark is read in place of the text, which may be large and is asked after by every batch.

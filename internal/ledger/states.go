@@ -64,6 +64,7 @@ func (l *Ledger) TenuresOf(ctx context.Context, state string) (map[string]tenure
 type StateVersion struct {
 	Time      time.Time `json:"time"`
 	Serial    int64     `json:"serial"`
+	Lineage   string    `json:"lineage,omitempty"`
 	Digest    string    `json:"digest"` // of its claims
 	Instances int       `json:"instances"`
 }

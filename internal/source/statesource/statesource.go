@@ -29,9 +29,12 @@ type Source struct {
 // Version is what one state held at one time.
 type Version struct {
 	Source
-	Time   time.Time
-	Serial int64
-	Claims []ownership.Claim
+	// Place is the Location, but the same for every spelling of a file's path, from any folder.
+	Place   string
+	Time    time.Time
+	Serial  int64
+	Lineage string // which Terraform gave the state when it made it
+	Claims  []ownership.Claim
 }
 
 // Loader finds and reads states.
@@ -80,7 +83,8 @@ func (l Loader) Load(ctx context.Context, s Source, version string) (Version, er
 		}
 		claims[i].Uncalled = code.Uncalled(claims[i].Address)
 	}
-	return Version{Source: s, Time: modified.UTC(), Serial: state.Serial, Claims: claims}, nil
+	place, err := identity(s.Location)
+	return Version{Source: s, Place: place, Time: modified.UTC(), Serial: state.Serial, Lineage: state.Lineage, Claims: claims}, err
 }
 
 func (l Loader) open(ctx context.Context, location, version string) (io.ReadCloser, time.Time, error) {
