@@ -11,14 +11,15 @@ import (
 // censusWords take 1 MiB. With half a million keys, about one in a hundred others seems to be among them.
 const censusWords = 1 << 17
 
-// census is a Bloom filter of every key in a ledger that this store made, while that is young and no one
-// else has written to it. Most of a first scan's reads are for items that are not there, and it answers those.
+// census is a Bloom filter of every key in a ledger that this store made, until someone else
+// writes to it. Most of a first scan's reads are for items that are not there, and it answers those.
 // A nil one knows nothing.
 type census struct {
 	seed  maphash.Seed
 	words []uint64
 	// dataVersion moves when another connection commits, and when the file gets its log.
 	dataVersion int64
+	retaken     bool
 }
 
 // newCensus must be called in the transaction that lays out the file.
@@ -34,7 +35,18 @@ func (n *census) checked(c *connection) (*census, error) {
 		return nil, nil
 	}
 	var now int64
-	if err := c.readNumbers(context.Background(), "PRAGMA data_version", &now); err != nil || now != n.dataVersion {
+	switch err := c.readNumbers(context.Background(), "PRAGMA data_version", &now); {
+	case err != nil:
+		return nil, err
+	case now == n.dataVersion:
+		return n, nil
+	case n.retaken:
+		return nil, nil
+	}
+	// The first move is usually the log's, but cannot be told from another's commit. The ledger is still small enough to list.
+	n.dataVersion, n.retaken = now, true
+	defer c.hold()()
+	if err := c.each(shape{verb: selectKeys}, nil, func(r row) bool { n.note(r.key(0)); return true }); err != nil {
 		return nil, err
 	}
 	return n, nil
@@ -51,9 +63,13 @@ func (n *census) add(writes []ledger.Write) {
 		return
 	}
 	for i := range writes {
-		word, bits := n.place(writes[i].Key)
-		*word |= bits
+		n.note(writes[i].Key)
 	}
+}
+
+func (n *census) note(key ledger.Key) {
+	word, bits := n.place(key)
+	*word |= bits
 }
 
 // possible leaves out keys that are certainly not in the ledger.

@@ -12,6 +12,10 @@ import (
 // youth bounds how long another process waits for a first scan to let it in, a last batch aside.
 const youth = 2 * time.Second
 
+// longLog is the size past which a commit waits for its checkpoint, so that the log can start again.
+// It is that of a few of a scan's transactions, whose checkpoints then go on beside the next.
+const longLog = 384 << 20
+
 // journal decides how commits reach the file.
 //
 // A ledger has a write-ahead log, so that readers need not wait for a scan. But the log writes each

@@ -93,7 +93,8 @@ func open(ctx context.Context, path string, create bool) (*Store, error) {
 
 func dataSource(path string) (string, error) {
 	settings := url.Values{"_pragma": {
-		"busy_timeout(1000)", fmt.Sprintf("cache_size(%d)", youngCachedPages), "temp_store(memory)", "wal_autocheckpoint(8192)",
+		"busy_timeout(1000)", "temp_store(memory)",
+		fmt.Sprintf("cache_size(%d)", youngCachedPages), fmt.Sprintf("wal_autocheckpoint(%d)", longLog/pageBytes),
 	}}.Encode()
 	if path == inMemory {
 		return inMemory + "?" + settings, nil

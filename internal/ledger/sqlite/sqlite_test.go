@@ -142,6 +142,13 @@ func TestABatchOnANewFileSeesWhatOthersWrote(t *testing.T) {
 	for name, writer := range map[string]func(own *sqlite.Store, path string) error{
 		"its own store, outside a batch": func(own *sqlite.Store, _ string) error { return own.Commit(t.Context(), next(1)) },
 		"another store":                  func(_ *sqlite.Store, path string) error { return open(t, path).Commit(t.Context(), next(1)) },
+		"another store, for the second time": func(own *sqlite.Store, path string) error {
+			other, unrelated := open(t, path), next(1)
+			unrelated.Sort = "unrelated"
+			check(t, other.Commit(t.Context(), unrelated))
+			check(t, own.Batch(t.Context(), func(ledger.Store) error { return nil }))
+			return other.Commit(t.Context(), next(1))
+		},
 		"the sqlite3 shell": func(_ *sqlite.Store, path string) error {
 			db, err := sql.Open("sqlite", path)
 			check(t, err)

@@ -15,6 +15,7 @@ const (
 	selectVersions
 	selectRange
 	selectAll
+	selectKeys
 	replaceItems
 	deleteItem
 )
@@ -64,6 +65,8 @@ func (s shape) sql() string {
 		return s.byRange()
 	case selectAll:
 		return "SELECT " + allColumns() + " FROM items ORDER BY pk, sk"
+	case selectKeys:
+		return "SELECT pk, sk FROM items"
 	case replaceItems:
 		columns := s.columns.columns()
 		row := "(?,?,?,CAST(? AS TEXT)" + strings.Repeat(",?", len(columns)-4) + ")"
