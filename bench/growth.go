@@ -16,55 +16,72 @@ const (
 	flat = 1.25
 )
 
+// growth holds time to its bound in a ledger that already exists. A new one has no log for its first seconds, which
+// cover the whole of a small scan and little of a large one. That ratio is shown too, but measures the head start.
 func growth(ctx context.Context, b *bench) ([]row, error) {
 	size := b.standard()
-	base, err := b.scanOf(ctx, size, b.runs)
+	base, err := b.scansOf(ctx, size, b.runs)
 	if err != nil {
 		return nil, err
 	}
-	long, err := b.scanOf(ctx, load.Size{Records: 10 * size.Records, Resources: size.Resources}, 1)
+	long, err := b.scansOf(ctx, load.Size{Records: 10 * size.Records, Resources: size.Resources}, 1)
 	if err != nil {
 		return nil, err
 	}
-	wide, err := b.scanOf(ctx, load.Size{Records: size.Records, Resources: 10 * size.Resources}, 1)
+	wide, err := b.scansOf(ctx, load.Size{Records: size.Records, Resources: 10 * size.Resources}, 1)
 	if err != nil {
 		return nil, err
 	}
-	slower := func(work string, u usage) row {
-		ratio := u.wall.Seconds() / base.wall.Seconds()
-		return row{
-			work: work, baseline: fmt.Sprintf("a tenth: %.2f s", base.wall.Seconds()),
-			measured: fmt.Sprintf("%.2f s, %.1f×", u.wall.Seconds(), ratio), must: atMost(ratio, linear, "%.0f×"),
-		}
-	}
+	headStart := slower("  into a new ledger", base.first, long.first)
+	headStart.must = target{}
+	memory := long.first.mib / base.first.mib
 	return []row{
-		slower(fmt.Sprintf("scan %s records", comma(10*size.Records)), long),
+		slower(fmt.Sprintf("scan %s records into an older ledger", comma(10*size.Records)), base.later, long.later),
+		headStart,
 		{
-			work: "  its peak memory", baseline: fmt.Sprintf("a tenth: %.0f MiB", base.mib),
-			measured: fmt.Sprintf("%.0f MiB, %.2f×", long.mib, long.mib/base.mib), must: atMost(long.mib/base.mib, flat, "%.2f×"),
+			work: "  its peak memory", baseline: fmt.Sprintf("a tenth: %.0f MiB", base.first.mib),
+			measured: fmt.Sprintf("%.0f MiB, %.2f×", long.first.mib, memory), must: atMost(memory, flat, "%.2f×"),
 		},
-		slower(fmt.Sprintf("scan with %s resources", comma(10*size.Resources)), wide),
+		slower(fmt.Sprintf("scan with %s resources", comma(10*size.Resources)), base.first, wide.first),
 	}, nil
 }
 
-// scanOf gives the median time and the highest peak of several scans of a load.
-func (b *bench) scanOf(ctx context.Context, size load.Size, runs int) (usage, error) {
+func slower(work string, tenth, whole usage) row {
+	ratio := whole.wall.Seconds() / tenth.wall.Seconds()
+	return row{
+		work: work, baseline: fmt.Sprintf("a tenth: %.2f s", tenth.wall.Seconds()),
+		measured: fmt.Sprintf("%.2f s, %.1f×", whole.wall.Seconds(), ratio), must: atMost(ratio, linear, "%.0f×"),
+	}
+}
+
+// scans is what a load takes as a ledger's first scan, and as a later one.
+type scans struct{ first, later usage }
+
+func (b *bench) scansOf(ctx context.Context, size load.Size, runs int) (s scans, err error) {
 	t, err := b.trail(ctx, size)
 	if err != nil {
-		return usage{}, err
+		return s, err
 	}
+	if s.first, err = t.repeat(ctx, runs, t.scan); err != nil {
+		return s, err
+	}
+	if s.later, err = t.repeat(ctx, runs, t.laterScan); err != nil {
+		return s, err
+	}
+	delete(b.trails, size)
+	return s, os.RemoveAll(t.Dir)
+}
+
+// repeat gives the median time and the highest peak of several scans.
+func (t trail) repeat(ctx context.Context, runs int, scan func(context.Context) (usage, error)) (usage, error) {
 	var walls []time.Duration
 	var peak float64
 	for range runs {
-		used, err := t.scan(ctx)
+		used, err := scan(ctx)
 		if err != nil {
 			return usage{}, err
 		}
 		walls, peak = append(walls, used.wall), max(peak, used.mib)
 	}
-	if err := t.check(ctx); err != nil {
-		return usage{}, err
-	}
-	delete(b.trails, size)
-	return usage{median(walls), peak}, os.RemoveAll(t.Dir)
+	return usage{median(walls), peak}, t.check(ctx)
 }

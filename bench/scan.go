@@ -3,6 +3,7 @@ package main
 import (
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -57,14 +58,30 @@ func (t trail) command(ctx context.Context, program string, args ...string) *exe
 
 // scan indexes the states and scans the trail, into a new ledger.
 func (t trail) scan(ctx context.Context) (usage, error) {
-	ledger := filepath.Join(t.Dir, "ledger")
-	if err := os.RemoveAll(ledger); err != nil {
+	if err := t.emptyLedger(); err != nil {
 		return usage{}, err
 	}
-	if err := os.Mkdir(ledger, 0o700); err != nil {
+	return t.timedScan(ctx, "AWSLogs")
+}
+
+// laterScan is scan into a ledger that an earlier run has made, and given the states.
+func (t trail) laterScan(ctx context.Context) (usage, error) {
+	if err := t.emptyLedger(); err != nil {
 		return usage{}, err
 	}
-	return timed(t.command(ctx, t.program, "scan", "--db", "ledger/ledger.db", "AWSLogs"))
+	if _, err := t.timedScan(ctx); err != nil {
+		return usage{}, err
+	}
+	return t.timedScan(ctx, "AWSLogs")
+}
+
+func (t trail) emptyLedger() error {
+	folder := filepath.Join(t.Dir, "ledger")
+	return errors.Join(os.RemoveAll(folder), os.Mkdir(folder, 0o700))
+}
+
+func (t trail) timedScan(ctx context.Context, inputs ...string) (usage, error) {
+	return timed(t.command(ctx, t.program, append([]string{"scan", "--db", "ledger/ledger.db"}, inputs...)...))
 }
 
 // check fails unless the last scan did the whole job: a quick scan that loses changes is no result.
