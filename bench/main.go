@@ -72,7 +72,7 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) (err erro
 		b.logf("%s: took %s", c.name, time.Since(start).Round(time.Second))
 		rows = append(rows, measured...)
 	}
-	if slices.ContainsFunc(rows, func(r row) bool { return !r.must.met }) {
+	if slices.ContainsFunc(rows, row.missed) {
 		failures = append(failures, errors.New("a figure misses what it must reach"))
 	}
 	return errors.Join(append(failures, printRows(stdout, rows, b.scale))...)

@@ -24,12 +24,15 @@ func atMost(figure, bound float64, format string) target {
 	return target{"≤ " + fmt.Sprintf(format, bound), figure <= bound}
 }
 
+// missed is false of a row that has nothing to reach.
+func (r row) missed() bool { return r.must != target{} && !r.must.met }
+
 func (r row) verdict() string {
 	switch {
+	case r.missed():
+		return "MISSED"
 	case r.must == target{}:
 		return ""
-	case !r.must.met:
-		return "MISSED"
 	case r.aim.met:
 		return "yes, and the aim"
 	}
