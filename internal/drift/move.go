@@ -17,7 +17,7 @@ type Move struct {
 	Part    string `json:"part,omitempty"`
 	Address string `json:"address,omitempty"`
 	// Fresh means that what was added or set was not there before, so that removing it undoes the move.
-	Fresh bool `json:"fresh,omitzero"`
+	Fresh bool `json:"new,omitzero"`
 	// Next and Step are set only on a move that is out of line.
 	Next forecast.NextApply `json:"next,omitempty"`
 	Step string             `json:"step,omitempty"`

@@ -50,6 +50,10 @@ type Instance struct {
 	// Attributes are its short plain values. Left out are those that are empty or marked sensitive,
 	// and the entries of maps other than tags and tags_all.
 	Attributes []Attribute
+	// Values is the JSON object of all its attributes, secrets among them, so it must not be stored.
+	// State v3 has none. Sensitive lists the paths that are marked so, dotted and without list indexes.
+	Values    string
+	Sensitive []string
 }
 
 // Read reads state v4, v3 or the output of terraform show -json, as a stream.

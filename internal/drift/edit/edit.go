@@ -7,6 +7,7 @@ import (
 	"github.com/driftledger/driftledger/internal/catalog"
 	"github.com/driftledger/driftledger/internal/cloudtrail"
 	"github.com/driftledger/driftledger/internal/drift/ownership"
+	"github.com/driftledger/driftledger/internal/drift/setting"
 	"github.com/driftledger/driftledger/internal/drift/target"
 )
 
@@ -52,6 +53,10 @@ type Edit struct {
 	// Alias is a second Setting for the same part. A security group rule is known by what it allows
 	// and by its id, and a later call may give either.
 	Alias string `json:"alias,omitempty"`
+	// Result is what the call left the setting with. It is unknown if the record hides or omits any of it.
+	Result setting.Value `json:"result,omitempty"`
+	// Fresh means that the call would have failed had the part been there already.
+	Fresh bool `json:"fresh,omitzero"`
 	// Upsert means that the call would also have created the resource, had it been missing: PutRule.
 	Upsert bool `json:"upsert,omitzero"`
 }
@@ -101,6 +106,8 @@ type Input struct {
 	Target target.Target
 	// Holder is the most specific claim as of the call, or nil.
 	Holder *ownership.Claim
+	// Later means that the Holder is from a state written after the call, which does not show the values before it.
+	Later bool
 	// Request may hold ReadRequest(Record), so that a call on many targets is read only once.
 	Request *Request
 }

@@ -94,9 +94,9 @@ func assignment(e edit.Edit, a catalog.Argument) string {
 	}
 	if slices.Contains([]string{"enabled", "disabled"}, value) { // the call's verb, in the edit's own words
 		switch {
-		case a.Form == catalog.Literal && value == "enabled":
+		case a.Form == catalog.Number && value == "enabled":
 			value = "true"
-		case a.Form == catalog.Literal:
+		case a.Form == catalog.Number:
 			value = "false"
 		case a.Name == "state":
 			value = strings.ToUpper(value)
@@ -106,7 +106,7 @@ func assignment(e edit.Edit, a catalog.Argument) string {
 	switch {
 	case a.Form == catalog.Map && e.Key() != "":
 		return hcltext.Quote(e.Key()) + " = " + hcltext.Quote(value)
-	case a.Form == catalog.Literal && (hcltext.Literal(value) == value || e.Old != ""):
+	case a.Form == catalog.Number && (hcltext.Literal(value) == value || e.Old != ""):
 		return a.Name + " = " + hcltext.Literal(value)
 	case a.Form == catalog.String && (e.Key() == "" || e.Attribute() != a.Name):
 		return a.Name + " = " + hcltext.Quote(value)

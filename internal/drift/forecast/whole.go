@@ -47,7 +47,7 @@ func ofArgument(h *ownership.Claim, a catalog.Argument, e edit.Edit) NextApply {
 		return Unknown // the code may leave this one out of the block
 	case a.Required || sets(h, a.Name) || plainBlocks[path]:
 		return Reverts
-	case !a.Computed && a.Form != catalog.Block && !leftToAWS[path]:
+	case a.Omitted != catalog.Kept && a.Form != catalog.Block && !leftToAWS[path]:
 		return Reverts
 	case h.Sets == nil:
 		return Unknown

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/driftledger/driftledger/internal/drift/setting"
 	"github.com/driftledger/driftledger/internal/drift/target"
 	"github.com/driftledger/driftledger/internal/tfstate"
 )
@@ -34,6 +35,8 @@ type Claim struct {
 	// list indexes: "memory_size", "versioning_configuration.status". A list or set of blocks that holds
 	// parts ("ingress", "route", "inline_policy") gives its length under "ingress.#".
 	Settings map[string]string `json:"settings,omitempty"`
+	// Values are its settings.
+	Values setting.Values `json:"values,omitempty"`
 	// Uncalled means that the code no longer calls its module.
 	Uncalled bool `json:"uncalled,omitzero"`
 	// Ignores lists the code's ignore_changes, spelt as edits spell settings ("tags[Name]"); "*" is all.
@@ -44,6 +47,9 @@ type Claim struct {
 	// Children are the ids of what AWS made along with it, such as an instance's root volume.
 	Children []string `json:"children,omitempty"`
 }
+
+// Value gives what the state holds for a setting.
+func (c *Claim) Value(path string) setting.Value { return c.Values.Get(c.Type, path) }
 
 // Scope is where a state's resources are when their entries do not say.
 type Scope struct{ Account, Region string }
