@@ -1,6 +1,8 @@
 package catalog
 
 import (
+	"iter"
+	"slices"
 	"strings"
 
 	"github.com/driftledger/driftledger/internal/memo"
@@ -42,32 +44,69 @@ type Argument struct {
 	// Default is the text of the value that the provider gives an omitted argument, if it has one.
 	Default string
 	// Replaces means that an apply changes it by destroying the resource and making another.
-	Replaces  bool
+	Replaces bool
+	// Probed means that the provider planned a change to it. If not, an empty Default and a false Replaces say nothing.
+	Probed    bool
 	Sensitive bool
+	// WriteOnly means that its value is in no plan and no state.
+	WriteOnly bool
 }
 
-var argumentMemo memo.Table[map[string]Argument]
+var argumentMemo memo.Table[[]Argument]
 
 // TerraformArgument finds an argument or a block of a type, at the top level or inside blocks.
 func TerraformArgument(typ, name string) (Argument, bool) {
-	a, ok := argumentMemo.Get(typ, parseArguments)[name]
-	return a, ok
+	all := argumentMemo.Get(typ, parseArguments)
+	i, ok := slices.BinarySearchFunc(all, name, func(a Argument, name string) int { return strings.Compare(a.Name, name) })
+	if !ok {
+		return Argument{}, false
+	}
+	return all[i], true
 }
 
-func parseArguments(typ string) map[string]Argument {
-	all := map[string]Argument{}
+// TerraformArguments yields a type's arguments and blocks in order of name, so a block comes just before
+// its content. Names have three parts at most, and fewer in the few types that have thousands.
+// It leaves out id, region, tags_all and timeouts, which are not settings of the resource.
+func TerraformArguments(typ string) iter.Seq[Argument] {
+	return slices.Values(argumentMemo.Get(typ, parseArguments))
+}
+
+// parseArguments reads a type's row. Each field is name:flags or name:flags=default, and
+// has a dot in front for each block that it is in.
+func parseArguments(typ string) []Argument {
+	var all []Argument
+	var path []string
 	for _, r := range arguments.find(typ) {
-		for _, entry := range list(r.field(1)) {
-			name, flags, _ := strings.Cut(entry, ":")
-			a := Argument{Name: name, Form: Form(flags[0]), Required: flags[1:] == "r"}
-			switch {
-			case flags[1:] == "c":
-				a.Omitted = Kept
-			case a.Form != Block:
-				a.Omitted = Reset
-			}
-			all[name] = a
+		for _, field := range r[1:] {
+			entry := strings.TrimLeft(field, ".")
+			name, facts, _ := strings.Cut(entry, ":")
+			path = append(path[:len(field)-len(entry)], name)
+			all = append(all, parseArgument(strings.Join(path, "."), facts))
 		}
 	}
 	return all
+}
+
+func parseArgument(name, facts string) Argument {
+	flags, text, _ := strings.Cut(facts, "=")
+	a := Argument{Name: name, Form: Form(flags[0]), Default: text, Probed: true}
+	for _, flag := range flags[1:] {
+		switch flag {
+		case 'r':
+			a.Required = true
+		case 'k':
+			a.Omitted = Kept
+		case 'e':
+			a.Omitted = Reset
+		case '!':
+			a.Replaces = true
+		case '?':
+			a.Probed = false
+		case 's':
+			a.Sensitive = true
+		case 'w':
+			a.WriteOnly = true
+		}
+	}
+	return a
 }

@@ -17,7 +17,7 @@ var (
 	//go:embed data/types.tsv
 	types table // type, prefix, keys, whose ARN, regional, import key
 	//go:embed data/arguments.tsv
-	arguments table // type, name:flags of each
+	arguments table // type, then one field for each argument
 	//go:embed data/date.txt
 	date string
 )

@@ -51,7 +51,7 @@ func (c *catalog) addType(typ string, schema resourceSchema, uses []use) {
 	}
 	row := []string{typ, servicePrefix(typ, votes), strings.Join(keys(typ, schema, deletes), ","), schema.arn(), regional, schema.importKey()}
 	c.types = append(c.types, strings.Join(row, "\t"))
-	c.arguments = append(c.arguments, typ+"\t"+strings.Join(schema.arguments(), ","))
+	c.arguments = append(c.arguments, argumentRow(typ, schema.arguments()))
 }
 
 // servicePrefix is the service that a type calls most, or the one in its name if it calls none.

@@ -2,77 +2,33 @@ package main
 
 import (
 	"fmt"
-	"slices"
 )
 
 // resourceSchema is what Terraform says of a resource type.
 type resourceSchema struct {
-	Block struct {
-		Attributes map[string]attribute
-		Blocks     map[string]block `json:"block_types"`
-	}
+	Block    body
 	identity map[string]attribute // empty if the type has no identity schema
+}
+
+// body is the content of a resource or of a block.
+type body struct {
+	Attributes map[string]attribute
+	Blocks     map[string]block `json:"block_types"`
 }
 
 type attribute struct {
 	Required, Optional, Computed bool
+	Sensitive                    bool
 	RequiredForImport            bool `json:"required_for_import"`
 	WriteOnly                    bool `json:"write_only"`
-	Type                         any  // a name such as "string", or a list that describes a collection
+	Type                         any  // a name such as "string", or a list that describes a collection or an object
 }
 
 type block struct {
-	MinItems int `json:"min_items"`
-	Block    struct{ Attributes map[string]attribute }
-}
-
-// arguments lists what code can set at the top level, as name:flags. The first flag is the form:
-// s(tring), l(iteral number or bool), m(ap), c(ollection) or b(lock). Then r is required, and c computed when unset.
-// Of the arguments inside a block, only the computed ones are listed, as block.name.
-// The schema says neither whether a block is computed, nor what forces replacement.
-func (s resourceSchema) arguments() []string {
-	var all []string
-	for name, a := range s.Block.Attributes {
-		if !a.Required && !a.Optional || a.WriteOnly || name == "id" || name == "region" || name == "tags_all" {
-			continue
-		}
-		flags := a.form()
-		if a.Required {
-			flags += "r"
-		} else if a.Computed {
-			flags += "c"
-		}
-		all = append(all, name+":"+flags)
-	}
-	for name, b := range s.Block.Blocks {
-		for inner, a := range b.Block.Attributes {
-			if a.Optional && a.Computed {
-				all = append(all, name+"."+inner+":"+a.form()+"c")
-			}
-		}
-		if b.MinItems > 0 {
-			all = append(all, name+":br")
-		} else if name != "timeouts" {
-			all = append(all, name+":b")
-		}
-	}
-	slices.Sort(all)
-	return all
-}
-
-func (a attribute) form() string {
-	switch t := a.Type.(type) {
-	case string:
-		if t == "string" {
-			return "s"
-		}
-		return "l"
-	case []any:
-		if len(t) > 0 && t[0] == "map" {
-			return "m"
-		}
-	}
-	return "c"
+	Nesting  string `json:"nesting_mode"` // single, list or set
+	MinItems int    `json:"min_items"`
+	MaxItems int    `json:"max_items"`
+	Block    body
 }
 
 // importKey is the one attribute by which the provider identifies an instance, if it declares just one.
