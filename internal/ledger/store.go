@@ -6,8 +6,9 @@ import (
 	"iter"
 )
 
-// Format is the version of what a ledger stores. A store refuses to open a newer one.
-const Format = 1
+// Format is the version of what a ledger stores. A store refuses to open a newer one. It opens
+// an older one as it is, and marks it with this format no later than its first write.
+const Format = 2
 
 // MaxCommit is the most writes that one Commit takes.
 const MaxCommit = 100

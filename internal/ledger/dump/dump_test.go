@@ -181,3 +181,15 @@ func TestCheckFindsEveryCut(t *testing.T) {
 		}
 	}
 }
+
+func TestADumpNamesThePresentFormat(t *testing.T) {
+	from, _ := filled(t, 1)
+	unpacker, err := gzip.NewReader(bytes.NewReader(export(t, from)))
+	check(t, err)
+	text, err := io.ReadAll(unpacker)
+	check(t, err)
+	header, _, _ := strings.Cut(string(text), "\n")
+	if !strings.Contains(header, fmt.Sprintf(`"ledger_format":%d,`, ledger.Format)) {
+		t.Errorf("the header is %s", header)
+	}
+}

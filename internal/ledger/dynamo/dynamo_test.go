@@ -78,6 +78,9 @@ func TestOpenAndCreate(t *testing.T) {
 		return items[format].Version == ledger.Format
 	}
 
+	if !marked() {
+		t.Error("Create did not mark the table")
+	}
 	check(t, s.Commit(ctx, writes(2, ledger.IfNext)...))
 	check(t, dynamo.Create(ctx, client, table))
 	if len(listed(t, s, byTime)) != 2 {
@@ -86,12 +89,13 @@ func TestOpenAndCreate(t *testing.T) {
 
 	// With no format item, the table is as Terraform leaves it.
 	check(t, s.Commit(ctx, ledger.Write{Item: ledger.Item{Key: format}, Delete: true}))
-	reader := ledgertest.Open(t, cloud.Through(t, standin.On(standin.Refuse("AccessDeniedException"), "PutItem")), table)
-	if len(listed(t, reader, byTime)) != 2 || marked() {
-		t.Error("a read-only role cannot read the table, or has written to it")
+	opened := ledgertest.Open(t, cloud, table)
+	if len(listed(t, opened, byTime)) != 2 || marked() {
+		t.Error("a table with no mark cannot be read, or reading has marked it")
 	}
-	if ledgertest.Open(t, cloud, table); !marked() {
-		t.Error("the first Open by a writer did not mark the table")
+	check(t, opened.Commit(ctx, writes(1, ledger.Always)...))
+	if !marked() {
+		t.Error("the first write did not mark the table")
 	}
 
 	check(t, s.Commit(ctx, ledger.Write{Item: ledger.Item{Key: format, Version: ledger.Format + 1}}))

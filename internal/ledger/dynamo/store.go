@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb"
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb/types"
@@ -24,6 +25,8 @@ const (
 type Store struct {
 	client *dynamodb.Client
 	table  string
+	// format is what the table was last seen marked with.
+	format atomic.Int64
 }
 
 var _ ledger.Store = (*Store)(nil)

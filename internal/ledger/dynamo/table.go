@@ -14,7 +14,6 @@ import (
 	"github.com/aws/smithy-go"
 
 	"github.com/driftledger/driftledger/internal/ledger"
-	"github.com/driftledger/driftledger/internal/ledger/internal/contract"
 )
 
 // index is how a ledger.Index is laid out. A secondary one holds only keys, and each of its
@@ -38,9 +37,6 @@ func secondary(i ledger.Index, shards uint32) index {
 	name := ledger.IndexNames[i]
 	return index{"by_" + name, name + "_pk", name + "_sk", shards}
 }
-
-// formatKey is that of the item whose version is the table's ledger.Format.
-var formatKey = ledger.Key{Partition: "%driftledger", Sort: "format"}
 
 var errNoLedger = errors.New("it is not a driftledger ledger")
 
@@ -87,12 +83,15 @@ func Create(ctx context.Context, client *dynamodb.Client, table string) error {
 	if err := waiter.Wait(ctx, &dynamodb.DescribeTableInput{TableName: &table}, 10*time.Minute); err != nil {
 		return fmt.Errorf("wait for table %s: %w", table, err)
 	}
-	_, err := Open(ctx, client, table)
-	return err
+	s, err := Open(ctx, client, table)
+	if err != nil || s.format.Load() != noFormat {
+		return err
+	}
+	return s.wrap("create", s.raiseFormat(ctx))
 }
 
-// Open opens the ledger in a table that Create or Terraform made. It needs dynamodb:BatchGetItem
-// and, until a role that may write has opened the table once, dynamodb:DescribeTable.
+// Open opens the ledger in a table that Create or Terraform made. It writes nothing. It needs
+// dynamodb:BatchGetItem and, for a table that was never written to, dynamodb:DescribeTable.
 func Open(ctx context.Context, client *dynamodb.Client, table string) (*Store, error) {
 	s := &Store{table: table, client: dynamodb.New(client.Options(), func(o *dynamodb.Options) { o.Retryer = newRetryer() })}
 	err := s.checkFormat(ctx)
@@ -103,32 +102,6 @@ func Open(ctx context.Context, client *dynamodb.Client, table string) (*Store, e
 		return nil, s.wrap("open", err)
 	}
 	return s, nil
-}
-
-func (s *Store) checkFormat(ctx context.Context) error {
-	found, err := s.getBatch(ctx, []ledger.Key{formatKey})
-	if len(found) > 0 {
-		return contract.Format(found[0].Version)
-	}
-	// A table with other keys refuses the read, and its description says how it differs.
-	if err != nil && errorCode(err) != "ValidationException" {
-		return err
-	}
-	if layoutErr := s.checkLayout(ctx); layoutErr != nil {
-		return layoutErr
-	}
-	if err != nil {
-		return err
-	}
-	mark, err := s.prepare(&ledger.Write{Item: ledger.Item{Key: formatKey, Version: ledger.Format}, If: ledger.IfHigher})
-	if err != nil {
-		return err
-	}
-	err = s.writeOne(ctx, mark)
-	if errors.Is(err, ledger.ErrConflict) || errorCode(err) == "AccessDeniedException" {
-		return nil // another writer has marked it, or the first one will
-	}
-	return err
 }
 
 func (s *Store) checkLayout(ctx context.Context) error {

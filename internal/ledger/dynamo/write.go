@@ -76,7 +76,10 @@ func (s *Store) prepareAll(writes []ledger.Write, check func([]ledger.Write) err
 // Put implements ledger.Store. Only writes with no condition can share a request.
 func (s *Store) Put(ctx context.Context, writes ...ledger.Write) ([]ledger.Key, error) {
 	requests, err := s.prepareAll(writes, contract.Put)
-	if err != nil {
+	if err != nil || len(requests) == 0 {
+		return nil, s.wrap("write", err)
+	}
+	if err := s.raiseFormat(ctx); err != nil {
 		return nil, s.wrap("write", err)
 	}
 	group, ctx := errgroup.WithContext(ctx)
@@ -117,14 +120,16 @@ func (s *Store) Put(ctx context.Context, writes ...ledger.Write) ([]ledger.Key, 
 // Commit implements ledger.Store.
 func (s *Store) Commit(ctx context.Context, writes ...ledger.Write) error {
 	requests, err := s.prepareAll(writes, contract.Commit)
-	switch {
-	case err != nil || len(requests) == 0:
-	case len(requests) == 1: // a transaction would cost double
-		err = s.writeOne(ctx, requests[0])
-	default:
-		err = s.transact(ctx, requests)
+	if err != nil || len(requests) == 0 {
+		return s.wrap("write", err)
 	}
-	return s.wrap("write", err)
+	if err := s.raiseFormat(ctx); err != nil {
+		return s.wrap("write", err)
+	}
+	if len(requests) == 1 { // a transaction would cost double
+		return s.wrap("write", s.writeOne(ctx, requests[0]))
+	}
+	return s.wrap("write", s.transact(ctx, requests))
 }
 
 func (s *Store) transact(ctx context.Context, requests []request) error {

@@ -15,7 +15,6 @@ import (
 	sqlite3 "modernc.org/sqlite/lib"
 
 	"github.com/driftledger/driftledger/internal/ledger"
-	"github.com/driftledger/driftledger/internal/ledger/internal/contract"
 )
 
 const (
@@ -120,8 +119,9 @@ func dataSource(path string) (string, error) {
 func (s *Store) setUp(ctx context.Context, create bool) (made bool, err error) {
 	c := s.c
 	var blank bool
-	identify := func() (err error) {
-		blank, err = c.identify(ctx)
+	identify := func() error {
+		format, err := c.readFormat(ctx)
+		blank, s.outdated = format == noFormat, format != noFormat && format < ledger.Format
 		return err
 	}
 	if err := whenFree(ctx, identify); err != nil || !blank {
@@ -144,21 +144,6 @@ func (s *Store) setUp(ctx context.Context, create bool) (made bool, err error) {
 		return c.run(schema())
 	})
 	return blank, err
-}
-
-func (c *connection) identify(ctx context.Context) (blank bool, err error) {
-	var id, format, objects int64
-	err = c.readNumbers(ctx, `SELECT application_id, user_version, (SELECT count(*) FROM sqlite_schema)
-		FROM pragma_application_id, pragma_user_version`, &id, &format, &objects)
-	switch {
-	case err != nil:
-		return false, err
-	case id == applicationID:
-		return false, contract.Format(format)
-	case id == 0 && objects == 0:
-		return true, nil
-	}
-	return false, errNoLedger
 }
 
 // schema has no NOT NULL: a constraint that can abort would make every insert of several rows keep

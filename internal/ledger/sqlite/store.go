@@ -27,6 +27,8 @@ type Store struct {
 	turn    chan struct{}
 	inBatch bool
 	behind  behind
+	// outdated means that the file was last seen marked with an older format.
+	outdated bool
 	// spoilt is why it takes no more work: it is closed, its batch is over, or a write in that failed half way.
 	spoilt error
 }
@@ -173,6 +175,11 @@ func (s *Store) write(ctx context.Context, writes []ledger.Write, allOrNone bool
 	}
 	err = s.use(ctx, "write", func() error {
 		work := func() error {
+			if s.outdated {
+				if err := s.c.raiseFormat(ctx); err != nil {
+					return err
+				}
+			}
 			for i := range writes {
 				if err := s.behind.await(writes[i].Key); err != nil {
 					return err
@@ -196,14 +203,19 @@ func (s *Store) write(ctx context.Context, writes []ledger.Write, allOrNone bool
 			}
 			return s.c.apply(writes)
 		}
-		if !s.inBatch {
-			if err := s.journal.mature(ctx, s.c); err != nil {
-				return err
-			}
-			return s.c.transact(ctx, work)
+		if s.inBatch {
+			s.spoilt = work()
+			s.outdated = false
+			return s.spoilt
 		}
-		s.spoilt = work()
-		return s.spoilt
+		if err := s.journal.mature(ctx, s.c); err != nil {
+			return err
+		}
+		if err := s.c.transact(ctx, work); err != nil {
+			return err
+		}
+		s.outdated = false
+		return nil
 	})
 	if err != nil {
 		return nil, err
@@ -225,12 +237,13 @@ func (s *Store) Batch(ctx context.Context, work func(ledger.Store) error) error 
 	}
 	stopFlushing := s.flusher.start()
 	defer stopFlushing()
+	view := &Store{path: s.path, c: s.c, turn: make(chan struct{}, 1), inBatch: true, outdated: s.outdated}
 	var workErr error
 	err := s.c.transact(ctx, func() (err error) {
 		if s.census, err = s.census.checked(s.c); err != nil {
 			return err
 		}
-		view := &Store{path: s.path, c: s.c, census: s.census, turn: make(chan struct{}, 1), inBatch: true}
+		view.census = s.census
 		defer func() { _ = view.behind.awaitAll() }() // after a panic, before the rollback
 		workErr = work(view)
 		view.turn <- struct{}{}
@@ -241,6 +254,7 @@ func (s *Store) Batch(ctx context.Context, work func(ledger.Store) error) error 
 		return failure
 	})
 	if err == nil {
+		s.outdated = view.outdated
 		err = s.journal.afterBatch(ctx, s.c)
 	}
 	if workErr != nil {
