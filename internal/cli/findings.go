@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"iter"
 
@@ -43,6 +44,9 @@ The table says unresolved for a write whose record names no resource.
 
 Dates go by when a finding opened. --actor, --call and the like take a finding
 if any of its changes fits.
+
+--exit-code exits with 1 if the ledger has never read a record or a plan, as it
+cannot tell then whether anything is out of line.
 
 ` + filterHelp,
 		Example: `  # What is out of line for one team?
@@ -105,11 +109,16 @@ func (a *app) findings(ctx context.Context, o findingsOptions) (err error) {
 	found := func(yield func(*drift.Finding, error) bool) {
 		for _, list := range lists {
 			for f, err := range list {
-				open = open || err == nil && (f.Status == drift.Open || f.Status == drift.Acknowledged)
+				open = open || err == nil && stopsGate(f)
 				if !yield(f, err) {
 					return
 				}
 			}
+		}
+	}
+	if o.exitCode {
+		if err := refuseUninformedGate(ctx, book, found); err != nil {
+			return err
 		}
 	}
 	var count int
@@ -130,6 +139,27 @@ func (a *app) findings(ctx context.Context, o findingsOptions) (err error) {
 		return a.noteNoFindings(ctx, book)
 	}
 	return nil
+}
+
+func stopsGate(f *drift.Finding) bool {
+	return f.Status == drift.Open || f.Status == drift.Acknowledged
+}
+
+// refuseUninformedGate fails a gate that would pass only because the ledger has read nothing.
+// It comes before the listing, whose comment for a pull request would say that all is well.
+func refuseUninformedGate(ctx context.Context, book *ledger.Ledger, found iter.Seq2[*drift.Finding, error]) error {
+	informed, err := book.HasReadRecordOrPlan(ctx)
+	if informed || err != nil {
+		return err
+	}
+	for f, err := range found {
+		if err != nil || stopsGate(f) {
+			return err
+		}
+	}
+	return errors.New("cannot tell what is out of line: the ledger has read no record and no plan\n" +
+		"give `driftledger scan` your trail or --lookup, or give `driftledger plan` a plan\n" +
+		"for a deployment, `driftledger doctor` checks that events reach it")
 }
 
 // noteNoFindings tells a clean ledger from one that a failed scan left empty.

@@ -128,6 +128,16 @@ type scanned struct {
 	tally   ingest.Tally // of all of it
 }
 
+// sawRecords reports whether the scan read any record, stored or not.
+func (s *scanned) sawRecords() bool {
+	for _, records := range s.tally.Effects {
+		if records > 0 {
+			return true
+		}
+	}
+	return false
+}
+
 // takeIn puts states, then records, into the ledger.
 func (a *app) takeIn(ctx context.Context, book *ledger.Ledger, found inputs) (result scanned, err error) {
 	in := &ingest.Ingester{Ledger: book, Config: found.config, Now: a.env.Now}
@@ -156,6 +166,11 @@ func (a *app) takeIn(ctx context.Context, book *ledger.Ledger, found inputs) (re
 		return result, fmt.Errorf("record changes: %w", err)
 	}
 	result.tally.Add(ingest.TallyOf(result.read.skipped))
+	if result.sawRecords() {
+		if err := book.NoteRecordRead(ctx); err != nil {
+			return result, err
+		}
+	}
 	resumed, err := in.Resume(ctx)
 	if err != nil {
 		return result, fmt.Errorf("judge the changes that were waiting: %w", err)

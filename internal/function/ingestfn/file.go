@@ -62,8 +62,11 @@ func (in *invocation) takeFile(ctx context.Context, body string) (err error) {
 	if err := in.takeBatch(ctx, message, batches, batch); err != nil {
 		return fmt.Errorf("%s: %w", message.File, err)
 	}
-	in.Log.InfoContext(ctx, "file read", "file", message.File, "mode", message.Mode, "run", message.Run,
-		"records", batches*batchSize+len(batch)+reader.Skipped.Total(), "broken", broken)
+	records := batches*batchSize + len(batch) + reader.Skipped.Total()
+	if records > 0 {
+		in.tookRecords = true
+	}
+	in.Log.InfoContext(ctx, "file read", "file", message.File, "mode", message.Mode, "run", message.Run, "records", records, "broken", broken)
 	if broken > 0 {
 		in.Metrics().Put(ctx, metrics.BrokenRecords, float64(broken))
 		return fmt.Errorf("%s: the readable records are stored, but not %d more: %w", message.File, broken, firstBroken)

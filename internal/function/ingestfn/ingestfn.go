@@ -4,6 +4,7 @@ package ingestfn
 import (
 	"context"
 	"strings"
+	"sync/atomic"
 
 	"github.com/aws/aws-lambda-go/events"
 
@@ -19,6 +20,8 @@ type handler struct {
 	*function.Runtime
 	fileQueue string // its name
 	trail     string // with no final slash; empty if there is none
+	// readNoted means that this instance has seen to it that the ledger knows a record was read.
+	readNoted *atomic.Bool
 }
 
 // New returns the handler of both queues. A bad message fails alone.
@@ -31,6 +34,7 @@ func New(rt *function.Runtime) (function.QueueHandler, error) {
 		Runtime:   rt,
 		fileQueue: deployment.Deployment{Name: table}.NameOf(deployment.Backfill),
 		trail:     strings.TrimRight(strings.TrimSpace(rt.Getenv("DRIFTLEDGER_TRAIL")), "/"),
+		readNoted: new(atomic.Bool),
 	}.handle, nil
 }
 
@@ -40,6 +44,8 @@ type invocation struct {
 	config *config.Config
 	total  ingest.Tally
 	reply  events.SQSEventResponse
+	// tookRecords means that a record has been dealt with, whether or not it was stored.
+	tookRecords bool
 }
 
 func (h handler) handle(ctx context.Context, batch events.SQSEvent) (events.SQSEventResponse, error) {
@@ -68,6 +74,7 @@ func (h handler) handle(ctx context.Context, batch events.SQSEvent) (events.SQSE
 		}
 	}
 	in.takeEvents(ctx, ids, records)
+	in.noteRead(ctx)
 	in.report(ctx, len(batch.Records))
 	return in.reply, nil
 }
@@ -88,8 +95,24 @@ func (in *invocation) record(ctx context.Context, ingester *ingest.Ingester, rec
 	return function.Contain(func() error {
 		tally, err := ingester.Record(ctx, records)
 		in.total.Add(tally) // what a failed attempt stored will not be new to the next
+		if err == nil && len(records) > 0 {
+			in.tookRecords = true
+		}
 		return err
 	})
+}
+
+// noteRead tells the ledger that records reach it, once in an instance's life. A failure fails no
+// message, as their records are in: the next invocation that takes one tries again.
+func (in *invocation) noteRead(ctx context.Context) {
+	if !in.tookRecords || in.readNoted.Load() {
+		return
+	}
+	if err := in.Ledger.NoteRecordRead(ctx); err != nil {
+		in.Log.WarnContext(ctx, "could not note that records were read", "error", err)
+		return
+	}
+	in.readNoted.Store(true)
 }
 
 func (in *invocation) report(ctx context.Context, messages int) {

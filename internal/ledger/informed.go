@@ -1,0 +1,47 @@
+package ledger
+
+import (
+	"context"
+	"fmt"
+)
+
+// recordReadKey is that of an item that is there once any record has been read. Most records are
+// not stored, so without it a quiet estate would look like one whose trail was never read.
+func recordReadKey() Key { return Key{"records", "read"} }
+
+// NoteRecordRead notes that a record has been read, stored or not. Only the first call on a ledger
+// writes, but each reads the same item, so a process should call it once.
+func (l *Ledger) NoteRecordRead(ctx context.Context) error {
+	noted, err := get[bool](ctx, l.store, recordReadKey())
+	if err == nil && !noted.value {
+		_, err = l.store.Put(ctx, noted.next(true)) // a conflict is another writer's same note
+	}
+	if err != nil {
+		return fmt.Errorf("note that records were read: %w", err)
+	}
+	return nil
+}
+
+// HasReadRecordOrPlan reports whether the ledger was ever given anything that could show drift.
+// Until it has been, a lack of findings means nothing. It writes nothing, and reads indexes that may lag.
+func (l *Ledger) HasReadRecordOrPlan(ctx context.Context) (bool, error) {
+	noted, err := get[bool](ctx, l.store, recordReadKey())
+	if noted.value || err != nil {
+		return noted.value, err
+	}
+	// A ledger of format 1 has changes and no note, as has one whose first scan was interrupted.
+	for _, err := range l.store.Query(ctx, Query{Index: ByRecording, Partition: "change", Limit: 1}) {
+		return err == nil, err
+	}
+	states, err := l.States(ctx)
+	if err != nil {
+		return false, err
+	}
+	for _, state := range states {
+		plans, err := l.Plans(ctx, state.Name, 1)
+		if len(plans) > 0 || err != nil {
+			return err == nil, err
+		}
+	}
+	return false, nil
+}
