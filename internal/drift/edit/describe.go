@@ -106,10 +106,11 @@ func bySetting(a, b Edit) int { return strings.Compare(a.Setting, b.Setting) }
 
 // old gives the value that state holds for a setting.
 func (c *call) old(setting string) string {
-	if c.Holder == nil {
+	if c.Holder == nil || c.Later {
 		return ""
 	}
-	return c.Holder.Settings[setting]
+	text, _ := c.Holder.Value(setting).Text()
+	return text
 }
 
 // isTarget reports whether a value names the target.

@@ -105,7 +105,10 @@ func (c *call) heldRule(id string) (Rule, bool) {
 	if h == nil || id == "" {
 		return Rule{}, false
 	}
-	value := func(name string) string { return cmp.Or(h.Settings[name], h.Identifiers[name]) }
+	value := func(name string) string {
+		text, _ := h.Value(name).Text()
+		return cmp.Or(h.Identifiers[name], text)
+	}
 	if h.ID != id && value("security_group_rule_id") != id {
 		return Rule{}, false
 	}

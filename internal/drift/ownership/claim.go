@@ -31,12 +31,11 @@ type Claim struct {
 	// Wholes lists the Identifiers that name what it is a part of.
 	Wholes []string          `json:"wholes,omitempty"`
 	Tags   map[string]string `json:"tags,omitempty"`
-	// Settings are plain values that state does not mark sensitive, by dotted attribute path without
-	// list indexes: "memory_size", "versioning_configuration.status". A list or set of blocks that holds
-	// parts ("ingress", "route", "inline_policy") gives its length under "ingress.#".
+	// Values are its settings. They are empty if it has none, and nil if they are not known.
+	Values setting.Values `json:"values,omitzero"`
+	// Settings is what ledger format 1 kept in the place of Values: some plain values, by dotted path.
+	// New claims have none. Read it through Value.
 	Settings map[string]string `json:"settings,omitempty"`
-	// Values are its settings.
-	Values setting.Values `json:"values,omitempty"`
 	// Uncalled means that the code no longer calls its module.
 	Uncalled bool `json:"uncalled,omitzero"`
 	// Ignores lists the code's ignore_changes, spelt as edits spell settings ("tags[Name]"); "*" is all.
@@ -48,9 +47,6 @@ type Claim struct {
 	Children []string `json:"children,omitempty"`
 }
 
-// Value gives what the state holds for a setting.
-func (c *Claim) Value(path string) setting.Value { return c.Values.Get(c.Type, path) }
-
 // Scope is where a state's resources are when their entries do not say.
 type Scope struct{ Account, Region string }
 
@@ -58,13 +54,12 @@ type Scope struct{ Account, Region string }
 func Claims(s *tfstate.State, fallback Scope) []Claim {
 	claims := make([]Claim, len(s.Instances))
 	siblings := map[string]*consensus{}
-	kept := settingRules{}
 	instances := byAddress(s)
 	for i, in := range instances {
 		c := &claims[i]
 		*c = Claim{Address: in.Address, Type: in.Type, ID: in.Get("id"), Deposed: in.Deposed, Tags: tags(in)}
 		c.identify(in)
-		c.Settings = kept.settings(in, c.Identifiers)
+		c.Values = values(in)
 		c.Children = children(in)
 		c.locate(in)
 		if siblings[in.Provider] == nil {

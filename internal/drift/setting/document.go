@@ -12,17 +12,23 @@ import (
 // maxDocumentDepth bounds the nesting of a document that is put in normal form. Below it, the spelling counts.
 const maxDocumentDepth = 32
 
-// normalDocument writes a JSON object in one way for each meaning. IAM also logs them URL-encoded.
-func normalDocument(text string) (string, bool) {
+// parseDocument reads a JSON object. IAM also logs them URL-encoded.
+func parseDocument(text string) (gjson.Result, bool) {
 	text = strings.TrimSpace(text)
 	if len(text) > 3 && strings.EqualFold(text[:3], "%7B") {
 		text, _ = url.QueryUnescape(text)
 	}
 	if !strings.HasPrefix(text, "{") || !gjson.Valid(text) {
-		return "", false
+		return gjson.Result{}, false
 	}
-	document := gjson.Parse(text)
-	return normal(document, "", document.Get("Statement").Exists(), 0), true
+	return gjson.Parse(text), true
+}
+
+func isPolicy(document gjson.Result) bool { return document.Get("Statement").Exists() }
+
+// ofDocument gives one value to each meaning of a document.
+func ofDocument(document gjson.Result) Value {
+	return digest(normal(document, "", isPolicy(document), 0))
 }
 
 // normal sorts an object's members. In a policy it also overlooks what IAM does: the order of a list,

@@ -36,8 +36,8 @@ func Of(text string) Value {
 	if text == "" {
 		return Absent
 	}
-	if normal, ok := normalDocument(text); ok {
-		return digest(normal)
+	if document, ok := parseDocument(text); ok {
+		return ofDocument(document)
 	}
 	if utf8.RuneCountInString(text) > MaxText || strings.ContainsFunc(text, func(r rune) bool { return !unicode.IsPrint(r) }) {
 		return digest(text)
