@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+
+	"github.com/driftledger/driftledger/internal/drift/setting"
 )
 
 func managedPolicy(c *call) {
@@ -12,7 +14,7 @@ func managedPolicy(c *call) {
 		return
 	}
 	op, _ := c.opOf()
-	e, object := Edit{Setting: part("managed_policy_arns", arn), Op: op}, lastSegment(arn)
+	e, object := Edit{Setting: part("managed_policy_arns", arn), Op: op, Result: after(op, setting.Present)}, lastSegment(arn)
 	if c.Target.Kind == "policy" {
 		kind := strings.TrimSuffix(c.noun, "_policy")
 		who := kind + " " + c.param(kind+"Name")
@@ -29,15 +31,18 @@ func (c *call) gist() string {
 	return ""
 }
 
+func (c *call) policyDocument() setting.Value { return setting.OfPolicy(c.param("policyDocument")) }
+
 func inlinePolicy(c *call) {
 	if name := c.param("policyName"); name != "" {
 		op, _ := c.opOf()
-		c.note(Edit{Setting: part("inline_policy", name), Op: op}, c.did(), "inline policy "+name+c.gist())
+		e := Edit{Setting: part("inline_policy", name), Op: op, Result: after(op, c.policyDocument())}
+		c.note(e, c.did(), "inline policy "+name+c.gist())
 	}
 }
 
 func trustPolicy(c *call) {
-	c.note(Edit{Setting: "assume_role_policy", Op: Set}, "changed", "the trust policy"+c.gist())
+	c.note(Edit{Setting: "assume_role_policy", Op: Set, Result: c.policyDocument()}, "changed", "the trust policy"+c.gist())
 }
 
 // policyVersion counts a version as the policy only once it is the default.
@@ -46,11 +51,11 @@ func policyVersion(c *call) {
 	case c.verb == "set":
 		c.note(Edit{Setting: "policy", Op: Set}, "switched", "the policy to version "+c.param("versionId"))
 	case c.param("setAsDefault") == "true":
-		c.note(Edit{Setting: "policy", Op: Set}, "changed", "the policy"+c.gist())
+		c.note(Edit{Setting: "policy", Op: Set, Result: c.policyDocument()}, "changed", "the policy"+c.gist())
 	default:
 		e := Edit{Setting: Unlisted, Op: Add}
 		if id := get(get(c.response(), "policyVersion"), "versionId").Str; id != "" {
-			e.Setting = part("version", id)
+			e.Setting, e.Result, e.Fresh = part("version", id), setting.Present, true
 		}
 		c.note(e, "added", "a policy version, not yet the default"+c.gist())
 	}
@@ -62,7 +67,7 @@ func membership(c *call) {
 		return
 	}
 	op, verb := c.opOf()
-	e := Edit{Setting: part("users", user), Op: op, Value: group}
+	e := Edit{Setting: part("users", user), Op: op, Value: group, Result: after(op, setting.Present)}
 	if c.Target.Kind == "user" {
 		e.Setting = part("groups", group)
 	}
@@ -95,7 +100,22 @@ func permission(c *call) {
 		c.grants = append(c.grants, g)
 		object += ": " + allows(c.grants)
 	}
-	c.note(Edit{Setting: part("policy", id), Op: op}, verb, object)
+	c.note(Edit{Setting: part("policy", id), Op: op, Result: after(op, c.statement()), Fresh: op == Add}, verb, object)
+}
+
+// statement gives the value of a permission. Those of SQS and SNS have no resource type to be compared with.
+func (c *call) statement() setting.Value {
+	p := setting.Permission{Principal: c.param("principal"), Action: c.param("action")}
+	switch {
+	case c.Call.Prefix == "events":
+		p.Organization = get(c.Request.get("condition"), "value").Str
+	case c.Call.Prefix == "lambda" && c.param("eventSourceToken") == "":
+		p.SourceARN, p.SourceAccount, p.Organization = c.param("sourceArn"), c.param("sourceAccount"), c.param("principalOrgID")
+		p.URLAuthType, p.ViaURL = c.param("functionUrlAuthType"), c.param("invokedViaFunctionUrl") == "true"
+	default:
+		return setting.Unknown
+	}
+	return p.Value()
 }
 
 // bucketACL reads a canned ACL, grant headers or a list of grants.
@@ -118,7 +138,7 @@ func bucketACL(c *call) {
 	for _, g := range items(get(get(c.Request.get("AccessControlPolicy"), "AccessControlList"), "Grant")) {
 		grant(get(get(g, "Grantee"), "URI", "ID", "EmailAddress").Str, get(g, "Permission").Str)
 	}
-	e := Edit{Setting: "acl", Op: Set, Value: canned, Old: c.old("acl")}
+	e := Edit{Setting: "acl", Op: Set, Value: canned, Old: c.old("acl"), Result: given("acl", canned)}
 	switch {
 	case canned != "":
 		c.note(e, "", transition("acl", e.Old, canned))
@@ -132,7 +152,7 @@ func bucketACL(c *call) {
 func keyGrant(c *call) {
 	e := Edit{Setting: Unlisted, Op: Add}
 	if id := get(c.response(), "grantId").Str; id != "" {
-		e.Setting = part("grant", id)
+		e.Setting, e.Result = part("grant", id), setting.Present
 	}
 	c.grants = append(c.grants, Grant{Principals: []string{c.param("granteePrincipal")}, Actions: texts(c.Request.get("operations"))})
 	c.note(e, "added", "a grant: "+allows(c.grants))

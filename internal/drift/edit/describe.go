@@ -76,7 +76,7 @@ func (c *call) note(e Edit, verb, object string) *note {
 		e.Value, e.Old = short, ""
 	}
 	e.Old = clip(e.Old, maxValue)
-	c.notes = append(c.notes, note{Edit: e, verb: verb, object: object})
+	c.notes = append(c.notes, note{Edit: c.vouched(e), verb: verb, object: object})
 	return &c.notes[len(c.notes)-1]
 }
 
@@ -95,7 +95,7 @@ func (c *call) edits() []Edit {
 			continue
 		}
 		if last.Op != e.Op && e.Op == Add { // removed and added in one call: replaced
-			e.Op = Set
+			e.Op, e.Fresh = Set, false
 		}
 		*last = e
 	}

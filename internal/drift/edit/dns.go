@@ -3,6 +3,8 @@ package edit
 import (
 	"cmp"
 	"strings"
+
+	"github.com/driftledger/driftledger/internal/drift/setting"
 )
 
 // recordSets describes the changes to the target's DNS record set, or to all if it names none.
@@ -12,16 +14,17 @@ func recordSets(c *call) {
 	changes := get(c.Request.get("changeBatch"), "changes")
 	for _, change := range items(changes) {
 		set := get(change, "resourceRecordSet")
-		name, kind := dnsName(get(set, "name").Str), strings.ToUpper(get(set, "type").Str)
-		if c.Target.Part != "" && (name != dnsName(wantName) || !strings.EqualFold(kind, wantType)) {
+		name, kind := setting.DNSName(get(set, "name").Str), strings.ToUpper(get(set, "type").Str)
+		if c.Target.Part != "" && (name != setting.DNSName(wantName) || !strings.EqualFold(kind, wantType)) {
 			continue
 		}
-		key := join(name, kind, get(set, "setIdentifier").Str)
+		key := setting.RecordKey(name, kind, get(set, "setIdentifier").Str)
 		var values []string
 		for _, r := range items(get(set, "resourceRecords")) {
 			values = append(values, get(r, "value").Str)
 		}
 		e := Edit{Setting: part("records", key), Value: cmp.Or(get(get(set, "aliasTarget"), "dnsName").Str, strings.Join(values, ", "))}
+		e.Result = recordSet(open(set), values).Value()
 		object := key + " → " + clip(e.Value, maxValue)
 		if ttl := get(set, "ttl").String(); ttl != "" {
 			if old := c.old("ttl"); old != "" && old != ttl {
@@ -31,10 +34,10 @@ func recordSets(c *call) {
 		}
 		switch strings.ToUpper(get(change, "action").Str) {
 		case "CREATE":
-			e.Op = Add
+			e.Op, e.Fresh = Add, true
 			c.note(e, "added", object)
 		case "DELETE":
-			e.Op, e.Value = Remove, ""
+			e.Op, e.Value, e.Result = Remove, "", setting.Absent
 			c.note(e, "deleted", key)
 		default:
 			e.Op = Set
@@ -43,6 +46,13 @@ func recordSets(c *call) {
 	}
 }
 
-func dnsName(name string) string {
-	return strings.ReplaceAll(strings.TrimSuffix(strings.ToLower(name), "."), `\052`, "*")
+func recordSet(set object, values []string) setting.RecordSet {
+	alias := open(set.get("aliasTarget"))
+	r := setting.RecordSet{
+		TTL: set.get("ttl").String(), Values: values, HealthCheck: set.get("healthCheckId").Str,
+		AliasName: alias.get("dnsName").Str, AliasZone: alias.get("hostedZoneId").Str, EvaluatesHealth: alias.get("evaluateTargetHealth").Bool(),
+		Weight: set.get("weight").String(), Failover: set.get("failover").Str, Region: set.get("region").Str,
+	}
+	r.OtherRouting = set.get("setIdentifier").Exists() && r.Weight+r.Failover+r.Region == ""
+	return r
 }

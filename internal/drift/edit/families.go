@@ -2,7 +2,10 @@ package edit
 
 import (
 	"cmp"
+	"slices"
 	"strings"
+
+	"github.com/driftledger/driftledger/internal/drift/setting"
 )
 
 // families holds the calls that deserve more care than their names and requests alone allow.
@@ -83,19 +86,24 @@ var families = map[string]func(*call){
 }
 
 // fixed describes a call whose name says all that can be shown.
-func fixed(setting string, op Op, verb, object string) func(*call) {
-	return func(c *call) { c.note(Edit{Setting: setting, Op: op}, verb, object) }
+func fixed(path string, op Op, verb, object string) func(*call) {
+	e := Edit{Setting: path, Op: op}
+	if op == Add {
+		e.Result = setting.Present
+	}
+	return func(c *call) { c.note(e, verb, object) }
 }
 
 func keyDeletion(c *call) {
 	days := cmp.Or(c.param("pendingWindowInDays"), "30")
-	c.note(Edit{Setting: Whole, Op: Remove}, "scheduled", "the key's deletion in "+days+" days")
+	c.note(Edit{Setting: Whole, Op: Remove, Result: setting.Absent}, "scheduled", "the key's deletion in "+days+" days")
 }
 
 // functionCode names the attribute by which Terraform notices new code.
 func functionCode(c *call) {
 	if image := c.param("imageUri"); image != "" {
-		c.note(Edit{Setting: "image_uri", Op: Set, Value: image, Old: c.old("image_uri")}, "deployed", "image "+image[strings.IndexByte(image, '/')+1:])
+		e := Edit{Setting: "image_uri", Op: Set, Value: image, Old: c.old("image_uri"), Result: given("image_uri", image)}
+		c.note(e, "deployed", "image "+image[strings.IndexByte(image, '/')+1:])
 		return
 	}
 	object := "new code"
@@ -103,34 +111,49 @@ func functionCode(c *call) {
 		object += " from s3://" + c.param("s3Bucket") + "/" + key
 	}
 	e := Edit{Setting: "source_code_hash", Op: Set, Value: get(c.response(), "codeSha256").Str, Old: c.old("source_code_hash")}
+	e.Result = given(e.Setting, e.Value)
 	c.note(e, "deployed", object)
 }
 
 func snapshotSharing(c *call) {
 	for _, account := range texts(c.Request.get("valuesToAdd")) {
-		c.note(Edit{Setting: part("shared_accounts", account), Op: Add}, "shared the snapshot with", account)
+		c.note(Edit{Setting: part("shared_accounts", account), Op: Add, Result: setting.Present}, "shared the snapshot with", account)
 	}
 	for _, account := range texts(c.Request.get("valuesToRemove")) {
-		c.note(Edit{Setting: part("shared_accounts", account), Op: Remove}, "stopped sharing the snapshot with", account)
+		c.note(Edit{Setting: part("shared_accounts", account), Op: Remove, Result: setting.Absent}, "stopped sharing the snapshot with", account)
 	}
 }
 
 func logKey(c *call) {
 	e := Edit{Setting: "kms_key_id", Op: Set, Value: c.param("kmsKeyId"), Old: c.old("kms_key_id")}
 	if c.verb == "disassociate" {
-		e.Op = Remove
+		e.Op, e.Result = Remove, setting.Absent
 		c.note(e, "removed", "the KMS key")
 		return
 	}
+	e.Result = given(e.Setting, e.Value)
 	c.note(e, "", transition(e.Setting, e.Old, e.Value))
 }
 
 func ruleTargets(c *call) {
 	for _, t := range items(c.Request.get("targets")) {
-		id, arn := get(t, "id").Str, get(t, "arn").Str
-		c.note(Edit{Setting: part("target", id), Op: Set, Value: arn}, "set target", transition(id, "", arn))
+		o := open(t)
+		id, arn := o.get("id").Str, o.get("arn").Str
+		e := Edit{Setting: part("target", id), Op: Set, Value: arn}
+		other := func(m member) bool { return !oneOf(m.key, []string{"id", "arn", "roleArn", "inputPath"}) }
+		if !slices.ContainsFunc(o, other) && !c.failedEntries() {
+			e.Result = setting.OfEventTarget(arn, o.get("roleArn").Str, o.get("inputPath").Str)
+		}
+		c.note(e, "set target", transition(id, "", arn))
 	}
 	for _, id := range texts(c.Request.get("ids")) {
-		c.note(Edit{Setting: part("target", id), Op: Remove}, "removed target", id)
+		e := Edit{Setting: part("target", id), Op: Remove}
+		if !c.failedEntries() {
+			e.Result = setting.Absent
+		}
+		c.note(e, "removed target", id)
 	}
 }
+
+// failedEntries reports whether a call that succeeded did only some of what it was asked.
+func (c *call) failedEntries() bool { return get(c.response(), "failedEntryCount").Int() > 0 }

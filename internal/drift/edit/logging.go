@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	"github.com/tidwall/gjson"
+
+	"github.com/driftledger/driftledger/internal/drift/setting"
 )
 
 // ManagementWrites is the Stated setting that is removed when a trail's selectors leave out management write events.
@@ -22,6 +24,11 @@ func (c *call) reword(verb, object string) {
 func bucketLogging(c *call) {
 	if c.Request.logged && !c.Record.Cut && !get(c.Request.get("BucketLoggingStatus"), "LoggingEnabled").Exists() {
 		c.reword("disabled", "access logging")
+		for i := range c.notes {
+			if n := &c.notes[i]; n.Setting != Unlisted {
+				n.Result = setting.Absent
+			}
+		}
 	}
 }
 
@@ -32,7 +39,7 @@ func eventSelectors(c *call) {
 		return
 	}
 	c.reword("set", "event selectors that log no management write events")
-	c.inner = append(c.inner, Edit{Setting: ManagementWrites, Op: Remove})
+	c.inner = append(c.inner, Edit{Setting: ManagementWrites, Op: Remove, Result: setting.Absent})
 }
 
 // selectsWrites reads a basic selector, which by default takes every management event.

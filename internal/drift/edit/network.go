@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"net/netip"
 	"strings"
+
+	"github.com/driftledger/driftledger/internal/drift/setting"
 )
 
 // Rule is one security group rule.
@@ -22,7 +24,25 @@ func World(cidr string) bool {
 	return err == nil && p.Bits() < 8 && !p.Addr().IsPrivate()
 }
 
-func (r Rule) setting() string { return part(direction(r.Egress), r.Traffic+" "+r.Peer) }
+func (r Rule) setting() string { return part(direction(r.Egress), r.Traffic+" "+setting.Peer(r.Peer)) }
+
+// describedRule is a rule with its description, which is no part of what tells it from others.
+type describedRule struct {
+	Rule
+	description string
+}
+
+// edit gives the edit of an op on the rule, whose id may be unknown.
+func (r describedRule) edit(op Op, id string) Edit {
+	e := Edit{Setting: r.setting(), Op: op}
+	if r.Peer != "" {
+		e.Result, e.Fresh = after(op, setting.OfRule(r.description)), op == Add
+	}
+	if id != "" {
+		e.Alias = part("rule", id)
+	}
+	return e
+}
 
 func (r Rule) words() string {
 	traffic := r.Traffic
@@ -42,33 +62,8 @@ func direction(egress bool) string {
 	return "ingress"
 }
 
-// traffic gives one spelling to a protocol and its ports, which clients write in several ways.
-func traffic(protocol, from, to string) string {
-	switch protocol = strings.ToLower(protocol); protocol {
-	case "-1", "all", "":
-		return "all"
-	case "6", "tcp":
-		protocol = "tcp"
-	case "17", "udp":
-		protocol = "udp"
-	case "1", "icmp":
-		protocol = "icmp"
-	case "58", "icmpv6":
-		protocol = "icmpv6"
-	default:
-		return "protocol-" + protocol
-	}
-	switch {
-	case from == "" || from == "-1":
-		return protocol
-	case to == "-1" || to == from && !strings.HasPrefix(protocol, "icmp"):
-		return protocol + "/" + from
-	}
-	return protocol + "/" + from + "-" + to
-}
-
 func trafficOf(o object) string {
-	return traffic(o.get("ipProtocol").String(), o.get("fromPort").String(), o.get("toPort").String())
+	return setting.Traffic(o.get("ipProtocol").String(), o.get("fromPort").String(), o.get("toPort").String())
 }
 
 // flatRule reads a rule with one peer, as responses and ModifySecurityGroupRules give it.
@@ -79,7 +74,7 @@ func flatRule(o object, egress bool) Rule {
 }
 
 // requestedRules gives one rule for each peer of each permission.
-func (c *call) requestedRules(egress bool) (rules []Rule) {
+func (c *call) requestedRules(egress bool) (rules []describedRule) {
 	for _, permission := range items(c.Request.get("ipPermissions")) {
 		p := open(permission)
 		traffic := trafficOf(p)
@@ -89,20 +84,20 @@ func (c *call) requestedRules(egress bool) (rules []Rule) {
 				if name == "" {
 					name = get(peer, "groupName").Str
 				}
-				rules = append(rules, Rule{egress, traffic, name})
+				rules = append(rules, describedRule{Rule{egress, traffic, name}, get(peer, "description").Str})
 			}
 		}
 	}
 	if peer := c.param("cidrIp", "sourceSecurityGroupName"); peer != "" {
-		rules = append(rules, Rule{egress, trafficOf(c.Request.object), peer})
+		rules = append(rules, describedRule{Rule: Rule{egress, trafficOf(c.Request.object), peer}})
 	}
 	return rules
 }
 
-// heldRule gives the rule that state holds under an id.
+// heldRule gives the rule that state held under an id before the call.
 func (c *call) heldRule(id string) (Rule, bool) {
 	h := c.Holder
-	if h == nil || id == "" {
+	if h == nil || c.Later || id == "" {
 		return Rule{}, false
 	}
 	value := func(name string) string {
@@ -114,7 +109,7 @@ func (c *call) heldRule(id string) (Rule, bool) {
 	}
 	r := Rule{
 		Egress:  strings.Contains(h.Type, "egress") || value("type") == "egress",
-		Traffic: traffic(cmp.Or(value("ip_protocol"), value("protocol")), value("from_port"), value("to_port")),
+		Traffic: setting.Traffic(cmp.Or(value("ip_protocol"), value("protocol")), value("from_port"), value("to_port")),
 		Peer: cmp.Or(value("cidr_ipv4"), value("cidr_ipv6"), value("prefix_list_id"), value("referenced_security_group_id"),
 			value("source_security_group_id"), value("self"), value("cidr_blocks"), value("ipv6_cidr_blocks"), value("prefix_list_ids")),
 	}
@@ -142,50 +137,58 @@ func groupRules(c *call) {
 			rule, known = c.heldRule(id)
 		}
 		if known {
-			rules, ids[rule] = append(rules, rule), id
+			rules, ids[rule] = append(rules, describedRule{Rule: rule}), id
 			continue
 		}
-		c.note(Edit{Setting: part(direction(egress), id), Op: op, Alias: part("rule", id)}, "removed", direction(egress)+" rule "+id)
+		e := Edit{Setting: part(direction(egress), id), Op: op, Alias: part("rule", id), Result: after(op, setting.Unknown)}
+		c.note(e, "removed", direction(egress)+" rule "+id)
 	}
 	for _, rule := range rules {
-		e := Edit{Setting: rule.setting(), Op: op}
-		if id := ids[rule]; id != "" {
-			e.Alias = part("rule", id)
+		c.note(rule.edit(op, ids[rule.Rule]), verb, rule.words()).first = World(rule.Peer)
+		if op == Add {
+			c.rules = append(c.rules, rule.Rule)
 		}
-		c.note(e, verb, rule.words()).first = World(rule.Peer)
-	}
-	if op == Add {
-		c.rules = rules
 	}
 	if len(c.notes) == 0 {
 		c.note(Edit{Setting: Unlisted, Op: op}, c.did(), direction(egress)+" rules")
 	}
 }
 
-// modifyGroupRules describes rules rewritten in place. Only state knows their direction.
+// modifyGroupRules describes rules rewritten in place. Only state knows their direction, and what they allowed.
 func modifyGroupRules(c *call) {
+	var removals []note
 	for _, update := range items(c.Request.get("securityGroupRule", "securityGroupRules", "securityGroupRuleSet")) {
-		id := get(update, "securityGroupRuleId").Str
+		id, fields := get(update, "securityGroupRuleId").Str, open(get(update, "securityGroupRule"))
 		was, held := c.heldRule(id)
-		rule := flatRule(open(get(update, "securityGroupRule")), was.Egress)
-		e := Edit{Setting: part("rule", id), Op: Set, Value: rule.Traffic + " " + rule.Peer}
-		object := id + ": now open on " + rule.words()
+		rule := describedRule{flatRule(fields, was.Egress), fields.get("description").Str}
+		e, object := Edit{Setting: part("rule", id), Op: Set, Value: rule.Traffic + " " + rule.Peer}, id+": now open on "+rule.words()
 		switch {
-		case held && was == rule:
-			e.Value, object = "", id+": description of "+rule.words()
+		case held && was == rule.Rule:
+			e, object = rule.edit(Set, id), id+": description of "+rule.words()
 		case held:
-			e.Old, object = was.Traffic+" "+was.Peer, was.words()+" → "+rule.words()
+			removals = append(removals, note{Edit: c.vouched(describedRule{Rule: was}.edit(Remove, ""))})
+			e, object = rule.edit(Add, id), was.words()+" → "+rule.words()
 			fallthrough
 		default:
-			c.rules = append(c.rules, rule)
+			c.rules = append(c.rules, rule.Rule)
 		}
 		c.note(e, "changed rule", object).first = World(rule.Peer)
 	}
+	c.notes = append(removals, c.notes...) // first, since one rule may become what another was
 }
 
 func describeGroupRules(c *call) {
+	const verb = "changed the description of"
 	for _, rule := range c.requestedRules(strings.HasSuffix(c.noun, "egress")) {
-		c.note(Edit{Setting: rule.setting() + ".description", Op: Set}, "changed the description of", rule.words())
+		c.note(rule.edit(Set, ""), verb, rule.words())
+	}
+	for _, item := range items(c.Request.get("securityGroupRuleDescriptions", "securityGroupRuleDescription")) {
+		id := get(item, "securityGroupRuleId").Str
+		if rule, held := c.heldRule(id); held {
+			c.note(describedRule{rule, get(item, "description").Str}.edit(Set, id), verb, rule.words())
+		} else {
+			c.note(Edit{Setting: part("rule", id), Op: Set}, verb, "rule "+id)
+		}
 	}
 }
 
@@ -198,39 +201,4 @@ func (c *call) opOf() (Op, string) {
 		return Remove, "removed"
 	}
 	return Set, "changed"
-}
-
-func route(c *call) {
-	destination := c.param("destinationCidrBlock", "destinationIpv6CidrBlock", "destinationPrefixListId")
-	if destination == "" {
-		return
-	}
-	op, verb := c.opOf()
-	hop := c.param("gatewayId", "natGatewayId", "transitGatewayId", "vpcPeeringConnectionId", "networkInterfaceId", "instanceId",
-		"vpcEndpointId", "egressOnlyInternetGatewayId", "carrierGatewayId", "localGatewayId", "coreNetworkArn", "transitGatewayAttachmentId")
-	if c.param("blackhole") == "true" {
-		hop = "a blackhole"
-	}
-	object := "route " + destination
-	if hop != "" {
-		object += " via " + brief(hop)
-	}
-	c.note(Edit{Setting: part("route", destination), Op: op, Value: hop}, verb, object)
-}
-
-func aclEntry(c *call) {
-	number := c.param("ruleNumber")
-	if number == "" {
-		return
-	}
-	op, verb := c.opOf()
-	side := direction(c.param("egress") == "true")
-	e, object := Edit{Setting: part(side, number), Op: op}, side+" rule "+number
-	if op != Remove {
-		ports := c.Request.get("portRange")
-		e.Value = join(c.param("ruleAction"), traffic(c.param("aclProtocol", "protocol"), get(ports, "from").String(), get(ports, "to").String()),
-			c.param("cidrBlock", "ipv6CidrBlock"))
-		object += ": " + e.Value
-	}
-	c.note(e, verb, object)
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/driftledger/driftledger/internal/cloudtrail"
+	"github.com/driftledger/driftledger/internal/drift/setting"
 	"github.com/driftledger/driftledger/internal/drift/target"
 )
 
@@ -32,7 +33,10 @@ func Tags(in Input) map[string]string {
 	return tags
 }
 
-type tag struct{ key, value string }
+type tag struct {
+	key, value string
+	propagates string // "true" or "false" in Auto Scaling, where a tag says whether new instances get it
+}
 
 // tagging reports whether the call is only about tags. Lake Formation's LF-tags are permissions,
 // and CreateDistributionWithTags makes a distribution.
@@ -94,14 +98,14 @@ func (c *call) readTags(tags []tag, r gjson.Result, depth int) []tag {
 	case key.Type == gjson.String && (depth > 0 || value.Exists()):
 		// Auto Scaling tags several groups in one call, each tag naming its own.
 		if on := o.get("resourceId").Str; !cloudtrail.Hidden(key.Str) && (on == "" || c.Target.Name == "" || c.isTarget(on)) {
-			tags = append(tags, tag{key.Str, value.String()})
+			tags = append(tags, tag{key.Str, value.String(), o.get("propagateAtLaunch").String()})
 		}
 	case inner.Type == gjson.JSON:
 		tags = c.readTags(tags, inner, depth+1)
 	default:
 		for _, m := range o {
 			if m.key != "xmlns" && m.value.Type != gjson.JSON {
-				tags = append(tags, tag{m.key, m.value.String()})
+				tags = append(tags, tag{key: m.key, value: m.value.String()})
 			}
 		}
 	}
@@ -114,14 +118,15 @@ func (c *call) tagEdits() {
 	replaces := c.verb == "put" && strings.HasSuffix(c.noun, "tagging")
 	switch {
 	case replaces:
-		c.note(Edit{Setting: "tags", Op: Set, All: true}, "", "")
-		c.droppedTags()
+		c.note(Edit{Setting: "tags", Op: Set, All: true, Result: c.allTags()}, "", "")
+		c.droppedTags("removed tag")
 		if len(c.notes) == 1 {
 			c.notes[0].verb, c.notes[0].object = "replaced", "all tags"
 		}
 	case named:
 	case c.verb == "delete" && (strings.HasSuffix(c.noun, "tagging") || c.Call.Prefix == "ec2" && len(items(c.Request.get("tagSet"))) == 0):
-		c.note(Edit{Setting: "tags", Op: Remove, All: true}, "removed", "all tags")
+		c.note(Edit{Setting: "tags", Op: Remove, All: true, Result: setting.Absent}, "removed", "all tags")
+		c.droppedTags("")
 	case c.untagging():
 		c.note(Edit{Setting: Unlisted, Op: Remove}, "removed", "tags")
 	default:
@@ -133,13 +138,18 @@ func (c *call) tagEdits() {
 func (c *call) setTags() bool {
 	put, removed := c.tags()
 	for _, t := range removed {
-		old, _ := c.oldTag(t.key)
-		c.note(Edit{Setting: part("tags", t.key), Op: Remove, Old: old}, "removed tag", t.key)
+		path := part("tags", t.key)
+		e := Edit{Setting: path, Op: Remove, Old: c.old(path), Result: setting.Absent}
+		if c.Call.Prefix == "ec2" && t.value != "" && t.value != e.Old { // given a value, EC2 removes the tag only if it has that one
+			e.Result = setting.Unknown
+		}
+		c.note(e, "removed tag", t.key)
 	}
 	for _, t := range put {
-		old, had := c.oldTag(t.key)
-		e := Edit{Setting: part("tags", t.key), Op: Set, Value: t.value, Old: old}
-		if c.Holder != nil && !had { // only state can tell that removing it again undoes this
+		path := part("tags", t.key)
+		old := c.old(path)
+		e := Edit{Setting: path, Op: Set, Value: t.value, Old: old, Result: c.tagValue(t)}
+		if c.lackedTag(t.key) { // only state can tell that removing it again undoes this
 			e.Op = Add
 		}
 		switch {
@@ -155,9 +165,31 @@ func (c *call) setTags() bool {
 	return len(put)+len(removed) > 0
 }
 
-// droppedTags notes the tags in state that a replacement leaves out.
-func (c *call) droppedTags() {
-	if c.Holder == nil || c.Record.Cut {
+func (c *call) tagValue(t tag) setting.Value {
+	switch {
+	case c.Call.Prefix != "autoscaling":
+		return setting.OfEntry(t.key, t.value)
+	case t.propagates == "":
+		return setting.Unknown
+	}
+	return setting.OfGroupTag(t.key, t.value, t.propagates == "true")
+}
+
+// allTags gives one value for the tags noted so far. A replacement that names none has hidden them.
+func (c *call) allTags() setting.Value {
+	if len(c.notes) == 0 {
+		return setting.Unknown
+	}
+	tags := make(setting.Values, len(c.notes))
+	for _, n := range c.notes {
+		tags[n.Setting] = n.Result
+	}
+	return tags.Digest("tags")
+}
+
+// droppedTags notes the tags in state that a replacement leaves out. With no verb, they go unmentioned.
+func (c *call) droppedTags(verb string) {
+	if c.Holder == nil || c.Later || c.Record.Cut {
 		return
 	}
 	kept := make(map[string]bool, len(c.notes))
@@ -165,15 +197,22 @@ func (c *call) droppedTags() {
 		kept[n.Setting] = true
 	}
 	for _, key := range slices.Sorted(maps.Keys(c.Holder.Tags)) {
-		if setting := part("tags", key); !kept[setting] {
-			c.note(Edit{Setting: setting, Op: Remove, Old: c.Holder.Tags[key]}, "removed tag", key)
+		path, object := part("tags", key), key
+		if verb == "" {
+			object = ""
+		}
+		if !kept[path] {
+			c.note(Edit{Setting: path, Op: Remove, Old: c.old(path), Result: setting.Absent}, verb, object)
 		}
 	}
 }
 
-func (c *call) oldTag(key string) (value string, ok bool) {
-	if c.Holder != nil {
-		value, ok = c.Holder.Tags[key]
+// lackedTag reports whether the state before the call shows no tag with a key.
+func (c *call) lackedTag(key string) bool {
+	if c.Holder == nil || c.Later {
+		return false
 	}
-	return value, ok
+	_, tagged := c.Holder.Tags[key]
+	_, listed := c.Holder.Values[part("tags", key)]
+	return !tagged && !listed
 }

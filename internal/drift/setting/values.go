@@ -106,14 +106,15 @@ func (v Values) Holder(typ, path string) (Holding, bool) {
 // Unset gives the value of an argument that the code leaves out.
 func Unset(a catalog.Argument) Value { return Of(a.Default) }
 
-// Same is Equals, except that a number or a boolean with no other default is also the same when absent as when zero.
+// Same is Equals, except that a number or a boolean is also the same when absent as when zero,
+// if it is known to have no other default.
 func Same(typ, path string, a, b Value) bool {
 	if a.Equals(b) {
 		return true
 	}
 	argument, _ := catalog.TerraformArgument(typ, path)
 	zero, ok := zeros[argument.Form]
-	if !ok || argument.Default != "" && Unset(argument) != zero {
+	if !ok || !argument.Probed || argument.Default != "" && Unset(argument) != zero {
 		return false
 	}
 	return a == Absent && b == zero || a == zero && b == Absent
