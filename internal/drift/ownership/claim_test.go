@@ -9,13 +9,14 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/driftledger/driftledger/internal/drift/ownership"
+	"github.com/driftledger/driftledger/internal/drift/setting"
 )
 
 const function = `aws_lambda_function.f%d {"id":"f%[1]d","function_name":"f%[1]d","arn":"arn:aws:lambda@function:f%[1]d",
 	"memory_size":128,"runtime":"python3.13","publish":false,"tracing_config":[{"mode":"Active"}],
-	"description":"HUSH","environment":[{"variables":{"mode":"HUSH","PIN":1234}}],"user_data":"HUSH","token_type":"HUSH",
+	"description":"password=HUSH","environment":[{"variables":{"mode":"HUSH","PIN":1234}}],"user_data":"HUSH","token_type":"HUSH",
 	"tags":{"team":"payments","db_password":"HUSH"},"tags_all":{"team":"payments","environment":"prod"},
-	"version":"%[2]d","source_code_size":%[2]d,"last_modified":"2026-12-0%[2]d","source_code_hash":"abc%[2]d"}`
+	"version":"%[2]d","source_code_size":%[2]d,"last_modified":"2026-12-0%[2]d"}`
 
 func TestAClaimKeepsOnlyWhatMatters(t *testing.T) {
 	want := []ownership.Claim{{
@@ -23,7 +24,10 @@ func TestAClaimKeepsOnlyWhatMatters(t *testing.T) {
 		Account: account, Region: region, Names: []string{"f0"},
 		Identifiers: map[string]string{"function_name": "f0"},
 		Tags:        map[string]string{"team": "payments", "environment": "prod"},
-		Settings:    map[string]string{"memory_size": "128", "runtime": "python3.13", "publish": "false", "tracing_config.mode": "Active"},
+		Values: setting.Values{
+			"function_name": "=f0", "memory_size": "=128", "runtime": "=python3.13", "publish": "=false", "tracing_config.mode": "=Active",
+			"tags[team]": "=payments", "tags[environment]": "=prod", "description": setting.Unknown, "environment.variables": setting.Unknown,
+		},
 	}}
 	for deploy := 1; deploy <= 2; deploy++ {
 		if diff := cmp.Diff(want, claimsOf(t, stateOf(fmt.Sprintf(function, 0, deploy)), ownership.Scope{})); diff != "" {
@@ -54,6 +58,27 @@ func TestAClaimSurvivesStorage(t *testing.T) {
 		}
 		if n := len(c.Keys()); n < 1 || n > 3 {
 			t.Errorf("%s is filed under %v, want 1 to 3 keys", c.Address, c.Keys())
+		}
+	}
+}
+
+func TestOnlyAClaimWithValuesKnowsWhatIsAbsent(t *testing.T) {
+	const format1 = `{"type":"aws_sqs_queue","tags":{"team":"web"},"settings":{"delay_seconds":"5"}}`
+	bare, err := json.Marshal(ownership.Claim{Type: "aws_sqs_queue", Values: setting.Values{}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	for stored, want := range map[string][]setting.Value{
+		format1:      {setting.Of("5"), setting.Of("web"), setting.Unknown, setting.Unknown},
+		string(bare): {setting.Absent, setting.Absent, setting.Absent, setting.Absent},
+	} {
+		var c ownership.Claim
+		if err := json.Unmarshal([]byte(stored), &c); err != nil {
+			t.Fatal(err)
+		}
+		got := []setting.Value{c.Value("delay_seconds"), c.Value("tags[team]"), c.Value("policy"), c.Value("tags[other]")}
+		if diff := cmp.Diff(want, got); diff != "" {
+			t.Errorf("%s (-want +got):\n%s", stored, diff)
 		}
 	}
 }

@@ -17,7 +17,7 @@ const maxWord = 256
 var (
 	secretWords = strings.Fields("secret password passphrase token credential credentials value values environment env userdata pin salt seed plaintext")
 	// What people write in these is often a secret, or has one inside.
-	scriptWords = strings.Fields("script scripts command commands buildspec header headers definitions content body payload input")
+	scriptWords = strings.Fields("script scripts entrypoint command commands buildspec header headers definitions content body payload input")
 	// A name that ends in one of these only refers to a secret, or describes it.
 	referenceWords = strings.Fields("id ids arn arns name names identifier type mode status behavior")
 	// A JSON document under one of these is made of rules, and not of data.
@@ -60,7 +60,8 @@ func secretPath(path string) bool {
 		if len(words) == 0 || slices.Contains(referenceWords, words[len(words)-1]) {
 			return false
 		}
-		return SecretName(path) || anyOf(words, scriptWords) || cloudtrail.SecretName(path[strings.LastIndexByte(path, '.')+1:])
+		return SecretName(path) || anyOf(words, scriptWords) || strings.HasSuffix(path, "entry_point") ||
+			 cloudtrail.SecretName(path[strings.LastIndexByte(path, '.')+1:])
 	})
 }
 
