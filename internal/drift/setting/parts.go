@@ -11,7 +11,7 @@ const managedPolicies = "managed_policy_arns"
 
 // sharedAttributes are those whose parts can be written inside their whole or apart from it.
 var sharedAttributes = map[string]bool{
-	"ingress": true, "egress": true, "rule": true, "route": true, managedPolicies: true, "inline_policy": true,
+	"ingress": true, "egress": true, "route": true, managedPolicies: true, "inline_policy": true,
 	"users": true, "groups": true, "records": true, "target": true, "policy": true, "parameter": true,
 }
 

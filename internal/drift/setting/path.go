@@ -47,8 +47,8 @@ func Under(setting, path string) bool {
 // Shared reports whether a path names a part that is the same thing on its whole and on every instance
 // that holds a part of that whole. Tags are not shared: a rule's tags are not its group's.
 func Shared(path string) bool {
-	name, _, keyed := splitKey(path)
-	return keyed && sharedAttributes[name]
+	name, key, keyed := splitKey(path)
+	return keyed && (sharedAttributes[name] || name == "rule" && strings.HasPrefix(key, "sgr-"))
 }
 
 // splitKey gives "tags" and "team" for "tags[team]".

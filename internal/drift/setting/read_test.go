@@ -35,7 +35,7 @@ func TestGet(t *testing.T) {
 			"memory_size": setting.Of("128"), "publish": setting.Of("false"), "description": absent, "arn": unknown, "no_such": unknown,
 			"layers": setting.OfList([]string{"b", "a"}), "layers[a]": unknown, "tracing_config": absent, "tracing_config.mode": absent,
 			"vpc_config.subnet_ids": setting.OfSet([]string{"s1", "s2"}), "vpc_config.subnet_ids[s1]": present, "vpc_config.subnet_ids[s3]": absent,
-			"vpc_config.vpc_id": unknown, "tags[empty]": present, "tags[other]": absent, "policy[sid]": unknown,
+			"vpc_config.vpc_id": unknown, "vpc_config[key]": unknown, "tags[empty]": present, "tags[other]": absent, "policy[sid]": unknown,
 		}},
 		{function, []string{"memory_size", "timeout", "vpc_config.subnet_ids", "tags.team"}, want{
 			"memory_size": unknown, "timeout": unknown, "vpc_config": unknown, "vpc_config.subnet_ids[s1]": unknown,
@@ -53,7 +53,7 @@ func TestGet(t *testing.T) {
 		{`aws_security_group {"ingress":[{"protocol":"-1"}]}`, []string{"ingress.security_groups", "egress"}, want{"ingress[all sg-1]": unknown, "egress[all sg-1]": unknown}},
 		{`aws_vpc_security_group_rules_exclusive {"egress_rule_ids":["sgr-1"]}`, nil, want{"rule[sgr-1]": present, "rule[sgr-2]": absent, "ingress[all sg-1]": unknown}},
 		{`aws_route {"destination_cidr_block":"0.0.0.0/0"}`, []string{"gateway_id"}, want{"route[0.0.0.0/0]": unknown, "route[::/0]": unknown}},
-		{`aws_iam_role {"inline_policy":[{"name":"","policy":""}]}`, nil, want{"inline_policy": absent}},
+		{`aws_iam_role {"inline_policy":[{"name":"","policy":""}]}`, nil, want{"inline_policy": absent, "inline_policy.name": unknown}},
 		{`aws_iam_role_policies_exclusive {"policy_names":["p"]}`, nil, want{"inline_policy[p]": unknown, "inline_policy[q]": absent}},
 		{`aws_route53_records_exclusive {"resource_record_set":[{"name":"a.example.","type":"A"}]}`, nil, want{
 			"records[a.example A]": unknown, "records[b.example A]": absent, "records[example NS]": unknown,
@@ -94,6 +94,7 @@ func TestHolder(t *testing.T) {
 	}{
 		{route, "route[0.0.0.0/0]", setting.Holding{}, true, true},
 		{route, "route[::/0]", setting.Holding{}, false, true},
+		{`aws_s3_bucket_lifecycle_configuration {}`, "rule[expire]", setting.Holding{Argument: "rule"}, true, false},
 		{route, "gateway_id", setting.Holding{Argument: "gateway_id"}, true, false},
 		{`aws_route_table {}`, "route[::/0]", setting.Holding{Argument: "route"}, true, true},
 		{`aws_autoscaling_group {}`, "tags[team]", setting.Holding{Argument: "tag"}, true, false},

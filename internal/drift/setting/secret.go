@@ -61,7 +61,7 @@ func secretPath(path string) bool {
 			return false
 		}
 		return SecretName(path) || anyOf(words, scriptWords) || strings.HasSuffix(path, "entry_point") ||
-			 cloudtrail.SecretName(path[strings.LastIndexByte(path, '.')+1:])
+			cloudtrail.SecretName(path[strings.LastIndexByte(path, '.')+1:])
 	})
 }
 

@@ -28,6 +28,8 @@ func (v Values) Get(typ, path string) Value {
 	switch {
 	case a.Sensitive || a.WriteOnly: // state has null for a write-only argument, set or not
 		return Unknown
+	case keyed && a.Form == catalog.Block && v.Digest(name) != Absent: // the key may well be that block's
+		return Unknown
 	case !keyed && (a.Form == catalog.Set || !isArgument && name == managedPolicies):
 		return v.set(path)
 	}
@@ -92,8 +94,8 @@ type Holding struct {
 // Holder says how an instance of a type holds a setting, given its values.
 func (v Values) Holder(typ, path string) (Holding, bool) {
 	name, _, keyed := splitKey(path)
-	if p, ok := partOf(typ, name); ok {
-		if _, listed := v[path]; p.ownKeys && (!listed || !keyed) {
+	if p, ok := partOf(typ, attributeOf(name)); ok {
+		if _, listed := v[path]; name != p.attribute || p.ownKeys && (!listed || !keyed) {
 			return Holding{}, false
 		}
 		return p.Holding, true
