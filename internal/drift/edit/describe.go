@@ -76,7 +76,7 @@ func (c *call) note(e Edit, verb, object string) *note {
 		e.Value, e.Old = short, ""
 	}
 	e.Old = clip(e.Old, maxValue)
-	c.notes = append(c.notes, note{Edit: e, verb: verb, object: object})
+	c.notes = append(c.notes, note{Edit: c.vouched(e), verb: verb, object: object})
 	return &c.notes[len(c.notes)-1]
 }
 
@@ -95,7 +95,7 @@ func (c *call) edits() []Edit {
 			continue
 		}
 		if last.Op != e.Op && e.Op == Add { // removed and added in one call: replaced
-			e.Op = Set
+			e.Op, e.Fresh = Set, false
 		}
 		*last = e
 	}
@@ -106,10 +106,11 @@ func bySetting(a, b Edit) int { return strings.Compare(a.Setting, b.Setting) }
 
 // old gives the value that state holds for a setting.
 func (c *call) old(setting string) string {
-	if c.Holder == nil {
+	if c.Holder == nil || c.Later {
 		return ""
 	}
-	return c.Holder.Settings[setting]
+	text, _ := c.Holder.Value(setting).Text()
+	return text
 }
 
 // isTarget reports whether a value names the target.
