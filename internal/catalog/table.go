@@ -18,6 +18,8 @@ var (
 	types table // type, prefix, keys, whose ARN, regional, import key
 	//go:embed data/arguments.tsv
 	arguments table // type, then one field for each argument
+	//go:embed data/names.tsv
+	names table // type, call, input=argument of each, the arguments that it overwrites
 	//go:embed data/date.txt
 	date string
 )

@@ -12,13 +12,28 @@ import (
 type model struct {
 	Metadata   struct{ SigningName, EndpointPrefix, ServiceID string }
 	Operations map[string]struct{ Input struct{ Shape string } }
-	Shapes     map[string]struct{ Required []string }
+	Shapes     map[string]shape
+}
+
+// shape is a type in a service's model.
+type shape struct {
+	Type        string
+	Required    []string
+	Enum        []string
+	Members     map[string]member // of a structure
+	Member, Key member            // of a list, and of a map
+}
+
+type member struct {
+	Shape, Location, LocationName, Documentation string
+	IdempotencyToken                   bool
 }
 
 // sdkService is what the provider's calls need from a service's model.
 type sdkService struct {
 	prefix   string              // in IAM
 	required map[string][]string // each operation's required inputs
+	model    *model
 }
 
 // readBotocore adds every operation under its IAM prefix, and every name that its events' source may have.
@@ -43,7 +58,7 @@ func (c *catalog) readBotocore(dir string) error {
 		names := []string{strings.ToLower(signing), m.Metadata.EndpointPrefix, service}
 		prefix := c.iamPrefix(names, m)
 		required := map[string][]string{}
-		c.services[strings.Join(words(m.Metadata.ServiceID), "")] = sdkService{prefix, required}
+		c.services[strings.Join(words(m.Metadata.ServiceID), "")] = sdkService{prefix, required, &m}
 		for name, op := range m.Operations {
 			required[name] = m.Shapes[op.Input.Shape].Required
 			call := c.call(prefix, name)

@@ -14,6 +14,7 @@ type catalog struct {
 	services map[string]sdkService       // by the name of the Go SDK's package
 	// Finished rows.
 	kinds, sources, types, arguments []string
+	names                            nameTable
 }
 
 // call is an API operation, an IAM action, or both.

@@ -39,12 +39,14 @@ func run(iamDir, botocoreDir, provider, schema, out string) error {
 	if err := c.readProvider(provider, schema); err != nil {
 		return fmt.Errorf("read the provider: %w", err)
 	}
+	fmt.Println(c.names.coverage())
 	return errors.Join(
 		write(out, "calls.tsv", c.callRows()),
 		write(out, "kinds.tsv", c.kinds),
 		write(out, "sources.tsv", c.sources),
 		write(out, "types.tsv", c.types),
 		write(out, "arguments.tsv", c.arguments),
+		write(out, "names.tsv", c.names.rows),
 		write(out, "date.txt", []string{date}),
 	)
 }

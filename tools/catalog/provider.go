@@ -49,7 +49,9 @@ func (c *catalog) addType(typ string, schema resourceSchema, uses []use) {
 	if schema.has("region") {
 		regional = "1"
 	}
-	row := []string{typ, servicePrefix(typ, votes), strings.Join(keys(typ, schema, deletes), ","), schema.arn(), regional, schema.importKey()}
+	identity := keys(typ, schema, deletes)
+	c.addNames(typ, schema, identity, uses)
+	row := []string{typ, servicePrefix(typ, votes), strings.Join(identity, ","), schema.arn(), regional, schema.importKey()}
 	c.types = append(c.types, strings.Join(row, "\t"))
 	c.arguments = append(c.arguments, argumentRow(typ, schema.arguments()))
 }
