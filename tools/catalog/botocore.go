@@ -26,7 +26,7 @@ type shape struct {
 
 type member struct {
 	Shape, Location, LocationName, Documentation string
-	IdempotencyToken                   bool
+	IdempotencyToken                             bool
 }
 
 // sdkService is what the provider's calls need from a service's model.

@@ -6,6 +6,8 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"github.com/driftledger/driftledger/internal/catalog"
+	"github.com/driftledger/driftledger/internal/drift/setting"
 	"github.com/driftledger/driftledger/internal/drift/target"
 )
 
@@ -72,6 +74,12 @@ func (c *call) param(names ...string) string { return c.Request.get(names...).St
 
 // note records an edit, and the words for it. With no object, the edit goes unmentioned.
 func (c *call) note(e Edit, verb, object string) *note {
+	if e.Before = c.held(e.Setting); c.Holder != nil && setting.Same(c.Holder.Type, e.Setting, e.Result, e.Before) {
+		e.Before = e.Result
+	}
+	if c.Later {
+		e.Old = ""
+	}
 	if short := clip(e.Value, maxValue); short != e.Value {
 		e.Value, e.Old = short, ""
 	}
@@ -105,11 +113,8 @@ func (c *call) edits() []Edit {
 func bySetting(a, b Edit) int { return strings.Compare(a.Setting, b.Setting) }
 
 // old gives the value that state holds for a setting.
-func (c *call) old(setting string) string {
-	if c.Holder == nil || c.Later {
-		return ""
-	}
-	text, _ := c.Holder.Value(setting).Text()
+func (c *call) old(path string) string {
+	text, _ := c.held(path).Text()
 	return text
 }
 
@@ -128,8 +133,14 @@ func names(ref *target.Ref, value string) bool {
 	if value == "" || ref.Name == "" {
 		return false
 	}
-	return value == ref.ID || value == ref.ARN || value == ref.Name ||
-		len(value) <= maxIdentifier && target.ShortName(value) == ref.Name
+	if value == ref.ID || value == ref.ARN || value == ref.Name {
+		return true
+	}
+	if len(value) > maxIdentifier || target.ShortName(value) != ref.Name {
+		return false
+	}
+	kind := catalog.KindOf(value) // a task definition may have the name of its service
+	return kind == "" || ref.Kind == "" || kind == ref.Kind
 }
 
 // maxIdentifier is the length of the longest ARN.

@@ -55,6 +55,10 @@ type Edit struct {
 	Alias string `json:"alias,omitempty"`
 	// Result is what the call left the setting with. It is unknown if the record hides or omits any of it.
 	Result setting.Value `json:"result,omitempty"`
+	// Before is what the state held for the setting, in the same form.
+	Before setting.Value `json:"before,omitempty"`
+	// Input is the request's own name for the setting, if it has one. It is evidence for ranking the call.
+	Input string `json:"-"`
 	// Fresh means that the call would have failed had the part been there already.
 	Fresh bool `json:"fresh,omitzero"`
 	// Upsert means that the call would also have created the resource, had it been missing: PutRule.
@@ -75,8 +79,13 @@ func (e Edit) Key() string {
 	return key[:max(0, strings.LastIndexByte(key, ']'))]
 }
 
-// AsInState reports whether the edit gave its setting the very value that state holds.
-func (e Edit) AsInState() bool { return e.Op == Set && e.Value != "" && e.Value == e.Old }
+// AsInState reports whether the edit left its setting with the very value that state holds.
+func (e Edit) AsInState() bool {
+	if e.Result == setting.Unknown && e.Before == setting.Unknown { // as stored by a release that kept only the texts
+		return e.Op == Set && e.Value != "" && e.Value == e.Old
+	}
+	return e.Result.Equals(e.Before)
+}
 
 // Covers reports whether e overwrote what an earlier edit of the same resource touched.
 // Whole covers only Whole: what a new or deleted resource means for other edits is the caller's to say.
@@ -93,9 +102,8 @@ func (e Edit) Covers(earlier Edit) bool {
 	case earlier.Setting == Whole:
 		return e.Upsert && earlier.Op == Remove
 	}
-	rest, under := strings.CutPrefix(earlier.Setting, e.Setting)
 	wholePart := e.Op != Set && strings.HasSuffix(e.Setting, "]")
-	return under && (e.All || wholePart) && (rest[0] == '.' || rest[0] == '[')
+	return (e.All || wholePart) && setting.Under(earlier.Setting, e.Setting)
 }
 
 // Input is one call on one resource.

@@ -3,16 +3,20 @@ package edit
 import (
 	"cmp"
 	"slices"
-	"strconv"
 	"strings"
 
+	"github.com/driftledger/driftledger/internal/catalog"
+	"github.com/driftledger/driftledger/internal/drift/setting"
 	"github.com/driftledger/driftledger/internal/drift/target"
 )
 
 // generic describes any call from its verb, its noun and its request.
 func (c *call) generic() {
+	if c.removedVersions() {
+		return
+	}
 	if c.Action == target.Delete {
-		c.note(Edit{Setting: Whole, Op: Remove}, c.did(), c.subject())
+		c.note(Edit{Setting: Whole, Op: Remove, Result: setting.Absent}, c.did(), c.subject())
 		return
 	}
 	f := c.flatten()
@@ -30,6 +34,8 @@ func (c *call) generic() {
 		f.toggle(facet, "state", true)
 	case "disable", "stop", "deactivate", "suspend", "pause":
 		f.toggle(facet, "state", false)
+	case "monitor", "unmonitor":
+		f.toggle(facet, "monitoring", c.verb == "monitor")
 	case "lock", "unlock":
 		f.toggle(facet, "lock", c.verb == "lock")
 	case "connect", "disconnect":
@@ -44,7 +50,7 @@ func (c *call) generic() {
 		} else {
 			f.replace(facet)
 		}
-	case "update", "modify", "change", "configure":
+	case "update", "modify", "change", "configure", "increase", "decrease", "upgrade", "resize", "rename", "scale":
 		f.settings(facet)
 	default:
 		f.act(facet)
@@ -85,13 +91,17 @@ func (f *flattener) created() {
 	case "put":
 		verb = "created"
 	}
-	f.note(Edit{Setting: Whole, Op: Add}, verb, object)
+	f.note(Edit{Setting: Whole, Op: Add, Result: setting.Present}, verb, object)
 }
 
 // state keeps a setting as evidence, although it is no edit of its own.
 func (f *flattener) state(fl field) {
-	name := f.attribute(fl.name)
-	f.inner = append(f.inner, Edit{Setting: name, Op: cmp.Or(fl.op, Set), Value: fl.value, Old: f.old(name)})
+	name := catalog.UsualName(f.Call.Prefix, fl.name)
+	e := Edit{Setting: name, Op: cmp.Or(fl.op, Set), Value: fl.value, Input: fl.name}
+	if a, rest, ok := f.argument(fl.name); ok && rest == "" && f.makes {
+		e.Old, e.Before, e.Result = f.old(a.Name), f.held(a.Name), fl.result(a)
+	}
+	f.inner = append(f.inner, e)
 }
 
 // facet gives the side of the target that the call's noun names: "policy" for PutBucketPolicy,
@@ -109,7 +119,7 @@ func (f *flattener) facet() string {
 	case "attribute", "attributes", "configuration", "config", "settings", "properties", "metric":
 		return ""
 	default:
-		return f.attribute(facet)
+		return facet
 	}
 }
 
@@ -133,33 +143,6 @@ func (f *flattener) withoutSelf(words []string) []string {
 		}
 	}
 	return words
-}
-
-// toggle describes the switching of a facet, or with none, of the target's own setting.
-func (f *flattener) toggle(facet, own string, on bool) {
-	setting := cmp.Or(facet, f.attribute(own))
-	value := "disabled"
-	switch {
-	case strings.HasPrefix(setting, "enable_") || strings.HasSuffix(setting, "_enabled"):
-		value = strconv.FormatBool(on)
-	case f.verb == "start" && facet == "":
-		value = "running"
-	case f.verb == "stop" && facet == "":
-		value = "stopped"
-	case on:
-		value = "enabled"
-	}
-	old := f.old(setting)
-	if strings.EqualFold(old, value) {
-		value = old
-	}
-	object := prose(f.noun)
-	if facet == "" {
-		object = f.subject()
-	}
-	for _, key := range f.keys(facet, selector, func(fl field) bool { return reference(fl) || len(fl.elements) > 0 }) {
-		f.note(Edit{Setting: part(setting, key), Op: Set, Value: value, Old: old}, join(f.did(), object), brief(key))
-	}
 }
 
 // act describes a verb with no opposite, such as Rotate or Reboot. Only the same call covers it.

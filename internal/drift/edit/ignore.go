@@ -3,6 +3,8 @@ package edit
 import (
 	"slices"
 	"strings"
+
+	"github.com/driftledger/driftledger/internal/drift/setting"
 )
 
 // OnlyUnder reports whether a call changed something under a resource's ignore_changes, and nothing else.
@@ -24,14 +26,13 @@ func OnlyUnder(edits []Edit, ignores []string) bool {
 	return found
 }
 
-// spellings gives the other arguments by which code may set what a call calls one attribute.
-var spellings = map[string][]string{
-	"source_code_hash":               {"filename", "s3_bucket", "s3_key", "s3_object_version", "code_sha256"},
-	"environment":                    {"environment.variables"},
-	"force_new_deployment":           {"task_definition"},
-	"global_secondary_index_updates": {"global_secondary_index"},
-	"value":                          {"insecure_value"},
-	"tags":                           {"tags_all", "tag"},
+// alternatives gives the other arguments by which code may set the same thing as an attribute.
+var alternatives = map[string][]string{
+	"environment":      {"environment.variables"},
+	redeploy:           {"task_definition"},
+	"source_code_hash": {"filename", "s3_bucket", "s3_key", "s3_object_version", "code_sha256"},
+	"tags":             {"tags_all", "tag"},
+	"value":            {"insecure_value"},
 }
 
 func (e Edit) ignoredBy(ignore string) bool {
@@ -39,19 +40,13 @@ func (e Edit) ignoredBy(ignore string) bool {
 		ignore = part(path, strings.TrimSuffix(key, "]")) // a long key is shortened as the edit's was
 	}
 	attribute := e.Attribute()
-	return ignore == "*" || under(e.Setting, ignore) || slices.ContainsFunc(spellings[attribute], func(other string) bool {
-		return under(other+e.Setting[len(attribute):], ignore)
+	return ignore == "*" || setting.Under(e.Setting, ignore) || slices.ContainsFunc(alternatives[attribute], func(other string) bool {
+		return setting.Under(other+e.Setting[len(attribute):], ignore)
 	})
-}
-
-// under reports whether a setting is the one at path, or lies inside it.
-func under(setting, path string) bool {
-	rest, ok := strings.CutPrefix(setting, path)
-	return ok && (rest == "" || rest[0] == '.' || rest[0] == '[')
 }
 
 // incidental reports whether an edit alters nothing by itself: it restarts a service's tasks,
 // or says that all tags were replaced, beside an edit for each one that came or went.
 func (e Edit) incidental() bool {
-	return e.Setting == "force_new_deployment" || e.Setting == "tags" && e.Op == Set && e.All
+	return e.Setting == redeploy || e.Setting == "tags" && e.Op == Set && e.All
 }

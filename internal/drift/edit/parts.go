@@ -6,21 +6,37 @@ import (
 	"strings"
 
 	"github.com/tidwall/gjson"
+
+	"github.com/driftledger/driftledger/internal/catalog"
+	"github.com/driftledger/driftledger/internal/drift/setting"
 )
 
 // parts describes a call that adds or removes parts. Removing with no key removes the whole facet.
 func (f *flattener) parts(facet string, op Op) {
-	name := cmp.Or(facet, "attachment")
-	keys := f.keys(name, f.madeKey(name, op), reference, anyValue)
+	if op == Remove && f.removedArguments(facet) {
+		return
+	}
+	noun := cmp.Or(facet, "attachment")
+	name, keys := f.facetName(noun), f.keys(noun, f.madeKey(noun, op), reference, anyValue)
+	a, _ := f.facetArgument(noun)
 	for _, fl := range f.fields {
 		f.state(fl)
 	}
 	_, single := partKeys[f.Call.Prefix+":"+facet]
 	link := f.link(op)
 	for _, key := range keys {
-		e := Edit{Setting: part(name, key), Op: op}
+		e := Edit{Setting: part(name, key), Op: op, Fresh: f.verb == "create" || f.verb == "authorize"}
+		// A part that is made with settings of its own may be made again with others.
+		if op == Remove || len(f.fields) == 0 && key != "" {
+			e.Result = presence(op == Add)
+		}
 		verb, object := join(f.did(), prose(facet)), brief(key)
 		switch {
+		case plain(a) && op == Add && key != "": // the one part that there can be
+			e = Edit{Setting: a.Name, Op: Set, Value: key, Old: f.old(a.Name), Result: field{text: key}.result(a)}
+		case plain(a) && op == Remove:
+			e = Edit{Setting: a.Name, Op: Remove, All: true, Old: f.old(a.Name), Result: setting.Unset(a)}
+			verb, object = f.did(), prose(f.noun)+was(e.Old)
 		case op == Remove && link != "":
 			e.Setting = part("association", link)
 			if h := f.Holder; h != nil && h.ID == link && h.Identifiers["subnet_id"] != "" {
@@ -35,15 +51,45 @@ func (f *flattener) parts(facet string, op Op) {
 				verb = join(f.did(), prose(f.noun), toOrFrom(op))
 			}
 		case facet == "" || !f.Request.logged || op == Add && !single && len(f.fields) > 0:
-			e.Setting, verb, object = Unlisted, f.did(), prose(f.noun)
+			e, verb, object = Edit{Setting: Unlisted, Op: op}, f.did(), prose(f.noun)
 		default:
 			e.All, verb, object = op == Remove, f.did(), prose(f.noun)
-			if e.Old = f.old(name); e.Old != "" && op == Remove {
-				object += " (was " + e.Old + ")"
-			}
 		}
 		f.note(e, verb, object)
 	}
+}
+
+// removedArguments describes the deletion of a facet by the arguments that its Put sets, so that a
+// later Put undoes it. It reports whether there are any.
+func (f *flattener) removedArguments(facet string) bool {
+	if f.verb != "delete" || facet == "" || f.inputs == nil || !f.Request.logged {
+		return false
+	}
+	put := catalog.InputsOf(f.typ, f.Call.Prefix, "Put"+strings.TrimPrefix(f.Call.Name, "Delete"))
+	if slices.ContainsFunc(f.fields, func(fl field) bool { return f.Holder == nil || !put.Steers(fl.name) && !f.namesHolder(fl) }) {
+		return false // it is of one part among several
+	}
+	for _, name := range put.Overwritten {
+		if a, _ := catalog.TerraformArgument(f.typ, name); !a.Replaces && !noise(name, 0) {
+			f.note(Edit{Setting: name, Op: Remove, All: true, Old: f.old(name), Result: setting.Unset(a), Input: facet}, "", "")
+		}
+	}
+	if len(f.notes) == 0 {
+		return false
+	}
+	first := &f.notes[0]
+	first.verb, first.object = f.did(), prose(f.noun)
+	if len(f.notes) == 1 {
+		first.object += was(first.Old)
+	}
+	return true
+}
+
+func was(old string) string {
+	if old == "" {
+		return ""
+	}
+	return " (was " + old + ")"
 }
 
 // link gives the id of an EC2 association or attachment, which is all that its removal names.
@@ -107,7 +153,7 @@ func (f *flattener) take(choose func(field) bool) []string {
 	var common, each []string
 	f.fields = slices.DeleteFunc(f.fields, func(fl field) bool {
 		switch {
-		case fl.value == "" && len(fl.elements) == 0 || !choose(fl):
+		case fl.value == "" && len(fl.elements) == 0 || fl.mapped() || !choose(fl):
 			return false
 		case len(fl.elements) > 0 && each == nil:
 			each = fl.elements

@@ -1,78 +1,142 @@
 package edit
 
 import (
+	"slices"
 	"strings"
+
+	"github.com/driftledger/driftledger/internal/catalog"
+	"github.com/driftledger/driftledger/internal/drift/setting"
 )
 
-// settings describes a call that changes the settings it names, and leaves the others alone.
+// settings describes a call that changes the settings it names.
 func (f *flattener) settings(facet string) {
-	prefix := facet
+	f.resolve(facet)
+	prefix := f.facetName(facet)
 	if facet != "" {
-		prefix = part(facet, strings.Join(f.keys(facet, func(fl field) bool { return selector(fl) && reference(fl) }), ", "))
+		if key := strings.Join(f.keys(facet, func(fl field) bool { return selector(fl) && reference(fl) }), ", "); key != "" {
+			prefix = part(prefix, key)
+			f.unresolve()
+		}
 	}
+	// A bare id or ARN is a second identifier of the target.
+	f.fields = slices.DeleteFunc(f.fields, func(fl field) bool { return fl.name == "id" || fl.name == "arn" })
+	f.noteFields(prefix)
+	f.noteOmitted()
+	if f.verb == "put" && facet == "" {
+		for i := range f.notes {
+			f.notes[i].Upsert = true
+		}
+	} else if facet == "" { // a Put ignores tags if the resource exists
+		f.setTags()
+	}
+}
+
+// noteFields notes an edit for each field.
+func (f *flattener) noteFields(prefix string) {
 	for _, fl := range f.fields {
-		if fl.name == "id" || fl.name == "arn" { // a second identifier of the target
-			continue
-		}
-		name := f.attribute(fl.name)
-		if base, key, keyed := strings.Cut(fl.name, "["); keyed {
-			name = f.attribute(base) + "[" + key
-		}
-		if prefix != facet || facet != "" && !strings.Contains(name, facet) {
-			name = prefix + "." + name
-		}
-		e := Edit{Setting: name, Op: Set, Value: fl.value, Old: f.old(name), Upsert: f.verb == "put" && facet == ""}
-		switch fl.op {
-		case Add:
-			f.note(Edit{Setting: name, Op: Add}, "added", name)
-		case Remove:
-			f.note(Edit{Setting: name, Op: Remove}, "removed", name)
+		e := f.edit(fl, prefix)
+		switch {
+		case e.Op == Add:
+			f.note(e, "added", e.Setting)
+		case e.Op == Remove:
+			f.note(e, "removed", e.Setting)
+		case e.All:
+			f.state(fl)
+			if !f.noted(e.Setting) {
+				f.note(e, "changed", e.Setting)
+			}
 		default:
-			verb, object := fl.words(name, e.Old)
+			verb, object := fl.words(e)
 			// Consoles send empty fields for what they leave unset.
-			if fl.blank && e.Old == "" && len(f.fields) > 1 {
+			if fl.blank && !f.held(e.Setting).Differs(setting.Absent) && len(f.fields) > 1 {
 				verb, object = "", ""
 			}
 			f.note(e, verb, object).first = fl.gist != "" && len(fl.elements) == 0 || fl.value == "" && !fl.blank && len(f.fields) <= 3
 		}
 	}
-	if f.verb != "put" && facet == "" { // a Put ignores tags if the resource exists
-		f.setTags()
+}
+
+// noted reports whether there is an edit of a setting, of something inside it, or of what it lies in.
+func (c *call) noted(path string) bool {
+	return slices.ContainsFunc(c.notes, func(n note) bool { return setting.Under(n.Setting, path) || setting.Under(path, n.Setting) })
+}
+
+// noteOmitted notes the arguments that the holder has, and that the call overwrote by leaving them out.
+// AWS may have put a default in their place, so only a list is known to be empty.
+func (f *flattener) noteOmitted() {
+	if f.Holder == nil || !f.makes || f.Record.Cut || !slices.ContainsFunc(f.fields, field.mapped) {
+		return
+	}
+	for _, name := range f.inputs.Overwritten {
+		a, _ := catalog.TerraformArgument(f.typ, name)
+		held := f.Holder.Value(name)
+		if held == setting.Unknown || unset(a, held) || a.Omitted == catalog.Kept || a.Replaces || noise(name, 0) || f.noted(name) {
+			continue
+		}
+		e := Edit{Setting: name, Op: Set, Old: f.old(name)}
+		if listOfValues(a) {
+			e.Result = setting.Absent
+		}
+		f.note(e, "cleared", name)
 	}
 }
 
 // words gives a verb and an object for one setting's new value.
-func (fl field) words(name, old string) (verb, object string) {
+func (fl field) words(e Edit) (verb, object string) {
 	switch {
 	case fl.blank:
-		return "cleared", name
+		return "cleared", e.Setting
 	case fl.gist != "" && len(fl.elements) == 0:
-		return "changed", name + ": " + fl.gist
-	case fl.value == "":
-		return "changed", join(name, fl.gist)
+		return "changed", e.Setting + ": " + fl.gist
+	case e.Value == "":
+		return "changed", join(e.Setting, fl.gist)
 	}
-	return "", transition(name, old, fl.value)
+	return "", transition(e.Setting, e.Old, e.Value)
 }
 
 // replace describes a Put of one facet, which leaves nothing of what was there.
 func (f *flattener) replace(facet string) {
-	for _, key := range f.keys(facet, selector) {
-		e := Edit{Setting: part(facet, key), Op: Set, All: true}
-		label := join(prose(facet), brief(key))
-		if len(f.fields) == 1 && key == "" && strings.Count(f.fields[0].name, ".") < 2 {
-			fl := f.fields[0]
-			name := facet
-			if strings.HasPrefix(fl.name, facet) && strings.Contains(fl.name, ".") {
-				name = fl.name
-			}
-			e.Value, e.Old = fl.value, f.old(name)
-			f.state(fl)
-			verb, object := fl.words(name, e.Old)
-			f.note(e, verb, object)
+	f.resolve(facet)
+	name, keys := f.facetName(facet), f.keys(facet, selector)
+	if keys[0] == "" && slices.ContainsFunc(f.fields, field.mapped) {
+		f.replaceArguments(name)
+		return
+	}
+	f.unresolve()
+	for _, key := range keys {
+		e := Edit{Setting: part(name, key), Op: Set, All: true}
+		if len(f.fields) != 1 || key != "" || strings.Count(f.fields[0].name, ".") > 1 {
+			f.note(e, f.did(), join(prose(name), brief(key))+f.details())
 			continue
 		}
-		f.note(e, f.did(), label+f.details())
+		fl := f.fields[0]
+		f.state(fl)
+		e.Value = fl.value
+		shown := e
+		if strings.HasPrefix(fl.name, name) && strings.Contains(fl.name, ".") {
+			shown.Setting = fl.name
+		}
+		verb, object := fl.words(shown)
+		f.note(e, verb, object)
 	}
+}
+
+// replaceArguments describes a Put whose fields are the instance's arguments.
+func (f *flattener) replaceArguments(facet string) {
+	f.noteFields(facet)
+	pieces := slices.ContainsFunc(f.notes, func(n note) bool { return n.All })
+	for i := range f.notes {
+		n := &f.notes[i]
+		n.All = n.All || n.Setting == facet
+		n.first = n.first || n.Value == "false"
+		if pieces { // the arguments' names alone would say too little
+			n.verb, n.object = "", ""
+		}
+	}
+	if pieces {
+		f.notes[0].verb, f.notes[0].object = f.did(), prose(facet)+f.details()
+	}
+	f.noteOmitted()
 }
 
 // details lists what a replaced facet now holds: a policy's gist, else its values, those turned off first.

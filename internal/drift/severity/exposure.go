@@ -18,7 +18,7 @@ func exposure(c *change) string {
 		return "grants access to anyone"
 	}
 	for _, e := range c.Stated {
-		if reason := exposes(e); reason != "" && !e.AsInState() {
+		if reason := exposes(e); reason != "" && !resent(e) {
 			return reason
 		}
 	}
@@ -27,10 +27,17 @@ func exposure(c *change) string {
 		return "lifts a block on public access"
 	}
 	// S3 turns off each of the four blocks that a request leaves out.
-	if c.is("s3", "PutBucketPublicAccessBlock", "PutAccountPublicAccessBlock", "PutPublicAccessBlock") && c.complete() && len(c.Stated)-len(c.Edits) < 4 {
+	if c.is("s3", "PutBucketPublicAccessBlock", "PutAccountPublicAccessBlock", "PutPublicAccessBlock") && c.complete() && slices.ContainsFunc(publicAccessBlocks, c.omits) {
 		return "lifts a block on public access"
 	}
 	return ""
+}
+
+var publicAccessBlocks = []string{"block_public_acls", "block_public_policy", "ignore_public_acls", "restrict_public_buckets"}
+
+// omits reports whether the request has no field whose name ends so.
+func (c *change) omits(field string) bool {
+	return !slices.ContainsFunc(c.Stated, func(e edit.Edit) bool { return strings.HasSuffix(e.Input, field) })
 }
 
 func exposes(e edit.Edit) string {

@@ -14,11 +14,12 @@ import (
 // own, since the rules read the evidence beside its edits.
 func Of(in edit.Input, d edit.Description, actor origin.Actor) (Level, string) {
 	c := &change{Input: in, Description: d, actor: actor}
+	c.Stated = underBothNames(d.Stated)
 	if reason := cmp.Or(exposure(c), widerPrivileges(c), encryptionOff(c), loggingOff(c), dataDeleted(c), root(c)); reason != "" {
 		return Critical, reason
 	}
 	// No higher rule can be about tags, and those below would take a role's tags for an IAM change.
-	if reason := cosmetic(c); reason != "" {
+	if reason := cosmetic(in.Call.Name, d.Stated); reason != "" {
 		return Low, reason
 	}
 	if reason := cmp.Or(access(c), network(c), data(c), deleted(c)); reason != "" {
@@ -34,6 +35,22 @@ type change struct {
 	actor origin.Actor
 }
 
+// underBothNames repeats each setting under the API's name, where Terraform's is another.
+// That differs from one type to the next, and a call ranks the same whichever type holds its resource.
+func underBothNames(stated []edit.Edit) []edit.Edit {
+	all := slices.Clip(stated)
+	for _, e := range stated {
+		if e.Input != "" && e.Input != e.Setting {
+			e.Setting = e.Input
+			all = append(all, e)
+		}
+	}
+	return all
+}
+
+// resent reports whether a call only gave a setting the value that state holds.
+func resent(e edit.Edit) bool { return e.Op == edit.Set && e.AsInState() }
+
 // is reports whether the call is one of a service's named calls.
 func (c *change) is(prefix string, names ...string) bool {
 	return c.Call.Prefix == prefix && slices.Contains(names, c.Call.Name)
@@ -42,7 +59,7 @@ func (c *change) is(prefix string, names ...string) bool {
 // states reports whether any stated setting fits. Values that state already holds are passed over:
 // a console sends the whole form again.
 func (c *change) states(fits func(edit.Edit) bool) bool {
-	return slices.ContainsFunc(c.Stated, func(e edit.Edit) bool { return !e.AsInState() && fits(e) })
+	return slices.ContainsFunc(c.Stated, func(e edit.Edit) bool { return !resent(e) && fits(e) })
 }
 
 // complete reports whether the record holds the whole request, so that what it leaves out means something.
@@ -79,17 +96,17 @@ func tagging(call string) bool {
 		containsAny(call, "Tags", "Tagging") && !containsAny(call, "LFTag", "WithTags")
 }
 
-func cosmetic(c *change) string {
+func cosmetic(call string, stated []edit.Edit) string {
 	reason := ""
-	for _, e := range c.Stated {
+	for _, e := range stated {
 		switch {
-		case e.Attribute() == "tags" || tagging(c.Call.Name) && e.Setting == edit.Unlisted:
+		case e.Attribute() == "tags" || tagging(call) && e.Setting == edit.Unlisted:
 			if reason == "" {
 				reason = "changes only tags"
 			}
 		case e.Setting == "description" || e.Setting == "comment" || strings.HasSuffix(e.Setting, ".description"):
 			reason = "changes only a description or tags"
-		case !e.AsInState():
+		case !resent(e):
 			return ""
 		}
 	}

@@ -103,7 +103,7 @@ func (s *search) action(h hit) Action {
 	switch {
 	case s.call.Hints.Action != "":
 		return Action(s.call.Hints.Action)
-	case s.tagging, s.enrolling:
+	case s.tagging, s.enrolling, len(RemovedVersions(s.record, s.call)) > 0:
 		return Update
 	case s.call.Verb == "Restore" && h.leaf != nil && !s.restoresToNew(h):
 		return Update
