@@ -61,7 +61,7 @@ func (in *Inputs) Argument(input string) (a Argument, rest string, ok bool) {
 		}
 		rest = input[len(path):]
 		for inner := rest; a.Form == Block && inner != ""; inner = parent(inner) {
-			if deeper, ok := named(in.typ, a.Name+inner); ok {
+			if deeper, ok := spelt(in.typ, a.Name+inner); ok {
 				return deeper, rest[len(inner):], true
 			}
 		}
@@ -79,7 +79,7 @@ func (in *Inputs) find(input string) (Argument, bool) {
 	if name, listed := in.derived[foldPath(input)]; listed {
 		return TerraformArgument(in.typ, name)
 	}
-	return named(in.typ, input)
+	return spelt(in.typ, input)
 }
 
 // Facet finds the argument for the side of a resource that a call's noun names:
@@ -124,8 +124,8 @@ func parent(path string) string {
 
 var foldedMemo memo.Table[map[string][]Argument]
 
-// named finds the argument whose name differs from a path only in underscores and plurals.
-func named(typ, path string) (Argument, bool) {
+// spelt finds the argument whose name differs from a path only in underscores and plurals.
+func spelt(typ, path string) (Argument, bool) {
 	alike := foldedMemo.Get(typ, foldArguments)[foldPath(path)]
 	if len(alike) == 1 {
 		return alike[0], true
