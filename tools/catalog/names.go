@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"regexp"
@@ -119,6 +120,7 @@ func (t *nameTable) add(n naming, updates bool) {
 		steers := slices.Contains(n.steering, in.name)
 		if steers {
 			entries[in.path(in.name)] = ""
+			entries[in.path(cmp.Or(in.logged, in.name))] = ""
 		}
 		return steers || in.name == "DryRun" || in.name == "Tags"
 	})

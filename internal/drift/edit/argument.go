@@ -110,6 +110,10 @@ func (f *flattener) resolve(facet string) {
 			fl.argument, fl.rest = a, rest
 		}
 	}
+	// Where a facet is one plain value, a field beside it can only say how to get there.
+	if plain(whole) && slices.ContainsFunc(f.fields, func(fl field) bool { return fl.argument.Name == whole.Name }) {
+		f.fields = slices.DeleteFunc(f.fields, func(fl field) bool { return !fl.mapped() && !reference(fl) })
+	}
 }
 
 // unresolve takes back what resolve found, since the call is about one of several parts and not the instance.

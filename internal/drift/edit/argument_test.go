@@ -8,7 +8,6 @@ import (
 
 	"github.com/driftledger/driftledger/internal/catalog"
 	"github.com/driftledger/driftledger/internal/drift/edit"
-	"github.com/driftledger/driftledger/internal/drift/ownership"
 	"github.com/driftledger/driftledger/internal/drift/setting"
 )
 
@@ -16,8 +15,10 @@ import (
 func on(instance, call string) edit.Input {
 	in := input(call)
 	in.Call = catalog.Lookup(in.Call.Prefix, in.Call.Name)
-	typ, attributes, _ := strings.Cut(instance, " ")
-	in.Holder = &ownership.Claim{Type: typ, Names: []string{"it"}, Values: setting.Read(setting.Source{Type: typ, JSON: attributes})}
+	if instance != "" {
+		in.Holder = holder(instance)
+		in.Holder.Names = []string{"it"}
+	}
 	return in
 }
 
@@ -59,7 +60,7 @@ func TestEditsAreInTheStatesTerms(t *testing.T) {
 		{`aws_kms_key {"enable_key_rotation":true,"rotation_period_in_days":90}`, `kms:EnableKeyRotation key {"keyId":"it","rotationPeriodInDays":90}`, "enable_key_rotation rotation_period_in_days"},
 		{`aws_kms_key {"is_enabled":false}`, `kms:DisableKey key {"keyId":"it"}`, "is_enabled"},
 		{`aws_cloudtrail {"enable_logging":false}`, `cloudtrail:StopLogging trail {"name":"it"}`, "enable_logging"},
-		{`aws_cloudwatch_log_group {"retention_in_days":0}`, `logs:DeleteRetentionPolicy log-group {"logGroupName":"it"}`, "retention_in_days"},
+		{`aws_cloudwatch_log_group {}`, `logs:DeleteRetentionPolicy log-group {"logGroupName":"it"}`, "retention_in_days"},
 		{`aws_sqs_queue {"visibility_timeout_seconds":45,"redrive_policy":""}`,
 			`sqs:SetQueueAttributes queue {"queueUrl":"it","attributes":{"VisibilityTimeout":"45","RedrivePolicy":""}}`, "redrive_policy visibility_timeout_seconds"},
 		{`aws_sns_topic {"display_name":"it"}`, `sns:SetTopicAttributes topic {"topicArn":"it","attributeName":"DisplayName","attributeValue":"it"}`, "display_name"},
@@ -96,8 +97,8 @@ func TestEditsAreInTheStatesTerms(t *testing.T) {
 		{`aws_efs_backup_policy {"backup_policy":[{"status":"DISABLED"}]}`, `elasticfilesystem:PutBackupPolicy file-system {"fileSystemId":"it","backupPolicy":{"status":"DISABLED"}}`, "backup_policy.status"},
 		{`aws_route53_zone {"comment":"ours"}`, `route53:UpdateHostedZoneComment hostedzone {"id":"it","comment":"ours"}`, "comment"},
 		{`aws_cognito_user_pool {"password_policy":[{"minimum_length":8}]}`, `cognito-idp:UpdateUserPool userpool {"userPoolId":"it","policies":{"passwordPolicy":{"minimumLength":8}}}`, "password_policy.minimum_length"},
-		{`aws_glue_job {"role_arn":"r","default_arguments":{"--job-language":"python"}}`,
-			`glue:UpdateJob job {"jobName":"it","jobUpdate":{"role":"r","defaultArguments":{"--job-language":"python"}}}`, "default_arguments role_arn"},
+		{`aws_glue_job {"role_arn":"r","timeout":5}`,
+			`glue:UpdateJob job {"jobName":"it","jobUpdate":{"role":"r","timeout":5}}`, "role_arn timeout"},
 		{`aws_iam_role {"permissions_boundary":"p"}`, `iam:PutRolePermissionsBoundary role {"roleName":"it","permissionsBoundary":"p"}`, "permissions_boundary"},
 		{`aws_wafv2_ip_set {"addresses":["192.0.2.0/24"]}`, `wafv2:UpdateIPSet ipset {"name":"it","scope":"REGIONAL","id":"1","addresses":["192.0.2.0/24"],"lockToken":"t"}`, "addresses"},
 	} {

@@ -74,7 +74,9 @@ func (c *call) param(names ...string) string { return c.Request.get(names...).St
 
 // note records an edit, and the words for it. With no object, the edit goes unmentioned.
 func (c *call) note(e Edit, verb, object string) *note {
-	if e.Before = c.held(e.Setting); c.Holder != nil && setting.Same(c.Holder.Type, e.Setting, e.Result, e.Before) {
+	e = c.vouched(e)
+	e.Before = c.held(e.Setting)
+	if c.Holder != nil && setting.Same(c.Holder.Type, e.Setting, e.Result, e.Before) {
 		e.Before = e.Result
 	}
 	if c.Later {
@@ -84,7 +86,7 @@ func (c *call) note(e Edit, verb, object string) *note {
 		e.Value, e.Old = short, ""
 	}
 	e.Old = clip(e.Old, maxValue)
-	c.notes = append(c.notes, note{Edit: c.vouched(e), verb: verb, object: object})
+	c.notes = append(c.notes, note{Edit: e, verb: verb, object: object})
 	return &c.notes[len(c.notes)-1]
 }
 

@@ -17,7 +17,6 @@ import (
 	"github.com/driftledger/driftledger/internal/catalog"
 	"github.com/driftledger/driftledger/internal/cloudtrail"
 	"github.com/driftledger/driftledger/internal/drift/edit"
-	"github.com/driftledger/driftledger/internal/drift/ownership"
 	"github.com/driftledger/driftledger/internal/drift/target"
 )
 
@@ -58,12 +57,13 @@ func dns(action, name, kind string) string {
 }
 
 func TestSummary(t *testing.T) {
-	holder := &ownership.Claim{
-		ID: "sgr-1", Type: "aws_vpc_security_group_ingress_rule", Tags: map[string]string{"team": "web"},
-		Settings: map[string]string{
-			"memory_size": "128", "timeout": "30", "instance_class": "db.t3.small", "retention_in_days": "90",
-			"versioning_configuration.status": "Enabled", "ip_protocol": "tcp", "from_port": "5432", "to_port": "5432", "cidr_ipv4": "10.0.0.0/8",
-		},
+	instances := map[string]string{
+		"ec2":    `aws_vpc_security_group_ingress_rule {"ip_protocol":"tcp","from_port":5432,"to_port":5432,"cidr_ipv4":"10.0.0.0/8"}`,
+		"lambda": `aws_lambda_function {"memory_size":128,"timeout":30}`,
+		"logs":   `aws_cloudwatch_log_group {"retention_in_days":90}`,
+		"rds":    `aws_db_instance {"instance_class":"db.t3.small"}`,
+		"s3":     `aws_s3_bucket_versioning {"versioning_configuration":[{"status":"Enabled"}]}`,
+		"sqs":    `aws_sqs_queue {"tags":{"team":"web"}}`,
 	}
 	for _, tc := range [][2]string{
 		{rule("AuthorizeSecurityGroupIngress", "tcp", 22, "0.0.0.0/0"), "opened tcp/22 to 0.0.0.0/0"},
@@ -99,11 +99,13 @@ func TestSummary(t *testing.T) {
 		{dns("UPSERT", "API.example.com.", "A"), "set api.example.com A → 192.0.2.1 (ttl 60)"},
 		{`logs:DeleteLogGroup log-group {"logGroupName":"it"}`, "deleted log group it"},
 		{`wafv2:UpdateWebACL webacl {"name":"it","id":"1","defaultAction":{"allow":{}},"rules":[{"name":"it","priority":1,"action":{"count":{}}}]}`,
-			"changed rules (1 in all); default_action → allow"},
+			"changed rule (1 in all); default_action → allow"},
 		{`new:FrobnicateWidget thing null`, "frobnicated widget"},
 	} {
-		in := input(tc[0])
-		in.Holder = holder
+		in := on(instances[input(tc[0]).Call.Prefix], tc[0])
+		if in.Holder != nil {
+			in.Holder.ID, in.Holder.Tags = "sgr-1", map[string]string{"team": "web"}
+		}
 		if got := edit.Describe(in).Summary; got != tc[1] {
 			t.Errorf("%s\n got %q\nwant %q", tc[0], got, tc[1])
 		}

@@ -1,6 +1,7 @@
 package edit
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -15,13 +16,13 @@ import (
 // edit gives the edit that a field makes. One that has no argument keeps the API's name, under a prefix.
 func (f *flattener) edit(fl field, prefix string) Edit {
 	a := fl.argument
-	e := Edit{Setting: a.Name + fl.rest, Op: Set, Value: fl.value, Input: fl.name}
+	e := Edit{Setting: a.Name + fl.rest, Op: cmp.Or(fl.op, Set), Value: fl.value, Input: prefixed(prefix, fl.name)}
 	_, key, keyed := strings.Cut(fl.name, "[")
 	switch {
 	case a.Name == "":
 		e.Setting = f.unmapped(fl.name, prefix)
 		if f.collides(e.Setting) {
-			return fl.withOp(e)
+			return e
 		}
 	case a.Sensitive || a.WriteOnly:
 		e.Value = ""
@@ -31,9 +32,8 @@ func (f *flattener) edit(fl field, prefix string) Edit {
 		return e
 	}
 	switch {
-	case fl.op != "" && fl.op != Set:
-		e = fl.withOp(e)
-		e.Result = presence(fl.op == Add)
+	case e.Op != Set:
+		e.Result = after(e.Op, setting.Present)
 	case fl.blank && a.Form != catalog.Number && a.Form != catalog.Bool:
 		e.Result = setting.Absent
 	case keyed && (a.Name == "" || fl.rest != ""):
@@ -48,18 +48,11 @@ func (f *flattener) edit(fl field, prefix string) Edit {
 	if text, ok := e.Result.Text(); ok {
 		e.Value = text
 	}
-	if f.unsettled {
+	if f.pending {
 		e.Result = setting.Unknown
 	}
 	if a.Name != "" {
 		e.Old = f.old(e.Setting)
-	}
-	return e
-}
-
-func (fl field) withOp(e Edit) Edit {
-	if fl.op != "" {
-		e.Op = fl.op
 	}
 	return e
 }
@@ -70,6 +63,11 @@ func (f *flattener) unmapped(field, prefix string) string {
 	if base, key, keyed := strings.Cut(field, "["); keyed && name == field {
 		name = catalog.UsualName(f.Call.Prefix, base) + "[" + key
 	}
+	return prefixed(prefix, name)
+}
+
+// prefixed puts a name under a facet, unless it mentions the facet already.
+func prefixed(prefix, name string) string {
 	if prefix != "" && !strings.Contains(name, prefix) {
 		return prefix + "." + name
 	}
@@ -82,13 +80,6 @@ func (f *flattener) collides(name string) bool {
 	name, _, _ = strings.Cut(name, "[")
 	_, ok := catalog.TerraformArgument(f.typ, name)
 	return ok && f.Holder != nil
-}
-
-func presence(present bool) setting.Value {
-	if present {
-		return setting.Present
-	}
-	return setting.Absent
 }
 
 // form is that of a field with no argument. Whether the order of its list matters is not known, so it counts.

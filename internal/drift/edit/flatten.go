@@ -38,14 +38,14 @@ const maxDepth = 5
 type flattener struct {
 	*call
 	instance
-	unsettled bool // the record may not show the values that the call left
-	fields    []field
-	selves    []string // what the request calls the target: "dbinstance" for dBInstanceIdentifier
+	pending bool // the call's values are not yet in force
+	fields  []field
+	selves  []string // what the request calls the target: "dbinstance" for dBInstanceIdentifier
 }
 
 // flatten leaves out the target's own identifiers, tags and noise.
 func (c *call) flatten() *flattener {
-	f := &flattener{call: c, instance: c.instance(), unsettled: c.Record.Cut || c.deferred()}
+	f := &flattener{call: c, instance: c.instance(), pending: c.deferred()}
 	f.fields = make([]field, 0, len(c.Request.object))
 	f.object("", c.Request.object, 0)
 	if len(f.fields) > 1 {

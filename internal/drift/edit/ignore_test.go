@@ -5,14 +5,19 @@ import (
 	"testing"
 
 	"github.com/driftledger/driftledger/internal/drift/edit"
-	"github.com/driftledger/driftledger/internal/drift/ownership"
 	"github.com/driftledger/driftledger/internal/drift/target"
 )
 
 func TestOnlyUnder(t *testing.T) {
-	holder := &ownership.Claim{
-		Tags:     map[string]string{"team": "web"},
-		Settings: map[string]string{"min_size": "1", "scaling_config.min_size": "1", "type": "String", "write_capacity": "5"},
+	instances := map[string]string{
+		"autoscaling":          `aws_autoscaling_group {"min_size":1}`,
+		"dynamodb":             `aws_dynamodb_table {"write_capacity":5}`,
+		"ecs":                  `aws_ecs_service {}`,
+		"eks":                  `aws_eks_node_group {"scaling_config":[{"min_size":1}]}`,
+		"elasticloadbalancing": `aws_lb_target_group {"health_check":[{"matcher":"200"}]}`,
+		"lambda":               `aws_lambda_function {}`,
+		"s3":                   `aws_s3_bucket {"tags":{"team":"web"}}`,
+		"ssm":                  `aws_ssm_parameter {"type":"String"}`,
 	}
 	const (
 		code  = `lambda:UpdateFunctionCode function {"functionName":"it","s3Bucket":"b","s3Key":"k"}`
@@ -41,6 +46,8 @@ func TestOnlyUnder(t *testing.T) {
 		{nodes, "scaling_config.desired_size", true},
 		{nodes, "scaling_config", true},
 		{nodes, "scaling", false},
+		{`elasticloadbalancing:ModifyTargetGroup targetgroup {"healthCheckIntervalSeconds":60,"matcher":{"httpCode":"200"}}`, "health_check.interval", true},
+		{`elasticloadbalancing:ModifyTargetGroup targetgroup {"healthCheckIntervalSeconds":60,"matcher":{"httpCode":"204"}}`, "health_check.interval", false},
 		{`dynamodb:UpdateTable table {"tableName":"it","provisionedThroughput":{"readCapacityUnits":9,"writeCapacityUnits":5}}`, "read_capacity", true},
 		{`dynamodb:UpdateTable table {"tableName":"it","globalSecondaryIndexUpdates":[{"update":{"indexName":"i","provisionedThroughput":{"readCapacityUnits":9}}}]}`, "global_secondary_index", true},
 		{`ssm:PutParameter parameter {"name":"it","value":"HIDDEN_DUE_TO_SECURITY_REASONS","type":"String","overwrite":true}`, "value", true},
@@ -51,8 +58,8 @@ func TestOnlyUnder(t *testing.T) {
 		{`lambda:DeleteFunction function {"functionName":"it"}`, "*", false},
 		{`lambda:UpdateFunctionConfiguration function null`, "*", false},
 	} {
-		in := input(tc.call)
-		in.Holder = holder
+		in := on(instances[input(tc.call).Call.Prefix], tc.call)
+		in.Holder.Tags = map[string]string{"team": "web"}
 		if edits := edit.Describe(in).Edits; edit.OnlyUnder(edits, strings.Fields(tc.ignores)) != tc.want {
 			t.Errorf("%s under %q: want %t of %+v", tc.call, tc.ignores, tc.want, edits)
 		}

@@ -28,7 +28,7 @@ func (f *flattener) parts(facet string, op Op) {
 		e := Edit{Setting: part(name, key), Op: op, Fresh: f.verb == "create" || f.verb == "authorize"}
 		// A part that is made with settings of its own may be made again with others.
 		if op == Remove || len(f.fields) == 0 && key != "" {
-			e.Result = presence(op == Add)
+			e.Result = after(op, setting.Present)
 		}
 		verb, object := join(f.did(), prose(facet)), brief(key)
 		switch {
@@ -54,6 +54,9 @@ func (f *flattener) parts(facet string, op Op) {
 			e, verb, object = Edit{Setting: Unlisted, Op: op}, f.did(), prose(f.noun)
 		default:
 			e.All, verb, object = op == Remove, f.did(), prose(f.noun)
+		}
+		if a.Name != "" {
+			e.Input = part(noun, key)
 		}
 		f.note(e, verb, object)
 	}

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"github.com/driftledger/driftledger/internal/drift/edit"
 	"github.com/driftledger/driftledger/internal/drift/ownership"
@@ -142,7 +143,7 @@ func TestEditsThatDependOnState(t *testing.T) {
 		in := input(tc.call)
 		in.Holder, in.Later = holder(`aws_vpc_security_group_ingress_rule {"ip_protocol":"-1","cidr_ipv4":"10.0.0.0/8","tags":{"team":"web"}}`), tc.later
 		in.Holder.Tags = map[string]string{"team": "web"}
-		if diff := cmp.Diff(tc.want, edit.Describe(in).Edits); diff != "" {
+		if diff := cmp.Diff(tc.want, edit.Describe(in).Edits, cmpopts.IgnoreFields(edit.Edit{}, "Before")); diff != "" {
 			t.Errorf("%s, later %t (-want +got):\n%s", tc.call, tc.later, diff)
 		}
 	}

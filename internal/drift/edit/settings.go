@@ -99,7 +99,7 @@ func (f *flattener) replace(facet string) {
 	f.resolve(facet)
 	name, keys := f.facetName(facet), f.keys(facet, selector)
 	if keys[0] == "" && slices.ContainsFunc(f.fields, field.mapped) {
-		f.replaceArguments(name)
+		f.replaceArguments(facet, name)
 		return
 	}
 	f.unresolve()
@@ -122,19 +122,22 @@ func (f *flattener) replace(facet string) {
 }
 
 // replaceArguments describes a Put whose fields are the instance's arguments.
-func (f *flattener) replaceArguments(facet string) {
-	f.noteFields(facet)
+func (f *flattener) replaceArguments(facet, name string) {
+	f.noteFields(name)
+	if slices.ContainsFunc(f.notes, func(n note) bool { return !n.AsInState() }) {
+		f.inner = append(f.inner, Edit{Setting: facet, Op: Set, All: true})
+	}
 	pieces := slices.ContainsFunc(f.notes, func(n note) bool { return n.All })
 	for i := range f.notes {
 		n := &f.notes[i]
-		n.All = n.All || n.Setting == facet
+		n.All = n.All || n.Setting == name
 		n.first = n.first || n.Value == "false"
 		if pieces { // the arguments' names alone would say too little
 			n.verb, n.object = "", ""
 		}
 	}
 	if pieces {
-		f.notes[0].verb, f.notes[0].object = f.did(), prose(facet)+f.details()
+		f.notes[0].verb, f.notes[0].object = f.did(), prose(name)+f.details()
 	}
 	f.noteOmitted()
 }

@@ -28,7 +28,7 @@ func (f *flattener) toggle(facet, own string, on bool) {
 			e = switchedMember(a, key, on)
 		case key == "" && a.Name != "":
 			e.Value, e.Result = f.switched(a, on)
-			e.Old = f.old(a.Name)
+			e.Old, e.Input = f.old(a.Name), name
 		default:
 			e.Value = f.switchWord(e.Setting, facet, on)
 			if !f.collides(e.Setting) {

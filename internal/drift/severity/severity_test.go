@@ -10,9 +10,16 @@ import (
 	"github.com/driftledger/driftledger/internal/drift/edit"
 	"github.com/driftledger/driftledger/internal/drift/origin"
 	"github.com/driftledger/driftledger/internal/drift/ownership"
+	"github.com/driftledger/driftledger/internal/drift/setting"
 	"github.com/driftledger/driftledger/internal/drift/severity"
 	"github.com/driftledger/driftledger/internal/drift/target"
 )
+
+// instances hold the targets of some services.
+var instances = map[string]setting.Source{
+	"logs": {Type: "aws_cloudwatch_log_group", JSON: `{"retention_in_days":90}`},
+	"rds":  {Type: "aws_db_instance", JSON: `{"storage_encrypted":false}`},
+}
 
 // rank reads "ec2:CreateRoute route-table {…}": a call, its target's kind and its request. The target is named "it".
 func rank(spec string, actor origin.Actor) string {
@@ -20,10 +27,12 @@ func rank(spec string, actor origin.Actor) string {
 	prefix, name, _ := strings.Cut(fields[0], ":")
 	in := edit.Input{
 		Record: &cloudtrail.Record{Recipient: "111111111111", Request: []byte(fields[2])},
-		Call:   catalog.Call{Prefix: prefix, Name: name},
+		Call:   catalog.Lookup(prefix, name),
 		Action: target.Update,
 		Target: target.Target{Ref: target.Ref{ID: "it", Name: "it", Kind: fields[1]}},
-		Holder: &ownership.Claim{Settings: map[string]string{"retention_in_days": "90", "storage_encrypted": "false"}},
+	}
+	if state, held := instances[prefix]; held {
+		in.Holder = &ownership.Claim{Type: state.Type, Names: []string{"it"}, Values: setting.Read(state)}
 	}
 	switch strings.ToLower(name) {
 	case "create" + fields[1]:
