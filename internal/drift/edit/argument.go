@@ -103,9 +103,10 @@ func (f *flattener) resolve(facet string) {
 		fl := &f.fields[i]
 		a, rest, ok := f.argument(fl.name)
 		switch {
-		case !ok && whole.Name != "" && len(f.fields) == 1 && !selector(*fl) && plain(whole):
+		case !ok && plain(whole) && f.givesOnly(facet) && !selector(*fl):
 			fl.argument = whole
 		case !ok, a.Name == "tags":
+		case facet != "" && f.Holder == nil && a.Required && selector(*fl): // it says which part is meant
 		case facet == "", f.makes && !f.identifying(a), whole.Name != "" && setting.Under(a.Name, whole.Name):
 			fl.argument, fl.rest = a, rest
 		}
@@ -114,6 +115,11 @@ func (f *flattener) resolve(facet string) {
 	if plain(whole) && slices.ContainsFunc(f.fields, func(fl field) bool { return fl.argument.Name == whole.Name }) {
 		f.fields = slices.DeleteFunc(f.fields, func(fl field) bool { return !fl.mapped() && !reference(fl) })
 	}
+}
+
+// givesOnly reports whether the request has one field, and that is named for a facet.
+func (f *flattener) givesOnly(facet string) bool {
+	return len(f.fields) == 1 && strings.Contains(squash(f.fields[0].name), squash(facet))
 }
 
 // unresolve takes back what resolve found, since the call is about one of several parts and not the instance.

@@ -59,6 +59,7 @@ func TestEditsAreInTheStatesTerms(t *testing.T) {
 		{`aws_cloudwatch_event_rule {"state":"DISABLED"}`, `events:DisableRule rule {"name":"it"}`, "state"},
 		{`aws_kms_key {"enable_key_rotation":true,"rotation_period_in_days":90}`, `kms:EnableKeyRotation key {"keyId":"it","rotationPeriodInDays":90}`, "enable_key_rotation rotation_period_in_days"},
 		{`aws_kms_key {"is_enabled":false}`, `kms:DisableKey key {"keyId":"it"}`, "is_enabled"},
+		{`aws_kms_key {"policy":"{\"Statement\":[]}"}`, `kms:PutKeyPolicy key {"keyId":"it","policyName":"default","policy":"{\"Statement\": []}"}`, "policy"},
 		{`aws_cloudtrail {"enable_logging":false}`, `cloudtrail:StopLogging trail {"name":"it"}`, "enable_logging"},
 		{`aws_cloudwatch_log_group {}`, `logs:DeleteRetentionPolicy log-group {"logGroupName":"it"}`, "retention_in_days"},
 		{`aws_sqs_queue {"visibility_timeout_seconds":45,"redrive_policy":""}`,

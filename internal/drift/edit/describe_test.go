@@ -64,6 +64,8 @@ func TestSummary(t *testing.T) {
 		"rds":    `aws_db_instance {"instance_class":"db.t3.small"}`,
 		"s3":     `aws_s3_bucket_versioning {"versioning_configuration":[{"status":"Enabled"}]}`,
 		"sqs":    `aws_sqs_queue {"tags":{"team":"web"}}`,
+
+		"PutBucketTagging": `aws_s3_bucket {"tags":{"team":"web"}}`,
 	}
 	for _, tc := range [][2]string{
 		{rule("AuthorizeSecurityGroupIngress", "tcp", 22, "0.0.0.0/0"), "opened tcp/22 to 0.0.0.0/0"},
@@ -102,7 +104,12 @@ func TestSummary(t *testing.T) {
 			"changed rule (1 in all); default_action → allow"},
 		{`new:FrobnicateWidget thing null`, "frobnicated widget"},
 	} {
-		in := on(instances[input(tc[0]).Call.Prefix], tc[0])
+		call := input(tc[0]).Call
+		instance, ok := instances[call.Name]
+		if !ok {
+			instance = instances[call.Prefix]
+		}
+		in := on(instance, tc[0])
 		if in.Holder != nil {
 			in.Holder.ID, in.Holder.Tags = "sgr-1", map[string]string{"team": "web"}
 		}

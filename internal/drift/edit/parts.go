@@ -17,8 +17,9 @@ func (f *flattener) parts(facet string, op Op) {
 		return
 	}
 	noun := cmp.Or(facet, "attachment")
-	name, keys := f.facetName(noun), f.keys(noun, f.madeKey(noun, op), reference, anyValue)
 	a, _ := f.facetArgument(noun)
+	name, whole := f.facetName(noun), plain(a) && (f.givesOnly(noun) || len(f.fields) == 0 && f.Request.logged)
+	keys := f.keys(noun, f.madeKey(noun, op), reference, anyValue)
 	for _, fl := range f.fields {
 		f.state(fl)
 	}
@@ -32,9 +33,9 @@ func (f *flattener) parts(facet string, op Op) {
 		}
 		verb, object := join(f.did(), prose(facet)), brief(key)
 		switch {
-		case plain(a) && op == Add && key != "": // the one part that there can be
+		case whole && op == Add && key != "": // the one part that there can be
 			e = Edit{Setting: a.Name, Op: Set, Value: key, Old: f.old(a.Name), Result: field{text: key}.result(a)}
-		case plain(a) && op == Remove:
+		case whole && op == Remove:
 			e = Edit{Setting: a.Name, Op: Remove, All: true, Old: f.old(a.Name), Result: setting.Unset(a)}
 			verb, object = f.did(), prose(f.noun)+was(e.Old)
 		case op == Remove && link != "":

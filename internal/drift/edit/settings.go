@@ -123,6 +123,9 @@ func (f *flattener) replace(facet string) {
 
 // replaceArguments describes a Put whose fields are the instance's arguments.
 func (f *flattener) replaceArguments(facet, name string) {
+	if _, single := partKeys[f.Call.Prefix+":"+facet]; single { // nothing is left for a selector to choose from
+		f.fields = slices.DeleteFunc(f.fields, func(fl field) bool { return !fl.mapped() && selector(fl) })
+	}
 	f.noteFields(name)
 	if slices.ContainsFunc(f.notes, func(n note) bool { return !n.AsInState() }) {
 		f.inner = append(f.inner, Edit{Setting: facet, Op: Set, All: true})
