@@ -162,7 +162,7 @@ func compatible(in *input, p *place) bool {
 	case numberForm:
 		return p.form == numberForm || p.form == stringForm && sameName
 	case listForm:
-		return p.form == listForm || p.form == setForm || p.form == blocksForm && sameName
+		return p.form == listForm || p.form == setForm || (p.form == blocksForm || p.form == blockForm) && sameName
 	case blocksForm, mapForm:
 		return p.form == blocksForm || p.form == blockForm || p.form == mapForm || sameName
 	}

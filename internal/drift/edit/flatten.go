@@ -60,6 +60,11 @@ func (f *flattener) object(path string, o object, depth int) {
 		f.value(snake(key.Str), value, 1)
 		return
 	}
+	if key, value := o.get("attribute"), o.get("value"); depth == 0 && key.Type == gjson.String && value.Exists() {
+		// EC2 takes an attribute under its own name, or as such a pair.
+		o = slices.DeleteFunc(slices.Clone(o), func(m member) bool { return oneOf(m.key, []string{"attribute", "value"}) })
+		o = append(o, member{key.Str, value})
+	}
 	for _, m := range o {
 		name, value := snake(m.key), m.value
 		switch {

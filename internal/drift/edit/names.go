@@ -11,7 +11,7 @@ func noise(name string, depth int) bool {
 	case "xmlns", "xmlns_xsi", "xsi_type", "caller_reference", "tags", "tag_set", "tag_list",
 		"tag_specification", "tag_specifications", "tag_specification_set":
 		return true
-	case "host", "dry_run", "dryrun", "honor_cooldown", "skip_final_snapshot", "force", "overwrite", "apply_immediately", "registry_id", "catalog_id", "max_items",
+	case "host", "dry_run", "dryrun", "health_check_version", "honor_cooldown", "skip_final_snapshot", "force", "overwrite", "apply_immediately", "registry_id", "catalog_id", "max_items",
 		"max_results", "if_match", "revision_id", "creator_request_id", "request_id", "accept_language", "publish",
 		"event_bus_name", "content_md5", "content_type", "checksum_algorithm", "expected_bucket_owner", "x_id",
 		"bypass_policy_lockout_safety_check", "allow_major_version_upgrade", "fully_qualified_arn", "attribute_type",

@@ -13,7 +13,7 @@ import (
 
 // parts describes a call that adds or removes parts. Removing with no key removes the whole facet.
 func (f *flattener) parts(facet string, op Op) {
-	if op == Remove && f.removedArguments(facet) {
+	if f.verb == "delete" && f.removedArguments(facet) {
 		return
 	}
 	noun := cmp.Or(facet, "attachment")
@@ -66,10 +66,10 @@ func (f *flattener) parts(facet string, op Op) {
 // removedArguments describes the deletion of a facet by the arguments that its Put sets, so that a
 // later Put undoes it. It reports whether there are any.
 func (f *flattener) removedArguments(facet string) bool {
-	if f.verb != "delete" || facet == "" || f.inputs == nil || !f.Request.logged {
+	if facet == "" || f.inputs == nil || !f.Request.logged {
 		return false
 	}
-	put := catalog.InputsOf(f.typ, f.Call.Prefix, "Put"+strings.TrimPrefix(f.Call.Name, "Delete"))
+	put := catalog.InputsOf(f.typ, f.Call.Prefix, "Put"+f.Call.Noun)
 	if slices.ContainsFunc(f.fields, func(fl field) bool { return f.Holder == nil || !put.Steers(fl.name) && !f.namesHolder(fl) }) {
 		return false // it is of one part among several
 	}

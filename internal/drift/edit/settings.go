@@ -70,16 +70,24 @@ func (f *flattener) noteOmitted() {
 	for _, name := range f.inputs.Overwritten {
 		a, _ := catalog.TerraformArgument(f.typ, name)
 		held := f.Holder.Value(name)
-		if held == setting.Unknown || unset(a, held) || a.Omitted == catalog.Kept || a.Replaces || noise(name, 0) || f.noted(name) {
-			continue
-		}
-		e := Edit{Setting: name, Op: Set, Old: f.old(name)}
-		if listOfValues(a) {
+		e := Edit{Setting: name, Op: Set, Old: f.old(name), Value: awsDefaults[f.typ+"."+name]}
+		switch {
+		case f.noted(name):
+		case e.Value != "":
+			e.Result = setting.Of(e.Value)
+			f.note(e, "", transition(name, e.Old, e.Value))
+		case held == setting.Unknown || unset(a, held) || a.Omitted == catalog.Kept || a.Replaces || noise(name, 0):
+		case listOfValues(a):
 			e.Result = setting.Absent
+			f.note(e, "cleared", name)
+		default:
+			f.note(e, "reset", name)
 		}
-		f.note(e, "cleared", name)
 	}
 }
+
+// awsDefaults are what AWS gives an omitted argument for which the provider has no default.
+var awsDefaults = map[string]string{"aws_cloudwatch_event_rule.state": "ENABLED"}
 
 // words gives a verb and an object for one setting's new value.
 func (fl field) words(e Edit) (verb, object string) {
@@ -97,6 +105,9 @@ func (fl field) words(e Edit) (verb, object string) {
 // replace describes a Put of one facet, which leaves nothing of what was there.
 func (f *flattener) replace(facet string) {
 	f.resolve(facet)
+	if len(f.fields) == 0 && f.removedArguments(facet) { // to put nothing is to delete
+		return
+	}
 	name, keys := f.facetName(facet), f.keys(facet, selector)
 	if keys[0] == "" && slices.ContainsFunc(f.fields, field.mapped) {
 		f.replaceArguments(facet, name)
