@@ -26,7 +26,7 @@ func (f *flattener) parts(facet string, op Op) {
 	_, single := partKeys[f.Call.Prefix+":"+facet]
 	link := f.link(op)
 	for _, key := range keys {
-		e := Edit{Setting: part(name, key), Op: op, Fresh: f.verb == "create" || f.verb == "authorize"}
+		e := Edit{Setting: part(name, key), Op: op, Fresh: f.needsNew()}
 		// A part that is made with settings of its own may be made again with others.
 		if op == Remove || len(f.fields) == 0 && key != "" {
 			e.Result = after(op, setting.Present)
@@ -87,6 +87,11 @@ func (f *flattener) removedArguments(facet string) bool {
 		first.object += was(first.Old)
 	}
 	return true
+}
+
+// needsNew reports whether the call fails if what it adds is there already.
+func (c *call) needsNew() bool {
+	return c.verb == "create" && !strings.HasPrefix(c.noun, "or_") || c.verb == "authorize"
 }
 
 func was(old string) string {

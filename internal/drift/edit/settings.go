@@ -105,7 +105,8 @@ func (fl field) words(e Edit) (verb, object string) {
 // replace describes a Put of one facet, which leaves nothing of what was there.
 func (f *flattener) replace(facet string) {
 	f.resolve(facet)
-	if len(f.fields) == 0 && f.removedArguments(facet) { // to put nothing is to delete
+	emptied := len(f.fields) == 0 && slices.ContainsFunc(f.Request.object, func(m member) bool { return m.value.IsObject() })
+	if emptied && f.removedArguments(facet) {
 		return
 	}
 	name, keys := f.facetName(facet), f.keys(facet, selector)

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/driftledger/driftledger/internal/drift/edit"
+	"github.com/driftledger/driftledger/internal/drift/setting"
 )
 
 // turnedOff reports whether an edit removes or disables a setting. Of a new resource, it reports what
@@ -24,15 +25,15 @@ func (c *change) offSwitch(topics ...string) bool {
 		return false
 	}
 	return c.states(func(e edit.Edit) bool {
-		setting := name(e)
-		if setting == "attributes" { // a load balancer's, such as access_logs.s3.enabled
-			setting = e.Key()
+		path := name(e)
+		if path == "attributes" { // a load balancer's, such as access_logs.s3.enabled
+			path = e.Key()
 		}
 		// Within a block, only the block's own switch counts: bucket_key_enabled is not encryption.
-		if i := strings.LastIndexByte(setting, '.'); i >= 0 && !slices.Contains([]string{"enabled", "status", "level"}, setting[i+1:]) {
-			setting = setting[i+1:]
+		if i := strings.LastIndexByte(path, '.'); i >= 0 && !slices.Contains([]string{"enabled", "status", "level"}, path[i+1:]) {
+			path = path[i+1:]
 		}
-		return containsAny(setting, topics...) && turnedOff(e)
+		return containsAny(path, topics...) && turnedOff(e)
 	})
 }
 
@@ -41,7 +42,7 @@ func encryptionOff(c *change) string {
 		return "makes an encryption key unusable"
 	}
 	cleared := c.states(func(e edit.Edit) bool {
-		return strings.HasPrefix(e.Setting, "kms_") && strings.Contains(e.Setting, "key_") && e.Value == "" && e.Old != ""
+		return strings.HasPrefix(e.Setting, "kms_") && strings.Contains(e.Setting, "key_") && e.Result == setting.Absent && e.Before.Differs(setting.Absent)
 	})
 	if cleared || c.offSwitch("encrypt", "kms_key", "sse_enabled") {
 		return "turns off encryption"
