@@ -6,7 +6,7 @@ TERRAFORM ?= terraform
 DEPLOYMENT ?= infra/examples/single-account
 
 .DELETE_ON_ERROR:
-.PHONY: help deploy infra-check demo test race build snapshot release fixture integration lint catalog bench microbench FORCE
+.PHONY: help deploy infra-check demo test race oracle build snapshot release fixture integration lint catalog bench microbench FORCE
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-12s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -19,6 +19,11 @@ test: ## Run the tests (needs only Go)
 
 race: ## Run the ledger's and the ingester's tests under the race detector (needs a C compiler)
 	go test -race ./internal/ledger ./internal/ledger/sqlite ./internal/ingest
+
+# ORACLE takes flags, as in ORACLE=-oracle.seed=42 to judge one history again.
+oracle: ## Judge the findings of 10,000 simulated histories on both stores, and print the figures
+	go test ./internal/ingest -count 1 -timeout 60m -v -run '^TestOracle$$' -oracle.histories 10000 $(ORACLE) | \
+		awk '!/=== (RUN|NAME)|--- PASS: TestOracle\// { print } /^ok/ { ok = 1 } END { exit !ok }'
 
 build: $(FUNCTIONS:%=dist/%.zip) ## Build each Lambda function as dist/NAME.zip, for arm64
 

@@ -1,0 +1,253 @@
+package ingest_test
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"flag"
+	"fmt"
+	"os"
+	"path/filepath"
+	"reflect"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/driftledger/driftledger/internal/cloudtrail"
+	"github.com/driftledger/driftledger/internal/drift"
+	"github.com/driftledger/driftledger/internal/ledger"
+	"github.com/driftledger/driftledger/internal/ledger/ledgertest"
+	"github.com/driftledger/driftledger/internal/source/statesource"
+	"github.com/driftledger/driftledger/internal/source/tfplan"
+	"github.com/driftledger/driftledger/internal/testkit/account"
+	"github.com/driftledger/driftledger/internal/testkit/story"
+)
+
+var (
+	oracleHistories = flag.Uint64("oracle.histories", 150, "how many histories the oracle plays")
+	oracleSeed      = flag.Int64("oracle.seed", -1, "judge only the history with this seed")
+	oracleShown     = flag.Int("oracle.show", 3, "how many failing histories to print")
+)
+
+const oracleConfiguration = `
+pipelines: [{name: infra, roles: ["arn:aws:iam::*:role/infra-apply"]}]
+owners: [{name: platform, slack: "#platform"}, {name: payments, slack: "#payments"}]
+default_owner: platform
+states:
+  - {name: main, source: main.tfstate, owner: platform, pipeline: infra, account: "111111111111", region: eu-west-1}
+  - {name: split, source: split.tfstate, owner: payments, pipeline: infra, account: "111111111111", region: eu-west-1}
+`
+
+// The ways in which an account's facts are delivered.
+const (
+	runInOrder  = "SQLite, in order"
+	runShuffled = "SQLite, shuffled"
+	runLate     = "SQLite, late start"
+	runDynamo   = "DynamoDB, shuffled"
+)
+
+// TestOracle holds the findings to the truth of simulated accounts. Package account gives the method.
+func TestOracle(t *testing.T) {
+	first, end := uint64(0), (*oracleHistories+account.Size-1)/account.Size
+	if *oracleSeed >= 0 {
+		first = uint64(*oracleSeed) / account.Size
+		end = first + 1
+	}
+	cloud := ledgertest.Cloud(t)
+	o := &oracle{t: t, scores: map[string]*account.Score{runInOrder: {}, runShuffled: {}, runLate: {}, runDynamo: {}}, differing: map[string]int{}}
+	for seed := first; seed < end; seed++ {
+		t.Run(fmt.Sprint("account ", seed), func(t *testing.T) {
+			p := &player{t: t, folder: t.TempDir(), versions: map[string]statesource.Version{}}
+			a := account.Simulate(seed, account.Start{})
+			inOrder := p.play(inMemory(t), a, a.InOrder())
+			shuffled := p.play(inMemory(t), a, a.Shuffled())
+			o.judge(runInOrder, a, inOrder, nil)
+			o.judge(runShuffled, a, shuffled, inOrder)
+			o.judge(runDynamo, a, p.play(ledgertest.Dynamo(t, cloud), a, a.Shuffled()), shuffled)
+			if start, ok := a.LateStart(); ok {
+				late := account.Simulate(seed, start)
+				o.judge(runLate, late, p.play(inMemory(t), late, late.Shuffled()), nil)
+			}
+		})
+	}
+	for _, run := range []string{runInOrder, runShuffled, runDynamo, runLate} {
+		t.Logf("figures: %s: %s", run, o.scores[run])
+	}
+	t.Logf("figures: the findings of %d histories differ by order, and of %d by store", o.differing[runShuffled], o.differing[runDynamo])
+	if *oracleSeed < 0 && o.scores[runInOrder].Closed == 0 {
+		t.Error("no finding was closed, so no close was judged")
+	}
+}
+
+type findingsByHistory map[*account.History][]account.Finding
+
+// oracle keeps the figures of each run, and reports the histories that fail.
+type oracle struct {
+	t         *testing.T
+	scores    map[string]*account.Score
+	differing map[string]int
+	printed   []uint64
+}
+
+// judge scores one run's findings, which must be the same as another run's if those are given.
+func (o *oracle) judge(run string, a *account.Account, got, same findingsByHistory) {
+	for _, h := range a.Histories {
+		if *oracleSeed >= 0 && h.Seed != uint64(*oracleSeed) {
+			continue
+		}
+		faults := o.scores[run].Judge(h, got[h])
+		if same != nil && !reflect.DeepEqual(got[h], same[h]) {
+			o.differing[run]++
+			faults = append(faults, "the same facts also gave:\n"+findingLines(same[h]))
+		}
+		if len(faults) == 0 {
+			continue
+		}
+		o.t.Fail()
+		if *oracleSeed >= 0 || len(o.printed) < *oracleShown && !slices.Contains(o.printed, h.Seed) {
+			o.printed = append(o.printed, h.Seed)
+			o.t.Logf("-oracle.seed=%d (%s)\n%s\nfindings:\n%s\n%s", h.Seed, run, h, findingLines(got[h]), strings.Join(faults, "\n"))
+		}
+	}
+}
+
+func findingLines(findings []account.Finding) string {
+	lines := make([]string, len(findings))
+	for i, f := range findings {
+		lines[i] = "  " + f.String()
+	}
+	return strings.Join(lines, "\n")
+}
+
+// player delivers one account's facts to ledgers, through the product's own readers.
+type player struct {
+	t        *testing.T
+	folder   string
+	versions map[string]statesource.Version // by state and time
+}
+
+func (p *player) play(store ledger.Store, a *account.Account, deliveries []account.Delivery) findingsByHistory {
+	s := story.New(p.t, store)
+	s.Configure(oracleConfiguration)
+	var refused []*account.Plan
+	for _, d := range deliveries {
+		s.Clock = d.Clock
+		var records []*cloudtrail.Record
+		for i, f := range d.Facts {
+			switch {
+			case f.Call != nil:
+				records = append(records, recordOfCall(f.Time, f.Call))
+				if i+1 == len(d.Facts) || d.Facts[i+1].Call == nil {
+					s.Play(records...)
+					records = nil
+				}
+			case f.Version != nil:
+				_, err := s.Index(p.t.Context(), p.load(s, f.Time, f.Version))
+				p.check(err)
+				refused = slices.DeleteFunc(refused, func(plan *account.Plan) bool { return offerPlan(p.t, s, plan) == nil })
+			case f.Plan != nil:
+				if err := offerPlan(p.t, s, f.Plan); err != nil {
+					refused = append(refused, f.Plan)
+				}
+			default:
+				p.decide(s, a, f.Decision)
+			}
+		}
+	}
+	s.Clock = a.End
+	for _, plan := range refused {
+		p.check(offerPlan(p.t, s, plan))
+	}
+	return p.findings(s, a)
+}
+
+func recordOfCall(at time.Time, c *account.Call) *cloudtrail.Record {
+	by := story.Console("dana@example.com")
+	if c.ByPipeline {
+		by = story.Pipeline("infra-apply", "ASIAPIPELINE")
+	}
+	r := by.Call(at, c.Service, c.Name, c.Request, c.Response)
+	r.ID, r.Region, r.ErrorCode = c.ID, c.Region, c.Error
+	return r
+}
+
+// load writes a state version and its code to disk, and reads them back.
+func (p *player) load(s *story.Stage, at time.Time, v *account.Version) statesource.Version {
+	key := v.State + at.String()
+	if loaded, ok := p.versions[key]; ok {
+		return loaded
+	}
+	source := statesource.Source{Location: filepath.Join(p.folder, v.State+".tfstate")}
+	for _, entry := range s.Config.States {
+		if entry.Name == v.State {
+			source.State = entry
+		}
+	}
+	source.Code = filepath.Join(p.folder, v.State)
+	p.check(errors.Join(
+		os.MkdirAll(source.Code, 0o700),
+		os.WriteFile(filepath.Join(source.Code, "main.tf"), v.Code, 0o600),
+		os.WriteFile(filepath.Join(source.Code, "terraform.tfvars"), v.Variables, 0o600),
+		os.WriteFile(source.Location, v.JSON, 0o600),
+		os.Chtimes(source.Location, at, at),
+	))
+	loaded, err := statesource.Loader{}.Load(p.t.Context(), source, "")
+	p.check(err)
+	p.versions[key] = loaded
+	return loaded
+}
+
+func offerPlan(t *testing.T, s *story.Stage, file *account.Plan) error {
+	plan, err := tfplan.Read(bytes.NewReader(file.JSON), file.State, time.Time{})
+	if errors.Is(err, tfplan.RefreshOnly) { // every resource of the state is gone
+		return nil
+	}
+	if err == nil {
+		_, err = s.Plan(t.Context(), plan)
+	}
+	return err
+}
+
+func (p *player) decide(s *story.Stage, a *account.Account, d *account.Decision) {
+	decision := drift.Decision{Verb: drift.Acknowledge, By: "lee@example.com", Reason: "agreed with the owner", Via: "cli"}
+	if d.Close {
+		decision.Verb = drift.Close
+	}
+	for _, f := range p.findings(s, a)[d.History] {
+		if f.ClosedAt.IsZero() {
+			_, _, err := s.Ledger.Decide(p.t.Context(), f.ID, decision, func(_, _ string) bool { return true })
+			p.check(err)
+		}
+	}
+}
+
+func (p *player) findings(s *story.Stage, a *account.Account) findingsByHistory {
+	all := s.Findings()
+	slices.SortFunc(all, func(x, y *drift.Finding) int {
+		return cmp.Or(x.OpenedAt.Compare(y.OpenedAt), cmp.Compare(x.ID, y.ID))
+	})
+	found := findingsByHistory{}
+	for _, f := range all {
+		i := slices.IndexFunc(a.Histories, func(h *account.History) bool { return h.Owns(f.Resource.Address, f.Resource.ID, f.Resource.ARN) })
+		if i < 0 {
+			p.t.Fatalf("finding %s (%s) is of no resource in the account: %+v", f.ID, f.Summary, f.Resource)
+		}
+		finding := account.Finding{
+			ID: f.ID, Status: string(f.Status), How: string(f.How), Address: f.Resource.Address, NextApply: string(f.NextApply),
+			OpenedAt: f.OpenedAt.UTC(), ByHand: f.How == drift.Manual, EventIDs: append([]string{}, f.EventIDs...),
+		}
+		if f.Status == drift.Reconciled {
+			finding.ClosedAt = f.ClosedAt.UTC()
+		}
+		found[a.Histories[i]] = append(found[a.Histories[i]], finding)
+	}
+	return found
+}
+
+func (p *player) check(err error) {
+	p.t.Helper()
+	if err != nil {
+		p.t.Fatal(err)
+	}
+}
