@@ -22,7 +22,7 @@ race: ## Run the ledger's and the ingester's tests under the race detector (need
 
 # ORACLE takes flags, as in ORACLE=-oracle.seed=42 to judge one history again.
 oracle: ## Judge the findings of 10,000 simulated histories on both stores, and print the figures
-	go test ./internal/ingest -count 1 -timeout 60m -v -run '^TestOracle$$' -oracle.histories 10000 $(ORACLE) | \
+	GOGC=400 go test ./internal/ingest -count 1 -timeout 60m -v -run '^TestOracle$$' -oracle.histories 10000 $(ORACLE) | \
 		awk '!/=== (RUN|NAME)|--- PASS: TestOracle\// { print } /^ok/ { ok = 1 } END { exit !ok }'
 
 build: $(FUNCTIONS:%=dist/%.zip) ## Build each Lambda function as dist/NAME.zip, for arm64

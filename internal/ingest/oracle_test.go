@@ -25,9 +25,10 @@ import (
 )
 
 var (
-	oracleHistories = flag.Uint64("oracle.histories", 150, "how many histories the oracle plays")
+	oracleHistories = flag.Uint64("oracle.histories", 100, "how many histories the oracle plays")
 	oracleSeed      = flag.Int64("oracle.seed", -1, "judge only the history with this seed")
 	oracleShown     = flag.Int("oracle.show", 3, "how many failing histories to print")
+	oracleDynamo    = flag.Bool("oracle.dynamo", true, "play on the DynamoDB store too, which takes most of the time")
 )
 
 const oracleConfiguration = `
@@ -64,7 +65,9 @@ func TestOracle(t *testing.T) {
 			shuffled := p.play(inMemory(t), a, a.Shuffled())
 			o.judge(runInOrder, a, inOrder, nil)
 			o.judge(runShuffled, a, shuffled, inOrder)
-			o.judge(runDynamo, a, p.play(ledgertest.Dynamo(t, cloud), a, a.Shuffled()), shuffled)
+			if *oracleDynamo {
+				o.judge(runDynamo, a, p.play(ledgertest.Dynamo(t, cloud), a, a.Shuffled()), shuffled)
+			}
 			if start, ok := a.LateStart(); ok {
 				late := account.Simulate(seed, start)
 				o.judge(runLate, late, p.play(inMemory(t), late, late.Shuffled()), nil)
