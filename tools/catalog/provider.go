@@ -7,9 +7,9 @@ import (
 	"strings"
 )
 
-// readProvider adds the Terraform types, and the calls that each makes.
+// readProvider adds the Terraform types, their arguments, and the calls that each makes.
 func (c *catalog) readProvider(executable, schemaFile string) error {
-	schemas, err := readSchemas(schemaFile)
+	schemas, settings, err := readSchemas(schemaFile)
 	if err != nil {
 		return err
 	}
@@ -23,6 +23,13 @@ func (c *catalog) readProvider(executable, schemaFile string) error {
 			return fmt.Errorf("found no factory for %s in %s: is the schema from the same provider?", typ, executable)
 		}
 		c.addType(typ, schemas[typ], uses[typ])
+	}
+	arguments, err := probeArguments(executable, settings, schemas)
+	if err != nil {
+		return err
+	}
+	for typ, all := range arguments {
+		c.arguments = append(c.arguments, argumentRow(typ, all))
 	}
 	return nil
 }
@@ -51,7 +58,6 @@ func (c *catalog) addType(typ string, schema resourceSchema, uses []use) {
 	}
 	row := []string{typ, servicePrefix(typ, votes), strings.Join(keys(typ, schema, deletes), ","), schema.arn(), regional, schema.importKey()}
 	c.types = append(c.types, strings.Join(row, "\t"))
-	c.arguments = append(c.arguments, argumentRow(typ, schema.arguments()))
 }
 
 // servicePrefix is the service that a type calls most, or the one in its name if it calls none.

@@ -45,26 +45,27 @@ func (s resourceSchema) importKey() string {
 	return required[0]
 }
 
-// readSchemas reads the output of `terraform providers schema -json`.
-func readSchemas(path string) (map[string]resourceSchema, error) {
+// readSchemas reads the output of `terraform providers schema -json`: the resource types, and the provider's own block.
+func readSchemas(path string) (map[string]resourceSchema, body, error) {
 	var file struct {
 		Providers map[string]struct {
+			Provider   struct{ Block body }
 			Resources  map[string]resourceSchema                            `json:"resource_schemas"`
 			Identities map[string]struct{ Attributes map[string]attribute } `json:"resource_identity_schemas"`
 		} `json:"provider_schemas"`
 	}
 	if err := readJSON(path, &file); err != nil {
-		return nil, err
+		return nil, body{}, err
 	}
 	aws := file.Providers["registry.terraform.io/hashicorp/aws"]
 	if len(aws.Resources) == 0 || len(aws.Identities) == 0 {
-		return nil, fmt.Errorf("%s lacks the AWS provider's resource or identity schemas: write it with the pinned Terraform", path)
+		return nil, body{}, fmt.Errorf("%s lacks the AWS provider's resource or identity schemas: write it with the pinned Terraform", path)
 	}
 	for typ, schema := range aws.Resources {
 		schema.identity = aws.Identities[typ].Attributes
 		aws.Resources[typ] = schema
 	}
-	return aws.Resources, nil
+	return aws.Resources, aws.Provider.Block, nil
 }
 
 func (s resourceSchema) has(name string) bool {
