@@ -1,6 +1,7 @@
 package tfstate
 
 import (
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -141,11 +142,16 @@ func unflatten(key string) (string, bool) {
 
 func isIndex(s string) bool { return s != "" && strings.Trim(s, "0123456789") == "" }
 
+// mark records the sensitive paths, and takes them out of the Attributes.
+func (in *Instance) mark(sensitive map[string]bool) {
+	if len(sensitive) > 0 {
+		in.Sensitive = slices.Sorted(maps.Keys(sensitive))
+		in.Attributes = conceal(in.Attributes, sensitive)
+	}
+}
+
 // conceal drops the attributes at or under any sensitive path.
 func conceal(attributes []Attribute, sensitive map[string]bool) []Attribute {
-	if len(sensitive) == 0 {
-		return attributes
-	}
 	return slices.DeleteFunc(attributes, func(a Attribute) bool {
 		// Terraform marks a tag under tags, but not the provider's copy of it.
 		if key, ok := strings.CutPrefix(a.Path, "tags_all."); ok && (sensitive["tags"] || sensitive["tags."+key]) {

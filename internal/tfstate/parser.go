@@ -16,6 +16,7 @@ const maxNames = 1 << 14
 // parser walks a document once. Its first error sticks, and makes every later step do nothing.
 type parser struct {
 	dec     *jsontext.Decoder
+	tape    tape
 	err     error
 	state   State
 	names   map[string]string // one copy of each name and path
@@ -39,6 +40,7 @@ func (p *parser) token() {
 	if p.err != nil {
 		return
 	}
+	p.tape.release(p.dec.InputOffset())
 	if _, p.err = p.dec.ReadToken(); p.err == nil && p.dec.StackDepth() > MaxNesting {
 		p.err = ErrTooDeep
 	}

@@ -5,7 +5,7 @@ import "strings"
 // shownModule reads a module in the output of terraform show -json.
 func (p *parser) shownModule() {
 	var module string
-	var own []int // its instances, among which those of its children may come
+	var own, others []int // its places in Instances and Others, among which those of its children may come
 	p.object(func(key string) {
 		switch key {
 		case "address":
@@ -14,6 +14,9 @@ func (p *parser) shownModule() {
 			p.array(func() {
 				if p.shownResource() {
 					own = append(own, len(p.state.Instances)-1)
+				} else {
+					p.setApart(len(p.state.Instances) - 1)
+					others = append(others, len(p.state.Others)-1)
 				}
 			})
 		case "child_modules":
@@ -22,15 +25,20 @@ func (p *parser) shownModule() {
 			p.skip()
 		}
 	})
-	for _, i := range own {
-		// Terraform 0.12 leaves the module out of an address.
-		if in := &p.state.Instances[i]; !strings.HasPrefix(in.Address, "module.") {
+	qualify(p.state.Instances, own, module)
+	qualify(p.state.Others, others, module)
+}
+
+// qualify adds the module to the addresses at some places, since Terraform 0.12 leaves it out.
+func qualify(instances []Instance, places []int, module string) {
+	for _, i := range places {
+		if in := &instances[i]; !strings.HasPrefix(in.Address, "module.") {
 			in.Address = join(module, in.Address)
 		}
 	}
 }
 
-// shownResource reports whether it added an instance.
+// shownResource adds an instance, and reports whether it is a managed one of the AWS provider.
 func (p *parser) shownResource() bool {
 	var in Instance
 	var mode, index, deposed string
@@ -50,33 +58,30 @@ func (p *parser) shownResource() bool {
 		case "deposed_key":
 			deposed = p.text()
 		case "values":
-			in.Attributes = p.attributes()
+			in.Values = p.record(func() { in.Attributes = p.attributes() })
 		case "identity":
 			p.identity(&in)
 		case "sensitive_values":
-			p.sensitiveValues("", 0, sensitive)
+			p.sensitiveValues("", sensitive)
 		default:
 			p.skip()
 		}
 	})
-	if mode != "managed" || !isAWS(in.Type) {
-		return false
-	}
 	if !strings.HasSuffix(in.Address, "]") { // Terraform 0.12 leaves out the index too
 		in.Address += index
 	}
-	in.Attributes = conceal(in.Attributes, sensitive)
+	in.mark(sensitive)
 	p.add(in, deposed)
-	return true
+	return mode == "managed" && isAWS(in.Type)
 }
 
 // sensitiveValues reads a copy of the values' shape, in which the sensitive ones are true.
-func (p *parser) sensitiveValues(path string, depth int, sensitive map[string]bool) {
+func (p *parser) sensitiveValues(path string, sensitive map[string]bool) {
 	switch kind := p.peek(); {
-	case kind == '{' && depth <= maxBlocks:
-		p.object(func(name string) { p.sensitiveValues(join(path, name), depth+1, sensitive) })
+	case kind == '{':
+		p.object(func(name string) { p.sensitiveValues(join(path, name), sensitive) })
 	case kind == '[':
-		p.array(func() { p.sensitiveValues(path, depth, sensitive) })
+		p.array(func() { p.sensitiveValues(path, sensitive) })
 	default:
 		if kind == 't' {
 			sensitive[path] = true

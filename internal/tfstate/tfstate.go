@@ -34,9 +34,12 @@ type State struct {
 	Serial    int64
 	Lineage   string
 	Instances []Instance
+	// Others are its data sources and other providers' resources, to which code may refer.
+	// They have no Attributes, and state v3 gives none of them.
+	Others []Instance
 }
 
-// Instance is one managed resource instance.
+// Instance is one instance of a resource or a data source.
 type Instance struct {
 	// Address is as Terraform prints it, so a deposed object's ends in " (deposed object KEY)".
 	Address string
@@ -52,6 +55,7 @@ type Instance struct {
 	Attributes []Attribute
 	// Values is the JSON object of all its attributes, secrets among them, so it must not be stored.
 	// State v3 has none. Sensitive lists the paths that are marked so, dotted and without list indexes.
+	// The empty path stands for the whole instance.
 	Values    string
 	Sensitive []string
 }
@@ -60,10 +64,8 @@ type Instance struct {
 func Read(in io.Reader) (*State, error) {
 	limited := &io.LimitedReader{R: in, N: MaxSize + 1}
 	text := transform.NewReader(bufio.NewReaderSize(limited, 64<<10), unicode.BOMOverride(transform.Nop))
-	p := &parser{
-		dec:   jsontext.NewDecoder(text, jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true)),
-		names: map[string]string{},
-	}
+	p := &parser{tape: tape{in: text}, names: map[string]string{}}
+	p.dec = jsontext.NewDecoder(&p.tape, jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
 	found := p.document()
 	var syntax *jsontext.SyntacticError
 	switch {

@@ -26,11 +26,7 @@ func (p *parser) resourceV4() {
 		case "provider":
 			provider = p.intern(p.scalar())
 		case "instances":
-			if mode == "data" || typ != "" && !isAWS(typ) {
-				p.skip()
-			} else {
-				p.array(p.instanceV4)
-			}
+			p.array(p.instanceV4)
 		default:
 			p.skip()
 		}
@@ -42,8 +38,8 @@ func (p *parser) resourceV4() {
 		p.err = fmt.Errorf("%w: %s.%s has the unknown mode %q", ErrNotState, typ, name, mode)
 	}
 	// The members may come in any order, so only now is the resource known.
-	if mode != "managed" || !isAWS(typ) {
-		p.state.Instances = p.state.Instances[:first]
+	if mode != "managed" {
+		module = join(module, mode)
 	}
 	for i := first; i < len(p.state.Instances); i++ {
 		in := &p.state.Instances[i]
@@ -52,6 +48,18 @@ func (p *parser) resourceV4() {
 			in.Provider = provider
 		}
 	}
+	if mode != "managed" || !isAWS(typ) {
+		p.setApart(first)
+	}
+}
+
+// setApart moves the instances from an index onwards to the state's Others.
+func (p *parser) setApart(first int) {
+	for _, in := range p.state.Instances[first:] {
+		in.Attributes = nil
+		p.state.Others = append(p.state.Others, in)
+	}
+	p.state.Instances = p.state.Instances[:first]
 }
 
 // instanceV4 adds an instance whose Address is only what follows the resource's name.
@@ -68,7 +76,7 @@ func (p *parser) instanceV4() {
 		case "provider": // OpenTofu, with for_each on a provider
 			in.Provider = p.intern(p.scalar())
 		case "attributes":
-			in.Attributes = append(p.attributes(), in.Attributes...)
+			in.Values = p.record(func() { in.Attributes = append(p.attributes(), in.Attributes...) })
 		case "attributes_flat":
 			in.Attributes = append(p.flatAttributes(), in.Attributes...)
 		case "identity":
@@ -80,7 +88,7 @@ func (p *parser) instanceV4() {
 		}
 	})
 	in.Address = index
-	in.Attributes = conceal(in.Attributes, sensitive)
+	in.mark(sensitive)
 	p.add(in, deposed)
 }
 
