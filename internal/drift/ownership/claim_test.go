@@ -27,7 +27,7 @@ func TestAClaimKeepsOnlyWhatMatters(t *testing.T) {
 		Values: setting.Values{
 			"function_name": "=f0", "memory_size": "=128", "runtime": "=python3.13", "publish": "=false", "tracing_config.mode": "=Active",
 			"tags[team]": "=payments", "tags[environment]": "=prod",
-			"tags[db_password]": setting.Unknown, "description": setting.Unknown, "environment.variables": setting.Unknown,
+			"description": setting.Unknown, "environment.variables": setting.Unknown,
 		},
 	}}
 	for deploy := 1; deploy <= 2; deploy++ {
