@@ -70,6 +70,10 @@ type State struct {
 	Account  string `yaml:"account" doc:"The account of resources whose entry does not say."`
 	Region   string `yaml:"region" doc:"The region of resources whose entry does not say."`
 	Code     string `yaml:"code" doc:"The folder of its Terraform code."`
+
+	VarFiles  []string         `yaml:"var_files" doc:"The files that Terraform is given with -var-file, relative to code. Later ones win."`
+	Variables map[string]Value `yaml:"variables" doc:"The values that Terraform is given with -var or TF_VAR_. They win over files. Leave out secrets."`
+	Workspace string           `yaml:"workspace" doc:"The value of terraform.workspace."`
 }
 
 // Coverage holds what is expected of live resources.

@@ -60,6 +60,10 @@ func (d *decoder) value(written ast.Node, into reflect.Value, path string) {
 	if !d.afford(cmp.Or(node, written)) || node == nil {
 		return
 	}
+	if into.Type() == reflect.TypeFor[Value]() {
+		into.SetString(string(d.appendJSON(nil, node, path, 0)))
+		return
+	}
 	switch into.Kind() {
 	case reflect.Struct:
 		d.fields(node, into, path)

@@ -92,6 +92,13 @@ func (v validator) state(at string, s *State, states, owners, pipelines names) {
 	}
 	filled(at+".name", s.Name)
 	filled(at+".code", s.Code)
+	filled(at+".workspace", s.Workspace)
+	for i, name := range s.VarFiles {
+		filled(index(at+".var_files", i), name)
+	}
+	if s.Code == "" && (len(s.VarFiles) > 0 || len(s.Variables) > 0 || s.Workspace != "") {
+		v.fail(at, "var_files, variables and workspace are for a state's code; give its folder as code")
+	}
 	if !filled(at+".owner", s.Owner) {
 		v.refer(owners, at+".owner", s.Owner)
 	}

@@ -105,10 +105,13 @@ func (p *parser) add(in Instance, deposedKey string) {
 
 var escapeTemplates = strings.NewReplacer("${", "$${", "%{", "%%{")
 
+// SpellKey writes a key of for_each as an address has it, brackets included.
+func SpellKey(key string) string { return "[" + escapeTemplates.Replace(strconv.Quote(key)) + "]" }
+
 // index reads an instance's key, as an address spells it.
 func (p *parser) index() string {
 	if p.peek() == '"' {
-		return "[" + escapeTemplates.Replace(strconv.Quote(p.text())) + "]"
+		return SpellKey(p.text())
 	}
 	if n := p.text(); n != "" {
 		return "[" + n + "]"

@@ -36,6 +36,9 @@ func of(t reflect.Type) (*jsonschema.Schema, error) {
 		}
 		return oneOf(words), nil
 	}
+	if t == reflect.TypeFor[config.Value]() {
+		return &jsonschema.Schema{}, nil
+	}
 	switch t.Kind() {
 	case reflect.Struct:
 		return object(t)

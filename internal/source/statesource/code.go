@@ -9,6 +9,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/driftledger/driftledger/internal/source/tfcode"
+	"github.com/driftledger/driftledger/internal/tfstate"
 )
 
 // codeReaders hides S3's latency.
@@ -16,13 +17,13 @@ const codeReaders = 8
 
 var errNoCode = errors.New("it is read without its code, so ignore_changes is not known")
 
-// Code reads a state's code. A state with none gives a Code that knows nothing.
+// Code reads a state's code and variable files. A state with none gives a Code that knows nothing.
 // The error never matches fs.ErrNotExist, which is kept for a state that is gone.
 func (l Loader) Code(ctx context.Context, s Source) (*tfcode.Code, error) {
 	if s.Code == "" {
 		return &tfcode.Code{}, nil
 	}
-	code, err := tfcode.Read(ctx, l.Files, s.Code)
+	code, err := tfcode.Read(ctx, l.Files, s.Code, s.VarFiles...)
 	if err != nil && s.CodeCaptured && l.absent(ctx, s.Code) {
 		return nil, fmt.Errorf("state %s has no code at %s: %w", s.Name, s.Code, errNoCode)
 	}
@@ -32,14 +33,25 @@ func (l Loader) Code(ctx context.Context, s Source) (*tfcode.Code, error) {
 	return code, nil
 }
 
-// checkCode reads each code folder once, and names every one that is broken, or missing though named outright.
+// Inputs gives what the source's code is evaluated with, for one version of its state.
+func (s Source) Inputs(state *tfstate.State) tfcode.Inputs {
+	in := tfcode.Inputs{State: state, Workspace: s.Workspace, Variables: map[string]string{}}
+	for name, value := range s.Variables {
+		in.Variables[name] = value.JSON()
+	}
+	return in
+}
+
+// checkCode reads each code folder once for each list of variable files,
+// and names every one that is broken, or missing though named outright.
 func (l Loader) checkCode(ctx context.Context, sources []Source) error {
 	var group errgroup.Group
 	group.SetLimit(codeReaders)
 	faults, seen := make([]error, len(sources)), map[string]bool{"": true}
 	for i, s := range sources {
-		if !seen[s.Code] {
-			seen[s.Code] = true
+		read := strings.Join(append([]string{s.Code}, s.VarFiles...), "\x00")
+		if !seen[read] {
+			seen[read] = true
 			group.Go(func() error {
 				if _, err := l.Code(ctx, s); !errors.Is(err, errNoCode) {
 					faults[i] = err

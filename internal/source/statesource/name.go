@@ -2,6 +2,7 @@ package statesource
 
 import (
 	"cmp"
+	"maps"
 	"path"
 	"path/filepath"
 	"slices"
@@ -22,6 +23,15 @@ func (p *pattern) state(cfg *config.Config, f filling) config.State {
 	s := p.entry
 	s.Name, s.Source = p.name(f, fill), cmp.Or(s.Source, p.text)
 	s.Region, s.Code = fill(s.Region), cfg.Path(fill(s.Code))
+	s.Workspace = cmp.Or(f.workspace, fill(s.Workspace))
+	s.VarFiles = slices.Clone(s.VarFiles)
+	for i, name := range s.VarFiles {
+		s.VarFiles[i] = fill(name)
+	}
+	s.Variables = maps.Clone(s.Variables)
+	for name, value := range s.Variables {
+		s.Variables[name] = value.Replace(pairs...)
+	}
 	if s.Owner = fill(s.Owner); s.Owner != p.entry.Owner {
 		owner, _ := cfg.Owner(s.Owner)
 		s.Owner = owner.Name

@@ -21,6 +21,8 @@ import (
 
 const s3Scheme = "s3://"
 
+var errTooLarge = fmt.Errorf("over the limit of %d MiB", MaxFileSize>>20)
+
 // join resolves a path, which may have been written on Windows, against a local or s3:// folder.
 func join(folder, name string) string {
 	name = strings.ReplaceAll(name, `\`, "/")
@@ -92,7 +94,7 @@ func readText(ctx context.Context, files blob.Finder, name string) ([]byte, erro
 		return nil, fmt.Errorf("read %s: %w", name, err)
 	}
 	if len(text) > MaxFileSize {
-		return nil, fmt.Errorf("%s is over the limit of %d MiB", name, MaxFileSize>>20)
+		return nil, fmt.Errorf("%s is %w", name, errTooLarge)
 	}
 	return text, nil
 }

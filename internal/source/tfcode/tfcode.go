@@ -1,10 +1,9 @@
-// Package tfcode reads from Terraform and OpenTofu code what state leaves out. It evaluates nothing.
+// Package tfcode reads Terraform and OpenTofu code, and works out the values that it wants.
 package tfcode
 
 import (
 	"context"
 	"fmt"
-	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -23,7 +22,8 @@ type Code struct {
 	// Calls holds the module calls by their dotted names: "vpc.subnets" for module.vpc.module.subnets.
 	Calls map[string]Call
 
-	modules map[string]*module // by the same names, with the root at ""; nil where the folder is absent
+	modules  map[string]*module // by the same names, with the root at ""; nil where the folder is absent
+	assigned assignments
 }
 
 // Resource is what a resource block says. Its instances share the slices, which must not be altered.
@@ -56,7 +56,7 @@ func (c *Code) Resource(address string) (Resource, bool) {
 		return Resource{}, false
 	}
 	r, ok := m.resources[block]
-	return r, ok
+	return r.Resource, ok
 }
 
 // Uncalled reports whether an address lies in a module that its parent's code, which was read, does not call.
@@ -85,7 +85,7 @@ func (c *Code) Module(key string) (folder string, blocks []string) {
 	if m == nil {
 		return "", nil
 	}
-	return m.folder, slices.Sorted(maps.Keys(m.resources))
+	return m.folder, sortedKeys(m.resources)
 }
 
 // Local reports whether the source is a path from the calling module.
@@ -109,7 +109,8 @@ func child(key, name string) string { return strings.TrimPrefix(key+"."+name, ".
 
 // Read reads the root module in a local or s3:// folder, and the modules that its modules.json or local sources
 // lead to. A module whose folder is absent is unknown. It is an error for the root to have no code and no modules.json.
-func Read(ctx context.Context, files blob.Finder, root string) (*Code, error) {
+// It also reads the variable files that Terraform loads by itself, and then varFiles, which are relative to the root.
+func Read(ctx context.Context, files blob.Finder, root string, varFiles ...string) (*Code, error) {
 	r := reader{files: files, folders: map[string]*module{}, code: &Code{Calls: map[string]Call{}, modules: map[string]*module{}}}
 	root = join(root, ".")
 	var err error
@@ -121,6 +122,9 @@ func Read(ctx context.Context, files blob.Finder, root string) (*Code, error) {
 	}
 	if r.code.modules[""] == nil && r.installed == nil {
 		return nil, fmt.Errorf("%s is not a folder with .tf files or a modules.json: `code` is relative to the configuration", root)
+	}
+	if r.code.assigned, err = readAssignments(ctx, files, root, varFiles); err != nil {
+		return nil, err
 	}
 	return r.code, nil
 }
@@ -144,7 +148,7 @@ func (r reader) visit(ctx context.Context, key string, folders []string) error {
 		key := child(key, name)
 		call, at := Call{}, r.installed[key].Dir
 		if m != nil {
-			call = m.calls[name]
+			call = m.call(name)
 		}
 		if call.Source == "" {
 			call.Source = r.installed[key].Source
@@ -198,7 +202,7 @@ func (r reader) module(ctx context.Context, folder string) (*module, error) {
 	}
 	var m *module
 	if len(names) > 0 {
-		m = &module{folder: folder, resources: map[string]Resource{}, calls: map[string]Call{}}
+		m = newModule(folder)
 	}
 	for _, name := range names {
 		path := join(folder, name)
