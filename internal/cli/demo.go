@@ -12,6 +12,7 @@ import (
 	"github.com/driftledger/driftledger/events"
 	"github.com/driftledger/driftledger/internal/drift"
 	"github.com/driftledger/driftledger/internal/drift/effect"
+	"github.com/driftledger/driftledger/internal/drift/forecast"
 	"github.com/driftledger/driftledger/internal/ledger"
 	"github.com/driftledger/driftledger/internal/notify/alert"
 	"github.com/driftledger/driftledger/internal/report/listing"
@@ -110,7 +111,7 @@ func briefFindings() listing.View[*drift.Finding] {
 	row := view.Row
 	view.Row = func(f *drift.Finding) table.Row {
 		brief := *f
-		brief.NextStep = ""
+		brief.Step = forecast.Step{}
 		return row(&brief)
 	}
 	return view

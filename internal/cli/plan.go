@@ -31,13 +31,14 @@ func (a *app) planCommand() *cobra.Command {
 		Use:   "plan --name STATE FILE",
 		Short: "Take a Terraform plan as evidence",
 		Long: `Read the output of terraform show -json for a plan, from a file, an s3:// object
-or - for standard input. It closes the findings that the plan could see and has
-nothing to do about, and opens one for drift that made no CloudTrail record.
-None of its values is stored.
+or - for standard input. It closes the findings whose settings the plan shows to
+be as the code wants them, and opens one for drift that made no CloudTrail record.
+No secret in it is stored.
 
 Give only refreshed plans of the default branch: a plan records neither its
 branch nor -refresh=false. A plan that failed, or is targeted, refresh-only,
-a destroy or undated, is inconclusive: it alters nothing, and the status is 0.`,
+a destroy, undated or dated in the future, is inconclusive: it alters nothing,
+and the status is 0. A plan of other resources than the state's is an error.`,
 		Example: `  terraform plan -out=tfplan
   terraform show -json tfplan | driftledger plan --name network -
 
@@ -60,9 +61,6 @@ a destroy or undated, is inconclusive: it alters nothing, and the status is 0.`,
 }
 
 func (a *app) plan(ctx context.Context, o planOptions, file string) (err error) {
-	if o.at.time.After(a.env.Now().Add(24 * time.Hour)) {
-		return errors.New("--at is in the future: the plan would close findings for changes that it cannot have seen")
-	}
 	cfg, err := a.config(ctx)
 	if err != nil {
 		return err
@@ -79,18 +77,8 @@ func (a *app) plan(ctx context.Context, o planOptions, file string) (err error) 
 		return fmt.Errorf("the ledger has no state named %q\n--name takes a state's name, not its path; `driftledger scan` indexes new ones", o.state)
 	}
 	plan, err := a.readPlan(ctx, o, file)
-	if why, ok := errors.AsType[tfplan.Inconclusive](err); ok {
-		if why == tfplan.Undated {
-			why += "; say when it began with --at"
-		}
-		return a.sayOfPlan("The plan is inconclusive, and alters nothing: %s.", why)
-	}
 	if err != nil {
-		return err
-	}
-
-	if err := checkAddresses(ctx, book, plan); err != nil {
-		return err
+		return a.explainRefusal(err)
 	}
 
 	wasOpen := map[string]bool{}
@@ -102,10 +90,19 @@ func (a *app) plan(ctx context.Context, o planOptions, file string) (err error) 
 	}
 	tally, err := (&ingest.Ingester{Ledger: book, Config: cfg, Now: a.env.Now}).Plan(ctx, plan)
 	if err != nil {
-		return err
+		return a.explainRefusal(err)
+	}
+	clean, drifted := 0, 0
+	for _, o := range plan.Observations {
+		switch {
+		case o.Action == drift.NoOp:
+			clean++
+		case o.ShowsDrift():
+			drifted++
+		}
 	}
 	err = a.sayOfPlan("Plan of %s at %s UTC: %s with nothing to do, %d to change, of which %d drifted. %s closed, %d opened.",
-		plan.State, plan.Time.Format("2006-01-02 15:04"), terminal.Count(len(plan.Clean), "resource"), len(plan.Diffs), len(plan.Drifted),
+		plan.State, plan.Time.Format("2006-01-02 15:04"), terminal.Count(clean, "resource"), len(plan.Diffs), drifted,
 		terminal.Count(tally.Closed, "finding"), tally.Opened)
 	if err != nil || tally.Closed+tally.Opened == 0 {
 		return err
@@ -120,18 +117,18 @@ func (a *app) plan(ctx context.Context, o planOptions, file string) (err error) 
 	return err
 }
 
-// checkAddresses refuses what must be another state's plan: of the resources that it leaves alone,
-// this state has had none.
-func checkAddresses(ctx context.Context, book *ledger.Ledger, plan drift.Plan) error {
-	for address := range plan.Clean {
-		if held, err := book.TenureOf(ctx, plan.State, address); len(held.Spans) > 0 || err != nil {
-			return err
-		}
+// explainRefusal says why a plan was not taken. An inconclusive one is no failure.
+func (a *app) explainRefusal(err error) error {
+	why, inconclusive := errors.AsType[drift.Inconclusive](err)
+	switch {
+	case errors.Is(err, drift.ErrOtherResources):
+		return fmt.Errorf("%w\ncheck --name and the workspace, or run `driftledger scan` to index the state's latest version", err)
+	case !inconclusive:
+		return err
+	case why == tfplan.Undated:
+		why += "; say when it began with --at"
 	}
-	if len(plan.Clean) == 0 {
-		return nil
-	}
-	return fmt.Errorf("state %s has none of this plan's resources\ncheck --name, or run `driftledger scan` to index its latest version", plan.State)
+	return a.sayOfPlan("The plan is inconclusive, and alters nothing: %s.", why)
 }
 
 func (a *app) readPlan(ctx context.Context, o planOptions, file string) (_ drift.Plan, err error) {

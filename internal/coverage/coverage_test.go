@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/driftledger/driftledger/internal/coverage"
+	"github.com/driftledger/driftledger/internal/drift/setting"
 	"github.com/driftledger/driftledger/internal/ledger/ledgertest"
 	"github.com/driftledger/driftledger/internal/source/inventory"
 	"github.com/driftledger/driftledger/internal/testkit/story"
@@ -91,7 +92,7 @@ func TestDisagreements(t *testing.T) {
 		story.Resource("aws_sns_topic_subscription", "unseen_kind", `{"arn":"arn:aws:sns:`+here+`news:8a21d249-4329-4871-acc6-7be709c6ea7f"}`))
 	s.Clock = story.At(0).AddDate(0, 4, 0)
 	shop := s.Version("shop", s.Clock, story.Logs("app", "app", 7), story.Logs("b", "b", 7))
-	shop.Claims[0].Sets = []string{"id"}
+	shop.Claims[0].Code = &setting.Code{}
 	if _, err := s.Index(t.Context(), shop); err != nil {
 		t.Fatal(err)
 	}

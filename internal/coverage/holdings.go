@@ -61,14 +61,14 @@ func (hs *holdings) add(s *state, claims []*ownership.Claim) {
 	// Code can be missed only in a module whose code was read.
 	read := map[string]bool{}
 	for _, c := range claims {
-		if c.Sets != nil {
+		if c.Coded() {
 			read[""], read[ownership.ModuleOf(c.Address, c.Type)] = true, true
 		}
 	}
 	for _, c := range claims {
 		h := &holding{
 			state: s, address: c.Address, terraformType: c.Type, arn: plainARN(c.ARN), place: place{c.Account, c.Region},
-			tags: c.Tags, named: len(c.Names) > 0, deposed: c.Deposed, codeless: c.Sets == nil && !c.Deposed && (read[ownership.ModuleOf(c.Address, c.Type)] || c.Uncalled && read[""]),
+			tags: c.Tags, named: len(c.Names) > 0, deposed: c.Deposed, codeless: !c.Coded() && !c.Deposed && (read[ownership.ModuleOf(c.Address, c.Type)] || c.Uncalled && read[""]),
 		}
 		if a, ok := catalog.ParseARN(c.ARN); ok {
 			h.service, h.kind = a.Prefix, kindOf(a)

@@ -9,6 +9,7 @@ import (
 
 	"github.com/driftledger/driftledger/internal/drift/edit"
 	"github.com/driftledger/driftledger/internal/drift/effect"
+	"github.com/driftledger/driftledger/internal/drift/ownership"
 )
 
 // Subject identifies one resource's history. Scope tells apart the resources that share a Name.
@@ -43,37 +44,41 @@ func At(t time.Time) Position { return Position(t.UTC().Format("20060102T150405.
 
 func positionOf(t time.Time, key string) Position { return At(t) + "-" + Position(fingerprint(key)) }
 
-// Entry is one event in one resource's history: a change, a proof or a decision. The resource's
-// findings depend on nothing else.
-type Entry struct {
-	Subject  Subject   `json:"subject"`
-	Position Position  `json:"position"`
-	Time     time.Time `json:"time"`
-	// Change is the key of the record that it came from, if one did.
-	Change  string `json:"change,omitempty"`
-	EventID string `json:"event_id,omitempty"`
-	Owner   string `json:"owner,omitempty"`
-	State   string `json:"state,omitempty"`
-	// Moves is empty for a failed call. Applied means that the state's own pipeline made them.
-	Moves   []Move `json:"moves,omitempty"`
-	Applied bool   `json:"applied,omitzero"`
-	// Alert is set if it put the resource out of line.
-	Alert    *Alert    `json:"alert,omitempty"`
-	Review   *Review   `json:"review,omitempty"`
-	Proof    *Proof    `json:"proof,omitempty"`
-	Decision *Decision `json:"decision,omitempty"`
-	// BySightings marks a verdict that earlier records of the resource can alter.
-	BySightings bool `json:"by_sightings,omitzero"`
+// afterCallsOf is a position that follows every call of a time.
+func afterCallsOf(t time.Time, key string) Position { return At(t) + Position("~"+fingerprint(key)) }
+
+// Second is the position before all others of the same second.
+func (p Position) Second() Position { return p[:min(len(p), len("20060102T150405"))] }
+
+// Time is the second that the position is in, or zero for the empty one.
+func (p Position) Time() time.Time {
+	t, _ := time.Parse("20060102T150405", string(p.Second()))
+	return t
 }
 
-// Void reports whether the entry is only a pointer to a change that is not in this history.
-func (e *Entry) Void() bool { return e.Time.IsZero() }
+func (p Position) isCall() bool {
+	return strings.Contains(string(p), "-") && !strings.Contains(string(p), "+")
+}
+
+// Entry is an event at its place in one resource's history.
+type Entry struct {
+	Subject  Subject
+	Position Position
+	Time     time.Time
+	// Event is nil in an entry that only points to a change that is not in this history.
+	Event Event
+	// Change is the key of the record that it came from, if one did.
+	Change, EventID string
+	Owner, State    string
+	// BySightings marks a verdict that earlier records of the resource can alter.
+	BySightings bool
+}
 
 // Entry places a decision in an episode's history, after all that its timeline has seen, even if
 // the clock is behind that.
 func (d Decision) Entry(e *Episode, t Timeline) Entry {
 	when := slices.MaxFunc([]time.Time{d.At, e.Finding.ChangedAt}, time.Time.Compare)
-	return Entry{Subject: e.Subject, Position: max(At(d.At)+"+", t.Last+"+"), Time: when, Decision: &d}
+	return Entry{Subject: e.Subject, Position: max(At(d.At)+"+", t.Last+"+"), Time: when, Event: &d}
 }
 
 // Position is the change's place in the history of each of its resources.
@@ -83,32 +88,70 @@ func (out *Judgement) Position() Position {
 
 // enter adds a touched resource to its history's entry. One call can touch several parts of a whole.
 func (j Judge) enter(out *Judgement, subject Subject, in edit.Input, t Touched, p place) {
-	i := 0
-	for i < len(out.Entries) && out.Entries[i].Subject != subject {
-		i++
-	}
-	if i == len(out.Entries) {
+	i := slices.IndexFunc(out.Entries, func(e Entry) bool { return e.Subject == subject })
+	if i < 0 {
+		i = len(out.Entries)
 		out.Entries = append(out.Entries, Entry{
 			Subject: subject, Position: out.Position(), Change: out.Observation.Record.Key(),
-			Time: out.Change.Time, EventID: out.Change.EventID, Owner: t.Owner, State: t.State,
+			Time: out.Change.Time, EventID: out.Change.EventID, Owner: t.Owner, State: t.State, Event: &FailedCallEvent{},
 		})
 	}
 	e := &out.Entries[i]
 	e.BySightings = e.BySightings || p.bySightings
-	if out.Change.Effect == effect.Change {
-		if t.State != "" {
-			state, _ := j.Facts.State(t.State)
-			e.Applied = out.appliedBy(state)
-		}
-		e.Moves = append(e.Moves, movesOf(in, t, p)...)
-		out.prove(subject, t, p, e.Applied)
+	if out.Change.Effect != effect.Change {
+		return
 	}
+	change, ok := e.Event.(*ChangeEvent)
+	if !ok {
+		change = &ChangeEvent{}
+		e.Event = change
+	}
+	if t.State != "" {
+		state, _ := j.Facts.State(t.State)
+		change.Applied = out.appliedBy(state)
+	}
+	change.add(p.writes(in, t, change.Applied))
 	switch {
 	case t.Finding == "":
-	case e.Alert == nil:
-		e.Alert = &Alert{Kind: t.Finding, Resource: t.Resource, Match: t.Match, Summary: t.Summary, Severity: t.Severity}
+		return
+	case change.Alert == nil:
+		change.Alert = &Alert{Kind: t.Finding, Resource: t.Resource, Match: t.Match, Summary: t.Summary, Severity: t.Severity}
 	default:
-		e.Alert.also(t, p)
+		change.Alert.also(t, p)
+	}
+	out.noteImport(subject, t, p)
+}
+
+// add keeps one write for each setting. Each instance that a call joined to is given all its edits.
+func (c *ChangeEvent) add(writes []Write) {
+	earlier := len(c.Writes)
+	for _, w := range writes {
+		i := slices.IndexFunc(c.Writes[:earlier], func(other Write) bool { return other.Part == w.Part && other.Path == w.Path })
+		switch {
+		case i < 0:
+			c.Writes = append(c.Writes, w)
+		case c.Writes[i].Expected == nil:
+			c.Writes[i] = w
+		}
+	}
+}
+
+// noteImport adds the later state version that takes over what a call made: the resource, or a part.
+func (out *Judgement) noteImport(subject Subject, t Touched, p place) {
+	if !slices.ContainsFunc(t.Edits, func(e edit.Edit) bool { return e.Op != edit.Remove }) {
+		return
+	}
+	h, ok := p.claimedLater()
+	if !ok {
+		return
+	}
+	key, imported := out.Observation.Record.Key(), &ImportEvent{Evidence: h.Address + " in state " + h.State}
+	if t.Match == ownership.ByParent {
+		imported.Of = out.Position()
+	}
+	e := Entry{Subject: subject, Position: afterCallsOf(h.From, key), Time: h.From, Change: key, Event: imported}
+	if !slices.ContainsFunc(out.Imports, func(other Entry) bool { return other.Subject == subject && other.Position == e.Position }) {
+		out.Imports = append(out.Imports, e)
 	}
 }
 
@@ -135,14 +178,15 @@ func (j Judge) announce(out *Judgement) {
 	c := &out.Change
 	for i := range out.Entries {
 		e := &out.Entries[i]
-		if a := e.Alert; a != nil {
+		if change, ok := e.Event.(*ChangeEvent); ok && change.Alert != nil {
+			a := change.Alert
 			a.ID = fingerprint(e.Change, e.Subject.Name, e.Subject.Scope)
 			a.EventID, a.Time, a.Account, a.Region = c.EventID, c.Time, c.Account, c.Region
 			a.Service, a.Call = c.Service, c.Call
 			a.Origin, a.Tool, a.Pipeline, a.Actor = c.Origin, c.Tool, c.Pipeline, c.Actor
 			a.Subject, a.Position = e.Subject, e.Position
 			if name, due := j.Config.Review(c.Actor.Role, c.Account, c.Time); name != "" {
-				e.Review = &Review{Name: name, Of: c.Time, Due: due}
+				change.Review = &Review{Name: name, Of: c.Time, Due: due}
 				if !out.blinding {
 					a.Held = "it is to be reviewed afterwards, under " + name
 				}

@@ -34,11 +34,12 @@ type How string
 
 // The ways to close.
 const (
-	Reapplied How = "reapplied"  // its pipeline changed the same setting, or recreated the resource
-	Reverted  How = "reverted"   // someone undid the change
+	Reapplied How = "reapplied"  // its pipeline wrote the wanted value, or made the resource again
+	Reverted  How = "reverted"   // someone else put the wanted value back
+	Adopted   How = "adopted"    // the code came to want what AWS has
 	Imported  How = "imported"   // the resource, or the added part, appeared in a state
 	Deleted   How = "deleted"    // the unmanaged resource was removed
-	PlanClean How = "plan_clean" // a plan that could see the change had nothing to do
+	PlanClean How = "plan_clean" // a plan found the wanted value in AWS
 	Manual    How = "manual"     // a named person closed it
 )
 
@@ -65,9 +66,10 @@ type Finding struct {
 	// Evidence is what closed it: an event's id, or words that name a plan, a state version or a person.
 	Evidence string `json:"evidence,omitempty"`
 
-	// NextApply is the least hopeful forecast among the changes still to be dealt with, and NextStep
-	// what to do about that one.
+	// NextApply is the forecast of most concern among the settings that are out of line, and Step what to
+	// do about that one. NextStep is the Step in words: Worded adds it to a stored finding.
 	NextApply forecast.NextApply `json:"next_apply"`
+	Step      forecast.Step      `json:"step,omitzero"`
 	NextStep  string             `json:"next_step,omitempty"`
 
 	AcknowledgedBy string `json:"acknowledged_by,omitempty"`
@@ -94,5 +96,14 @@ func (f Finding) AsOf(now time.Time) Finding {
 	if f.Status == Excepted && !now.Before(f.Exception.Until) {
 		f.Status = Open
 	}
+	return f
+}
+
+// Worded returns a stored finding with its next step in words.
+func (f Finding) Worded() Finding {
+	if f.Step.Action == "" {
+		f.Step = format1Step(f.NextStep)
+	}
+	f.NextStep = f.Step.String()
 	return f
 }

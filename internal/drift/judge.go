@@ -7,6 +7,7 @@ import (
 
 	"github.com/driftledger/driftledger/internal/cloudtrail"
 	"github.com/driftledger/driftledger/internal/config"
+	"github.com/driftledger/driftledger/internal/drift/edit"
 	"github.com/driftledger/driftledger/internal/drift/origin"
 	"github.com/driftledger/driftledger/internal/drift/ownership"
 	"github.com/driftledger/driftledger/internal/drift/severity"
@@ -27,13 +28,16 @@ type Judgement struct {
 	Change      Change
 	// Entries go into the histories of the resources. A record that is not stored has none.
 	Entries []Entry
-	// Proofs are entries of other times or histories: a later import, the end of a replaced resource.
-	Proofs []Entry
+	// Imports are the entries of the later state versions that took over what the call made.
+	Imports []Entry
 	// Names are those under which a claim or a sighting could alter the verdict, Awaits the
 	// sessions that could, and Due the time that will.
 	Names  []string
 	Awaits []string
 	Due    time.Time
+
+	// Rivals are the instances that fit a resource equally well, which the verdict names only in its reasons.
+	Rivals []string
 
 	blinding  bool     // the call could keep driftledger from seeing others
 	pipelines []string // all that the call may have come from
@@ -120,13 +124,16 @@ func (j Judge) resolve(out *Judgement) {
 		place := j.place(in, c.Origin)
 		c.because(place.Reason)
 		out.watch(place.names)
+		for _, rival := range place.Rivals {
+			out.Rivals = append(out.Rivals, rival.State, rival.Address)
+		}
 		if place.Match == ownership.ByParent {
 			in.Action = target.Update
 		} else {
 			onlyParents = false
 		}
 		for _, holder := range place.holders() {
-			in.Holder = holder.Claim
+			in.Holder, in.Later = holder.Claim, place.knownOnlyLater(holder)
 			traits := j.traits(in, place, holder)
 			detail := j.adjusted(out.Observation.detail(i, in, c.Actor), asked, traits)
 			blinds := out.Observation.blinds(detail.Description)
@@ -148,8 +155,9 @@ func (j Judge) resolve(out *Judgement) {
 					c.because(reason)
 				}
 			}
-			c.Resources, out.traits = append(c.Resources, touched), append(out.traits, traits)
 			j.enter(out, place.subject(in, holder), in, touched, place)
+			touched.Edits = edit.Shown(touched.Edits)
+			c.Resources, out.traits = append(c.Resources, touched), append(out.traits, traits)
 		}
 	}
 	if onlyParents {

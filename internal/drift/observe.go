@@ -119,6 +119,13 @@ func (o *Observation) input(i int) edit.Input {
 // detail says what the call did to its ith target.
 func (o *Observation) detail(i int, in edit.Input, actor origin.Actor) Detail {
 	detail := describe(in, actor)
+	if in.Later && detail.Severity < severity.Critical {
+		// A later state that has another value is no record of the old one, but is reason enough to rank the call by.
+		in.Later = false
+		if compared := describe(in, actor); compared.Severity > detail.Severity {
+			detail.Severity, detail.Reason = compared.Severity, compared.Reason
+		}
+	}
 	if o.Uncut == nil || i >= len(o.Uncut.Details) {
 		return detail
 	}

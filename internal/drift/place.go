@@ -21,6 +21,8 @@ type place struct {
 	// neighbours are the claims in force under its names, and later those that were yet to come.
 	neighbours []ownership.Candidate
 	later      []tenure.Holding
+	keys       []ownership.Key
+	tenures    []tenure.Tenure
 	// bySightings marks a place that other records of the resource can alter.
 	bySightings bool
 }
@@ -52,7 +54,7 @@ func (j Judge) place(in edit.Input, by origin.Origin) place {
 	for i, h := range current {
 		p.neighbours[i] = h.Candidate
 	}
-	p.question, p.later = question, later
+	p.question, p.later, p.keys, p.tenures = question, later, keys, tenures
 	join := func(apply time.Time) ownership.Answer {
 		candidates := slices.Clip(p.neighbours)
 		for _, h := range later {
@@ -77,12 +79,33 @@ func (j Judge) place(in edit.Input, by origin.Origin) place {
 	return p
 }
 
-// holding finds a candidate among the later claims.
-func (p place) holding(c ownership.Candidate) (tenure.Holding, bool) {
-	if i := slices.IndexFunc(p.later, func(h tenure.Holding) bool { return h.Candidate == c }); i >= 0 {
-		return p.later[i], true
+// claimedLater gives the first later holding that takes over what a call made: the resource, or a part.
+func (p place) claimedLater() (tenure.Holding, bool) {
+	if len(p.later) == 0 || p.Match != ownership.None && p.Match != ownership.ByParent {
+		return tenure.Holding{}, false
 	}
-	return tenure.Holding{}, false
+	candidates := slices.Clone(p.neighbours)
+	for _, h := range p.later {
+		candidates = append(candidates, h.Candidate)
+	}
+	answer := ownership.Join(p.question, candidates)
+	i := slices.IndexFunc(p.later, func(h tenure.Holding) bool { return slices.Equal(answer.Holders, []ownership.Candidate{h.Candidate}) })
+	if i < 0 || answer.Match == p.Match {
+		return tenure.Holding{}, false
+	}
+	return p.later[i], true
+}
+
+// knownOnlyLater reports whether a claim comes from a state version that was written after the call.
+func (p place) knownOnlyLater(c ownership.Candidate) bool {
+	for _, t := range p.tenures {
+		for _, s := range t.Spans {
+			if s.Claim == c.Claim && c.Claim != nil {
+				return !s.From.Before(p.question.Record.Time)
+			}
+		}
+	}
+	return false
 }
 
 // holders lists the instances that the call changed, or one empty candidate if it joined to none.

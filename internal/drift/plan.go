@@ -1,23 +1,135 @@
 package drift
 
-import "time"
+import (
+	"errors"
+	"fmt"
+	"time"
 
-// Plan is what a complete, successful plan of one state shows. A plan that proves nothing is not one.
+	"github.com/driftledger/driftledger/internal/drift/ownership"
+	"github.com/driftledger/driftledger/internal/drift/setting"
+	"github.com/driftledger/driftledger/internal/drift/tenure"
+)
+
+// Plan is what a complete, successful plan of one state shows of its AWS resources.
 type Plan struct {
-	State string
-	Time  time.Time
-	// Clean holds the addresses with nothing to do, each with the top-level arguments and blocks
-	// that its code sets.
-	Clean map[string][]string
-	// Diffs holds a digest of what is planned for each other address. The same diff has the same digest.
-	Diffs map[string]string
-	// Drifted lists what changed outside Terraform and would be undone.
-	Drifted []PlannedRepair
+	PlanSummary
+	// Observations holds one for each instance, by its address in the code.
+	Observations map[string]*PlanObservation
 }
 
-// PlannedRepair is a resource that a plan found changed, and means to put back.
-type PlannedRepair struct {
-	Address    string
-	Deleted    bool
-	Attributes []string // top-level, sorted; never their values
+// PlanSummary is what is known of a plan as a whole.
+type PlanSummary struct {
+	State string    `json:"-"`
+	Time  time.Time `json:"time"`
+	// Diffs holds a digest of what is planned for each address that has anything. The same diff has the same digest.
+	Diffs map[string]string `json:"diffs,omitempty"`
+	// Exhaustive means that the code does not want an instance that has no observation, unless it has
+	// moved to a new address that is to be made. Creates lists the types of those.
+	Exhaustive bool     `json:"exhaustive,omitzero"`
+	Creates    []string `json:"creates,omitempty"`
+	// IgnoresTags means that a provider has ignore_tags.
+	IgnoresTags bool `json:"ignores_tags,omitzero"`
+}
+
+// PlannedAction is what a plan would do to an instance.
+type PlannedAction string
+
+// The actions.
+const (
+	NoOp    PlannedAction = "no-op"
+	Create  PlannedAction = "create"
+	Update  PlannedAction = "update"
+	Replace PlannedAction = "replace"
+	Destroy PlannedAction = "destroy" // or forget
+)
+
+// PlanObservation is what a plan says of one instance. It is stored, and holds no secret.
+type PlanObservation struct {
+	Action PlannedAction `json:"action"`
+	// ID and ARN are those of the resource that the plan's state has there, if any.
+	ID  string `json:"id,omitempty"`
+	ARN string `json:"arn,omitempty"`
+	// MovedFrom is its address in that state, if the code has moved it.
+	MovedFrom string `json:"moved_from,omitempty"`
+	// Gone means that the refresh found the resource deleted.
+	Gone bool `json:"gone,omitzero"`
+	// Before holds the values in AWS. After holds those that an apply would leave, unless it has nothing to do.
+	Before setting.Values `json:"before,omitempty"`
+	After  setting.Values `json:"after,omitempty"`
+	// Constants holds the settings that the code gives a constant value.
+	Constants setting.Values `json:"constants,omitempty"`
+	// These list top-level arguments: those that the code has an expression for, that the refresh found
+	// changed, that an apply would alter, and that make it replace the resource.
+	Sets      []string `json:"sets,omitempty"`
+	Drifted   []string `json:"drifted,omitempty"`
+	Changed   []string `json:"changed,omitempty"`
+	Replacing []string `json:"replacing,omitempty"`
+	// Undoes lists the settings that changed outside Terraform, and that an apply would put back.
+	Undoes []string `json:"undoes,omitempty"`
+	// Valueless marks an observation from format 1 of the ledger, which kept no values.
+	Valueless bool `json:"valueless,omitzero"`
+}
+
+// ShowsDrift reports whether an apply would undo something that was done outside Terraform.
+func (o *PlanObservation) ShowsDrift() bool { return o.Gone || len(o.Undoes) > 0 }
+
+// isOf reports whether the observation can be of a claim's resource.
+func (o *PlanObservation) isOf(c *ownership.Claim) bool {
+	agree := func(a, b string) bool { return a == "" || b == "" || a == b }
+	return agree(o.ID, c.ID) && (agree(o.ARN, c.ARN) || o.ARN+":*" == c.ARN || o.ARN == c.ARN+":*")
+}
+
+// Inconclusive is the error for a well-formed plan that proves nothing. Its text says why.
+type Inconclusive string
+
+func (i Inconclusive) Error() string { return string(i) }
+
+// FromTheFuture is a plan whose time has not come.
+const FromTheFuture Inconclusive = "its time is in the future, so it would vouch for changes that it cannot have seen"
+
+// ErrOtherResources means that a plan is of another state, or of another workspace of the same code.
+var ErrOtherResources = errors.New("the plan is of other resources")
+
+// clockSlack is how far the clock of whatever made a plan may be ahead.
+const clockSlack = 5 * time.Minute
+
+// Dated gives the plan with a time that had passed when it was received.
+func (p Plan) Dated(received time.Time) (Plan, error) {
+	if p.Time.After(received.Add(clockSlack)) {
+		return p, FromTheFuture
+	}
+	if p.Time.After(received) {
+		p.Time = received
+	}
+	p.Time = p.Time.UTC().Truncate(time.Second)
+	return p, nil
+}
+
+// CheckAgainst refuses a plan that is not of the state whose tenures are given, by address. Its resources
+// may be newer than any indexed version's, so one that the state has had is enough, unless another
+// is in a different account or region.
+func (p Plan) CheckAgainst(tenures map[string]tenure.Tenure) error {
+	existing, held := 0, 0
+	for address, o := range p.Observations {
+		if o.Action == Create && !o.Gone {
+			continue
+		}
+		existing++
+		var same, elsewhere bool
+		for _, span := range append(tenures[address].Spans, tenures[o.MovedFrom].Spans...) {
+			if c := span.Claim; c != nil {
+				same, elsewhere = same || o.isOf(c), elsewhere || ownership.Elsewhere(o.ARN, c.ARN)
+			}
+		}
+		if elsewhere && !same {
+			return fmt.Errorf("%w: its %s is in another account or region than that of state %s", ErrOtherResources, address, p.State)
+		}
+		if same {
+			held++
+		}
+	}
+	if existing > 0 && held == 0 {
+		return fmt.Errorf("%w: state %s has none of them", ErrOtherResources, p.State)
+	}
+	return nil
 }

@@ -15,8 +15,11 @@ import (
 	"github.com/driftledger/driftledger/internal/drift/severity"
 )
 
-// IgnoreChanges is the IgnoredBy of a change that the code tells Terraform to ignore.
-const IgnoreChanges = "ignore_changes"
+// The IgnoredBy of a change that the code tells Terraform to ignore.
+const (
+	IgnoreChanges = "ignore_changes"
+	IgnoreTags    = "ignore_tags"
+)
 
 // traits are what a rule can ask of one resource.
 type traits struct {
@@ -100,10 +103,27 @@ func (j Judge) ignoredBy(call config.Call, holder *ownership.Claim, t traits, ed
 			return ignore.Name, fmt.Sprintf("ignored by rule %s: %s", ignore.Name, cmp.Or(ignore.Reason, "it matches"))
 		}
 	}
-	if holder != nil && edit.OnlyUnder(edits, holder.Ignores) {
-		return IgnoreChanges, "ignored: the code lists all that it changed under ignore_changes"
+	if holder == nil || !onlyIgnored(holder, edits) {
+		return "", ""
 	}
-	return "", ""
+	if slices.ContainsFunc(edits, func(e edit.Edit) bool { return holder.Code.IgnoringTag(e.Setting) }) {
+		return IgnoreTags, "ignored: the provider's ignore_tags hide what it changed"
+	}
+	return IgnoreChanges, "ignored: the code lists all that it changed under ignore_changes"
+}
+
+// onlyIgnored reports whether some edits change what the code tells Terraform to ignore, and nothing else.
+func onlyIgnored(holder *ownership.Claim, edits []edit.Edit) bool {
+	ignores := slices.Clip(holder.IgnoredPaths())
+	for _, e := range edits {
+		switch {
+		case holder.Code.IgnoringTag(e.Setting):
+			ignores = append(ignores, e.Setting)
+		case holder.Code.ShadowsDefaultTag(e.Setting) && !holder.Code.Ignoring(e.Setting) && !e.AsInState():
+			return false
+		}
+	}
+	return len(ignores) > 0 && edit.OnlyUnder(edits, ignores)
 }
 
 // adjusted gives a detail the severity of the first rule that fits.

@@ -22,14 +22,11 @@ func (in *Ingester) Index(ctx context.Context, v statesource.Version) (Tally, er
 	// CloudTrail's times are whole seconds, and so are S3's.
 	v.Time = v.Time.UTC().Truncate(time.Second)
 	tally, err := in.batch(ctx, func(w *work) error {
-		state := drift.State{Name: v.Name, Location: cmp.Or(v.Place, v.Location), Owner: v.Owner, Pipelines: v.Pipeline}
-		indexing, err := w.ledger.BeginIndexing(ctx, state, v.Time)
-		if err != nil {
-			return err
-		}
-		err = w.index(ctx, indexing, v)
-		if err != nil && !w.ledger.Exclusive() {
-			return errors.Join(err, indexing.Abandon(context.WithoutCancel(ctx)))
+		times, err := w.place(ctx, v)
+		for _, v.Time = range times {
+			if err == nil {
+				err = w.indexAt(ctx, v)
+			}
 		}
 		return err
 	})
@@ -54,16 +51,58 @@ func (in *Ingester) Retire(ctx context.Context, name string) (Tally, error) {
 	return in.Index(ctx, statesource.Version{Source: source, Time: in.Now(), Serial: last.Serial})
 }
 
-func (w *work) index(ctx context.Context, indexing *ledger.Indexing, v statesource.Version) error {
-	version := ledger.StateVersion{Time: v.Time, Serial: v.Serial, Lineage: v.Lineage, Digest: ledger.ClaimsDigest(v.Claims), Instances: len(v.Claims)}
-	slot, same, err := w.ledger.Slot(ctx, v.Name, v.Time)
+// place gives the times at which a version is to be indexed. Within one lineage the serial gives the order,
+// whatever the times say: a copy of an earlier version adds nothing, and one that was indexed is overwritten.
+func (w *work) place(ctx context.Context, v statesource.Version) ([]time.Time, error) {
+	var times []time.Time
+	for at := v.Time; ; {
+		_, near, err := w.ledger.Slot(ctx, v.Name, at)
+		sameLineage := func(other *ledger.StateVersion) bool {
+			return other != nil && v.Lineage != "" && other.Lineage == v.Lineage
+		}
+		if err != nil || sameLineage(near.Previous) && near.Previous.Serial > v.Serial {
+			return times, err
+		}
+		times = append(times, at)
+		if !sameLineage(near.Next) || near.Next.Serial >= v.Serial {
+			return times, nil
+		}
+		at = near.Next.Time
+	}
+}
+
+func (w *work) indexAt(ctx context.Context, v statesource.Version) error {
+	state := drift.State{Name: v.Name, Location: cmp.Or(v.Place, v.Location), Owner: v.Owner, Pipelines: v.Pipeline}
+	indexing, err := w.ledger.BeginIndexing(ctx, state, v.Time)
 	if err != nil {
 		return err
 	}
+	err = w.index(ctx, indexing, v)
+	if err != nil && !w.ledger.Exclusive() {
+		return errors.Join(err, indexing.Abandon(context.WithoutCancel(ctx)))
+	}
+	if err != nil {
+		return err
+	}
+	receipt, err := w.ledger.VersionStored(ctx, v.Name, v.Time)
+	w.tally.receive(receipt)
+	return err
+}
+
+func (w *work) index(ctx context.Context, indexing *ledger.Indexing, v statesource.Version) error {
+	version := ledger.StateVersion{
+		Time: v.Time, Serial: v.Serial, Lineage: v.Lineage, Digest: ledger.ClaimsDigest(v.Claims), Instances: len(v.Claims), Code: v.Unapplied,
+	}
+	slot, near, err := w.ledger.Slot(ctx, v.Name, v.Time)
+	if err != nil {
+		return err
+	}
+	same := near.Same
 	known := same != nil && (same.Serial > version.Serial || same.Digest == version.Digest)
 	if known && same.Serial > version.Serial {
 		version = *same
 	}
+	slot.Indexed = same != nil && same.Serial == version.Serial
 	var alterations []ledger.Alteration
 	if !known || indexing.Recovering() {
 		tenures, err := w.ledger.TenuresOf(ctx, v.Name)
@@ -88,9 +127,13 @@ func (w *work) index(ctx context.Context, indexing *ledger.Indexing, v statesour
 	if err != nil {
 		return err
 	}
-	stirs, err := indexing.File(ctx, alterations, slot)
+	since, err := indexing.File(ctx, alterations, slot)
 	if err != nil {
 		return err
+	}
+	stirs := make([]ledger.Stir, 0, len(since))
+	for key, from := range since {
+		stirs = append(stirs, ledger.Stir{Name: key.Name, Since: from})
 	}
 	if err := w.stir(ctx, ledger.ByStateVersion, horizon.Within(stirs), nil); err != nil {
 		return err
@@ -98,7 +141,33 @@ func (w *work) index(ctx context.Context, indexing *ledger.Indexing, v statesour
 	if err := w.drain(ctx); err != nil {
 		return err
 	}
+	if err := w.refold(ctx, v.Name, slot, since); err != nil {
+		return err
+	}
 	return indexing.Finish(ctx, version)
+}
+
+// refold brings up to date what was worked out from claims that have changed, each key's from the time given.
+func (w *work) refold(ctx context.Context, state string, slot tenure.Slot, since map[ownership.Key]time.Time) error {
+	if len(since) == 0 {
+		return nil
+	}
+	receipt, err := w.ledger.ClaimsChanged(ctx, since)
+	w.tally.receive(receipt)
+	if err != nil {
+		return err
+	}
+	from := slot.Time
+	if slot.Previous.IsZero() { // the first version also covers the past
+		from = time.Time{}
+	}
+	plans, err := w.ledger.PlansSince(ctx, state, from)
+	for _, p := range plans {
+		if err == nil && len(p.Drifted) > 0 {
+			err = w.takeStoredPlan(ctx, p)
+		}
+	}
+	return err
 }
 
 // pairs gives the tenure of every address that a state has had, with the version's claim on it, if any.

@@ -12,8 +12,6 @@ import (
 	"github.com/driftledger/driftledger/internal/testkit/story"
 )
 
-const audit = "aws_cloudwatch_log_group.audit"
-
 type event func(*testing.T, *story.Stage)
 
 func call(r *cloudtrail.Record) event { return func(_ *testing.T, s *story.Stage) { s.Play(r) } }
@@ -22,18 +20,13 @@ func save(minute float64, instances ...story.Instance) event {
 	return func(_ *testing.T, s *story.Stage) { s.Save("network", at(minute), instances...) }
 }
 
-func plan(p drift.Plan, minute float64) event {
-	p.State, p.Time = "network", at(minute)
-	return func(t *testing.T, s *story.Stage) {
-		t.Helper()
-		if _, err := s.Plan(t.Context(), p); err != nil {
-			t.Fatal(err)
-		}
-	}
+func plan(minute float64, instances ...story.Planned) event {
+	return func(_ *testing.T, s *story.Stage) { s.Submit("network", at(minute), instances...) }
 }
 
-func clean(minute float64, address string, sets ...string) event {
-	return plan(drift.Plan{Clean: map[string][]string{address: sets}}, minute)
+// clean is a plan that finds an instance as its state has it.
+func clean(minute float64, instance story.Instance) event {
+	return plan(minute, story.Planned{InState: instance})
 }
 
 // endings tells how each finding stands: "open", or how and in which minute it closed.
@@ -52,6 +45,9 @@ func endings(s *story.Stage) []string {
 func TestWhatClosesAFinding(t *testing.T) {
 	logs, group := story.Logs("audit", "audit", 30), story.Group("web", web)
 	role := story.Resource("aws_iam_role", "app", `{"id":"app","name":"app","arn":"arn:aws:iam::111111111111:role/app"}`)
+	attached := story.Resource("aws_iam_role", "app", `{"id":"app","name":"app","arn":"arn:aws:iam::111111111111:role/app",`+
+		`"managed_policy_arns":["arn:aws:iam::aws:policy/AdministratorAccess"]}`)
+	short := story.Logs("audit", "audit", 1)
 	attachment := story.Resource("aws_iam_role_policy_attachment", "admin", `{"id":"app-1","role":"app","policy_arn":"arn:aws:iam::aws:policy/AdministratorAccess"}`)
 	policy := func(who story.Caller, name string, minute float64) event {
 		return call(who.Call(at(minute), "iam", name, `{"roleName":"app","policyArn":"arn:aws:iam::aws:policy/AdministratorAccess"}`, ""))
@@ -71,18 +67,31 @@ func TestWhatClosesAFinding(t *testing.T) {
 			call(dana.Call(at(10), "ec2", "DeleteSecurityGroup", `{"groupId":"`+web+`"}`, "")),
 			call(infra.Call(at(20), "ec2", "CreateSecurityGroup", `{"groupName":"web"}`, `{"groupId":"`+db+`"}`)),
 			save(21, logs, story.Group("web", db), role),
-		}, []string{"reapplied@20"}},
+		}, []string{"reapplied@21"}},
 		"someone puts the value back":    {[]event{shortened, call(dana.Retain(at(15), "audit", 3)), call(lee.Retain(at(20), "audit", 30))}, []string{"reverted@20"}},
 		"someone removes the rule":       {[]event{call(dana.OpenPort(at(10), web, 22)), call(lee.ClosePort(at(20), web, 22))}, []string{"reverted@20"}},
 		"the resource is imported":       {[]event{call(dana.CreateLogs(at(10), "new", "")), save(20, logs, group, role, story.Logs("new", "new", 0))}, []string{"imported@20"}},
 		"the added part is imported":     {[]event{policy(dana, "AttachRolePolicy", 10), save(20, logs, group, role, attachment)}, []string{"imported@20"}},
 		"the unmanaged resource goes":    {[]event{call(dana.CreateLogs(at(10), "new", "")), call(lee.DeleteLogs(at(20), "new"))}, []string{"deleted@20"}},
-		"the first clean plan":           {[]event{shortened, clean(20, audit), clean(30, audit)}, []string{"plan_clean@20"}},
-		"all its changes are dealt with": {[]event{shortened, tag(dana, 11), call(infra.Retain(at(20), "audit", 30)), clean(30, audit)}, []string{"plan_clean@30"}},
+		"the first clean plan":           {[]event{shortened, clean(20, logs), clean(30, logs)}, []string{"plan_clean@20"}},
+		"all its changes are dealt with": {[]event{shortened, tag(dana, 11), call(infra.Retain(at(20), "audit", 30)), clean(30, logs)}, []string{"plan_clean@30"}},
 		"it drifts again":                {[]event{shortened, call(infra.Retain(at(20), "audit", 30)), call(dana.Retain(at(30), "audit", 1))}, []string{"reapplied@20", "open"}},
 
+		"the code takes the value":                             {[]event{shortened, plan(20, story.Planned{InState: logs, Live: short, Wanted: short})}, []string{"adopted@20"}},
+		"a plan finds it back after a close":                   {[]event{shortened, call(lee.Retain(at(20), "audit", 30)), plan(30, story.Planned{InState: logs, Live: short})}, []string{"reverted@20", "open"}},
+		"it is deleted, and then taken out of the code":        {[]event{call(dana.DeleteLogs(at(10), "audit")), clean(20, group), clean(30, group)}, []string{"adopted@20"}},
+		"a write that changes nothing opens none":              {[]event{call(dana.Retain(at(10), "audit", 30))}, nil},
+		"a critical deletion of what no state holds opens one": {[]event{call(dana.DeleteLogs(at(10), "other"))}, []string{"open"}},
+		"any other opens none":                                 {[]event{call(dana.Call(at(10), "events", "DeleteRule", `{"name":"nightly"}`, ""))}, nil},
+
+		"not a plan that will undo it":        {[]event{shortened, plan(20, story.Planned{InState: logs, Live: short})}, []string{"open"}},
+		"not a plan of the call's own second": {[]event{shortened, clean(10, logs)}, []string{"open"}},
+		"not an undo in the same second":      {[]event{shortened, call(lee.Retain(at(10), "audit", 30))}, []string{"open"}},
+		"not the value from before an apply":  {[]event{call(infra.Retain(at(5), "audit", 60)), shortened, call(lee.Retain(at(20), "audit", 30))}, []string{"open"}},
+		"not the pipeline sending it again":   {[]event{shortened, call(infra.Retain(at(20), "audit", 1))}, []string{"open"}},
 		"not removing every tag": {[]event{
 			call(dana.Call(at(10), "ec2", "CreateTags", `{"resourcesSet":{"items":[{"resourceId":"`+web+`"}]},"tagSet":{"items":[{"key":"a","value":"b"}]}}`, "")),
+			save(15, logs, role, story.Resource("aws_security_group", "web", `{"id":"`+web+`","arn":"arn:aws:ec2:eu-west-1:111111111111:security-group/`+web+`","tags":{"team":"platform"}}`)),
 			call(dana.Call(at(20), "ec2", "DeleteTags", `{"resourcesSet":{"items":[{"resourceId":"`+web+`"}]},"tagSet":{}}`, "")),
 		}, []string{"open"}},
 		"not a new state version":          {[]event{shortened, save(20, story.Logs("audit", "audit", 1), group, role)}, []string{"open"}},
@@ -90,9 +99,9 @@ func TestWhatClosesAFinding(t *testing.T) {
 		"not another setting":              {[]event{shortened, tag(infra, 20)}, []string{"open"}},
 		"not one change of two":            {[]event{shortened, tag(dana, 11), call(infra.Retain(at(20), "audit", 30))}, []string{"open"}},
 		"not another pipeline":             {[]event{shortened, call(apps.Retain(at(20), "audit", 7))}, []string{"open"}},
-		"not an earlier apply or plan":     {[]event{call(infra.Retain(at(5), "audit", 30)), clean(6, audit), shortened}, []string{"open"}},
-		"not a plan of other resources":    {[]event{shortened, clean(20, "aws_security_group.web")}, []string{"open"}},
-		"not a plan that is blind to it":   {[]event{policy(dana, "AttachRolePolicy", 10), clean(20, "aws_iam_role.app", "name")}, []string{"open"}},
+		"not an earlier apply or plan":     {[]event{call(infra.Retain(at(5), "audit", 30)), clean(6, logs), shortened}, []string{"open"}},
+		"not a plan of other resources":    {[]event{shortened, clean(20, group)}, []string{"open"}},
+		"not a plan that is blind to it":   {[]event{policy(dana, "AttachRolePolicy", 10), plan(20, story.Planned{InState: role, Live: attached, Wanted: attached})}, []string{"open"}},
 		"not making it again by hand":      {[]event{call(dana.DeleteLogs(at(10), "audit")), call(dana.CreateLogs(at(20), "audit", ""))}, []string{"open"}},
 		"not a failed apply": {[]event{shortened, call(func() *cloudtrail.Record {
 			denied := infra.Retain(at(20), "audit", 30)
@@ -129,11 +138,13 @@ func TestAPlanOpensAFindingOnlyForDriftWithNoRecord(t *testing.T) {
 		s.Configure(story.Configuration + "ignore: [{name: web, addresses: ['*.web']}]")
 		s.Save("network", at(0), story.Logs("audit", "audit", 30), story.Group("web", web))
 		s.Play(dana.OpenPort(at(5), web, 22))
-		found := drift.Plan{Drifted: []drift.PlannedRepair{
-			{Address: audit, Attributes: []string{"retention_in_days"}}, {Address: "aws_security_group.web", Attributes: []string{"ingress"}},
-		}}
-		plan(found, 10)(t, s)
-		plan(found, 20)(t, s)
+		opened := story.Resource("aws_security_group", "web", `{"id":"`+web+`","ingress":[`+
+			`{"protocol":"tcp","from_port":443,"to_port":443,"cidr_blocks":["10.0.0.0/8"]},{"protocol":"tcp","from_port":22,"to_port":22,"cidr_blocks":["10.0.0.0/8"]}]}`)
+		found := []story.Planned{
+			{InState: story.Logs("audit", "audit", 30), Live: story.Logs("audit", "audit", 1)}, {InState: story.Group("web", web), Live: opened},
+		}
+		s.Submit("network", at(10), found...)
+		s.Submit("network", at(20), found...)
 		wantFindings(t, s, "open drift audit platform x0")
 		wantAlertsIn(t, s, "#platform")
 

@@ -1,69 +1,81 @@
 package ingest
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"maps"
+	"slices"
 	"time"
 
 	"github.com/driftledger/driftledger/internal/drift"
-	"github.com/driftledger/driftledger/internal/drift/ownership"
-	"github.com/driftledger/driftledger/internal/drift/tenure"
+	"github.com/driftledger/driftledger/internal/ledger"
 )
 
-// Plan takes in a plan: it closes the findings that the plan proves dealt with, and opens one for
-// drift that it found and no record explains.
+// Plan takes in a plan that has just been received. See PlanReceived.
 func (in *Ingester) Plan(ctx context.Context, p drift.Plan) (Tally, error) {
-	p.Time = p.Time.UTC().Truncate(time.Second)
+	return in.PlanReceived(ctx, p, in.Now())
+}
+
+// PlanReceived takes in a plan: it closes the findings whose drift the plan shows to be gone, and opens one
+// for drift that it found and no record explains. It fails with drift.FromTheFuture if the plan is dated after
+// it was received, and with drift.ErrOtherResources if it is not of the state's resources.
+func (in *Ingester) PlanReceived(ctx context.Context, p drift.Plan, received time.Time) (Tally, error) {
+	p, err := p.Dated(received)
+	if err != nil {
+		return Tally{}, err
+	}
 	return in.batch(ctx, func(w *work) error {
-		state, indexed, err := w.ledger.State(ctx, p.State)
+		switch _, indexed, err := w.ledger.State(ctx, p.State); {
+		case err != nil:
+			return err
+		case !indexed:
+			return fmt.Errorf("the ledger has no state named %q", p.State)
+		}
+		tenures, err := w.ledger.TenuresOf(ctx, p.State)
 		if err != nil {
 			return err
 		}
-		if !indexed {
-			return fmt.Errorf("the ledger has no state named %q", p.State)
-		}
-		receipt, known, err := w.ledger.AddPlan(ctx, p)
-		if w.tally.receive(receipt); err != nil {
+		if err := p.CheckAgainst(tenures); err != nil {
 			return err
 		}
-		var entries []drift.Entry
-		for _, repair := range p.Drifted {
-			if known[repair.Address] {
-				continue
-			}
-			claim, err := w.unexplained(ctx, p, repair.Address)
-			if err != nil {
-				return err
-			}
-			if claim != nil {
-				entries = append(entries, drift.Judge{Config: w.config}.Unrecorded(state, p.Time, repair, claim))
-			}
+		if err := w.ledger.StorePlan(ctx, p); err != nil {
+			return err
 		}
-		receipt, err = w.ledger.AddUnrecorded(ctx, entries)
-		w.tally.receive(receipt)
-		return err
+		return w.takePlan(ctx, p.PlanSummary, p.Observations)
 	})
 }
 
-// unexplained gives an address's claim, unless a record accounts for its drift. A plan finds only
-// what has changed since its state was last written, so older records cannot.
-func (w *work) unexplained(ctx context.Context, p drift.Plan, address string) (*ownership.Claim, error) {
-	held, err := w.ledger.TenureOf(ctx, p.State, address)
+func (w *work) takeStoredPlan(ctx context.Context, p ledger.StoredPlan) error {
+	observations, err := w.ledger.Observations(ctx, p, p.Drifted)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	current, _ := tenure.AsOf([]tenure.Tenure{held}, p.Time)
-	if len(current) == 0 {
-		return nil, nil
-	}
-	slot, _, err := w.ledger.Slot(ctx, p.State, p.Time)
-	if err != nil {
-		return nil, err
-	}
-	for _, key := range current[0].Keys() {
-		if explained, err := w.ledger.Explained(ctx, key.Name, slot.Previous.Add(-tenure.LongestApply), p.Time); explained || err != nil {
-			return nil, err
+	return w.takePlan(ctx, p.PlanSummary, observations)
+}
+
+// takePlan brings the findings into line with a stored plan.
+func (w *work) takePlan(ctx context.Context, p drift.PlanSummary, observations map[string]*drift.PlanObservation) error {
+	judge, facts := w.judge(ctx)
+	state, _ := facts.State(p.State)
+	var found []drift.Entry
+	for _, address := range slices.Sorted(maps.Keys(observations)) {
+		o := observations[address]
+		if !o.ShowsDrift() {
+			continue
+		}
+		held, err := w.ledger.TenureOf(ctx, p.State, cmp.Or(o.MovedFrom, address))
+		if err != nil {
+			return err
+		}
+		if e, ok := judge.PlanDrift(state, p.Time, held, o); ok {
+			found = append(found, e)
 		}
 	}
-	return current[0].Claim, nil
+	if err := facts.Err(); err != nil {
+		return err
+	}
+	receipt, err := w.ledger.PlanStored(ctx, p.State, p.Time, found)
+	w.tally.receive(receipt)
+	return err
 }

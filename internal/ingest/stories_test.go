@@ -147,7 +147,7 @@ func TestARescanUnderACorrectedConfigurationWithdrawsTheFinding(t *testing.T) {
 	onEachStore(t, func(t *testing.T, s *story.Stage) {
 		s.Configure(strings.Replace(story.Configuration, "role/infra-apply", "role/misspelt", 1))
 		s.Save("network", at(0), story.Group("web", web))
-		apply := infra.OpenPort(at(5), web, 443)
+		apply := infra.OpenPort(at(5), web, 8443)
 		s.Play(apply)
 		wantFindings(t, s, "open drift "+web+" platform x1")
 

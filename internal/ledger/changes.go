@@ -125,7 +125,7 @@ func (l *Ledger) LastChange(ctx context.Context) (time.Time, error) {
 	for found, err := range query[filed](ctx, l.store, q) {
 		var page []*Revision
 		if err == nil {
-			page, err = l.follow(ctx, []filed{found.value})
+			page, err = l.revisionsAt(ctx, []filed{found.value})
 		}
 		if err != nil {
 			return time.Time{}, err
@@ -199,7 +199,7 @@ func (l *Ledger) revisions(ctx context.Context, queries ...Query) iter.Seq2[[]*R
 				yield(nil, err)
 				return
 			}
-			if found.value.Change == "" || found.value.Proof != nil {
+			if found.value.Change == "" || found.value.Event != nil && !found.value.IsCall() {
 				continue
 			}
 			if n := len(page) - 1; n >= 0 && page[n].Change == found.value.Change {
@@ -207,7 +207,7 @@ func (l *Ledger) revisions(ctx context.Context, queries ...Query) iter.Seq2[[]*R
 				continue
 			}
 			if len(page) == pageSize {
-				revisions, err := l.follow(ctx, page)
+				revisions, err := l.revisionsAt(ctx, page)
 				if !yield(revisions, err) || err != nil {
 					return
 				}
@@ -215,11 +215,11 @@ func (l *Ledger) revisions(ctx context.Context, queries ...Query) iter.Seq2[[]*R
 			}
 			page = append(page, found.value)
 		}
-		yield(l.follow(ctx, page))
+		yield(l.revisionsAt(ctx, page))
 	}
 }
 
-func (l *Ledger) follow(ctx context.Context, entries []filed) ([]*Revision, error) {
+func (l *Ledger) revisionsAt(ctx context.Context, entries []filed) ([]*Revision, error) {
 	var (
 		keys    []Key
 		watched []string // a watcher does not know which revision is the last
@@ -248,7 +248,7 @@ func (l *Ledger) follow(ctx context.Context, entries []filed) ([]*Revision, erro
 		if r == nil {
 			return nil, fmt.Errorf("the ledger is damaged: change %s is listed, and is not there", e.Change)
 		}
-		// A pointer that is left where a proof was, or where the change once seemed to be, is not its place.
+		// A pointer that is left where an import was, or where the change once seemed to be, is not its place.
 		if strings.HasPrefix(string(e.Position), string(drift.At(r.Change.Time))+"-") {
 			revisions = append(revisions, r)
 		}

@@ -54,8 +54,8 @@ func (l *Ledger) decide(ctx context.Context, id string, d drift.Decision, may dr
 			if err != nil {
 				return false, err
 			}
-			if e.Alert != nil {
-				actors = append(actors, e.Alert.Actor.Name)
+			if e.Alert() != nil {
+				actors = append(actors, e.Alert().Actor.Name)
 			}
 		}
 	}
@@ -69,15 +69,14 @@ func (l *Ledger) decide(ctx context.Context, id string, d drift.Decision, may dr
 	f.indexed.Set(ByRecording, f.indexed.In(ByTime))
 	if d.Verb != drift.MarkReviewed {
 		f.indexed.Set(ByState, Key{decisionsOf(at.Subject), string(f.Position)})
-		_, err = l.settle(ctx, h, at.Subject, []*filed{&f})
+		_, err = l.settle(ctx, &history{subject: at.Subject, entries: []*filed{&f}, head: h})
 		return true, err
 	}
-	refresh, err := l.requeue(ctx, episode, nil)
+	refresh, err := l.requeue(ctx, episode)
 	if err != nil {
 		return false, err
 	}
-	review := stored[*filed]{key: reviewKey(episode)}.next(&f)
-	review.Indexed = f.indexed
+	review := Write{Item: Item{Key: reviewKey(episode), Version: 1, Body: f.ready().body, Indexed: f.indexed}, If: IfNext}
 	return true, l.store.Commit(ctx, append(refresh, review)...)
 }
 
@@ -101,7 +100,7 @@ func (l *Ledger) decisionsIn(ctx context.Context, episode *drift.Episode) ([]dri
 		if err != nil {
 			return nil, err
 		}
-		decisions = append(decisions, *found.value.Decision)
+		decisions = append(decisions, *found.value.decision())
 	}
 	if episode.Finding.Review == nil {
 		return decisions, nil
@@ -110,7 +109,7 @@ func (l *Ledger) decisionsIn(ctx context.Context, episode *drift.Episode) ([]dri
 	q.To = reviewKey(episode).Sort + "$"
 	reviews, err := values[filed](ctx, l.store, q)
 	for _, review := range reviews {
-		decisions = append(decisions, *review.Decision)
+		decisions = append(decisions, *review.decision())
 	}
 	return decisions, err
 }

@@ -120,7 +120,7 @@ func (l *Ledger) FindingDossier(ctx context.Context, id string) (*Dossier, error
 	}
 	changes, alerts := make([]*Dossier, len(entries)), make([][]Delivery, len(entries))
 	err = l.Each(ctx, len(entries), func(ctx context.Context, i int) (err error) {
-		a := entries[i].Alert
+		a := entries[i].Alert()
 		alerts[i], err = l.deliveries(ctx, conversationOf(a), a.Time, func(b *drift.Alert) bool { return b.ID == a.ID })
 		if err == nil && entries[i].Change != "" {
 			changes[i], _, err = l.dossierOf(ctx, entries[i].Change)

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"iter"
-	"slices"
 	"strings"
 
 	"github.com/driftledger/driftledger/internal/drift"
@@ -76,12 +75,12 @@ func (l *Ledger) FindingOf(ctx context.Context, a *drift.Alert) (*drift.Finding,
 
 // complete adds to a stored finding what depends on the clock, and its review.
 func (l *Ledger) complete(ctx context.Context, e *drift.Episode) error {
-	if e.Finding = e.Finding.AsOf(l.now()); e.Finding.Review == nil {
+	if e.Finding = e.Finding.AsOf(l.now()).Worded(); e.Finding.Review == nil {
 		return nil
 	}
 	review, err := get[filed](ctx, l.store, reviewKey(e))
 	if review.version > 0 {
-		e.Finding.Review.By = review.value.Decision.By
+		e.Finding.Review.By = review.value.decision().By
 	}
 	return err
 }
@@ -110,7 +109,7 @@ func (l *Ledger) Refresh(ctx context.Context, id string) error {
 	if err != nil {
 		return err
 	}
-	writes, err := l.requeue(ctx, e, nil)
+	writes, err := l.requeue(ctx, e)
 	if err != nil {
 		return err
 	}
@@ -118,19 +117,29 @@ func (l *Ledger) Refresh(ctx context.Context, id string) error {
 	return err
 }
 
-// requeue gives the writes that Refresh makes, but none for entries that are being replaced.
-func (l *Ledger) requeue(ctx context.Context, episode *drift.Episode, arrivals []arrival) ([]Write, error) {
+// requeue gives the writes that Refresh makes.
+func (l *Ledger) requeue(ctx context.Context, episode *drift.Episode) ([]Write, error) {
+	alerts, err := l.latestAlerts(ctx, episode, func(drift.Position) bool { return false })
 	var writes []Write
+	for _, a := range alerts {
+		writes = append(writes, queueAlert(a)...)
+	}
+	return writes, err
+}
+
+// latestAlerts gives an episode's latest stored alerts as they are queued, but for those at some positions.
+func (l *Ledger) latestAlerts(ctx context.Context, episode *drift.Episode, except func(drift.Position) bool) ([]*drift.Alert, error) {
+	var alerts []*drift.Alert
 	for e, err := range l.entriesIn(ctx, episode, true) {
 		if err != nil {
 			return nil, err
 		}
-		announced := e.Alert != nil && (e.Change != "" || e.Position == episode.First)
-		if announced && !slices.ContainsFunc(arrivals, func(a arrival) bool { return a.Position == e.Position }) {
-			if writes = append(writes, queueAlert(e.Alert)...); len(writes) >= mostRefreshed {
-				break
-			}
+		if episode.Announces(e) && !except(e.Position) {
+			alerts = append(alerts, episode.Held(e.Alert()))
+		}
+		if len(alerts) == mostRefreshed {
+			break
 		}
 	}
-	return writes, nil
+	return alerts, nil
 }

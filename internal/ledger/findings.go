@@ -74,7 +74,7 @@ func (l *Ledger) hasChange(ctx context.Context, e *drift.Episode, f FindingFilte
 		return true, nil
 	}
 	for entry, err := range l.entriesIn(ctx, e, true) {
-		if err != nil || entry.Alert != nil && f.takesChange(entry.Alert) {
+		if err != nil || e.Announces(entry) && f.takesChange(entry.Alert()) {
 			return err == nil, err
 		}
 	}
@@ -135,7 +135,7 @@ func (l *Ledger) findingsOf(ctx context.Context, r *Revision, wanted func(drift.
 		if err != nil {
 			return nil, err
 		}
-		if a := entry.value.Alert; a == nil || !wanted(a.Resource) {
+		if a := entry.value.Alert(); a == nil || !wanted(a.Resource) {
 			continue
 		}
 		e, err := l.episodeAt(ctx, at.Subject, at.Position)
@@ -180,7 +180,7 @@ func (l *Ledger) latestAlerted(ctx context.Context, e *drift.Episode, changes in
 		if err != nil {
 			return nil, err
 		}
-		if entry.Alert == nil {
+		if !e.Announces(entry) {
 			continue
 		}
 		if entries = append(entries, entry); entry.Change != "" {

@@ -2,144 +2,83 @@ package ledger
 
 import (
 	"bytes"
-	"context"
+	"cmp"
 	"maps"
 	"slices"
 
 	"github.com/driftledger/driftledger/internal/drift"
 )
 
-// checkpointEvery is how many entries lie between two stored copies of a timeline. A late entry
+// checkpointEvery is about how many entries lie between two stored copies of a timeline. A late entry
 // replays the history from the checkpoint before it, not from the start.
 const checkpointEvery = 64
 
 // fold runs entries through a timeline, and collects the items that follow from them.
 type fold struct {
+	drift.Folder
 	subject     drift.Subject
-	timeline    drift.Timeline
 	episodes    map[Key]*drift.Episode
 	checkpoints map[Key]drift.Timeline
-	// outcomes holds the episode that each entry with an alert left.
+	// alerting lists the entries that have an alert, and outcomes holds the episode that each left.
+	alerting []*drift.Entry
 	outcomes map[drift.Position]*drift.Episode
 	// before holds the stored findings and checkpoints of the same stretch.
 	before map[Key]Item
-	// known holds the ids of the findings among them.
+	// known holds the findings among them, by id.
 	known map[string]*drift.Episode
 }
 
 func newFold(subject drift.Subject, start drift.Timeline) *fold {
 	f := &fold{
-		subject: subject, timeline: start,
+		Folder: drift.Folder{Timeline: start}, subject: subject,
 		episodes: map[Key]*drift.Episode{}, checkpoints: map[Key]drift.Timeline{},
 		outcomes: map[drift.Position]*drift.Episode{}, before: map[Key]Item{}, known: map[string]*drift.Episode{},
 	}
-	if start.Open != nil {
-		f.known[start.Open.Finding.ID] = start.Open
-		f.before[findingKey(start.Open)] = findingWrite(start.Open).Item
-		f.episodes[findingKey(start.Open)] = start.Open
+	if e := cmp.Or(start.Open, start.Dismissed); e != nil {
+		f.known[e.Finding.ID], f.before[findingKey(e)], f.episodes[findingKey(e)] = e, findingWrite(e).Item, e
 	}
 	return f
 }
 
-func (f *fold) add(e *drift.Entry) {
-	if e.Void() {
-		return
-	}
-	last := f.timeline.Last
-	var altered *drift.Episode
-	if f.timeline, altered = f.timeline.Add(e); altered != nil {
+func (f *fold) add(step []*drift.Entry) {
+	counted := f.Timeline.Entries
+	altered := f.Add(step)
+	if altered != nil {
 		f.episodes[findingKey(altered)] = altered
-		if e.Alert != nil {
-			f.outcomes[e.Position] = altered
+	}
+	for _, e := range step {
+		if e.Alert() != nil {
+			f.alerting, f.outcomes[e.Position] = append(f.alerting, e), altered
 		}
 	}
-	if f.timeline.Last != last && f.timeline.Entries%checkpointEvery == 0 {
-		f.checkpoints[Key{historyOf(f.subject), join(checkpointPrefix, f.subject.Scope, string(e.Position))}] = f.timeline
+	if f.Timeline.Entries/checkpointEvery != counted/checkpointEvery {
+		f.checkpoints[Key{historyOf(f.subject), join(checkpointPrefix, f.subject.Scope, string(f.Timeline.Last))}] = f.Timeline
 	}
 }
 
-// refold works the findings out again from where the head is stale, with arrivals in the place
-// of the stored entries that they replace. A resource that never had an alert has none to replace.
-func (l *Ledger) refold(ctx context.Context, subject drift.Subject, h head, arrivals []arrival, hadAlert bool) (*fold, error) {
-	start, from, err := l.restart(ctx, subject, h)
-	if err != nil {
-		return nil, err
-	}
-	f := newFold(subject, start)
-	if hadAlert {
-		if err := l.readDerived(ctx, f, from); err != nil {
-			return nil, err
-		}
-	}
-	for found, err := range query[filed](ctx, l.store, entriesAround(subject, from)) {
-		if err != nil {
-			return nil, err
-		}
-		e := found.value
-		if e.Subject != subject {
-			continue
-		}
-		replaced := false
-		for ; len(arrivals) > 0 && arrivals[0].Position <= e.Position; arrivals = arrivals[1:] {
-			f.add(&arrivals[0].Entry)
-			replaced = arrivals[0].Position == e.Position
-		}
-		if !replaced {
-			f.add(&e.Entry)
-		}
-	}
-	for _, a := range arrivals {
-		f.add(&a.Entry)
-	}
-	return f, nil
+// episodeList holds one resource's episodes in order.
+type episodeList []*drift.Episode
+
+func listOf[K comparable](episodes map[K]*drift.Episode) episodeList {
+	return slices.SortedFunc(maps.Values(episodes), func(a, b *drift.Episode) int { return cmp.Compare(a.First, b.First) })
 }
 
-// restart gives the latest timeline that the stale stretch does not bear on, and the position
-// from which to go on.
-func (l *Ledger) restart(ctx context.Context, subject drift.Subject, h head) (drift.Timeline, drift.Position, error) {
-	// after is above a position, whatever scope follows it in a key, and below the next.
-	after := func(p drift.Position) drift.Position { return p + "$" }
-	if h.Stale > h.Timeline.Last {
-		return h.Timeline, h.Stale, nil
+// spanning gives the episode that a position falls within, or nil.
+func (list episodeList) spanning(at drift.Position) *drift.Episode {
+	i, found := slices.BinarySearchFunc(list, at, func(e *drift.Episode, at drift.Position) int { return cmp.Compare(e.First, at) })
+	if !found {
+		i--
 	}
-	q := derivedFrom(subject, checkpointPrefix, "")
-	q.To, q.Descending, q.Limit = q.From+string(h.Stale), true, 1
-	for checkpoint, err := range query[drift.Timeline](ctx, l.store, q) {
-		return checkpoint.value, after(checkpoint.value.Last), err
+	if i < 0 || !list[i].Spans(at) {
+		return nil
 	}
-	return drift.Timeline{}, earliest(h.First, h.Stale), nil
+	return list[i]
 }
 
-// readDerived reads the findings and checkpoints that a fold from a position will replace.
-func (l *Ledger) readDerived(ctx context.Context, f *fold, from drift.Position) error {
-	first := from
-	if open := f.timeline.Open; open != nil {
-		first = open.First
-	}
-	for item, err := range l.store.Query(ctx, derivedFrom(f.subject, findingPrefix, first)) {
-		if err != nil {
-			return err
-		}
-		episode, err := decode[*drift.Episode](item)
-		if err != nil {
-			return err
-		}
-		f.before[item.Key], f.known[episode.Finding.ID] = item, episode
-	}
-	for item, err := range l.store.Query(ctx, derivedFrom(f.subject, checkpointPrefix, from)) {
-		if err != nil {
-			return err
-		}
-		f.before[item.Key] = item
-	}
-	return nil
-}
-
-func (f *fold) spanning(at drift.Position) *drift.Episode {
-	for _, episode := range f.episodes {
-		if episode.Spans(at) {
-			return episode
-		}
+// announcing gives the episode for which an entry's alert is to be sent, or nil.
+func (list episodeList) announcing(e *drift.Entry) *drift.Episode {
+	if episode := list.spanning(e.Position); episode != nil && episode.Announces(e) {
+		return episode
 	}
 	return nil
 }
@@ -148,38 +87,39 @@ func (f *fold) spanning(at drift.Position) *drift.Episode {
 func (f *fold) restated() []*drift.Episode {
 	standing := func(e *drift.Episode) []byte {
 		g := e.Finding
-		return encode(drift.Finding{ID: g.ID, Status: g.Status, How: g.How, Assignee: g.Assignee, Exception: g.Exception, Request: g.Request})
+		return encode(drift.Finding{
+			ID: g.ID, Status: g.Status, How: g.How, Assignee: g.Assignee, Exception: g.Exception, Request: g.Request, NextApply: g.NextApply,
+		})
 	}
-	var episodes []*drift.Episode
-	for _, old := range f.known {
-		now := f.episodes[findingKey(old)]
-		if now == nil {
-			now = f.spanning(old.First)
-		}
-		if now != nil && !bytes.Equal(standing(old), standing(now)) && !slices.Contains(episodes, now) {
-			episodes = append(episodes, now)
+	var restated []*drift.Episode
+	episodes := listOf(f.episodes)
+	for _, old := range listOf(f.known) {
+		now := episodes.spanning(old.First)
+		if now != nil && !bytes.Equal(standing(old), standing(now)) && (len(restated) == 0 || restated[len(restated)-1] != now) {
+			restated = append(restated, now)
 		}
 	}
-	return episodes
+	return restated
 }
 
 // writes gives what differs from the stored items, in groups that must each be atomic.
 func (f *fold) writes() (groups [][]Write, receipt Receipt) {
-	stale, gone := maps.Clone(f.before), maps.Clone(f.known)
+	stale, gone, episodes := maps.Clone(f.before), maps.Clone(f.known), listOf(f.episodes)
 	keep := func(w Write) {
 		if !bytes.Equal(stale[w.Key].Body, w.Body) {
 			groups = append(groups, []Write{w})
 		}
 		delete(stale, w.Key)
 	}
-	for _, episode := range f.episodes {
+	for _, episode := range episodes {
 		id := episode.Finding.ID
 		old := f.known[id]
 		if old == nil || old.First != episode.First {
 			groups = append(groups, []Write{set(locationKey(id), location{episode.Subject, episode.First})})
 		}
 		keep(findingWrite(episode))
-		if delete(gone, id); old == nil {
+		delete(gone, id)
+		if old == nil || old.End != "" && episode.End == "" {
 			receipt.Opened++
 		}
 		if episode.End != "" && (old == nil || old.End == "") {
@@ -190,7 +130,7 @@ func (f *fold) writes() (groups [][]Write, receipt Receipt) {
 		keep(set(key, timeline))
 	}
 	for id, episode := range gone {
-		if f.spanning(episode.First) != nil {
+		if episodes.spanning(episode.First) != nil {
 			continue // superseded: its id is now an alias
 		}
 		receipt.Withdrawn++

@@ -48,45 +48,11 @@ func derivedFrom(s drift.Subject, prefix string, from drift.Position) Query {
 	return q
 }
 
-// filed is an entry as stored. A void one is only a pointer to its change: the change
-// has moved to another history, or is merely watching this name.
-type filed struct {
-	drift.Entry
-	Seq int64 `json:"seq,omitzero"` // of the revision that it came from
-
-	indexed IndexKeys
-	key     Key    // once it is ready
-	body    []byte // likewise
-	// loud reports that this entry, or one that it replaces, may have an alert.
-	loud bool
-}
-
-// An entry's version is twice its revision's number, and one more once a timeline has taken it in.
-func (f *filed) version(folded bool) int64 {
-	if folded {
-		return 2*f.Seq + 1
-	}
-	return 2 * f.Seq
-}
-
-// ready works out the entry's key and body, once. A draft does so early, while other cores can help.
-func (f *filed) ready() *filed {
-	if f.body == nil {
-		f.key, f.body = entryKey(f.Subject, f.Position), encode(f)
-	}
-	return f
-}
-
-func (f *filed) write(folded bool) Write {
-	f.ready()
-	return Write{Item: Item{Key: f.key, Version: f.version(folded), Body: f.body, Indexed: f.indexed}, If: IfHigher}
-}
-
-// entriesOf gives a judgement's entries, and then its proofs, as a revision of that number files them.
+// entriesOf gives a judgement's entries, and then its imports, as a revision of that number files them.
 func entriesOf(j *drift.Judgement, seq int64) []filed {
-	all := make([]filed, 0, len(j.Entries)+len(j.Proofs))
+	all := make([]filed, 0, len(j.Entries)+len(j.Imports))
 	for i, e := range j.Entries {
-		f := filed{Entry: e, Seq: seq, indexed: make(IndexKeys, 0, 4), loud: e.Alert != nil}
+		f := filed{Entry: e, Seq: seq, indexed: make(IndexKeys, 0, 4), loud: e.Alert() != nil}
 		order := join(string(e.Position), e.Subject.Scope)
 		if i == 0 {
 			f.indexed = append(f.indexed, IndexKey{ByTime, Key{"change", order}})
@@ -100,7 +66,7 @@ func entriesOf(j *drift.Judgement, seq int64) []filed {
 		}
 		all = append(all, f)
 	}
-	for _, e := range j.Proofs {
+	for _, e := range j.Imports {
 		all = append(all, filed{Entry: e, Seq: seq})
 	}
 	for i := range all {
@@ -129,23 +95,43 @@ func actorPartition(name string) string { return join("change", strings.ToLower(
 // head is the state of one resource's findings. Every write that bears on them moves its version.
 type head struct {
 	Timeline drift.Timeline `json:"timeline"`
-	// First is the earliest entry that ever had an alert. None before it matters.
+	// First is the earliest entry that ever had an alert.
 	First drift.Position `json:"first"`
 	// Stale, if set, is the position from which the findings have yet to be worked out.
 	Stale drift.Position `json:"stale,omitempty"`
+	// Follows names some of the lists of followers that the resource is on.
+	Follows []string `json:"follows,omitempty"`
+	Format  int      `json:"format,omitzero"`
 }
 
-// ignores reports whether an entry that never had an alert leaves the findings as they are.
-func (h *head) ignores(f *filed) bool {
-	idle := h.Stale == "" && h.Timeline.Open == nil
-	return !f.loud && (f.Position < h.First || idle && f.Position > h.Timeline.Last)
+// upgrade makes a head of format 1, whose timeline cannot be carried on, stale from the start.
+func (h *head) upgrade() {
+	if h.Format < Format && h.First != "" {
+		h.Timeline, h.Stale = drift.Timeline{}, earliest(h.Stale, h.First)
+	}
+	h.Format = Format
 }
 
-// history is what is being filed for one resource, with its head as last read.
+// ignores reports whether the findings stay as they are if something with no alert comes at a position.
+func (h *head) ignores(at drift.Position) bool {
+	idle := h.Stale == "" && h.Timeline.Idle()
+	return h.First == "" || at < drift.At(h.First.Time().Add(-drift.LookbackPeriod)) || idle && at.Second() > h.Timeline.Last
+}
+
+// history is what is new for one resource, with its head as last read.
 type history struct {
 	subject drift.Subject
 	entries []*filed
-	head    stored[head]
+	// evidence, if set, is the position from which a state version or a plan that it follows is new.
+	evidence drift.Position
+	head     stored[head]
+}
+
+// quiet reports whether what is new leaves the findings as they are.
+func (h *history) quiet() bool {
+	head := &h.head.value
+	matters := func(f *filed) bool { return f.loud || !head.ignores(f.Position) }
+	return !slices.ContainsFunc(h.entries, matters) && (h.evidence == "" || head.ignores(max(h.evidence, head.First)))
 }
 
 // histories gathers entries by resource.
@@ -154,12 +140,17 @@ type histories struct {
 	of   map[drift.Subject]*history
 }
 
-func (hs *histories) add(f *filed) {
-	h := hs.of[f.Subject]
+func (hs *histories) history(subject drift.Subject) *history {
+	h := hs.of[subject]
 	if h == nil {
-		h = &history{subject: f.Subject}
-		hs.list, hs.of[f.Subject] = append(hs.list, h), h
+		h = &history{subject: subject}
+		hs.list, hs.of[subject] = append(hs.list, h), h
 	}
+	return h
+}
+
+func (hs *histories) add(f *filed) {
+	h := hs.history(f.Subject)
 	h.entries = append(h.entries, f)
 }
 
@@ -204,10 +195,10 @@ func (l *Ledger) sortOut(ctx context.Context, all []*history) (quiet, loud []*hi
 		if h.head, err = storedIn[head](heads, keys[i]); err != nil {
 			return nil, nil, err
 		}
-		if slices.ContainsFunc(h.entries, func(f *filed) bool { return !h.head.value.ignores(f) }) {
-			loud = append(loud, h)
-		} else {
+		if h.quiet() {
 			quiet = append(quiet, h)
+		} else {
+			loud = append(loud, h)
 		}
 	}
 	return quiet, loud, nil

@@ -91,15 +91,15 @@ func (x *Indexing) Undone(t tenure.Tenure) bool {
 // Alteration is one address's tenure before and after a version.
 type Alteration struct{ Old, New tenure.Tenure }
 
-// File makes alterations visible to changes, and returns the late facts that they amount to.
+// File makes alterations visible to changes, and returns the time from which each key's claims differ.
 // They are stored by address first, where a recovery finds them. Then claims begin before any
 // end, so a resource that moves is never without one.
-func (x *Indexing) File(ctx context.Context, alterations []Alteration, slot tenure.Slot) ([]Stir, error) {
+func (x *Indexing) File(ctx context.Context, alterations []Alteration, slot tenure.Slot) (map[ownership.Key]time.Time, error) {
 	var (
 		addresses  = make([]Write, 0, len(alterations))
 		begin, end = make([]Write, 0, len(alterations)), []Write(nil)
 		claims     = make([]claimed, 0, len(alterations))
-		since      = make(map[string]time.Time, len(alterations))
+		since      = make(map[ownership.Key]time.Time, len(alterations))
 	)
 	for _, a := range alterations {
 		whole := tenureWrite(addressKey(a.New), a.New)
@@ -134,8 +134,8 @@ func (x *Indexing) File(ctx context.Context, alterations []Alteration, slot tenu
 			case !slot.Previous.IsZero() && slices.Contains(oldKeys, key):
 				from = slot.Previous.Add(-tenure.LongestApply)
 			}
-			if other, ok := since[key.Name]; !ok || from.Before(other) {
-				since[key.Name] = from
+			if other, ok := since[key]; !ok || from.Before(other) {
+				since[key] = from
 			}
 		}
 	}
@@ -147,11 +147,7 @@ func (x *Indexing) File(ctx context.Context, alterations []Alteration, slot tenu
 	if err := x.ledger.newEdition(ctx, claims); err != nil {
 		return nil, err
 	}
-	stirs := make([]Stir, 0, len(since))
-	for name, from := range since {
-		stirs = append(stirs, Stir{Name: name, Since: from})
-	}
-	return stirs, x.describe(ctx)
+	return since, x.describe(ctx)
 }
 
 func tenureWrite(key Key, t tenure.Tenure) Write {

@@ -1,7 +1,10 @@
 package ledger
 
 import (
+	"bytes"
 	"context"
+	"crypto/sha256"
+	"encoding/hex"
 	"hash/crc32"
 	"maps"
 	"slices"
@@ -11,186 +14,162 @@ import (
 	"github.com/driftledger/driftledger/internal/drift"
 )
 
+// A plan is stored as a summary, and as lists that give the digest of each address's observation.
+// An observation is stored once under its digest, since most are the same from one plan to the next.
 const (
-	// cleanPerItem keeps each item of a plan's clean addresses well within DynamoDB's size.
-	cleanPerItem = 1000
-	mostDiffs    = 1000
+	addressesPerList = 100
+	// maxListed bounds the diffs and the drifted addresses in a summary.
+	maxListed = 1000
 )
 
-// PlanSummary is a stored plan.
-type PlanSummary struct {
-	Time time.Time `json:"time"`
-	// Diffs is the plan's, up to a thousand.
-	Diffs  map[string]string `json:"diffs,omitempty"`
-	Shards int               `json:"shards"`
+// StoredPlan is the summary of a stored plan.
+type StoredPlan struct {
+	drift.PlanSummary `json:",inline"`
+	// Drifted lists the addresses whose drift it would undo.
+	Drifted []string `json:"drifted,omitempty"`
+	Shards  int      `json:"shards"`
+	// Observed is false for a plan of format 1, which lists only the addresses that had nothing to do.
+	Observed bool `json:"observed,omitzero"`
 }
 
 func planPartition(state string) string { return join("plan", state) }
 
-func (p PlanSummary) cleanKey(state, address string) Key {
-	shard := int(crc32.ChecksumIEEE([]byte(address))) % p.Shards
-	return Key{planPartition(state), join("clean", stamp(p.Time), strconv.Itoa(shard))}
-}
-
-// drifter is an address that has been out of line, so that its state's plans are of interest.
-type drifter struct {
-	Subject drift.Subject `json:"subject"`
-	Address string        `json:"address"`
-}
-
-func drifterPartition(state string) string { return join("drifter", state) }
-
-// driftersOf registers an entry's addresses. Either this write is seen by the next plan, or the
-// plan is seen by catchUp.
-func driftersOf(e *drift.Entry, into map[Key]Write) {
-	for _, m := range e.Moves {
-		if m.Next != "" && m.Address != "" {
-			key := Key{drifterPartition(e.State), join(m.Address, e.Subject.Name, e.Subject.Scope)}
-			into[key] = set(key, drifter{e.Subject, m.Address})
-		}
+func (p StoredPlan) listKey(address string) Key {
+	shard, sort := int(crc32.ChecksumIEEE([]byte(address)))%p.Shards, "observed"
+	if !p.Observed {
+		sort = "clean"
 	}
+	return Key{planPartition(p.State), join(sort, stamp(p.Time), strconv.Itoa(shard))}
+}
+
+func observationKey(state, digest string) Key {
+	return Key{join("observation", state, digest[:1]), digest}
 }
 
 // Plans gives a state's latest n plans, newest first.
-func (l *Ledger) Plans(ctx context.Context, state string, n int) ([]PlanSummary, error) {
+func (l *Ledger) Plans(ctx context.Context, state string, n int) ([]StoredPlan, error) {
 	q := Prefixed(planPartition(state), "plan#")
 	q.Descending, q.Limit = true, n
-	return values[PlanSummary](ctx, l.store, q)
+	return l.plans(ctx, state, q)
 }
 
-// AddPlan stores a plan, and closes the findings that it proves dealt with. It returns the
-// addresses that had a finding open, or have had one since.
-func (l *Ledger) AddPlan(ctx context.Context, p drift.Plan) (receipt Receipt, known map[string]bool, err error) {
-	summary := PlanSummary{Time: p.Time, Diffs: map[string]string{}, Shards: 1 + len(p.Clean)/cleanPerItem}
-	for _, address := range slices.Sorted(maps.Keys(p.Diffs))[:min(len(p.Diffs), mostDiffs)] {
-		summary.Diffs[address] = p.Diffs[address]
-	}
-	shards := map[Key]map[string][]string{}
-	for address, sets := range p.Clean {
-		key := summary.cleanKey(p.State, address)
-		if shards[key] == nil {
-			shards[key] = map[string][]string{}
-		}
-		shards[key][address] = sets
-	}
-	var writes []Write
-	for key, clean := range shards {
-		writes = append(writes, set(key, clean))
-	}
-	for _, step := range [][]Write{writes, {set(Key{planPartition(p.State), join("plan", stamp(p.Time))}, summary)}} {
-		if _, err := l.store.Put(ctx, step...); err != nil {
-			return receipt, nil, err
-		}
-	}
+// PlansSince gives a state's plans from a time on, oldest first.
+func (l *Ledger) PlansSince(ctx context.Context, state string, since time.Time) ([]StoredPlan, error) {
+	q := Prefixed(planPartition(state), "plan#")
+	q.From += stamp(since)
+	return l.plans(ctx, state, q)
+}
 
-	drifters, err := values[drifter](ctx, l.store, Query{Partition: drifterPartition(p.State)})
+func (l *Ledger) plans(ctx context.Context, state string, q Query) ([]StoredPlan, error) {
+	plans, err := values[StoredPlan](ctx, l.store, q)
+	for i := range plans {
+		plans[i].State = state
+	}
+	return plans, err
+}
+
+// StorePlan stores a plan, which PlanStored then takes into the findings. Its summary goes last, so that
+// a plan that is listed is whole.
+func (l *Ledger) StorePlan(ctx context.Context, p drift.Plan) error {
+	stored := StoredPlan{PlanSummary: p.PlanSummary, Shards: 1 + len(p.Observations)/addressesPerList, Observed: true}
+	stored.Diffs = map[string]string{}
+	observations, lists := map[Key]Write{}, map[Key]map[string]string{}
+	list := func(address, digest string) {
+		key := stored.listKey(address)
+		if lists[key] == nil {
+			lists[key] = map[string]string{}
+		}
+		lists[key][address] = digest
+	}
+	for _, address := range slices.Sorted(maps.Keys(p.Diffs))[:min(len(p.Diffs), maxListed)] {
+		stored.Diffs[address] = p.Diffs[address]
+	}
+	for _, address := range slices.Sorted(maps.Keys(p.Observations)) {
+		o := p.Observations[address]
+		w := set(Key{}, o)
+		sum := sha256.Sum256(w.Body)
+		digest := hex.EncodeToString(sum[:12])
+		w.Key = observationKey(p.State, digest)
+		observations[w.Key] = w
+		// Until the move is applied, the state knows the instance by its old address.
+		if list(address, digest); o.MovedFrom != "" && p.Observations[o.MovedFrom] == nil {
+			list(o.MovedFrom, digest)
+		}
+		if o.ShowsDrift() && len(stored.Drifted) < maxListed {
+			stored.Drifted = append(stored.Drifted, address)
+		}
+	}
+	known, err := l.store.Get(ctx, slices.Collect(maps.Keys(observations))...)
 	if err != nil {
-		return receipt, nil, err
+		return err
 	}
-	keys := make([]Key, len(drifters))
-	for i, d := range drifters {
-		keys[i] = headKey(d.Subject)
+	maps.DeleteFunc(observations, func(key Key, _ Write) bool { return known[key].Version > 0 })
+	writes := slices.Collect(maps.Values(observations))
+	for key, digests := range lists {
+		writes = append(writes, set(key, digests))
 	}
-	heads, err := getAll[head](ctx, l.store, keys)
-	if err != nil {
-		return receipt, nil, err
+	if _, err := l.store.Put(ctx, writes...); err != nil {
+		return err
 	}
-	known = map[string]bool{}
-	var entries []drift.Entry
-	for i, d := range drifters {
-		sets, clean := p.Clean[d.Address]
-		h, e := heads[keys[i]].value, drift.CleanPlan(d.Subject, p.State, p.Time, d.Address, sets)
-		late := h.Stale != "" || e.Position < h.Timeline.Last
-		known[d.Address] = known[d.Address] || late || h.Timeline.Open != nil
-		if clean && (late || h.Timeline.Moved(e.Proof)) {
-			entries = append(entries, e)
-		}
-	}
-	receipt, err = l.addEntries(ctx, entries)
-	return receipt, known, err
+	return l.putOne(ctx, set(Key{planPartition(p.State), join("plan", stamp(p.Time))}, stored))
 }
 
-// AddUnrecorded opens findings for drift that only a plan showed.
-func (l *Ledger) AddUnrecorded(ctx context.Context, entries []drift.Entry) (Receipt, error) {
-	drifters := map[Key]Write{}
-	for i := range entries {
-		driftersOf(&entries[i], drifters)
-	}
-	if _, err := l.store.Put(ctx, slices.Collect(maps.Values(drifters))...); err != nil {
-		return Receipt{}, err
-	}
-	proofs, err := l.catchUp(ctx, entries)
-	if err != nil {
-		return Receipt{}, err
-	}
-	return l.addEntries(ctx, slices.Concat(entries, proofs))
-}
-
-// Explained reports whether anything but a state's own pipeline changed a resource of this name in a period.
-func (l *Ledger) Explained(ctx context.Context, name string, from, to time.Time) (bool, error) {
-	q := entriesFrom(name, drift.At(from))
-	q.To = entriesFrom(name, drift.At(to.Add(time.Second))).From
-	for found, err := range query[filed](ctx, l.store, q) {
-		if e := found.value; err != nil || e.Change != "" && e.Proof == nil && !e.Applied && (e.Void() || len(e.Moves) > 0) {
-			return err == nil, err
+// Observations gives what a stored plan says of some addresses. Those that it does not list are left out.
+func (l *Ledger) Observations(ctx context.Context, p StoredPlan, addresses []string) (map[string]*drift.PlanObservation, error) {
+	var listKeys, keys []Key
+	for _, address := range addresses {
+		if key := p.listKey(address); !slices.Contains(listKeys, key) {
+			listKeys = append(listKeys, key)
 		}
 	}
-	return false, nil
-}
-
-// catchUp finds, for moves that are out of line, the plans that were stored before them and prove them dealt with.
-func (l *Ledger) catchUp(ctx context.Context, entries []drift.Entry) ([]drift.Entry, error) {
-	since := map[string]time.Time{}
-	for _, e := range entries {
-		if first, ok := since[e.State]; !ok || e.Time.Before(first) {
-			since[e.State] = e.Time
-		}
-	}
-	plans := map[string][]PlanSummary{}
-	for state, first := range since {
-		q := Prefixed(planPartition(state), "plan#")
-		q.From += stamp(first)
-		found, err := values[PlanSummary](ctx, l.store, q)
-		if plans[state] = found; err != nil {
-			return nil, err
-		}
-	}
-
-	shards, proofs := map[Key]map[string][]string{}, map[Key]drift.Entry{}
-	for _, e := range entries {
-		for _, m := range e.Moves {
-			for _, plan := range plans[e.State] {
-				if m.Next == "" || plan.Time.Before(e.Time) {
-					continue
-				}
-				key := plan.cleanKey(e.State, m.Address)
-				if _, read := shards[key]; !read {
-					shard, err := get[map[string][]string](ctx, l.store, key)
-					if shards[key] = shard.value; err != nil {
-						return nil, err
-					}
-				}
-				sets, clean := shards[key][m.Address]
-				if proof := drift.CleanPlan(e.Subject, e.State, plan.Time, m.Address, sets); clean && proof.Proof.Settles(m, e.Position) {
-					proofs[entryKey(proof.Subject, proof.Position)] = proof
-					break
-				}
+	observations := map[string]*drift.PlanObservation{}
+	if !p.Observed {
+		lists, err := getAll[map[string][]string](ctx, l.store, listKeys)
+		for _, address := range addresses {
+			if sets, clean := lists[p.listKey(address)].value[address]; clean {
+				observations[address] = &drift.PlanObservation{Action: drift.NoOp, Sets: sets, Valueless: true}
 			}
 		}
+		return observations, err
 	}
-	return slices.Collect(maps.Values(proofs)), nil
+	lists, err := getAll[map[string]string](ctx, l.store, listKeys)
+	if err != nil {
+		return nil, err
+	}
+	keyOf := map[string]Key{}
+	for _, address := range addresses {
+		if digest, listed := lists[p.listKey(address)].value[address]; listed {
+			keyOf[address] = observationKey(p.State, digest)
+			keys = append(keys, keyOf[address])
+		}
+	}
+	found, err := getAll[*drift.PlanObservation](ctx, l.store, keys)
+	for address, key := range keyOf {
+		if o := found[key].value; o != nil {
+			observations[address] = o
+		}
+	}
+	return observations, err
 }
 
-// addEntries settles entries that come from no change.
-func (l *Ledger) addEntries(ctx context.Context, entries []drift.Entry) (Receipt, error) {
-	touched := newHistories(len(entries))
-	for _, e := range entries {
-		touched.add(&filed{Entry: e, Seq: 1, loud: true})
+// PlanStored brings up to date the findings that a stored plan bears on, given the entries for the drift that it found.
+func (l *Ledger) PlanStored(ctx context.Context, state string, at time.Time, found []drift.Entry) (Receipt, error) {
+	entries, keys := make([]*filed, len(found)), make([]Key, len(found))
+	for i, e := range found {
+		entries[i] = &filed{Entry: e, loud: true}
+		keys[i] = entryKey(e.Subject, e.Position)
 	}
-	var receipt Receipt
-	_, loud, err := l.sortOut(ctx, touched.list)
-	if err == nil {
-		err = l.settleAll(ctx, loud, &receipt)
+	earlier, err := getAll[filed](ctx, l.store, keys)
+	if err != nil {
+		return Receipt{}, err
 	}
-	return receipt, err
+	// A late state version can alter an entry, which then takes the next number.
+	for i, f := range entries {
+		old := earlier[keys[i]].value
+		f.Seq = old.Seq
+		if old.Event == nil || !bytes.Equal(old.ready().body, f.ready().body) {
+			f.Seq, f.body = old.Seq+1, nil
+		}
+	}
+	return l.tellFollowers(ctx, map[string]time.Time{planFollowers(state): at}, entries)
 }

@@ -3,10 +3,7 @@ package ledger
 import (
 	"context"
 	"errors"
-	"maps"
 	"slices"
-
-	"github.com/driftledger/driftledger/internal/drift"
 )
 
 // Outcome is what became of a verdict.
@@ -30,6 +27,9 @@ type Receipt struct {
 // Record stores verdicts on distinct changes, and brings findings and alerts into line with them.
 // Each step is harmless to repeat, so recording a verdict again completes what a crash cut short.
 func (l *Ledger) Record(ctx context.Context, verdicts []Verdict) (Receipt, error) {
+	if err := l.compareFormat1(ctx, verdicts); err != nil {
+		return Receipt{}, err
+	}
 	drafts, now := make([]draft, len(verdicts)), l.now()
 	err := l.Compute(ctx, len(verdicts), func(_ context.Context, i int) error {
 		drafts[i] = verdicts[i].draft(now)
@@ -38,47 +38,30 @@ func (l *Ledger) Record(ctx context.Context, verdicts []Verdict) (Receipt, error
 	if err != nil {
 		return Receipt{}, err
 	}
-	var (
-		receipt = Receipt{Outcomes: make([]Outcome, len(drafts))}
-		proofs  []drift.Entry
-	)
-	err = l.pooling(ctx, 3*len(drafts), func(l *Ledger) error {
-		outOfLine, err := l.storeDrafts(ctx, drafts, &receipt)
-		if err == nil {
-			proofs, err = l.catchUp(ctx, outOfLine) // now, or its reads would queue behind the pooled writes
-		}
-		return err
-	})
-	if err != nil {
-		return receipt, err
-	}
-	proven, err := l.addEntries(ctx, proofs)
-	receipt.add(proven)
+	receipt := Receipt{Outcomes: make([]Outcome, len(drafts))}
+	err = l.pooling(ctx, 3*len(drafts), func(l *Ledger) error { return l.storeDrafts(ctx, drafts, &receipt) })
 	return receipt, err
 }
 
 // storeDrafts stores revisions, and files those that no other writer got to first.
-func (l *Ledger) storeDrafts(ctx context.Context, drafts []draft, receipt *Receipt) (outOfLine []drift.Entry, err error) {
+func (l *Ledger) storeDrafts(ctx context.Context, drafts []draft, receipt *Receipt) error {
 	if !l.Exclusive() {
 		if err := l.putRevisions(ctx, drafts, revisionsOf(drafts)); err != nil {
-			return nil, err
+			return err
 		}
 		return l.fileDrafts(ctx, drafts, receipt)
 	}
 	// With no other writer the order is free. Filing takes one core, so another encodes the revisions meanwhile.
 	revisions := make(chan []Write, 1)
 	go func() { revisions <- revisionsOf(drafts) }()
-	outOfLine, err = l.fileDrafts(ctx, drafts, receipt)
-	return outOfLine, errors.Join(err, l.putRevisions(ctx, drafts, <-revisions))
+	err := l.fileDrafts(ctx, drafts, receipt)
+	return errors.Join(err, l.putRevisions(ctx, drafts, <-revisions))
 }
 
-// fileDrafts puts revisions into their resources' histories, and gives the entries that put a state out of line.
-func (l *Ledger) fileDrafts(ctx context.Context, drafts []draft, receipt *Receipt) (outOfLine []drift.Entry, err error) {
-	var (
-		pointers []Write
-		drifters = map[Key]Write{}
-		touched  = newHistories(len(drafts))
-	)
+// fileDrafts puts revisions into their resources' histories.
+func (l *Ledger) fileDrafts(ctx context.Context, drafts []draft, receipt *Receipt) error {
+	var pointers []Write
+	touched := newHistories(len(drafts))
 	for i := range drafts {
 		d := &drafts[i]
 		if receipt.Outcomes[i] = d.outcome; d.outcome == Overtaken {
@@ -86,21 +69,17 @@ func (l *Ledger) fileDrafts(ctx context.Context, drafts []draft, receipt *Receip
 		}
 		pointers = append(pointers, d.pointers...)
 		for k := range d.entries {
-			f := &d.entries[k]
-			if touched.add(f); f.Alert != nil && f.State != "" {
-				driftersOf(&f.Entry, drifters)
-				outOfLine = append(outOfLine, f.Entry)
-			}
+			touched.add(&d.entries[k])
 		}
 	}
-	if _, err := l.store.Put(ctx, slices.AppendSeq(pointers, maps.Values(drifters))...); err != nil {
-		return nil, err
+	if _, err := l.store.Put(ctx, pointers...); err != nil {
+		return err
 	}
 	loud, err := l.fileQuietly(ctx, touched.list)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	return outOfLine, l.settleAll(ctx, loud, receipt)
+	return l.settleAll(ctx, loud, receipt)
 }
 
 // revisionsOf encodes the revisions that are new.
@@ -158,7 +137,7 @@ func (l *Ledger) settleAgainstOthers(ctx context.Context, h *history) (Receipt, 
 			}
 		}
 		moved = true
-		settled, err := l.settle(ctx, h.head, h.subject, h.entries)
+		settled, err := l.settle(ctx, h)
 		receipt.add(settled)
 		return err
 	})

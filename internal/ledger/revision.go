@@ -33,12 +33,17 @@ type Revision struct {
 
 	// Digest covers all else that the verdict led to, to tell whether another one differs.
 	Digest string `json:"digest"`
+	// Format is 0 for a revision of format 1, whose Digest is of entries that are no longer written.
+	Format int `json:"format,omitzero"`
 	// Filed lists where earlier revisions had entries, so that none is left behind. Alerted
 	// reports that one of those had an alert.
 	Filed   []filing `json:"filed,omitempty"`
 	Alerted bool     `json:"alerted,omitzero"`
 	// Entries lists where this revision has them.
 	Entries []filing `json:"entries,omitempty"`
+
+	// observed is the Observation of a revision of format 1 as Latest read it, before a judge had it.
+	observed []byte
 }
 
 type filing struct {
@@ -78,6 +83,9 @@ func (l *Ledger) Latest(ctx context.Context, changes []string) (map[string]*Revi
 	for i, revision := range found {
 		if revision != nil {
 			latest[changes[i]] = revision
+			if revision.Format == 0 {
+				revision.observed = encode(revision.Observation)
+			}
 		}
 	}
 	return latest, err

@@ -15,43 +15,51 @@ type arrival struct {
 	replaces *drift.Alert
 }
 
-// settle takes entries into one resource's history, and commits them with the findings and
+// settle takes entries and new evidence into one resource's history, and commits them with the findings and
 // alerts that follow. It fails with ErrConflict if another writer moved the head.
-func (l *Ledger) settle(ctx context.Context, h stored[head], subject drift.Subject, entries []*filed) (Receipt, error) {
-	arrivals, err := l.arrivals(ctx, entries)
-	if err != nil || len(arrivals) == 0 && h.value.Stale == "" {
+func (l *Ledger) settle(ctx context.Context, news *history) (Receipt, error) {
+	h := news.head
+	arrivals, err := l.arrivals(ctx, news.entries)
+	if err != nil || len(arrivals) == 0 && h.value.Stale == "" && news.evidence == "" {
 		return Receipt{}, err
 	}
-
-	// While a finding is open and the head is not stale, every entry comes through here. So
-	// entries in order need nothing read: the head holds all that came before them.
 	marked := h.value
-	from, appending := h.value.Stale, h.value.Stale == "" && h.value.Timeline.Open != nil
+	h.value.upgrade()
+	if i := slices.IndexFunc(arrivals, func(a arrival) bool { return a.Alert() != nil }); i >= 0 {
+		h.value.First = earliest(h.value.First, arrivals[i].Position)
+	}
+	from := h.value.Stale
 	if len(arrivals) > 0 {
 		from = earliest(from, arrivals[0].Position)
 	}
-	appending = appending && from > h.value.Timeline.Last
-	if i := slices.IndexFunc(arrivals, func(a arrival) bool { return a.Alert != nil }); i >= 0 {
-		h.value.First = earliest(h.value.First, arrivals[i].Position)
+	if news.evidence != "" {
+		from = earliest(from, max(news.evidence, h.value.First))
 	}
+	// Unless the timeline is idle or the head is stale, every entry comes through here. So
+	// entries in order need no others read: the head holds all that came before them.
+	appending := h.value.Stale == "" && !h.value.Timeline.Idle() && from.Second() > h.value.Timeline.Last
 	h.value.Stale = from
-
-	fold := newFold(subject, h.value.Timeline)
 	if appending {
-		for _, a := range arrivals {
-			fold.add(&a.Entry)
+		entries := make([]*drift.Entry, len(arrivals))
+		for i, a := range arrivals {
+			entries[i] = &a.Entry
 		}
-	} else {
-		// The mark sends quiet writers here too: see fileQuietly. Marking twice would only undo
-		// the work of the writer that is ahead.
-		if !l.Exclusive() && (marked.Stale != from || marked.First != h.value.First) {
-			if err := l.commit(ctx, &h); err != nil {
-				return Receipt{}, err
-			}
-		}
-		if fold, err = l.refold(ctx, subject, h.value, arrivals, marked.First != ""); err != nil {
+		fold := newFold(news.subject, h.value.Timeline)
+		if err := l.run(ctx, fold, &h.value, entries); err != nil {
 			return Receipt{}, err
 		}
+		return l.publish(ctx, h, fold, arrivals)
+	}
+	// The mark sends quiet writers here too: see fileQuietly. Marking twice would only undo
+	// the work of the writer that is ahead.
+	if !l.Exclusive() && (marked.Stale != from || marked.First != h.value.First) {
+		if err := l.commit(ctx, &h); err != nil {
+			return Receipt{}, err
+		}
+	}
+	fold, err := l.replay(ctx, news.subject, &h.value, arrivals, marked.First != "")
+	if err != nil {
+		return Receipt{}, err
 	}
 	return l.publish(ctx, h, fold, arrivals)
 }
@@ -69,7 +77,7 @@ func (l *Ledger) arrivals(ctx context.Context, entries []*filed) ([]arrival, err
 	var news []arrival
 	for i, f := range entries {
 		if old := olds[keys[i]]; old.version < f.version(true) {
-			news = append(news, arrival{filed: f, replaces: old.value.Alert})
+			news = append(news, arrival{filed: f, replaces: old.value.Alert()})
 		}
 	}
 	slices.SortFunc(news, func(a, b arrival) int { return cmp.Compare(a.Position, b.Position) })
@@ -80,28 +88,35 @@ func (l *Ledger) arrivals(ctx context.Context, entries []*filed) ([]arrival, err
 // unless that is too much for one; then the head stays stale until the last.
 func (l *Ledger) publish(ctx context.Context, h stored[head], f *fold, arrivals []arrival) (Receipt, error) {
 	groups, receipt := f.writes()
-	for _, episode := range f.restated() {
-		refresh, err := l.requeue(ctx, episode, arrivals)
-		if err != nil {
-			return Receipt{}, err
-		}
-		for _, w := range refresh {
-			receipt.Conversations = append(receipt.Conversations, Conversation(w.Partition))
-		}
-		// With the findings, so that no crash leaves a message saying what is no longer so.
-		groups = slices.Insert(groups, 0, refresh)
-	}
-	for _, a := range arrivals {
-		group := []Write{a.write(true)}
-		for _, alert := range a.alerts(f.outcomes[a.Position]) {
+	news := f.alertNews(arrivals)
+	queue := func(group []Write, alerts []*drift.Alert) []Write {
+		for _, alert := range alerts {
 			group = append(group, queueAlert(alert)...)
 			receipt.Conversations = append(receipt.Conversations, conversationOf(alert))
 		}
-		groups = append(groups, group)
+		return group
+	}
+	// Alerts of stored entries go ahead of the findings, so that no crash leaves a message saying what is no longer so.
+	var ahead [][]Write
+	arrived := make(map[drift.Position]bool, len(arrivals))
+	for _, a := range arrivals {
+		arrived[a.Position], groups = true, append(groups, queue([]Write{a.write(true)}, news[a.Position]))
+	}
+	for _, e := range f.alerting {
+		if !arrived[e.Position] && len(news[e.Position]) > 0 {
+			ahead = append(ahead, queue(nil, news[e.Position]))
+		}
+	}
+	for _, episode := range f.restated() {
+		again, err := l.latestAlerts(ctx, episode, func(at drift.Position) bool { return len(news[at]) > 0 })
+		if err != nil {
+			return Receipt{}, err
+		}
+		ahead = append(ahead, queue(nil, again))
 	}
 
 	var writes []Write
-	for _, group := range groups {
+	for _, group := range slices.Concat(ahead, groups) {
 		if len(writes)+len(group) >= MaxCommit {
 			if err := l.commit(ctx, &h, writes...); err != nil {
 				return Receipt{Conversations: receipt.Conversations}, err
@@ -110,30 +125,52 @@ func (l *Ledger) publish(ctx context.Context, h stored[head], f *fold, arrivals 
 		}
 		writes = append(writes, group...)
 	}
-	h.value.Timeline, h.value.Stale = f.timeline, ""
+	h.value.Timeline, h.value.Stale = f.Timeline, ""
 	if err := l.commit(ctx, &h, writes...); err != nil {
 		return Receipt{Conversations: receipt.Conversations}, err
 	}
 	return receipt, nil
 }
 
-// alerts gives what Slack must be told of an arrival: its alert if that is new or altered, and
-// the withdrawal of one that it no longer stands for. into is the episode as the arrival left it.
-func (a arrival) alerts(into *drift.Episode) []*drift.Alert {
-	var alerts []*drift.Alert
-	if old := a.replaces; old != nil && (a.Alert == nil || alertKey(old) != alertKey(a.Alert)) {
-		withdrawn := *old
-		withdrawn.Withdrawn = true
-		alerts = append(alerts, &withdrawn)
-	}
-	if a.Alert != nil && into != nil && !bytes.Equal(encode(a.Alert), encode(a.replaces)) {
-		alert := *a.Alert
-		if x := into.Finding.Exception; x != nil && x.Scope == drift.TheResource && a.Time.Before(x.Until) {
-			alert.Held = "an exception covers the resource"
+// alertNews gives what Slack must be told of each entry: its alert if that is new or altered, and the
+// withdrawal of one that no longer stands. An alert stands while its entry is in a finding, which a late
+// entry can alter for another.
+func (f *fold) alertNews(arrivals []arrival) map[drift.Position][]*drift.Alert {
+	news, was, now := map[drift.Position][]*drift.Alert{}, listOf(f.known), listOf(f.episodes)
+	compare := func(e *drift.Entry, old *drift.Alert) {
+		var alert *drift.Alert
+		episode := now.announcing(e)
+		if episode != nil {
+			alert = e.Alert()
 		}
-		alerts = append(alerts, &alert)
+		if old != nil && (alert == nil || alertKey(old) != alertKey(alert)) {
+			withdrawn := *old
+			withdrawn.Withdrawn = true
+			news[e.Position] = append(news[e.Position], &withdrawn)
+		}
+		if alert != nil && alert != old && (old == nil || !bytes.Equal(encode(alert), encode(old))) {
+			news[e.Position] = append(news[e.Position], cmp.Or(f.outcomes[e.Position], episode).Held(alert))
+		}
 	}
-	return alerts
+	arrived := make(map[drift.Position]bool, len(arrivals))
+	for _, a := range arrivals {
+		arrived[a.Position] = true
+		old := a.replaces
+		if _, planned := a.Event.(*drift.PlanDriftEvent); planned && was.announcing(&a.Entry) == nil {
+			old = nil
+		}
+		compare(&a.Entry, old)
+	}
+	for _, e := range f.alerting {
+		switch {
+		case arrived[e.Position]:
+		case was.announcing(e) != nil:
+			compare(e, e.Alert())
+		default:
+			compare(e, nil)
+		}
+	}
+	return news
 }
 
 // commit writes the head, with anything else, if no other writer has moved it.

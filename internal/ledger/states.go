@@ -67,6 +67,8 @@ type StateVersion struct {
 	Lineage   string    `json:"lineage,omitempty"`
 	Digest    string    `json:"digest"` // of its claims
 	Instances int       `json:"instances"`
+	// Code is what the code, as last read with this version, wants beyond it.
+	Code *tenure.Unapplied `json:"code,omitzero"`
 }
 
 func versionKey(state string, t time.Time) Key {
@@ -83,29 +85,39 @@ func (l *Ledger) LatestVersion(ctx context.Context, state string) (StateVersion,
 	return StateVersion{}, false, nil
 }
 
-// Slot places a time among a state's versions, and gives the version of that very time if there is one.
-func (l *Ledger) Slot(ctx context.Context, state string, t time.Time) (tenure.Slot, *StateVersion, error) {
+// VersionsSince gives a state's versions from a time on, oldest first.
+func (l *Ledger) VersionsSince(ctx context.Context, state string, since time.Time) ([]StateVersion, error) {
+	q := Prefixed(statePartition(state), "version#")
+	q.From = versionKey(state, since).Sort
+	return values[StateVersion](ctx, l.store, q)
+}
+
+// Neighbours are the indexed versions before, at and after a time. Each may be nil.
+type Neighbours struct{ Previous, Same, Next *StateVersion }
+
+// Slot places a time among a state's versions.
+func (l *Ledger) Slot(ctx context.Context, state string, t time.Time) (tenure.Slot, Neighbours, error) {
 	slot, at := tenure.Slot{Time: t}, versionKey(state, t)
 	before, after := Prefixed(at.Partition, "version#"), Prefixed(at.Partition, "version#")
 	before.To, before.Descending, before.Limit = at.Sort, true, 1
 	after.From, after.Limit = at.Sort, 2
 
-	var same *StateVersion
+	var near Neighbours
 	for _, q := range []Query{before, after} {
 		versions, err := queryAll[StateVersion](ctx, l.store, q)
 		if err != nil {
-			return slot, nil, err
+			return slot, near, err
 		}
 		for _, v := range versions {
 			switch {
 			case v.key == at:
-				same = &v.value
+				near.Same = &v.value
 			case v.key.Sort < at.Sort:
-				slot.Previous = v.value.Time
+				slot.Previous, near.Previous = v.value.Time, &v.value
 			case slot.Next.IsZero():
-				slot.Next = v.value.Time
+				slot.Next, near.Next = v.value.Time, &v.value
 			}
 		}
 	}
-	return slot, same, nil
+	return slot, near, nil
 }

@@ -2,9 +2,11 @@ package ledger
 
 import (
 	"bytes"
+	"context"
 	"crypto/sha256"
 	"encoding/hex"
 	"slices"
+	"strconv"
 	"time"
 
 	"github.com/driftledger/driftledger/internal/drift"
@@ -16,6 +18,31 @@ type Verdict struct {
 	// Previous is the last stored revision, if there is one.
 	Previous *Revision
 	Cause    Cause
+
+	// refiles means that Previous is of format 1, and that the judgement's entries may stand under its number.
+	refiles bool
+}
+
+// compareFormat1 finds the verdicts that would amend a revision of format 1 only by the form of its entries.
+// Once those have been filed in today's form, they are what another judgement is compared with.
+func (l *Ledger) compareFormat1(ctx context.Context, verdicts []Verdict) error {
+	return l.Each(ctx, len(verdicts), func(ctx context.Context, i int) error {
+		v := &verdicts[i]
+		if v.Previous == nil || v.Previous.Format != 0 || !bytes.Equal(v.Previous.observed, encode(v.Observation)) {
+			return nil
+		}
+		entries := entriesOf(v.Judgement, v.Previous.Seq)
+		keys := make([]Key, len(entries))
+		for k := range entries {
+			keys[k] = entries[k].key
+		}
+		stored, err := l.store.Get(ctx, keys...)
+		v.refiles = len(entries) == len(v.Previous.Entries) && !slices.ContainsFunc(entries, func(f filed) bool {
+			item, found := stored[f.key]
+			return !found || item.Version >= firstEntryVersion && !bytes.Equal(item.Body, f.body)
+		})
+		return err
+	})
 }
 
 // Alike reports whether storing one judgement after the other would amend nothing.
@@ -23,10 +50,10 @@ func Alike(a, b *drift.Judgement) bool {
 	return sameChange(a.Change, b.Change) && digestOf(a, entriesOf(a, 1)) == digestOf(b, entriesOf(b, 1))
 }
 
-// sameChange leaves out the configuration's hash: an edit to the configuration amends only the
-// verdicts that it alters.
+// sameChange leaves out the configuration's hash and the reasons. So an edit to the configuration amends only
+// the verdicts that it alters, and rewording a reason amends none.
 func sameChange(a, b drift.Change) bool {
-	a.ConfigHash = b.ConfigHash
+	a.ConfigHash, a.Reasons = b.ConfigHash, b.Reasons
 	return bytes.Equal(encode(&a), encode(&b))
 }
 
@@ -36,7 +63,11 @@ func digestOf(j *drift.Judgement, entries []filed) string {
 	for i := range entries {
 		covered = append(covered, entries[i].body...)
 	}
-	for _, texts := range [...][]string{j.Names, j.Awaits, {j.Observation.Record.UserAgent}} {
+	// The reasons are not compared, so the facts that only they show are.
+	if len(j.Observation.Sessions) > 0 {
+		covered = append(covered, encode(j.Observation.Sessions)...)
+	}
+	for _, texts := range [...][]string{j.Names, j.Awaits, j.Rivals, {j.Observation.Record.UserAgent, strconv.FormatBool(j.Due.IsZero())}} {
 		for _, text := range texts {
 			covered = append(append(covered, text...), 0)
 		}
@@ -58,13 +89,13 @@ type draft struct {
 
 func (v Verdict) draft(now time.Time) draft {
 	d := draft{outcome: Added, entries: entriesOf(v.Judgement, 1), pointers: pointersTo(v.Judgement), awaits: v.Awaits}
-	r := &Revision{Seq: 1, RecordedAt: now.UTC(), Change: v.Change, Observation: v.Observation, Digest: digestOf(v.Judgement, d.entries)}
+	r := &Revision{Format: Format, Seq: 1, RecordedAt: now.UTC(), Change: v.Change, Observation: v.Observation, Digest: digestOf(v.Judgement, d.entries)}
 	for i := range d.entries {
 		r.Entries = append(r.Entries, filing{d.entries[i].Subject, d.entries[i].Position})
 	}
 	switch last := v.Previous; {
 	case last == nil:
-	case last.Digest == r.Digest && sameChange(last.Change, r.Change):
+	case (last.Digest == r.Digest || v.refiles) && sameChange(last.Change, r.Change):
 		d.outcome, r = Repeated, last
 	default:
 		d.outcome = Amended

@@ -23,7 +23,8 @@ func pointersTo(j *drift.Judgement) []Write {
 		if !covered[name] {
 			covered[name] = true
 			watcher := drift.Entry{Subject: drift.Subject{Name: name}, Position: j.Position(), Change: change}
-			writes = append(writes, set(entryKey(watcher.Subject, watcher.Position), filed{Entry: watcher}))
+			f := (&filed{Entry: watcher}).ready()
+			writes = append(writes, Write{Item: Item{Key: f.key, Version: 1, Body: f.body}})
 		}
 	}
 	if !j.Due.IsZero() {
@@ -104,7 +105,7 @@ func (l *Ledger) Watchers(ctx context.Context, s Stir) ([]string, error) {
 		if err != nil {
 			return nil, err
 		}
-		if e := found.value; e.Change != "" && (!s.Sighting || e.BySightings || e.Void()) {
+		if e := found.value; e.Change != "" && (!s.Sighting || e.BySightings || e.Event == nil) {
 			changes = append(changes, e.Change)
 		}
 	}

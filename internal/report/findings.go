@@ -38,14 +38,11 @@ func (f finding) Name() string {
 }
 
 // Advice is the next step, without the code that may follow it.
-func (f finding) Advice() string {
-	advice, _, _ := strings.Cut(f.NextStep, "\n\n")
-	return advice
-}
+func (f finding) Advice() string { return f.Step.Sentence() }
 
 // Code is the lines of Terraform that the next step proposes.
 func (f finding) Code() []string {
-	_, code, _ := strings.Cut(f.NextStep, "\n\n")
+	code := f.Step.Code()
 	if code == "" {
 		return nil
 	}

@@ -141,7 +141,7 @@ func TestResults(t *testing.T) {
 			call: `cloudwatch:PutMetricAlarm alarm {"alarmName":"it","period":60}`,
 			want: want{"period": setting.Of("60"), "alarm_actions": setting.Absent, "alarm_description": setting.Unknown}},
 		"a deleted facet": {instance: `aws_s3_bucket_public_access_block {}`, call: `s3:DeleteBucketPublicAccessBlock bucket {"bucketName":"it"}`,
-			want: want{"block_public_acls": setting.Absent, "block_public_policy": setting.Absent, "ignore_public_acls": setting.Absent, "restrict_public_buckets": setting.Absent}},
+			want: want{"block_public_acls": "=false", "block_public_policy": "=false", "ignore_public_acls": "=false", "restrict_public_buckets": "=false"}},
 		"a part that no state holds": {instance: `aws_lambda_function {"description":"d"}`, call: `lambda:UpdateAlias function {"functionName":"it","name":"live","description":"d"}`,
 			want: want{"alias[live].description": setting.Of("d")}},
 		"an old version": {instance: `aws_lambda_function {}`, call: `lambda:DeleteFunction function {"functionName":"it","qualifier":"3"}`,

@@ -1,117 +1,146 @@
 package forecast
 
 import (
-	"slices"
 	"strings"
 
-	"github.com/driftledger/driftledger/internal/catalog"
-	"github.com/driftledger/driftledger/internal/drift/edit"
 	"github.com/driftledger/driftledger/internal/drift/importid"
-	"github.com/driftledger/driftledger/internal/drift/ownership"
 	"github.com/driftledger/driftledger/internal/text/hcltext"
 )
 
-const maxStep = 600
+// Action is what a person should do about a setting.
+type Action string
 
-// step says what a person should do. What would not fit is left out, since cut HCL is of no use.
-func (in Input) step(e edit.Edit, next NextApply, a catalog.Argument) string {
-	sentence, code := in.advice(e, next, a)
-	switch {
-	case code != "" && len(sentence)+len(":\n\n")+len(code) <= maxStep:
-		return sentence + ":\n\n" + code
-	case len(sentence) < maxStep:
-		return sentence + "."
-	}
-	return strings.ToValidUTF8(sentence[:maxStep-len("…")], "") + "…"
+// The actions.
+const (
+	ApplyToUndo      Action = "apply_to_undo"     // or change the code to keep it
+	ApplyToRestore   Action = "apply_to_restore"  // or take the instance out of the code
+	RunPlan          Action = "run_plan"          // to see whether an apply undoes it
+	PlanEachState    Action = "plan_each_state"   // several instances fit
+	AvoidReplacement Action = "avoid_replacement" // before an apply destroys the resource
+	MatchInCode      Action = "match_in_code"     // it cannot be undone
+	ConfirmCode      Action = "confirm_code"      // the code has the value, and nothing shows that it is merged
+	SetInCode        Action = "set_in_code"       // the code leaves it to AWS
+	StopIgnoring     Action = "stop_ignoring"
+	ImportIt         Action = "import"
+	WriteInCode      Action = "write_in_code" // it was deleted, and no state held it
+	UndoByHand       Action = "undo_by_hand"
+	// AsStored is a step that format 1 of the ledger kept only as words.
+	AsStored Action = "as_stored"
+)
+
+// Step is what a person should do next. The zero Step is none.
+type Step struct {
+	Action Action `json:"action"`
+	// Address is the instance whose code decides the setting. That may be another than the resource's
+	// own: an *_exclusive resource is the one that undoes an addition.
+	Address  string `json:"address,omitempty"`
+	Argument string `json:"argument,omitempty"`
+	Key      string `json:"key,omitempty"` // of a tag, a rule or another part of the argument
+	// Value is the current one, if it can be written as code. Bare marks a number or a boolean.
+	Value   string          `json:"value,omitempty"`
+	Bare    bool            `json:"bare,omitzero"`
+	Removed bool            `json:"removed,omitzero"`
+	Import  importid.Import `json:"import,omitzero"`
+
+	// Words and HCL are those of an AsStored step.
+	Words string `json:"words,omitempty"`
+	HCL   string `json:"hcl,omitempty"`
 }
 
-// advice gives a sentence without its full stop, and any HCL to follow it.
-func (in Input) advice(e edit.Edit, next NextApply, a catalog.Argument) (sentence, code string) {
-	deleted := e.Setting == edit.Whole && e.Op == edit.Remove
-	switch h := in.Holder; {
-	case in.Match == ownership.Ambiguous:
-		return "Several instances fit this resource. Run a plan in each of their states", ""
-	case (h == nil || in.onChild()) && deleted:
-		return "No state holds it, so no apply will bring it back. If it is needed, write it in code", ""
-	case h == nil && e.Attribute() == "records":
-		return adoption(importid.Part(in.Target.Ref, in.Call, e))
-	case h == nil || in.onChild() && next == Blind:
-		return adoption(importid.Resource(in.Target.Ref, in.Call))
-	case next == Recreates:
-		return "Apply to bring it back. To do without it, remove " + h.Address + " from the code", ""
-	case next == Blind && in.ignored(e):
-		return "Undo it by hand, or take " + e.Attribute() + " out of the ignore_changes of " + h.Address, ""
-	case next == Blind:
-		return in.blindAdvice(e, a)
+// String gives the sentence and then, after a blank line, any code.
+func (s Step) String() string {
+	if code := s.Code(); code != "" {
+		return s.Sentence() + "\n\n" + code
 	}
-	lead := "Apply to undo it. To keep it, "
-	if next == Unknown {
-		lead = "Run a plan to see whether an apply undoes it. To keep it, "
+	return s.Sentence()
+}
+
+// Sentence puts the step into words. It ends in a colon if Code follows it.
+func (s Step) Sentence() string {
+	switch {
+	case s.Action == "" || s.Action == AsStored:
+		return s.Words
+	case s.Code() != "":
+		return s.advice() + ":"
 	}
-	switch address := in.Holder.Address; {
-	case e.Attribute() == "tags" && e.Op == edit.Remove && e.Key() != "":
-		return lead + "take the tag " + hcltext.Quote(e.Key()) + " out of " + address, ""
-	case a.Name == "tags":
-		return lead + "add it to the tags of " + address, assignment(e, a)
-	case a.Name == "":
-		return lead + "make the same change in the code of " + address, ""
-	case separate[a.Name] != nil && e.Key() != "":
-		return lead + "make the same change to " + hcltext.Quote(e.Key()) + " under " + a.Name + " in " + address, ""
+	return s.advice() + "."
+}
+
+func (s Step) advice() string {
+	switch s.Action {
+	case ApplyToUndo:
+		return "Apply to undo it. To keep it, " + s.keeping()
+	case ApplyToRestore:
+		return "Apply to bring it back. To do without it, remove " + s.Address + " from the code"
+	case RunPlan:
+		return "Run a plan to see whether an apply undoes it. To keep it, " + s.keeping()
+	case PlanEachState:
+		return "Several instances fit this resource. Run a plan in each of their states"
+	case AvoidReplacement:
+		return "Do not apply yet, or " + s.Address + " is destroyed and made again. Undo the change by hand, or " + s.keeping()
+	case MatchInCode:
+		return "AWS cannot undo this, so " + s.keeping()
+	case ConfirmCode:
+		return "The code of " + s.Address + " already has this value. Apply it, or submit a plan of the default branch, to close the finding"
+	case SetInCode:
+		return "The code leaves " + s.Argument + " to AWS. Undo the change by hand, or set it in " + s.Address
+	case StopIgnoring:
+		return "Undo it by hand, or take " + s.Argument + " out of the ignore_changes of " + s.Address
+	case ImportIt:
+		return "No state holds it. Undo it by hand, or " + s.importing()
+	case WriteInCode:
+		return "No state holds it, so no apply will bring it back. If it is needed, write it in code"
 	default:
-		return lead + "change " + a.Name + " in " + address, assignment(e, a)
+		return "No plan will see this. Undo it by hand, or close the finding with a reason"
 	}
 }
 
-// blindAdvice prefers a resource of the part's own to an argument of the whole, as the provider does.
-func (in Input) blindAdvice(e edit.Edit, a catalog.Argument) (sentence, code string) {
-	part := importid.Part(in.Target.Ref, in.Call, e)
-	inline := a.Name == "" || separate[a.Name] != nil
+func (s Step) keeping() string {
 	switch {
-	case e.Op != edit.Remove && !unread(in.Holder, e) && (part.ID != "" || inline && (part.Type != "" || e.Op == edit.Add)):
-		return adoption(part)
-	case inline:
-		return "No plan will see this. Undo it by hand, or close the finding with a reason", ""
+	case s.Argument == "tags" && s.Key != "" && s.Removed:
+		return "take the tag " + hcltext.Quote(s.Key) + " out of " + s.Address
+	case s.Argument == "tags":
+		return "add it to the tags of " + s.Address
+	case s.Argument == "":
+		return "make the same change in the code of " + s.Address
+	case s.Key != "" && s.Value == "":
+		return "make the same change to " + hcltext.Quote(s.Key) + " under " + s.Argument + " in " + s.Address
 	}
-	return "The code leaves " + a.Name + " to AWS. Undo the change by hand, or set it in " + in.Holder.Address, assignment(e, a)
+	return "change " + s.Argument + " in " + s.Address
 }
 
-func adoption(i importid.Import) (sentence, code string) {
-	const lead = "No state holds it. Undo it by hand, or "
-	switch {
+func (s Step) importing() string {
+	switch i := s.Import; {
 	case i.Type == "":
-		return lead + "write it in code and import it (its Terraform type is not known)", ""
+		return "write it in code and import it (its Terraform type is not known)"
 	case i.ID == "":
-		return lead + "import it as " + i.Type + " (its import id is not known: see the provider's page for the type)", ""
+		return "import it as " + i.Type + " (its import id is not known: see the provider's page for the type)"
 	}
-	return lead + "import it", i.Block()
+	return "import it"
 }
 
-// assignment writes the edit as code, or gives "" if the record does not have its value whole.
-func assignment(e edit.Edit, a catalog.Argument) string {
-	value := e.Value
-	if value == "" || e.Op == edit.Remove || strings.HasSuffix(value, "…") || strings.Contains(e.Key(), "…") {
-		return ""
-	}
-	if slices.Contains([]string{"enabled", "disabled"}, value) { // the call's verb, in the edit's own words
-		switch {
-		case a.Form == catalog.Number && value == "enabled":
-			value = "true"
-		case a.Form == catalog.Number:
-			value = "false"
-		case a.Name == "state":
-			value = strings.ToUpper(value)
-		}
-	}
-	_, inner, nested := strings.Cut(e.Setting, ".")
+// Code gives the HCL to paste, if there is any.
+func (s Step) Code() string {
 	switch {
-	case a.Form == catalog.Map && e.Key() != "":
-		return hcltext.Quote(e.Key()) + " = " + hcltext.Quote(value)
-	case a.Form == catalog.Number && (hcltext.Literal(value) == value || e.Old != ""):
-		return a.Name + " = " + hcltext.Literal(value)
-	case a.Form == catalog.String && (e.Key() == "" || e.Attribute() != a.Name):
-		return a.Name + " = " + hcltext.Quote(value)
-	case a.Form == catalog.Block && nested && e.Old != "" && !strings.ContainsAny(inner, ".["): // state vouches for the inner name
-		return a.Name + " {\n  " + inner + " = " + hcltext.Literal(value) + "\n}"
+	case s.Action == AsStored:
+		return s.HCL
+	case s.Action == ImportIt:
+		return s.Import.Block()
+	case s.Value == "" || s.Action == ConfirmCode || s.Action == StopIgnoring || strings.Contains(s.Key, "…"):
+		return ""
+	case s.Key != "":
+		return hcltext.Quote(s.Key) + " = " + hcltext.Quote(s.Value)
+	case s.Bare:
+		return assignment(s.Argument, hcltext.Literal(s.Value))
 	}
-	return ""
+	return assignment(s.Argument, hcltext.Quote(s.Value))
+}
+
+// assignment sets a dotted argument, inside the blocks that lead to it.
+func assignment(argument, value string) string {
+	block, inner, nested := strings.Cut(argument, ".")
+	if !nested {
+		return argument + " = " + value
+	}
+	return block + " {\n  " + strings.ReplaceAll(assignment(inner, value), "\n", "\n  ") + "\n}"
 }

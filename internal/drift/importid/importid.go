@@ -13,9 +13,9 @@ import (
 
 // Import is what an import block needs. Type and ID are each empty where they are not known.
 type Import struct {
-	Type string
-	ID   string
-	Name string // any text, from which the name in code is made
+	Type string `json:"type,omitempty"`
+	ID   string `json:"id,omitempty"`
+	Name string `json:"name,omitempty"` // any text, from which the name in code is made
 }
 
 // Block gives the import block, or "" unless both the type and the id are known.

@@ -64,3 +64,9 @@ func short(id string) string {
 	}
 	return target.ShortName(id)
 }
+
+// Elsewhere reports whether two ARNs name different accounts or regions.
+func Elsewhere(a, b string) bool {
+	x, y := parseARN(a), parseARN(b)
+	return x.service != "" && y.service != "" && (x.account != y.account || x.region != y.region)
+}

@@ -33,16 +33,18 @@ type Claim struct {
 	Tags   map[string]string `json:"tags,omitempty"`
 	// Values are its settings. They are empty if it has none, and nil if they are not known.
 	Values setting.Values `json:"values,omitzero"`
-	// Settings is what ledger format 1 kept in the place of Values: some plain values, by dotted path.
-	// New claims have none. Read it through Value.
-	Settings map[string]string `json:"settings,omitempty"`
+	// Code is what the code, as last read, says of the instance. It is nil if that has no block for it.
+	Code *setting.Code `json:"code,omitzero"`
+	// AppliedCode is an earlier reading that the state agrees with better, if there was one: see Recoded.
+	AppliedCode *setting.Code `json:"applied_code,omitzero"`
 	// Uncalled means that the code no longer calls its module.
 	Uncalled bool `json:"uncalled,omitzero"`
-	// Ignores lists the code's ignore_changes, spelt as edits spell settings ("tags[Name]"); "*" is all.
-	Ignores []string `json:"ignores,omitempty"`
-	// Sets lists the top-level arguments and blocks that the code sets, dynamic ones too. It is nil when the code
-	// is unknown, and otherwise holds at least "id", which every resource has.
-	Sets []string `json:"sets,omitempty"`
+	// Settings, Ignores and Sets are what ledger format 1 kept in the place of Values and Code: some plain
+	// values, ignore_changes, and the names that the block has. New claims have none. Read them through
+	// Value, IgnoredPaths and Coded.
+	Settings map[string]string `json:"settings,omitempty"`
+	Ignores  []string          `json:"ignores,omitempty"`
+	Sets     []string          `json:"sets,omitempty"`
 	// Children are the ids of what AWS made along with it, such as an instance's root volume.
 	Children []string `json:"children,omitempty"`
 }

@@ -24,6 +24,16 @@ func (c *Claim) Value(path string) setting.Value {
 	return setting.Unknown
 }
 
+// ForgetSettings leaves what identifies the instance, and what its code ignores.
+func (c *Claim) ForgetSettings() {
+	c.Values, c.Settings, c.AppliedCode = nil, nil, nil
+	if c.Code != nil {
+		code := *c.Code
+		code.Values, code.Sets, code.Unknown = nil, nil, []string{""}
+		c.Code = &code
+	}
+}
+
 func values(in *tfstate.Instance) setting.Values {
 	if in.Values != "" {
 		return setting.Read(setting.Source{Type: in.Type, JSON: in.Values, Hidden: in.Sensitive})

@@ -14,7 +14,7 @@ func OfEventTarget(arn, role, inputPath string) Value {
 var plainTarget = []string{"id", "region", "rule", "event_bus_name", "target_id", "force_destroy", "arn", "role_arn", "input_path"}
 
 func readEventTarget(o object, m members) {
-	other := func(name string) bool { return !slices.Contains(plainTarget, attributeOf(name)) }
+	other := func(name string) bool { return !slices.Contains(plainTarget, Attribute(name)) }
 	value := o.unless(OfEventTarget(o.text("arn"), o.text("role_arn"), o.text("input_path")), "role_arn", "input_path")
 	if slices.ContainsFunc(o.hidden, other) || slices.ContainsFunc(o.members, func(m member) bool { return other(m.name) }) {
 		value = Unknown

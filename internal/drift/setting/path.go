@@ -57,8 +57,8 @@ func splitKey(path string) (name, key string, keyed bool) {
 	return name, key[:max(0, strings.LastIndexByte(key, ']'))], keyed
 }
 
-// attributeOf gives the top-level attribute that a path lies in.
-func attributeOf(path string) string {
+// Attribute gives the top-level attribute that a path lies in: "tags" for "tags[team]".
+func Attribute(path string) string {
 	if i := strings.IndexAny(path, ".["); i >= 0 {
 		return path[:i]
 	}

@@ -190,7 +190,7 @@ func (v Values) bound() {
 	}
 	sizes := map[string]int{}
 	for path := range v {
-		sizes[attributeOf(path)]++
+		sizes[Attribute(path)]++
 	}
 	attributes := slices.Sorted(maps.Keys(sizes))
 	slices.SortStableFunc(attributes, func(a, b string) int { return sizes[b] - sizes[a] })

@@ -94,7 +94,7 @@ type Holding struct {
 // Holder says how an instance of a type holds a setting, given its values.
 func (v Values) Holder(typ, path string) (Holding, bool) {
 	name, _, keyed := splitKey(path)
-	if p, ok := partOf(typ, attributeOf(name)); ok {
+	if p, ok := partOf(typ, Attribute(name)); ok {
 		if _, listed := v[path]; name != p.attribute || p.ownKeys && (!listed || !keyed) {
 			return Holding{}, false
 		}
@@ -123,3 +123,12 @@ func Same(typ, path string, a, b Value) bool {
 }
 
 var zeros = map[catalog.Form]Value{catalog.Number: textMark + "0", catalog.Bool: textMark + "false"}
+
+// HideAs makes Unknown all that another reading of the same instance leaves so.
+func (v Values) HideAs(other Values) {
+	for path, value := range other {
+		if value == Unknown {
+			v.forget(path)
+		}
+	}
+}

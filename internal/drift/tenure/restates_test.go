@@ -7,6 +7,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/driftledger/driftledger/internal/drift/ownership"
+	"github.com/driftledger/driftledger/internal/drift/setting"
 	"github.com/driftledger/driftledger/internal/drift/tenure"
 )
 
@@ -14,7 +15,7 @@ func TestARestatementLeavesThePastAsItWas(t *testing.T) {
 	claim := rapid.Custom(func(t *rapid.T) *ownership.Claim {
 		c := group(rapid.SampledFrom([]string{"", "sg-1", "sg-1", "sg-2"}).Draw(t, "id"))
 		if c != nil {
-			c.Settings = map[string]string{"description": rapid.SampledFrom([]string{"a", "b"}).Draw(t, "description")}
+			c.Values = setting.Values{"description": setting.Of(rapid.SampledFrom([]string{"a", "b"}).Draw(t, "description"))}
 		}
 		return c
 	})

@@ -29,12 +29,14 @@ type Span struct {
 	After time.Time `json:"after,omitzero"`
 	// Claim is nil while the address held nothing.
 	Claim *ownership.Claim `json:"claim,omitempty"`
-	// Replaced is the other resource that the address last held. Only Under sets it.
-	Replaced *ownership.Claim `json:"replaced,omitempty"`
 }
 
 // Slot places a state version among the others. A neighbour that does not exist has the zero time.
-type Slot struct{ Previous, Time, Next time.Time }
+type Slot struct {
+	Previous, Time, Next time.Time
+	// Indexed means that this very version was read before, perhaps with other code.
+	Indexed bool
+}
 
 // With returns the tenure once a version is known to hold claim, or nothing if claim is nil.
 // The same versions give the same tenure in any order.
@@ -45,6 +47,9 @@ func (t Tenure) With(slot Slot, claim *ownership.Claim) Tenure {
 		if len(spans) == 0 {
 			spans = []Span{{}}
 		}
+	}
+	if claim != nil && slot.Indexed {
+		claim = claim.Recoded(t.at(slot.Time.Add(time.Nanosecond)).Claim)
 	}
 	spans = append(spans, Span{From: slot.Time, After: slot.Previous, Claim: claim})
 	if !slot.Next.IsZero() {
@@ -61,19 +66,10 @@ func (t Tenure) With(slot Slot, claim *ownership.Claim) Tenure {
 // Under returns the part of the tenure that is filed under a key.
 func (t Tenure) Under(key ownership.Key) Tenure {
 	spans := slices.Clone(t.Spans)
-	var last *ownership.Claim
 	for i, s := range t.Spans {
-		if s.Claim == nil {
-			continue
-		}
-		if !slices.Contains(s.Claim.Keys(), key) {
+		if s.Claim != nil && !slices.Contains(s.Claim.Keys(), key) {
 			spans[i].Claim = nil
-		} else if last != nil && !sameResource(last, s.Claim) {
-			bare := *last
-			bare.Tags, bare.Settings, bare.Sets = nil, nil, nil
-			spans[i].Replaced = &bare
 		}
-		last = s.Claim
 	}
 	return t.of(spans)
 }
@@ -97,7 +93,7 @@ func (t Tenure) Keys() []ownership.Key {
 // Equal reports whether two tenures of one address tell the same history.
 func (t Tenure) Equal(other Tenure) bool {
 	return slices.EqualFunc(t.Spans, other.Spans, func(a, b Span) bool {
-		return a.From.Equal(b.From) && a.After.Equal(b.After) && reflect.DeepEqual(a.Claim, b.Claim) && reflect.DeepEqual(a.Replaced, b.Replaced)
+		return a.From.Equal(b.From) && a.After.Equal(b.After) && reflect.DeepEqual(a.Claim, b.Claim)
 	})
 }
 
@@ -119,7 +115,7 @@ func (t Tenure) Pruned() Tenure {
 		}
 		if i < maxSpans/2 {
 			bare := *spans[i].Claim
-			bare.Settings = nil
+			bare.ForgetSettings()
 			spans[i-1].Claim = &bare
 			t.Spans = slices.Delete(spans, i, i+1)
 		} else {

@@ -11,6 +11,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/driftledger/driftledger/internal/drift/ownership"
+	"github.com/driftledger/driftledger/internal/drift/setting"
 	"github.com/driftledger/driftledger/internal/drift/tenure"
 )
 
@@ -110,7 +111,7 @@ func TestPruningForgetsSettingsBeforeResources(t *testing.T) {
 	claims := []*ownership.Claim{group("sg-first")}
 	for n := range 200 {
 		c := group("sg-a")
-		c.Settings = map[string]string{"description": fmt.Sprint(n)}
+		c.Values = setting.Values{"description": setting.Of(fmt.Sprint(n))}
 		claims = append(claims, c)
 	}
 	pruned := inOrder(claims...).Pruned()

@@ -9,11 +9,10 @@ import (
 	"time"
 
 	"github.com/driftledger/driftledger/internal/config"
+	"github.com/driftledger/driftledger/internal/drift"
+	"github.com/driftledger/driftledger/internal/ingest"
 	"github.com/driftledger/driftledger/internal/source/tfplan"
 )
-
-// clockSlack is how far a runner's clock may be ahead of S3's.
-const clockSlack = 5 * time.Minute
 
 // inbox is the folder for plans, in the bucket that holds the configuration.
 func (h handler) inbox() string {
@@ -44,18 +43,14 @@ func (h handler) takePlan(ctx context.Context, cfg *config.Config, o object, key
 		return err
 	}
 	plan, err := tfplan.Read(body, state, time.Time{})
-	if err == nil && plan.Time.After(uploaded.Add(clockSlack)) {
-		err = tfplan.Inconclusive("its timestamp is later than its upload")
+	var tally ingest.Tally
+	if err = errors.Join(err, body.Close()); err == nil {
+		tally, err = h.Ingester(cfg).PlanReceived(ctx, plan, uploaded)
 	}
-	err = errors.Join(err, body.Close())
-	if why, ok := errors.AsType[tfplan.Inconclusive](err); ok {
+	if why, ok := errors.AsType[drift.Inconclusive](err); ok {
 		h.Log.WarnContext(ctx, "plan is inconclusive", "location", o.location, "reason", why)
 		return nil
 	}
-	if err != nil {
-		return fmt.Errorf("read %s: %w", o.location, err)
-	}
-	tally, err := h.Ingester(cfg).Plan(ctx, plan)
 	if err != nil {
 		return fmt.Errorf("take %s: %w", o.location, err)
 	}

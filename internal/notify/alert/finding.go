@@ -99,12 +99,14 @@ func closing(f *drift.Finding) string {
 		return "its pipeline applied it again"
 	case drift.Reverted:
 		return "the change was undone"
+	case drift.Adopted:
+		return "the code now says what AWS has"
 	case drift.Imported:
 		return "it is now in a state"
 	case drift.Deleted:
 		return "the resource was deleted"
 	case drift.PlanClean:
-		return "a plan had nothing to do"
+		return "a plan found it as the code wants it"
 	default:
 		return "closed by " + terminal.OneLine(cmp.Or(f.Evidence, "hand"), shortText)
 	}
@@ -122,12 +124,14 @@ func dated(t time.Time) string { return t.UTC().Format("2 Jan 2006 15:04 UTC") }
 // outlook says what the next apply will do and, if there is room, what a person should.
 func outlook(f *drift.Finding, withStep bool) []slack.Line {
 	line := slack.Line{{Text: "Next apply:", Bold: true}, {Text: " " + nextApply(f.NextApply)}}
+	if f.NextApply == forecast.Replaces {
+		line = slack.Line{{Text: "🚨 Next apply: " + nextApply(f.NextApply), Bold: true}}
+	}
 	if !withStep || f.NextStep == "" {
 		return []slack.Line{line}
 	}
-	sentence, hcl, _ := strings.Cut(f.NextStep, "\n\n")
-	lines := []slack.Line{line, {{Text: "Next step:", Bold: true}, {Text: " " + terminal.OneLine(sentence, longText)}}}
-	for code := range strings.Lines(hcl) {
+	lines := []slack.Line{line, {{Text: "Next step:", Bold: true}, {Text: " " + terminal.OneLine(f.Step.Sentence(), longText)}}}
+	for code := range strings.Lines(f.Step.Code()) {
 		lines = append(lines, slack.Line{{Text: terminal.OneLine(strings.TrimSuffix(code, "\n"), longText), Listing: true}})
 	}
 	return lines
@@ -139,9 +143,18 @@ func nextApply(next forecast.NextApply) string {
 		return "will undo this."
 	case forecast.Recreates:
 		return "will create it again."
+	case forecast.Replaces:
+		return "will DESTROY this resource and create another."
+	case forecast.Fails:
+		return "will try to undo this, and fail."
 	case forecast.Blind:
 		return "will not undo this."
 	default:
 		return "may or may not undo this."
 	}
+}
+
+// willBeReplaced reports whether the next apply undoes a finding's drift by destroying its resource. f may be nil.
+func willBeReplaced(f *drift.Finding) bool {
+	return f != nil && f.Status != drift.Reconciled && f.NextApply == forecast.Replaces
 }

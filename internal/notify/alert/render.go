@@ -62,6 +62,9 @@ func (l layout) render(m view, cfg *config.Config) slack.Message {
 	if m.settled() {
 		out.Headline = append(slack.Line{{Text: "✅ Reconciled: ", Bold: true}}, out.Headline...)
 	}
+	if slices.ContainsFunc(m.findings, willBeReplaced) {
+		out.Headline = append(slack.Line{{Text: "🚨 The next apply destroys a resource: ", Bold: true}}, out.Headline...)
+	}
 	groups, hidden, steps := byResource(m.Leading), m.Standing, l.steps
 	for i, group := range groups[:min(len(groups), l.resources)] {
 		paragraph := resourceLines(group[0], cfg, i < l.linked)

@@ -9,14 +9,14 @@ import (
 )
 
 // repeatedDiffs takes a state's plans, newest first.
-func repeatedDiffs(state drift.State, plans []ledger.PlanSummary) []Sign {
+func repeatedDiffs(state drift.State, plans []ledger.StoredPlan) []Sign {
 	if len(plans) < tooOften {
 		return nil
 	}
 	plans = plans[:tooOften]
 	var signs []Sign
 	for address, diff := range plans[0].Diffs {
-		if slices.ContainsFunc(plans, func(p ledger.PlanSummary) bool { return p.Diffs[address] != diff }) {
+		if slices.ContainsFunc(plans, func(p ledger.StoredPlan) bool { return p.Diffs[address] != diff }) {
 			continue
 		}
 		signs = append(signs, Sign{

@@ -89,9 +89,9 @@ func TestTheSameDiffInPlanAfterPlan(t *testing.T) {
 	onEachStore(t, never, func(w *world) {
 		const address = "aws_security_group.web"
 		plan := func(diff string) {
-			p := drift.Plan{State: "network", Time: w.after(day), Diffs: map[string]string{address: diff}}
+			p := drift.Plan{PlanSummary: drift.PlanSummary{State: "network", Time: w.after(day), Diffs: map[string]string{address: diff}}}
 			if diff == "" {
-				p.Diffs, p.Clean = nil, map[string][]string{address: nil}
+				p.Diffs = nil
 			}
 			for range 2 { // one plan handed in twice is one plan
 				_, err := w.Plan(w.t.Context(), p)

@@ -40,6 +40,10 @@ func nextApply(next forecast.NextApply) string {
 		return "reverts the change"
 	case forecast.Recreates:
 		return "recreates the resource"
+	case forecast.Replaces:
+		return "DESTROYS the resource and creates another"
+	case forecast.Fails:
+		return "tries to revert the change, and fails"
 	case forecast.Blind:
 		return "blind to the change, so no plan will undo it"
 	default:
@@ -47,13 +51,12 @@ func nextApply(next forecast.NextApply) string {
 	}
 }
 
-// nextStep parts the sentence from the lines of HCL that may follow it.
+// nextStep gives the sentence, and the lines of HCL that may follow it.
 func nextStep(f *drift.Finding) (sentence string, hcl []string) {
-	sentence, block, _ := strings.Cut(f.NextStep, "\n\n")
-	for line := range strings.Lines(block) {
+	for line := range strings.Lines(f.Step.Code()) {
 		hcl = append(hcl, terminal.Clean(strings.TrimSuffix(line, "\n")))
 	}
-	return sentence, hcl
+	return f.Step.Sentence(), hcl
 }
 
 // progress says how a finding closed, or else what people have done about it.

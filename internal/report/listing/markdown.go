@@ -74,7 +74,9 @@ func urgency(f *drift.Finding) int {
 	switch {
 	case f.Status == drift.Reconciled:
 		return 0
-	case f.NextApply == forecast.Reverts || f.NextApply == forecast.Recreates:
+	case f.NextApply == forecast.Replaces:
+		return undoneUrgency + 1
+	case f.NextApply.Overwrites():
 		return undoneUrgency // an exception does not stop an apply
 	case f.Status == drift.Excepted:
 		return 1

@@ -28,7 +28,7 @@ func comment(t *testing.T, findings ...*drift.Finding) string {
 func TestUsersTextStaysTextInAComment(t *testing.T) {
 	page := comment(t, &drift.Finding{
 		ID: "f1", Status: drift.Open, Resource: drift.Resource{Address: "a.b[\"`x`\"]"},
-		Summary: "tag @all <b> [a](b) #1 www.example.com\n/merge", NextStep: "Import it.\n\nimport {\n```\n}",
+		Summary: "tag @all <b> [a](b) #1 www.example.com\n/merge", Step: forecast.Step{Action: forecast.AsStored, Words: "Import it.", HCL: "import {\n```\n}"},
 	})
 	for _, want := range []string{
 		"#### `` a.b[\"`x`\"] ``\n", "tag `@all` `<b>` `[a](b`) `#1` `www.example.com", "**Next step:** Import it.\n\n``````hcl\nimport {\n```\n}\n``````\n",
@@ -42,7 +42,7 @@ func TestUsersTextStaysTextInAComment(t *testing.T) {
 func TestACommentIsBoundedAndLeadsWithWhatWillBeUndone(t *testing.T) {
 	var findings []*drift.Finding
 	for range 1000 {
-		findings = append(findings, &drift.Finding{ID: "f", Status: drift.Open, NextApply: forecast.Blind, Summary: strings.Repeat("` ", 5000), NextStep: strings.Repeat("* ", 300)})
+		findings = append(findings, &drift.Finding{ID: "f", Status: drift.Open, NextApply: forecast.Blind, Summary: strings.Repeat("` ", 5000), Step: forecast.Step{Action: forecast.AsStored, Words: strings.Repeat("* ", 300)}})
 	}
 	page := comment(t, append(findings, &drift.Finding{ID: "f", Status: drift.Open, NextApply: forecast.Reverts, Resource: drift.Resource{Address: "a.b"}})...)
 	if len(page) > 65536 || !strings.Contains(page, "will undo 1 of them") || !strings.Contains(page, "fix.\n\n#### `a.b`") || !strings.Contains(page, " more, which") {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/driftledger/driftledger/internal/config"
 	"github.com/driftledger/driftledger/internal/drift/ownership"
+	"github.com/driftledger/driftledger/internal/drift/tenure"
 	"github.com/driftledger/driftledger/internal/source/blob"
 	"github.com/driftledger/driftledger/internal/source/tfcode"
 	"github.com/driftledger/driftledger/internal/tfstate"
@@ -35,6 +36,8 @@ type Version struct {
 	Serial  int64
 	Lineage string // which Terraform gave the state when it made it
 	Claims  []ownership.Claim
+	// Unapplied is what the code wants beyond the claims. It is nil if no code was read.
+	Unapplied *tenure.Unapplied
 }
 
 // Loader finds and reads states.
@@ -77,14 +80,9 @@ func (l Loader) Load(ctx context.Context, s Source, version string) (Version, er
 		return Version{}, fmt.Errorf("read state %s: %w", s.Location, err)
 	}
 	claims := ownership.Claims(state, ownership.Scope{Account: s.Account, Region: s.Region})
-	for i := range claims {
-		if block, ok := code.Resource(claims[i].Address); ok {
-			claims[i].Ignores, claims[i].Sets = block.Ignores, block.Sets
-		}
-		claims[i].Uncalled = code.Uncalled(claims[i].Address)
-	}
+	unapplied := addCode(claims, code, code.Evaluate(s.Inputs(state)))
 	place, err := identity(s.Location)
-	return Version{Source: s, Place: place, Time: modified.UTC(), Serial: state.Serial, Lineage: state.Lineage, Claims: claims}, err
+	return Version{Source: s, Place: place, Time: modified.UTC(), Serial: state.Serial, Lineage: state.Lineage, Claims: claims, Unapplied: unapplied}, err
 }
 
 func (l Loader) open(ctx context.Context, location, version string) (io.ReadCloser, time.Time, error) {

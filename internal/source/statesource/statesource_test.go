@@ -147,7 +147,7 @@ func TestFindAndAtAgreeInS3(t *testing.T) {
 		if at, ok := statesource.At(cfg, s.Location); !ok || !cmp.Equal(at, s) {
 			t.Errorf("At gives %+v, and Find %+v", at, s)
 		}
-		if v, err := loader.Load(t.Context(), s, ""); err != nil || len(v.Claims) != 1 || (s.Code == "") != (v.Claims[0].Sets == nil) {
+		if v, err := loader.Load(t.Context(), s, ""); err != nil || len(v.Claims) != 1 || (s.Code == "") != (v.Claims[0].Code == nil) {
 			t.Errorf("load %s: %+v, %v", s.Name, v, err)
 		}
 	}

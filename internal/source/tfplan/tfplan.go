@@ -1,5 +1,5 @@
 // Package tfplan reads the output of terraform show -json for a plan, and says what it proves.
-// A plan holds secrets, so each value is reduced to a fingerprint as it is read.
+// A plan holds secrets, so each change is reduced to its settings as it is read.
 package tfplan
 
 import (
@@ -23,18 +23,13 @@ var ErrNotPlan = errors.New("not the JSON of a Terraform plan")
 
 const fix = "run `terraform plan -out=tfplan`, and give the output of `terraform show -json tfplan`"
 
-// Inconclusive is the error for a well-formed plan that proves nothing. Its text says why.
-type Inconclusive string
-
-func (i Inconclusive) Error() string { return string(i) }
-
 // The ways in which a plan proves nothing.
 const (
-	Errored     Inconclusive = "planning failed"
-	Partial     Inconclusive = "it leaves resources out, as with -target, -exclude or deferred changes"
-	RefreshOnly Inconclusive = "it compares no resource with the code, as with -refresh-only"
-	Destroy     Inconclusive = "it destroys everything, as with -destroy"
-	Undated     Inconclusive = "it has no timestamp, so it may be older than any change"
+	Errored     drift.Inconclusive = "planning failed"
+	Partial     drift.Inconclusive = "it leaves resources out, as with -target, -exclude or deferred changes"
+	RefreshOnly drift.Inconclusive = "it compares no resource with the code, as with -refresh-only"
+	Destroy     drift.Inconclusive = "it destroys everything, as with -destroy"
+	Undated     drift.Inconclusive = "it has no timestamp, so it may be older than any change"
 )
 
 // Read reads one plan of a state, as a stream. Unless at is zero, it replaces the plan's timestamp.
@@ -57,7 +52,7 @@ func Read(in io.Reader, state string, at time.Time) (drift.Plan, error) {
 	if at.IsZero() {
 		return drift.Plan{}, Undated
 	}
-	return doc.evidence(state, at.UTC()), nil
+	return doc.observe(state, at.UTC()), nil
 }
 
 // ParseTime reads a plan's time, in UTC unless it has an offset.
@@ -127,7 +122,7 @@ func (d *document) checkScope() error {
 	for c := range managed(d.Changes) {
 		covered[c.Address], covered[c.PreviousAddress] = true, true
 		switch {
-		case c.Change.After != nil || c.does("create"):
+		case c.After != nil || c.does("create"):
 			survivors++
 		case c.does("delete"):
 			deletions++

@@ -3,11 +3,11 @@ package tfplan_test
 import (
 	"errors"
 	"fmt"
-	"reflect"
 	"strings"
 	"testing"
 	"time"
 
+	"github.com/google/go-cmp/cmp"
 	"golang.org/x/text/encoding/unicode"
 
 	"github.com/driftledger/driftledger/internal/drift"
@@ -33,48 +33,64 @@ func read(text string) (drift.Plan, error) {
 }
 
 func TestOnlyDriftThatWouldBeUndoneCounts(t *testing.T) {
-	const clean = `module.m["a\"]"].aws_vpc.clean[0]`
+	const (
+		clean                     = `module.m["a\"]"].aws_lambda_function.clean[0]`
+		undone, other, gone, hush = "aws_lambda_function.undone", "aws_lambda_function.other", "aws_lambda_function.gone", "aws_lambda_function.hush"
+	)
+	environment := func(value string) string { return `{"environment":[{"variables":{"A":"` + value + `"}}]}` }
 	text := plan(stamp,
 		list("resource_drift",
-			entry(clean, "update", `{"a":1}`, `{"a":2}`),
-			entry("aws_vpc.undone", "update", `{"a":1,"version":1}`, `{"a":2,"version":2}`),
-			entry("aws_vpc.other", "update", `{"a":1,"tags":null}`, `{"a":2,"tags":{}}`),
-			entry("aws_vpc.gone", "delete", `{"a":1}`, `null`),
-			entry("aws_vpc.dropped", "delete", `{"a":1}`, `null`)),
+			entry(clean, "update", `{"timeout":1}`, `{"timeout":2}`),
+			entry(undone, "update", `{"timeout":1,"version":1}`, `{"timeout":2,"version":2}`),
+			entry(other, "update", `{"timeout":1,"tags":null}`, `{"timeout":2,"tags":{}}`),
+			entry(hush, "update", environment("one"), environment("hunter2")),
+			entry(gone, "delete", `{"id":"gone"}`, `null`),
+			entry("aws_lambda_function.dropped", "delete", `{"timeout":1}`, `null`)),
 		list("resource_changes",
-			entry(clean, "no-op", `{"a":2}`, `{"a":2}`),
-			entry("aws_vpc.undone", "update", `{"a":2,"version":2}`, `{"a":1}`, `,"after_unknown":{"version":true}`),
-			entry("aws_vpc.other", "update", `{"a":2,"tags":{}}`, `{"a":2,"tags":{"new":"x"}}`),
-			entry("aws_vpc.gone", "create", `null`, `{"a":1}`)),
-		`"configuration":{"root_module":{"module_calls":{"m":{"module":{"resources":[{"address":"aws_vpc.clean",
-		"expressions":{"b":[{}],"a":{"references":["var.a"]},"unset":{"constant_value":null}}}]}}}}}`)
+			entry(clean, "no-op", `{"timeout":2}`, `{"timeout":2}`),
+			entry(undone, "update", `{"timeout":2,"version":2}`, `{"timeout":1}`, `,"after_unknown":{"version":true}`),
+			entry(other, "update", `{"timeout":2,"tags":{}}`, `{"timeout":2,"tags":{"new":"x"}}`),
+			entry(hush, "update", environment("hunter2"), environment("one")),
+			entry(gone, "create", `null`, `{"timeout":1}`),
+			entry("cloudflare_zone.site", "no-op", `{}`, `{}`)),
+		`"configuration":{"root_module":{"module_calls":{"m":{"module":{"resources":[{"address":"aws_lambda_function.clean",
+		"expressions":{"vpc_config":[{}],"timeout":{"references":["var.a"]},"handler":{"constant_value":null}}}]}}}}}`)
 	wide, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(text)
 	if err != nil {
 		t.Fatal(err)
 	}
 	for _, saved := range []string{text, "\uFEFF" + text + "\r\n", wide} {
 		got, err := read(saved)
-		want := drift.Plan{
-			State: "network", Time: time.Date(2026, 12, 1, 9, 0, 0, 0, time.UTC),
-			Clean: map[string][]string{clean: {"a", "b"}}, Diffs: got.Diffs,
-			Drifted: []drift.PlannedRepair{{Address: "aws_vpc.gone", Deleted: true}, {Address: "aws_vpc.undone", Attributes: []string{"a"}}},
+		if err != nil || !got.Time.Equal(time.Date(2026, 12, 1, 9, 0, 0, 0, time.UTC)) || len(got.Diffs) != 4 {
+			t.Fatalf("got %+v, %v", got, err)
 		}
-		if err != nil || len(got.Diffs) != 3 || !reflect.DeepEqual(got, want) {
-			t.Errorf("got %+v, %v", got, err)
+		seen := map[string]string{}
+		for address, o := range got.Observations {
+			seen[address] = fmt.Sprint(o.Action, o.Sets, o.Undoes, o.Gone)
+			if strings.Contains(fmt.Sprint(*o), "hunter2") {
+				t.Errorf("%s holds a secret: %+v", address, *o)
+			}
+		}
+		want := map[string]string{
+			clean: "no-op[timeout vpc_config] [] false", undone: "update[] [timeout] false", other: "update[] [] false",
+			hush: "update[] [environment] false", gone: "create[] [] true",
+		}
+		if diff := cmp.Diff(want, seen); diff != "" {
+			t.Errorf("(-want +got):\n%s", diff)
 		}
 	}
 }
 
 func TestDigestsFollowTheDiffButNoSecret(t *testing.T) {
 	digest := func(after string) string {
-		got, err := read(plan(stamp, list("resource_changes", entry("a.b", "update", `{"a":1,"key":"x"}`, after, `,"after_sensitive":{"key":true}`))))
+		got, err := read(plan(stamp, list("resource_changes", entry("aws_ssm_parameter.b", "update", `{"tier":"Standard","value":"x"}`, after))))
 		if err != nil {
 			t.Fatal(err)
 		}
-		return got.Diffs["a.b"]
+		return got.Diffs["aws_ssm_parameter.b"]
 	}
-	first := digest(`{"a":{"x":1,"y":2},"key":"one"}`)
-	if first != digest(`{"key":"two", "a":{"y":2, "x":1}}`) || first == digest(`{"a":3,"key":"one"}`) {
+	first := digest(`{"tags":{"x":"1","y":"2"},"value":"one"}`)
+	if first != digest(`{"value":"two", "tags":{"y":"2", "x":"1"}}`) || first == digest(`{"tags":{"x":"3"},"value":"one"}`) {
 		t.Error("the digest depends on layout or a secret, or not on the diff")
 	}
 }

@@ -1,0 +1,240 @@
+package drift
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/driftledger/driftledger/internal/catalog"
+	"github.com/driftledger/driftledger/internal/drift/edit"
+	"github.com/driftledger/driftledger/internal/drift/forecast"
+	"github.com/driftledger/driftledger/internal/drift/ownership"
+	"github.com/driftledger/driftledger/internal/drift/setting"
+)
+
+// settingReading is what some evidence shows of one setting at one time. A plan gives one; so could any other
+// look at the live resource.
+type settingReading struct {
+	current, wanted setting.Value
+	// matches means that the two are known to be equal, even if neither can be shown.
+	matches bool
+	// differs means that they are known not to be.
+	differs  bool
+	forecast forecast.Forecast
+}
+
+// take notes a reading, and reports whether it shows the setting to be in line.
+func (s *Setting) take(r settingReading, e *Entry) bool {
+	if s.Deferred && !r.differs && !r.current.Differs(s.Wanted.Value) {
+		return false // the write has yet to take effect
+	}
+	s.Deferred, s.Current = false, cmp.Or(r.current, s.Current)
+	switch {
+	case r.matches:
+		s.Current = cmp.Or(r.current, setting.Opaque(string(e.Position)))
+		s.Wanted = Wanted{s.Current, e.Time}
+	case r.wanted != setting.Unknown:
+		s.Wanted = Wanted{r.wanted, e.Time}
+	}
+	if r.forecast.Next != "" {
+		s.reforecast(r.forecast)
+	}
+	if s.Standing == Dismissed && (r.differs || r.current.Differs(s.Wanted.Value)) {
+		s.Standing = Drifted
+	}
+	return !r.differs && s.agrees()
+}
+
+// applyPlan takes in a plan's observations.
+func (ss *Settings) applyPlan(e *Entry, p *PlanEvent) (out outcome) {
+	closed := func(how How, address string) {
+		evidence := fmt.Sprintf("the plan of %s at %s", p.Plan.State, e.Time.UTC().Format(time.RFC3339))
+		out.closing = closing{how, evidence, afterCallsOf(e.Time, address)}
+	}
+	candidates := p.candidates()
+	for s := range ss.outOfLine {
+		if s.Written.isCall() && s.Written.Second() == e.Position.Second() {
+			continue // the plan may have read the resource just before the call
+		}
+		how, before := PlanClean, *s
+		r := p.read(s, familyOf(s.Holder, candidates))
+		if r.matches && (r.current.Differs(before.Wanted.Value) || r.current.Equals(before.Current) && !before.Rewritten) {
+			how = Adopted
+		}
+		if !s.take(r, e) {
+			continue
+		}
+		if s.Standing == Drifted {
+			closed(how, s.Holder.Address)
+		}
+		s.settle(e.Time)
+	}
+	for _, in := range p.Instances {
+		if in.Unwanted && ss.forgetUnwanted(func(h Holder) bool {
+			return h.State == in.State && h.Address == in.Address && h.Identity == in.Identity()
+		}) {
+			closed(Adopted, in.Address)
+		}
+	}
+	return out
+}
+
+// candidates gives the plan's instances. Each holds the parts that the plan would leave it with.
+func (p *PlanEvent) candidates() []ownership.Candidate {
+	var candidates []ownership.Candidate
+	for _, in := range p.Instances {
+		if in.Observation != nil {
+			candidates = append(candidates, in.Candidate)
+		}
+	}
+	return candidates
+}
+
+// observation gives what the plan says of an instance, or nil.
+func (p *PlanEvent) observation(c ownership.Candidate) *PlanObservation {
+	if i := slices.IndexFunc(p.Instances, func(in PlannedInstance) bool { return c.Claim != nil && in.Claim == c.Claim }); i >= 0 {
+		return p.Instances[i].Observation
+	}
+	return nil
+}
+
+// read gives what the plan shows of a setting.
+func (p *PlanEvent) read(s *Setting, f ownership.Family) settingReading {
+	if m, ok := s.manager(f); ok {
+		return p.readManaged(s, f, m)
+	}
+	o := p.observation(f.Holder)
+	switch lists := f.RuleLists(s.Path); {
+	case o == nil || s.Path == edit.Unlisted:
+		return settingReading{}
+	case len(lists) > 0:
+		return settingReading{matches: !slices.ContainsFunc(lists, func(m ownership.Manager) bool { return !o.compares(m) || o.changes(m) })}
+	case !s.Holder.IsSetting:
+		return settingReading{}
+	case o.Gone:
+		return settingReading{current: setting.Absent, differs: true, forecast: forecast.Deleted(f.Holder.Address)}
+	}
+	// The setting is all that the instance is for, so the plan must find nothing amiss with any of it.
+	return settingReading{matches: o.Action == NoOp && len(o.Drifted) == 0 && (len(f.Holder.IgnoredPaths()) == 0 || s.Path == edit.Whole)}
+}
+
+func (p *PlanEvent) readManaged(s *Setting, f ownership.Family, m ownership.Manager) (r settingReading) {
+	o, treatment := p.observation(m.Candidate), m.Intent().Treatment
+	if treatment == setting.Unread || setting.Under(s.Path, "tags") && m.Code == nil && p.Plan.IgnoresTags {
+		return settingReading{}
+	}
+	r.current = p.current(s, f, m)
+	attribute := m
+	attribute.Path = setting.Attribute(s.Path)
+	switch {
+	case o.Action == Destroy:
+		r.current = setting.Unknown
+	case o.changes(m):
+		r.differs, r.wanted = true, o.after(m)
+		if !o.Gone || m.IsPart() || s.Part != "" {
+			r.forecast = forecast.Undoing(m, cmp.Or(r.current, s.Current), r.wanted, slices.Contains(o.Replacing, attribute.Path))
+		}
+		if o.Gone && s.Part != "" {
+			r.forecast = forecast.Deleted(m.Address)
+		}
+	case (s.unplaced() || r.current == setting.Unknown) && o.changes(attribute):
+	case o.compares(m):
+		r.matches = true
+	case r.current.Differs(s.Wanted.Value) && s.Forecast.Next != forecast.Blind:
+		r.forecast = forecast.Unseen(m, r.current)
+	}
+	return r
+}
+
+// current gives the value that the plan's refresh found.
+func (p *PlanEvent) current(s *Setting, f ownership.Family, m ownership.Manager) setting.Value {
+	source, o := m, p.observation(m.Candidate)
+	if o.Gone && (m.IsPart() || s.Part != "") {
+		return setting.Absent
+	}
+	value := o.before(m)
+	if whole := p.observation(f.Whole); value == setting.Unknown && whole != nil && setting.Shared(s.Path) {
+		source, o = ownership.Manager{Candidate: f.Whole, Path: s.Path}, whole
+		value = o.before(source)
+	}
+	// A part that a call added, and that the plan seems to lack, may be there under another spelling.
+	attribute := setting.Attribute(s.Path)
+	if value == setting.Absent && s.Current != setting.Absent && isPart(s.Path) && !source.Exclusive &&
+		(slices.Contains(o.Changed, attribute) || slices.Contains(o.Drifted, attribute) && !o.compares(m)) {
+		return setting.Unknown
+	}
+	return value
+}
+
+func (o *PlanObservation) before(m ownership.Manager) setting.Value {
+	if o.Action == Create || o.Valueless {
+		return setting.Unknown
+	}
+	return setting.Normal(m.Type, m.Path, o.Before.Get(m.Type, m.Path))
+}
+
+func (o *PlanObservation) after(m ownership.Manager) setting.Value {
+	if o.Action == NoOp {
+		return o.before(m)
+	}
+	return setting.Normal(m.Type, m.Path, o.After.Get(m.Type, m.Path))
+}
+
+// changes reports whether the plan would alter a setting.
+func (o *PlanObservation) changes(m ownership.Manager) bool {
+	before, after := o.before(m), o.after(m)
+	switch {
+	case o.Action == NoOp:
+		return false
+	case o.Action == Create:
+		return true
+	case before.Comparable() && after.Comparable():
+		return before != after
+	case m.IsPart() || m.Exclusive:
+		return true
+	}
+	return slices.Contains(o.Changed, setting.Attribute(m.Argument))
+}
+
+// compares reports whether the plan is known to have compared a setting with the code. Only then does
+// having nothing to do show that they are equal: a plan is also clean when it is blind.
+func (o *PlanObservation) compares(m ownership.Manager) bool {
+	attribute := setting.Attribute(m.Argument)
+	if constant, ok := o.Constants[m.Path]; ok && constant.Comparable() && o.before(m).Comparable() {
+		return setting.Normal(m.Type, m.Path, constant) == o.before(m)
+	}
+	switch m.Intent().Treatment {
+	case setting.Enforced:
+		// The plan may be of later code than was read, which has dropped the argument.
+		a, _ := catalog.TerraformArgument(m.Type, attribute)
+		dropped := o.Sets != nil && a.Omitted == catalog.Kept && a.Form != catalog.Block && a.Form != catalog.Blocks &&
+			!m.Exclusive && !setting.Shared(m.Path) && !slices.Contains(o.Sets, attribute)
+		return !dropped
+	case setting.Undecided:
+		return o.Valueless && m.Code == nil && (m.IsPart() || slices.Contains(o.Sets, attribute))
+	default:
+		return false
+	}
+}
+
+// applyPlanDrift puts out of line what a plan found changed, unless a call accounts for it.
+func (ss *Settings) applyPlanDrift(e *Entry, d *PlanDriftEvent) (out outcome) {
+	for i := range d.Writes {
+		w := &d.Writes[i]
+		explains := func(s Setting) bool {
+			gone := s.Path == edit.Whole && s.within(w.Part) && s.Standing != InLine
+			justWritten := s.Written.isCall() && s.Written.Second() == e.Position.Second()
+			excused := s.Excused && s.Written >= At(d.Since) && (s.Unmapped || s.overlaps(w) && !s.Current.Differs(w.Value))
+			return gone || s.overlaps(w) && (s.Standing == Drifted || justWritten) || excused
+		}
+		if slices.ContainsFunc(ss.List, explains) {
+			continue
+		}
+		s := ss.findOrAdd(w)
+		s.Current, s.Written, s.Excused = w.Value, e.Position, false
+		s.expect(w.Expected, w.Expected.Wanted)
+		out.drifted = []Position{e.Position}
+	}
+	return out
+}

@@ -1,0 +1,111 @@
+package drift
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/driftledger/driftledger/internal/catalog"
+	"github.com/driftledger/driftledger/internal/drift/edit"
+	"github.com/driftledger/driftledger/internal/drift/forecast"
+	"github.com/driftledger/driftledger/internal/drift/ownership"
+	"github.com/driftledger/driftledger/internal/drift/setting"
+	"github.com/driftledger/driftledger/internal/drift/severity"
+	"github.com/driftledger/driftledger/internal/drift/target"
+	"github.com/driftledger/driftledger/internal/drift/tenure"
+)
+
+// maxNamed is how many settings the summary of a plan's drift names.
+const maxNamed = 5
+
+// PlanDrift gives the entry for the drift that a plan found at one address, in the history that a record
+// of it would go to. It reports false if the address did not hold the resource that the plan saw.
+func (j Judge) PlanDrift(state State, at time.Time, held tenure.Tenure, o *PlanObservation) (Entry, bool) {
+	span := held.Last(at)
+	if span.Claim == nil || !o.isOf(span.Claim) {
+		return Entry{}, false
+	}
+	claim := span.Claim
+	family := ownership.Family{Holder: ownership.Candidate{State: state.Name, Claim: claim}}
+	var tenures []tenure.Tenure
+	for _, key := range claim.Keys() {
+		tenures = append(tenures, j.Facts.Tenures(key)...)
+	}
+	current, _ := tenure.AsOf(tenures, at.Add(time.Nanosecond))
+	for _, h := range current {
+		family.Others = append(family.Others, h.Candidate)
+	}
+	family.Whole = family.Holder
+	subject := subjectOf(claim, target.Target{})
+	if whole, ok := family.Holder.WholeAmong(family.Others); ok {
+		family.Whole, subject = whole, subjectOf(whole.Claim, target.Target{})
+	} else if len(claim.Wholes) > 0 && claim.ARN == "" {
+		subject = newSubject(subject.Name, state.Name, claim.Address)
+	}
+
+	event := &PlanDriftEvent{Writes: plannedWrites(family, at, o), Since: span.From.Add(-tenure.LongestApply)}
+	e := Entry{Subject: subject, Position: afterCallsOf(at, claim.Address), Time: at, State: state.Name, Event: event}
+	if e.Owner = state.Owner; e.Owner == "" {
+		e.Owner, _ = j.Config.OwnerOf(claim.Tags, claim.Account)
+	}
+	kind, _ := catalog.TerraformType(claim.Type)
+	event.Alert = &Alert{
+		ID: fingerprint(string(e.Position), subject.Name, subject.Scope), Subject: subject, Position: e.Position,
+		Time: at, Account: claim.Account, Region: claim.Region, Service: kind.Prefix,
+		Kind: Drift, Match: ownership.Exact, Severity: severity.Medium, Summary: "a plan found it deleted",
+		Resource: Resource{
+			ID: cmp.Or(claim.ID, subject.Name), ARN: claim.ARN, State: state.Name, Address: claim.Address, Owner: e.Owner,
+			Account: claim.Account, Region: claim.Region, Service: kind.Prefix, Type: catalog.KindOf(claim.ARN),
+		},
+	}
+	if !o.Gone {
+		event.Alert.Summary = "a plan found " + strings.Join(o.Undoes[:min(len(o.Undoes), maxNamed)], ", ") + " changed"
+	}
+	if ClassOf(kind.Prefix, event.Alert.Resource.Type) != Other {
+		event.Alert.Severity = severity.High
+	}
+	return e, len(event.Writes) > 0
+}
+
+// plannedWrites gives the settings that a plan found out of line, as the calls that did it would have written them.
+func plannedWrites(f ownership.Family, at time.Time, o *PlanObservation) []Write {
+	instance, paths := f.Holder, o.Undoes
+	if o.Gone {
+		paths = slices.DeleteFunc(slices.Sorted(maps.Keys(instance.Values)), func(path string) bool {
+			h, _ := instance.Values.Holder(instance.Type, path)
+			return !setting.Shared(path) || h.Argument != "" || h.Exclusive || setting.Under(path, "rule")
+		})
+	}
+	if o.Gone && len(paths) == 0 {
+		return []Write{{Part: partOf(f, instance), Path: edit.Whole, Value: setting.Absent, Expected: &Expectation{
+			Wanted: Wanted{setting.Present, at}, Forecast: forecast.Deleted(instance.Address),
+			Holder: Holder{IsSetting: true}.of(instance, f.Whole, nil),
+		}}}
+	}
+	var writes []Write
+	for _, path := range paths {
+		holding, held := instance.Values.Holder(instance.Type, path)
+		if !held {
+			continue // what a rule was rewritten to: the rule that it was is among the paths too
+		}
+		m := ownership.Manager{Candidate: instance, Holding: holding, Path: path}
+		w, wanted, holder := Write{Path: path, Value: o.before(m)}, o.after(m), instance
+		switch {
+		case o.Gone:
+			w.Value, wanted = setting.Absent, m.Value()
+		case !setting.Shared(path):
+			w.Part = partOf(f, instance)
+		case m.Exclusive:
+			holder = f.Whole
+		}
+		w.Expected = &Expectation{
+			Wanted: Wanted{wanted, at}, Intent: m.Intent(),
+			Holder:   Holder{IsSetting: setting.Shared(path) && m.IsPart()}.of(holder, f.Whole, nil),
+			Forecast: forecast.Undoing(m, w.Value, wanted, slices.Contains(o.Replacing, setting.Attribute(path))),
+		}
+		writes = append(writes, w)
+	}
+	return writes
+}

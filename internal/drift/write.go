@@ -1,0 +1,163 @@
+package drift
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/driftledger/driftledger/internal/drift/edit"
+	"github.com/driftledger/driftledger/internal/drift/forecast"
+	"github.com/driftledger/driftledger/internal/drift/ownership"
+	"github.com/driftledger/driftledger/internal/drift/setting"
+	"github.com/driftledger/driftledger/internal/drift/severity"
+	"github.com/driftledger/driftledger/internal/drift/tenure"
+)
+
+// writer turns the edits that a call made to one holder, or to a resource that has none, into writes.
+type writer struct {
+	forecast.Input
+	place   place
+	touched Touched
+}
+
+func (p place) writes(in edit.Input, t Touched, applied bool) []Write {
+	family := ownership.Family{Holder: ownership.Candidate{State: t.State, Claim: in.Holder}, Whole: p.Whole, Others: p.neighbours}
+	w := writer{forecast.Input{Input: in, Match: t.Match, Family: family}, p, t}
+	writes := make([]Write, 0, len(t.Edits))
+	for _, e := range t.Edits {
+		// A new deployment replaces tasks, and leaves no setting behind.
+		if e.Setting != "force_new_deployment" || len(t.Edits) == 1 && !applied {
+			writes = append(writes, w.write(e))
+		}
+	}
+	return writes
+}
+
+func (w writer) write(e edit.Edit) Write {
+	write := Write{Path: e.Setting, Alias: e.Alias, Value: e.Result, All: e.All, Upsert: e.Upsert}
+	m, managed := w.Family.Manager(e.Setting)
+	holder := Holder{IsSetting: e.Setting == edit.Whole && w.Match != ownership.ByParent}
+	instance := w.Family.Holder
+	switch {
+	case w.Holder != nil && w.OnChild():
+		write.Part, managed = w.Target.Name, false
+	case managed && setting.Shared(e.Setting):
+		if holder.IsSetting = m.IsPart(); m.IsPart() {
+			instance = m.Candidate
+		}
+	case managed:
+		write.Part, instance = partOf(w.Family, m.Candidate), m.Candidate
+	case !setting.Shared(e.Setting):
+		write.Part = partOf(w.Family, instance)
+	}
+	switch {
+	case managed:
+		write.Value = setting.Normal(m.Type, m.Path, write.Value)
+	case w.IsHoldersJob(e) && e.Op == edit.Remove:
+		write.Path, holder.IsSetting = edit.Whole, true
+	case w.IsHoldersJob(e):
+		holder.IsSetting = true
+	}
+	switch {
+	case write.Path == edit.Whole && e.Op == edit.Remove:
+		write.Value = setting.Absent
+	case write.Path == edit.Whole:
+		write.Value = setting.Present
+	case write.Path == edit.Unlisted:
+		write.Value = setting.Unknown
+	}
+	write.Unmapped = !managed
+	write.Upsert = write.Upsert || w.OnPart() && instance.Claim == w.Holder && write.Path != edit.Whole && !setting.Shared(e.Setting) && e.Op != edit.Remove
+
+	if w.touched.Finding == "" || w.Holder != nil && onlyIgnored(w.Holder, []edit.Edit{e}) || w.listsEveryTag(e) {
+		return write
+	}
+	x := &Expectation{Holder: holder.of(instance, w.Family.Whole, w.place.keys), Forecast: forecast.Of(w.Input, e), Deferred: w.Deferred()}
+	x.Unheld = w.touched.Finding == Unmanaged && w.Target.ID != "" || w.Holder != nil && w.OnChild() && x.Forecast.Next == forecast.Blind
+	x.ByHandOnly = write.deletes() && w.touched.Finding == Unmanaged && (w.Target.ID == "" || w.touched.Severity == severity.Critical)
+	switch {
+	case managed:
+		x.Intent, x.Wanted = m.Intent(), w.wantedOf(m, e)
+	case write.Path == edit.Whole && holder.IsSetting && w.Holder != nil:
+		x.Wanted.Value = setting.Present
+	default:
+		x.Wanted.Value = w.wantedWithoutState(e)
+	}
+	write.Expected = x
+	return write
+}
+
+// listsEveryTag reports whether an edit only says that all tags were replaced, beside an edit for each
+// that came or went. Which went is known only from a state that is older than the call.
+func (w writer) listsEveryTag(e edit.Edit) bool {
+	return e.Setting == "tags" && e.All && w.Holder != nil && !w.Later && !w.Record.Cut && w.Holder.Value("tags") != setting.Unknown
+}
+
+// partOf gives the Part of the settings that an instance has.
+func partOf(f ownership.Family, instance ownership.Candidate) string {
+	own := f.Holder
+	if f.Whole.Claim != nil && f.Whole.State == f.Holder.State {
+		own = f.Whole
+	}
+	if instance.Claim == nil || instance.Address == own.Address && instance.State == own.State {
+		return ""
+	}
+	return string(instance.Identity())
+}
+
+// of completes a holder, given the keys under which its instance was found.
+func (h Holder) of(instance, whole ownership.Candidate, keys []ownership.Key) Holder {
+	if instance.Claim == nil {
+		return Holder{}
+	}
+	h.State, h.Address, h.Identity, h.Whole = instance.State, instance.Address, instance.Identity(), whole.Identity()
+	h.Keys = instance.Keys()
+	if whole.Claim != nil {
+		h.Keys = append(h.Keys, whole.Keys()...)
+	}
+	for _, key := range keys {
+		if !slices.ContainsFunc(h.Keys, func(own ownership.Key) bool { return own.Name == key.Name }) {
+			h.Keys = append(h.Keys, key)
+		}
+	}
+	slices.SortFunc(h.Keys, func(a, b ownership.Key) int {
+		return cmp.Or(cmp.Compare(a.Name, b.Name), cmp.Compare(a.Account, b.Account))
+	})
+	h.Keys = slices.Compact(h.Keys)
+	return h
+}
+
+// wantedOf gives what the state versions from before the call show to be wanted of a setting.
+func (w writer) wantedOf(m ownership.Manager, e edit.Edit) Wanted {
+	for _, span := range tenure.Before(w.place.tenures, m.Identity(), w.Record.Time) {
+		m.Claim = span.Claim
+		switch {
+		case !m.Agreed() && m.Intent().Value != setting.Unknown:
+			continue // the code is not applied yet, or the state has taken in drift
+		case e.Op == edit.Remove && isPart(e.Setting) && m.Value() == setting.Absent:
+			return Wanted{} // there was something to remove, which the state may spell otherwise
+		case m.Value() != setting.Unknown:
+			return Wanted{m.Value(), span.From} // where the code does not say, it is what the pipeline left
+		}
+		break
+	}
+	// No state shows the value before the call. The call itself may show that a part was not there.
+	leftAlone := m.Intent().Treatment == setting.LeftToAWS
+	unlisted := m.Code == nil && (m.Value() == setting.Absent || m.Value() == setting.Unknown)
+	if e.Op == edit.Add && e.Fresh && isPart(e.Setting) && !m.IsPart() && (leftAlone || unlisted) {
+		return Wanted{Value: setting.Absent}
+	}
+	return Wanted{}
+}
+
+// wantedWithoutState gives what the call itself shows of a setting that no instance has.
+func (w writer) wantedWithoutState(e edit.Edit) setting.Value {
+	unmanaged := w.touched.Finding == Unmanaged
+	switch {
+	case e.Setting == edit.Unlisted || w.Target.ID == "":
+	case e.Op == edit.Add && (e.Fresh || unmanaged || w.Match == ownership.ByParent):
+		return setting.Absent
+	case e.Op == edit.Remove && unmanaged && isPart(e.Setting):
+		return setting.Present
+	}
+	return setting.Unknown
+}

@@ -1,0 +1,177 @@
+package ledger
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/driftledger/driftledger/internal/drift"
+	"github.com/driftledger/driftledger/internal/drift/ownership"
+	"github.com/driftledger/driftledger/internal/drift/tenure"
+)
+
+// evidence is the state versions and plans that bear on a stretch of one resource's history.
+type evidence struct {
+	*Ledger
+	subject drift.Subject
+	since   time.Time
+	// tenures are those of the holders, their wholes, and the wholes' other parts.
+	tenures []tenure.Tenure
+	// lacking holds the resources of which something is or was missing from AWS.
+	lacking map[ownership.Identity]bool
+}
+
+// unreadPlan stands in a history for a plan whose observations are read only if the timeline needs them.
+type unreadPlan struct {
+	entry *drift.Entry
+	plan  StoredPlan
+}
+
+// findEvidence makes a resource follow the claims that bear on a timeline and the entries to come, and reads them.
+// It gives nil if none does.
+func (l *Ledger) findEvidence(ctx context.Context, subject drift.Subject, h *head, start drift.Timeline, entries []*drift.Entry) (*evidence, error) {
+	ev := &evidence{Ledger: l, subject: subject, since: start.Last.Time(), lacking: map[ownership.Identity]bool{}}
+	if i := slices.IndexFunc(entries, func(e *drift.Entry) bool { return e.Alert() != nil }); i >= 0 && start.Idle() {
+		ev.since = entries[i].Position.Time()
+	}
+	var (
+		keys    []ownership.Key
+		lists   []string
+		seen    = map[ownership.Key]bool{}
+		related = map[ownership.Identity]bool{}
+	)
+	for holder, absent := range start.Holders(entries) {
+		related[holder.Identity], related[holder.Whole] = true, true
+		if absent {
+			ev.lacking[holder.Identity] = true
+		}
+		for _, key := range holder.Keys {
+			if !seen[key] {
+				seen[key], keys, lists = true, append(keys, key), append(lists, claimFollowers(key))
+			}
+		}
+	}
+	if len(keys) == 0 {
+		return nil, nil
+	}
+	if err := l.follow(ctx, subject, h, lists); err != nil {
+		return nil, err
+	}
+	for _, key := range keys {
+		tenures, err := l.Tenures(ctx, key)
+		if err != nil {
+			return nil, err
+		}
+		ev.tenures = append(ev.tenures, tenures...)
+	}
+	ev.tenures = tenure.Related(tenure.Union(ev.tenures), related)
+
+	lists = nil
+	for _, t := range ev.tenures {
+		if lists = append(lists, planFollowers(t.State)); ev.lacks(t) {
+			lists = append(lists, versionFollowers(t.State))
+		}
+	}
+	return ev, l.follow(ctx, subject, h, lists)
+}
+
+func (ev *evidence) lacks(t tenure.Tenure) bool {
+	return len(ev.lacking) > 0 && slices.ContainsFunc(t.Spans, func(s tenure.Span) bool { return ev.lacking[s.Claim.Identity()] })
+}
+
+// versions gives the entries of the state versions.
+func (ev *evidence) versions(ctx context.Context) ([]*drift.Entry, error) {
+	var departures []drift.DatedDeparture
+	for _, t := range ev.tenures {
+		if ev.lacks(t) {
+			found, err := ev.departures(ctx, t)
+			if err != nil {
+				return nil, err
+			}
+			departures = append(departures, found...)
+		}
+	}
+	changed := slices.ContainsFunc(ev.tenures, func(t tenure.Tenure) bool { return !t.Spans[len(t.Spans)-1].From.Before(ev.since) })
+	if !changed && len(departures) == 0 {
+		return nil, nil
+	}
+	owners := map[string]string{}
+	for _, name := range statesIn(ev.tenures) {
+		state, known, err := ev.State(ctx, name)
+		if err != nil {
+			return nil, err
+		}
+		if known {
+			owners[name] = state.Owner
+		}
+	}
+	// A state that has been given another name keeps its old claims, which no longer count.
+	current := slices.DeleteFunc(slices.Clone(ev.tenures), func(t tenure.Tenure) bool {
+		_, known := owners[t.State]
+		return !known
+	})
+	return drift.VersionEntries(ev.subject, current, owners, departures, ev.since), nil
+}
+
+// departures lists the versions in which an address neither holds nor wants a resource that it had.
+func (ev *evidence) departures(ctx context.Context, t tenure.Tenure) ([]drift.DatedDeparture, error) {
+	first := slices.IndexFunc(t.Spans, func(s tenure.Span) bool { return ev.lacking[s.Claim.Identity()] })
+	claim := t.Spans[first].Claim
+	left := slices.IndexFunc(t.Spans[first:], func(s tenure.Span) bool { return s.Claim.Identity() != claim.Identity() })
+	if left < 0 {
+		return nil, nil
+	}
+	whole, err := ev.TenureOf(ctx, t.State, t.Address) // what it has held under other keys too
+	if err != nil {
+		return nil, err
+	}
+	versions, err := ev.VersionsSince(ctx, t.State, slices.MaxFunc([]time.Time{t.Spans[first+left].From, ev.since}, time.Time.Compare))
+	var departures []drift.DatedDeparture
+	for _, v := range versions {
+		held := whole.At(v.Time)
+		unwanted := held == nil && v.Code.Lacks(t.Address, claim.Type)
+		replaced := held != nil && held.Identity() != claim.Identity()
+		if (unwanted || replaced) && !tenure.HeldElsewhere(ev.tenures, t, claim, v.Time) {
+			departure := drift.Departure{State: t.State, Address: t.Address, Identity: claim.Identity(), Replaced: replaced}
+			departures = append(departures, drift.DatedDeparture{Departure: departure, Time: v.Time})
+		}
+	}
+	return departures, err
+}
+
+// plans lists the plans, without reading their observations.
+func (ev *evidence) plans(ctx context.Context) ([]unreadPlan, error) {
+	var unread []unreadPlan
+	for _, state := range statesIn(ev.tenures) {
+		plans, err := ev.PlansSince(ctx, state, ev.since)
+		if err != nil {
+			return nil, err
+		}
+		for _, p := range plans {
+			unread = append(unread, unreadPlan{drift.PlanEntry(ev.subject, p.PlanSummary, nil, nil), p})
+		}
+	}
+	return unread, nil
+}
+
+// read gives a plan's entry with its observations.
+func (ev *evidence) read(ctx context.Context, p StoredPlan) (*drift.Entry, error) {
+	var addresses []string
+	for _, t := range ev.tenures {
+		if t.State == p.State {
+			addresses = append(addresses, t.Address)
+		}
+	}
+	observations, err := ev.Observations(ctx, p, addresses)
+	return drift.PlanEntry(ev.subject, p.PlanSummary, ev.tenures, observations), err
+}
+
+// locateHolder finds the instance at an address, for an entry of format 1, which kept no more than that.
+func (l *Ledger) locateHolder(ctx context.Context, state, address string, at time.Time) (drift.Holder, error) {
+	held, err := l.TenureOf(ctx, state, address)
+	claim := held.Last(at).Claim
+	if err != nil || claim == nil {
+		return drift.Holder{}, err
+	}
+	return drift.Holder{Identity: claim.Identity(), Whole: claim.Identity(), Keys: claim.Keys()}, nil
+}

@@ -1,0 +1,120 @@
+package ledger
+
+import (
+	"time"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/driftledger/driftledger/internal/drift"
+)
+
+// filed is an entry as stored. One with no event is only a pointer to its change: the change
+// has moved to another history, or is merely watching this name.
+type filed struct {
+	drift.Entry
+	Seq int64 // of the revision that it came from
+
+	indexed IndexKeys
+	key     Key    // once it is ready
+	body    []byte // likewise
+	// loud reports that this entry, or one that it replaces, may have an alert.
+	loud bool
+}
+
+// filedBody is the JSON of a filed entry. It has one of the events at most.
+type filedBody struct {
+	Subject     drift.Subject  `json:"subject"`
+	Position    drift.Position `json:"position"`
+	Time        time.Time      `json:"time,omitzero"`
+	Change      string         `json:"change,omitempty"`
+	EventID     string         `json:"event_id,omitempty"`
+	Owner       string         `json:"owner,omitempty"`
+	State       string         `json:"state,omitempty"`
+	BySightings bool           `json:"by_sightings,omitzero"`
+	Seq         int64          `json:"seq,omitzero"`
+
+	Changed   *drift.ChangeEvent    `json:"changed,omitzero"`
+	Failed    bool                  `json:"failed,omitzero"`
+	Imported  *drift.ImportEvent    `json:"imported,omitzero"`
+	PlanDrift *drift.PlanDriftEvent `json:"plan_drift,omitzero"`
+	Decision  *drift.Decision       `json:"decision,omitzero"`
+}
+
+// UnmarshalJSON reads an entry of either format.
+func (f *filed) UnmarshalJSON(data []byte) error {
+	var b struct {
+		filedBody          `json:",inline"`
+		drift.Format1Event `json:",inline"`
+	}
+	if err := json.Unmarshal(data, &b, jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true)); err != nil {
+		return err
+	}
+	f.Seq, f.Entry = b.Seq, drift.Entry{
+		Subject: b.Subject, Position: b.Position, Time: b.Time, Change: b.Change, EventID: b.EventID,
+		Owner: b.Owner, State: b.State, BySightings: b.BySightings,
+	}
+	switch {
+	case b.Changed != nil:
+		f.Event = b.Changed
+	case b.Failed:
+		f.Event = &drift.FailedCallEvent{}
+	case b.Imported != nil:
+		f.Event = b.Imported
+	case b.PlanDrift != nil:
+		f.Event = b.PlanDrift
+	case b.Decision != nil:
+		f.Event = b.Decision
+	default:
+		f.Event = b.Format1Event.Event(&f.Entry)
+	}
+	return nil
+}
+
+// ready works out the entry's key and body, once. A draft does so early, while other cores can help.
+func (f *filed) ready() *filed {
+	if f.body != nil {
+		return f
+	}
+	b := filedBody{
+		Subject: f.Subject, Position: f.Position, Time: f.Time, Change: f.Change, EventID: f.EventID,
+		Owner: f.Owner, State: f.State, BySightings: f.BySightings, Seq: f.Seq,
+	}
+	switch event := f.Event.(type) {
+	case *drift.ChangeEvent:
+		b.Changed = event
+	case *drift.FailedCallEvent:
+		b.Failed = true
+	case *drift.ImportEvent:
+		b.Imported = event
+	case *drift.PlanDriftEvent:
+		b.PlanDrift = event
+	case *drift.Decision:
+		b.Decision = event
+	}
+	f.key, f.body = entryKey(f.Subject, f.Position), encode(&b)
+	return f
+}
+
+// decision gives the entry's event if it is one, or else nil.
+func (f *filed) decision() *drift.Decision {
+	d, _ := f.Event.(*drift.Decision)
+	return d
+}
+
+// firstEntryVersion is above the version of any entry of format 1, so that judging a change again
+// replaces such an entry without amending the change.
+const firstEntryVersion = 1 << 20
+
+// An entry's version goes up by two with its revision's number, and by one once a timeline has taken it in.
+func (f *filed) version(folded bool) int64 {
+	if folded {
+		return firstEntryVersion + 2*f.Seq + 1
+	}
+	return firstEntryVersion + 2*f.Seq
+}
+
+func (f *filed) write(folded bool) Write {
+	f.ready()
+	return Write{Item: Item{Key: f.key, Version: f.version(folded), Body: f.body, Indexed: f.indexed}, If: IfHigher}
+}

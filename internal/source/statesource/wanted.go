@@ -1,0 +1,55 @@
+package statesource
+
+import (
+	"slices"
+
+	"github.com/driftledger/driftledger/internal/drift/ownership"
+	"github.com/driftledger/driftledger/internal/drift/setting"
+	"github.com/driftledger/driftledger/internal/drift/tenure"
+	"github.com/driftledger/driftledger/internal/source/tfcode"
+)
+
+// maxUnexpanded bounds the list of what could not be expanded. Past it, nothing is said of the code as a whole.
+const maxUnexpanded = 200
+
+// addCode gives each claim what the code says of its instance, and returns what the code wants besides.
+func addCode(claims []ownership.Claim, code *tfcode.Code, evaluation tfcode.Evaluation) *tenure.Unapplied {
+	held := make(map[string]bool, len(claims))
+	for i := range claims {
+		c := &claims[i]
+		address := code.Destination(c.Address)
+		held[address], c.Uncalled = true, code.Uncalled(address)
+		if instance, ok := evaluation.Instances[address]; ok {
+			c.Code = codeOf(instance, c.Values)
+		} else if block, ok := code.Resource(address); ok {
+			c.Code = &setting.Code{Unknown: []string{""}, Ignores: block.Ignores}
+		}
+	}
+	if slices.Contains(evaluation.Unexpanded, "") || len(evaluation.Unexpanded) > maxUnexpanded {
+		return nil
+	}
+	unapplied := &tenure.Unapplied{Unexpanded: evaluation.Unexpanded}
+	for address, instance := range evaluation.Instances {
+		if !held[address] && !slices.Contains(unapplied.Types, instance.Type) {
+			unapplied.Types = append(unapplied.Types, instance.Type)
+		}
+	}
+	slices.Sort(unapplied.Types)
+	return unapplied
+}
+
+// codeOf keeps no value of a setting that the state conceals, since the code need not mark it too.
+func codeOf(in tfcode.Instance, state setting.Values) *setting.Code {
+	values := setting.Read(setting.Source{Type: in.Type, JSON: in.Values, Hidden: slices.Concat(in.Unknown, in.Secret)})
+	values.HideAs(state)
+	sets := append(setting.SetPaths(in.Type, in.Values), in.Secret...)
+	slices.Sort(sets)
+	code := &setting.Code{
+		Values: values, Sets: slices.Compact(sets), Unknown: in.Unknown, Ignores: in.Ignores,
+		DefaultTags: in.DefaultTags, UnknownIgnoredTags: in.IgnoredTagsUnknown,
+	}
+	if !in.IgnoredTagsUnknown {
+		code.IgnoredTags, code.IgnoredTagPrefixes = in.IgnoredTags, in.IgnoredTagPrefixes
+	}
+	return code
+}

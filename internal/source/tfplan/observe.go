@@ -1,0 +1,125 @@
+package tfplan
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/driftledger/driftledger/internal/drift"
+	"github.com/driftledger/driftledger/internal/drift/ownership"
+	"github.com/driftledger/driftledger/internal/drift/setting"
+)
+
+// observe says what the plan shows of each AWS resource.
+func (d *document) observe(state string, at time.Time) drift.Plan {
+	plan := drift.Plan{
+		PlanSummary:  drift.PlanSummary{State: state, Time: at, Diffs: map[string]string{}, IgnoresTags: d.Configuration.ignoresTags()},
+		Observations: map[string]*drift.PlanObservation{},
+	}
+	expressions, refreshed := map[string]gjson.Result{}, map[string]*change{}
+	d.Configuration.Root.expressions("", expressions)
+	for c := range managed(d.Drift) {
+		refreshed[c.Address] = c
+	}
+	for c := range managed(d.Changes) {
+		if !c.does("no-op") {
+			plan.Diffs[c.Address] = c.digest()
+		}
+		if !c.isAWS() {
+			continue
+		}
+		o := c.observation(cmp.Or(refreshed[c.Address], refreshed[c.PreviousAddress]), expressions[c.block()])
+		plan.Observations[c.Address] = o
+		// A plan that has seen no resource cannot be told from that of an empty workspace.
+		plan.Exhaustive = plan.Exhaustive || o.Action != drift.Create || o.Gone
+		if o.Action == drift.Create && !o.Gone {
+			plan.Creates = append(plan.Creates, c.Type)
+		}
+	}
+	slices.Sort(plan.Creates)
+	plan.Creates = slices.Compact(plan.Creates)
+	return plan
+}
+
+// observation joins a planned change to what the refresh found, if anything, and to its block's expressions.
+func (c *change) observation(found *change, expressions gjson.Result) *drift.PlanObservation {
+	o := &drift.PlanObservation{
+		Action: c.action(), ID: c.ID, ARN: c.ARN, MovedFrom: c.PreviousAddress,
+		Before: c.Before, Constants: constants(c, expressions), Sets: arguments(expressions),
+	}
+	if o.Action != drift.NoOp {
+		o.After, o.Changed, o.Replacing = c.After, c.Altered, c.Replacing
+	}
+	switch {
+	case found == nil:
+	case found.does("delete"):
+		o.Gone, o.ID, o.ARN = o.Action == drift.Create, found.ID, found.ARN
+	case o.Action == drift.Update || o.Action == drift.Replace:
+		o.Drifted, o.Undoes = found.Altered, c.undoes(found, o.Sets)
+	default:
+		o.Drifted = found.Altered
+	}
+	if ownership.HasSecretID(c.Type) {
+		o.ID = ""
+	}
+	return o
+}
+
+func (c *change) action() drift.PlannedAction {
+	switch {
+	case c.does("no-op"):
+		return drift.NoOp
+	case c.does("create") && len(c.Actions) > 1:
+		return drift.Replace
+	case c.does("create"):
+		return drift.Create
+	case c.does("update"):
+		return drift.Update
+	}
+	return drift.Destroy
+}
+
+// undoes lists the settings that the refresh found changed, and that the planned change would alter again.
+func (c *change) undoes(found *change, sets []string) []string {
+	var paths []string
+	for _, path := range slices.AppendSeq(slices.Collect(maps.Keys(found.Before)), maps.Keys(found.After)) {
+		argument := setting.Attribute(path)
+		was, is, will := c.listed(found.Before, path), c.listed(found.After, path), c.listed(c.After, path)
+		switch {
+		case slices.Contains(c.Unknown, argument) && will == setting.Unknown && !slices.Contains(sets, argument):
+			// AWS gives it a new value with any update, as it does a version number.
+		case was.Comparable() && is.Comparable():
+			if was != is && is != will {
+				paths = append(paths, path)
+			}
+		case slices.Contains(found.Altered, argument) && slices.Contains(c.Altered, argument) && argument != "tags":
+			paths = append(paths, argument)
+		}
+	}
+	slices.Sort(paths)
+	return slices.Compact(paths)
+}
+
+// listed gives an instance's value for a path that it, or another side of it, lists. A part that it is not is Absent.
+func (c *change) listed(values setting.Values, path string) setting.Value {
+	if _, held := values.Holder(c.Type, path); !held {
+		return setting.Absent
+	}
+	return setting.Normal(c.Type, path, values.Get(c.Type, path))
+}
+
+// digest stands for what is planned. It covers only the names of secrets.
+func (c *change) digest() string {
+	text := fmt.Appendf(nil, "%q%q", c.Actions, c.Altered)
+	for _, argument := range c.Altered {
+		text = fmt.Appendf(text, "%q%q", c.Before.Get(c.Type, argument), c.After.Get(c.Type, argument))
+	}
+	sum := sha256.Sum256(text)
+	return hex.EncodeToString(sum[:8])
+}
