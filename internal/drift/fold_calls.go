@@ -135,23 +135,32 @@ func (ss *Settings) applyFromPipeline(c call) (how How) {
 }
 
 // pipelineWrote reports whether the write ended the setting's drift.
-//
-// An API that takes a whole block makes Terraform send again whatever AWS has for the arguments that the
-// code leaves out. So a drifted value that the pipeline only repeats has not become the wanted one.
 func (s *Setting) pipelineWrote(c call, value setting.Value) bool {
 	standing := s.Standing
-	leftAlone := s.Intent.Treatment == setting.LeftToAWS || s.Intent.Treatment == setting.Ignored
-	repeated := standing != InLine && (value.Equals(s.Current) || leftAlone && value != setting.Absent)
+	showsWanted := standing == InLine || s.isWantedFromPipeline(value)
 	if value == setting.Unknown || s.tiedWith(c, value) {
 		value = setting.Opaque(string(c.entry.Position))
 	}
 	s.Current, s.Unmapped = value, c.Unmapped
-	if repeated && !s.agrees() {
+	if !showsWanted && !s.agrees() {
 		return false
 	}
 	s.Wanted.Value, s.Written, s.Excused = value, c.entry.Position, false
 	s.settle(c.entry.Time)
 	return standing == Drifted
+}
+
+// isWantedFromPipeline reports whether a value that the pipeline gives a setting that is out of line must be the code's.
+func (s *Setting) isWantedFromPipeline(value setting.Value) bool {
+	switch {
+	case value == setting.Absent && isPart(s.Path):
+		// Terraform alters a rule by removing it and adding it again.
+		return s.Wanted.Value == setting.Unknown && s.Intent.Treatment != setting.Enforced && s.Current != setting.Absent
+	case value.Equals(s.Current):
+		// An API that takes a whole block makes it send again what AWS has for the arguments that the code omits.
+		return false
+	}
+	return value == setting.Absent || s.Intent.Treatment != setting.LeftToAWS && s.Intent.Treatment != setting.Ignored
 }
 
 // tiedWith reports whether another call of the same second gave the setting what may be another value.

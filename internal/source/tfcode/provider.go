@@ -58,8 +58,8 @@ func (s *scope) findProvider(name string) provider {
 	switch {
 	case strings.Contains(name, "."): // an alias is never inherited
 		return unknownProvider
-	case s.parent == nil:
-		return provider{}
+	case s.parent == nil: // a wrapper such as Terragrunt may generate the block, with default tags of its own
+		return provider{defaultTags: tags{incomplete: true}}
 	}
 	return s.parent.provider(name)
 }

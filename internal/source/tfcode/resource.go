@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
-	"github.com/hashicorp/hcl/v2/hclsyntax"
 
 	"github.com/driftledger/driftledger/internal/catalog"
 )
@@ -35,13 +34,6 @@ func (m *module) addResource(block *hcl.Block) hcl.Diagnostics {
 	r.typ = block.Labels[0]
 	r.body = r.body.overriddenBy(readBody(block.Body, r.shape))
 	r.settings = slices.DeleteFunc(r.body.names(), func(name string) bool { return slices.Contains(metaArguments, name) })
-
-	r.Sets = slices.DeleteFunc(slices.Clone(r.settings), func(name string) bool {
-		value, ok := r.body.arguments[name].(*hclsyntax.LiteralValueExpr)
-		return name == "id" || ok && value.Val.IsNull()
-	})
-	r.Sets = append(r.Sets, "id")
-	slices.Sort(r.Sets)
 
 	var faults hcl.Diagnostics
 	lifecycles, _ := blocksIn(block.Body, "lifecycle")

@@ -30,9 +30,6 @@ type Code struct {
 type Resource struct {
 	// Ignores is ignore_changes, with no list indexes: "tags[Name]", "scaling_config.desired_size". "*" is all.
 	Ignores []string
-	// Sets lists, in order, "id" and the top-level arguments and blocks that are set, dynamic ones too.
-	// Meta-arguments, and arguments written as null, are left out.
-	Sets []string
 }
 
 // Call is one call of a module.

@@ -62,19 +62,19 @@ module "absent" { source = "acme/db/aws" }
 		t.Fatal(err)
 	}
 	for address, want := range map[string]string{
-		"aws_a.plain[1]": "egress id ingress name / tags[Name] tags[a.b] scaling_config.desired_size ami",
-		"aws_a.over":     "a b id / *",
-		"aws_a.json":     "id rule x / tags[k]",
+		"aws_a.plain[1]": "tags[Name] tags[a.b] scaling_config.desired_size ami",
+		"aws_a.over":     "*",
+		"aws_a.json":     "tags[k]",
 
-		"aws_a.tofu (deposed object 5c1e7a90)":           "id / ",
-		"module.vpc.aws_a.this":                          "cidr id / ",
-		`module.app["a.\"]"].module.inner[0].aws_a.deep`: "id z / ",
+		"aws_a.tofu (deposed object 5c1e7a90)":           "",
+		"module.vpc.aws_a.this":                          "",
+		`module.app["a.\"]"].module.inner[0].aws_a.deep`: "",
 		"module.absent.aws_a.this":                       "unknown",
 		"aws_a.removed":                                  "unknown",
 	} {
 		got := "unknown"
 		if r, ok := code.Resource(address); ok {
-			got = strings.Join(r.Sets, " ") + " / " + strings.Join(r.Ignores, " ")
+			got = strings.Join(r.Ignores, " ")
 		}
 		if got != want {
 			t.Errorf("%s: got %q, want %q", address, got, want)

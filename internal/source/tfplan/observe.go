@@ -59,7 +59,7 @@ func (c *change) observation(found *change, expressions gjson.Result) *drift.Pla
 	switch {
 	case found == nil:
 	case found.does("delete"):
-		o.Gone, o.ID, o.ARN = o.Action == drift.Create, found.ID, found.ARN
+		o.Gone, o.ID, o.ARN, o.MovedFrom = o.Action == drift.Create, found.ID, found.ARN, cmp.Or(o.MovedFrom, found.PreviousAddress)
 	case o.Action == drift.Update || o.Action == drift.Replace:
 		o.Drifted, o.Undoes = found.Altered, c.undoes(found, o.Sets)
 	default:
