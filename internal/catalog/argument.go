@@ -45,7 +45,8 @@ type Argument struct {
 	Default string
 	// Replaces means that an apply changes it by destroying the resource and making another.
 	Replaces bool
-	// Probed means that the provider planned a change to it. If not, an empty Default and a false Replaces say nothing.
+	// Probed means that the provider's plans for it agreed. If not, an empty Default and a false
+	// Replaces say nothing: some of its changes may replace the resource, and others not.
 	Probed    bool
 	Sensitive bool
 	// WriteOnly means that its value is in no plan and no state.

@@ -1,6 +1,7 @@
 #!/bin/sh
 # Fetches the pinned sources and rebuilds internal/catalog/data. Needs go, npm and micromamba,
 # on x86-64 Linux. Terraform and its provider are pinned in scripts/install.sh.
+# It takes about nine minutes of CPU, nearly all of it the provider's planning.
 set -eu
 
 iam_data=0.21.202609261

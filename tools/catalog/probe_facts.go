@@ -82,7 +82,7 @@ func (a *argument) conclude(t trial, block bool) bool {
 	}
 	if wasOmitted && a.omitted == reset {
 		a.defaultText, defaultKnown = t.defaultText()
-		steps = append(all, t.addition)
+		steps = slices.Concat(all, []step{t.addition})
 	}
 	replaces, agreed := replacement(steps)
 	a.replaces, a.probed = replaces, agreed && defaultKnown
