@@ -75,7 +75,11 @@ func (p *prober) sampleTexts(n *node) []string {
 	if len(complaints) == 0 {
 		return candidates[0]
 	}
-	if texts := suggested(complaints, n.elementType() == cty.Number); len(texts) > 0 {
+	number := n.elementType() == cty.Number
+	switch texts := suggested(complaints, number); {
+	case len(texts) == 1 && number: // as in "0, or from 7 to 30"
+		return append(texts, candidates[0][0])
+	case len(texts) > 0:
 		return texts
 	}
 	for _, texts := range candidates[1:] {
