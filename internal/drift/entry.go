@@ -10,6 +10,8 @@ import (
 	"github.com/driftledger/driftledger/internal/drift/edit"
 	"github.com/driftledger/driftledger/internal/drift/effect"
 	"github.com/driftledger/driftledger/internal/drift/ownership"
+	"github.com/driftledger/driftledger/internal/drift/target"
+	"github.com/driftledger/driftledger/internal/drift/tenure"
 )
 
 // Subject identifies one resource's history. Scope tells apart the resources that share a Name.
@@ -111,6 +113,9 @@ func (j Judge) enter(out *Judgement, subject Subject, in edit.Input, t Touched, 
 		change.Applied = out.appliedBy(state)
 	}
 	change.add(p.writes(in, t, change.Applied))
+	if change.Applied {
+		out.noteReplacement(subject, t, p)
+	}
 	switch {
 	case t.Finding == "":
 		return
@@ -149,9 +154,26 @@ func (out *Judgement) noteImport(subject Subject, t Touched, p place) {
 	if t.Match == ownership.ByParent {
 		imported.Of = out.Position()
 	}
-	e := Entry{Subject: subject, Position: afterCallsOf(h.From, key), Time: h.From, Change: key, Event: imported}
-	if !slices.ContainsFunc(out.Imports, func(other Entry) bool { return other.Subject == subject && other.Position == e.Position }) {
-		out.Imports = append(out.Imports, e)
+	out.note(Entry{Subject: subject, Position: afterCallsOf(h.From, key), Time: h.From, Change: key, Event: imported})
+}
+
+// noteReplacement tells the history of a resource that a pipeline's call has made another in its place.
+func (out *Judgement) noteReplacement(subject Subject, t Touched, p place) {
+	creates := slices.ContainsFunc(t.Edits, func(e edit.Edit) bool { return e.Setting == edit.Whole && e.Op == edit.Add })
+	i := slices.IndexFunc(p.later, func(h tenure.Holding) bool { return h.Replaced != nil && slices.Contains(p.Holders, h.Candidate) })
+	if !creates || i < 0 {
+		return
+	}
+	replaced := p.later[i].Replaced
+	if old := subjectOf(replaced, target.Target{}); old != subject {
+		event := &ReplacementEvent{EventID: out.Change.EventID, Replaced: replaced.Identity()}
+		out.note(Entry{Subject: old, Position: out.Position(), Time: out.Change.Time, Change: out.Observation.Record.Key(), Event: event})
+	}
+}
+
+func (out *Judgement) note(e Entry) {
+	if !slices.ContainsFunc(out.Consequences, func(other Entry) bool { return other.Subject == e.Subject && other.Position == e.Position }) {
+		out.Consequences = append(out.Consequences, e)
 	}
 }
 

@@ -44,6 +44,8 @@ type Departure struct {
 	Identity       ownership.Identity // of what it had
 	// Replaced means that the address holds another resource in its place.
 	Replaced bool
+	// MayHaveMoved means that the code has a new instance of the same type, which may be this one under another name.
+	MayHaveMoved bool
 }
 
 // ImportEvent is a state version that first holds what a change made outside any state.
@@ -53,27 +55,41 @@ type ImportEvent struct {
 	Of Position `json:"of,omitempty"`
 }
 
+// ReplacementEvent is a pipeline's making, under a new id and so in a new history, what the resource's address is for.
+type ReplacementEvent struct {
+	EventID  string             `json:"event_id"`
+	Replaced ownership.Identity `json:"replaced"`
+}
+
 // PlanEvent is what one plan observed of the instances under the resource's names.
 type PlanEvent struct {
 	Plan      PlanSummary
 	Instances []PlannedInstance
+	// Departures are the addresses that the plan shows the code no longer to have, and Elsewhere the claims
+	// that other states then had.
+	Departures []Departure
+	Elsewhere  []ownership.Candidate
 }
 
-// PlanDriftEvent is drift that a plan found and means to undo. It opens a finding unless a record explains it.
+// PlanDriftEvent is what a plan found changed outside Terraform.
 type PlanDriftEvent struct {
-	Writes []Write `json:"writes"`
-	Alert  *Alert  `json:"alert"`
+	// Writes are what it means to undo, which opens a finding unless a record explains it. Alert is set if there are any.
+	Writes []Write `json:"writes,omitempty"`
+	Alert  *Alert  `json:"alert,omitempty"`
+	// Adopted is what the code has come to want, though no state shows that yet.
+	Adopted []Write `json:"adopted,omitempty"`
 	// Since is the earliest time of a call that can explain it, as a plan finds only what its state lacks.
 	Since time.Time `json:"since,omitzero"`
 }
 
-func (*ChangeEvent) isEvent()     {}
-func (*FailedCallEvent) isEvent() {}
-func (*VersionEvent) isEvent()    {}
-func (*ImportEvent) isEvent()     {}
-func (*PlanEvent) isEvent()       {}
-func (*PlanDriftEvent) isEvent()  {}
-func (*Decision) isEvent()        {}
+func (*ChangeEvent) isEvent()      {}
+func (*FailedCallEvent) isEvent()  {}
+func (*VersionEvent) isEvent()     {}
+func (*ImportEvent) isEvent()      {}
+func (*ReplacementEvent) isEvent() {}
+func (*PlanEvent) isEvent()        {}
+func (*PlanDriftEvent) isEvent()   {}
+func (*Decision) isEvent()         {}
 
 // Write is a value that one setting was given.
 type Write struct {
@@ -98,6 +114,8 @@ type Expectation struct {
 	Intent   setting.Intent    `json:"intent,omitzero"`
 	Holder   Holder            `json:"holder,omitzero"`
 	Forecast forecast.Forecast `json:"forecast"`
+	// Later is what a state written after the call shows to be wanted, if no earlier one is known.
+	Later setting.Value `json:"later,omitempty"`
 	// Unheld means that no state holds what the setting is of, so deleting that ends its drift.
 	Unheld bool `json:"unheld,omitzero"`
 	// ByHandOnly means that only a person can close it: it is a deletion that no state can account for.
@@ -149,6 +167,15 @@ func (e *Entry) Writes() []Write {
 		return event.Writes
 	}
 	return nil
+}
+
+// Informs reports whether the entry can show what is wanted, even while its resource has no finding.
+func (e *Entry) Informs() bool {
+	switch e.Event.(type) {
+	case *ChangeEvent, *PlanDriftEvent:
+		return true
+	}
+	return false
 }
 
 // IsCall reports whether the entry is a change or a failed call.

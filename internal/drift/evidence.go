@@ -20,7 +20,7 @@ const (
 // line. Their states' versions and plans are the evidence to read. absent marks a setting that is or may become Absent.
 func (t Timeline) Holders(entries []*Entry) func(yield func(h Holder, absent bool) bool) {
 	return func(yield func(Holder, bool) bool) {
-		for s := range t.Settings.outOfLine {
+		for _, s := range t.Settings.List {
 			if s.Holder.Identity != "" && !yield(s.Holder, s.Current == setting.Absent) {
 				return
 			}
@@ -73,28 +73,26 @@ func VersionEntries(subject Subject, tenures []tenure.Tenure, owners map[string]
 // PlannedInstance is an instance as its state last had it, with what a plan says of it.
 type PlannedInstance struct {
 	ownership.Candidate
-	// Observation is nil if the plan does not list the instance, or has another resource at its address.
 	Observation *PlanObservation
-	// Unwanted means that the plan shows that the code no longer has it.
-	Unwanted bool
 }
 
 // PlanEntry gives the entry for a plan, given the observations that it has of the tenures' addresses.
 func PlanEntry(subject Subject, p PlanSummary, tenures []tenure.Tenure, observations map[string]*PlanObservation) *Entry {
 	event := &PlanEvent{Plan: p}
 	for _, t := range tenures {
-		claim := t.Last(p.Time).Claim
-		if t.State != p.State || claim == nil {
-			continue
+		claim, o := t.Last(p.Time).Claim, observations[t.Address]
+		switch {
+		case claim == nil:
+		case t.State != p.State:
+			if t.At(p.Time) != nil && !t.Last(p.Time).From.After(p.Time) {
+				event.Elsewhere = append(event.Elsewhere, ownership.Candidate{State: t.State, Claim: claim})
+			}
+		case o != nil && o.isOf(claim):
+			event.Instances = append(event.Instances, PlannedInstance{ownership.Candidate{State: t.State, Claim: asPlanned(claim, t, o)}, o})
+		case o == nil && p.Exhaustive && !tenure.HeldElsewhere(tenures, t, claim, p.Time):
+			departure := Departure{State: t.State, Address: t.Address, Identity: claim.Identity(), MayHaveMoved: slices.Contains(p.Creates, claim.Type)}
+			event.Departures = append(event.Departures, departure)
 		}
-		in := PlannedInstance{Candidate: ownership.Candidate{State: t.State, Claim: claim}}
-		switch o := observations[t.Address]; {
-		case o == nil:
-			in.Unwanted = p.Exhaustive && !slices.Contains(p.Creates, claim.Type) && !tenure.HeldElsewhere(tenures, t, claim, p.Time)
-		case o.isOf(claim):
-			in.Observation, in.Claim = o, asPlanned(claim, t, o)
-		}
-		event.Instances = append(event.Instances, in)
 	}
 	return &Entry{Subject: subject, Position: At(p.Time) + planMark + Position(fingerprint(p.State)), Time: p.Time, Event: event}
 }

@@ -115,7 +115,11 @@ func remade(calls []call, c call) bool {
 // applyFromPipeline takes in what a state's own pipeline wrote, which is what the code wants.
 func (ss *Settings) applyFromPipeline(c call) (how How) {
 	settle := func(s *Setting, value setting.Value) {
-		if s.pipelineWrote(c, value) {
+		adopts := value.Equals(s.Current)
+		switch ended := s.pipelineWrote(c, value); {
+		case ended && adopts && how == "":
+			how = Adopted
+		case ended:
 			how = Reapplied
 		}
 	}
@@ -143,6 +147,9 @@ func (s *Setting) pipelineWrote(c call, value setting.Value) bool {
 	}
 	s.Current, s.Unmapped = value, c.Unmapped
 	if !showsWanted && !s.agrees() {
+		if !s.leftAlone() {
+			s.Wanted = Wanted{} // the code may have changed, which the state that this apply writes will show
+		}
 		return false
 	}
 	s.Wanted.Value, s.Written, s.Excused = value, c.entry.Position, false
@@ -156,11 +163,15 @@ func (s *Setting) isWantedFromPipeline(value setting.Value) bool {
 	case value == setting.Absent && isPart(s.Path):
 		// Terraform alters a rule by removing it and adding it again.
 		return s.Wanted.Value == setting.Unknown && s.Intent.Treatment != setting.Enforced && s.Current != setting.Absent
-	case value.Equals(s.Current):
-		// An API that takes a whole block makes it send again what AWS has for the arguments that the code omits.
-		return false
+	case setting.Shared(s.Path) || value == setting.Absent:
+		return true
 	}
-	return value == setting.Absent || s.Intent.Treatment != setting.LeftToAWS && s.Intent.Treatment != setting.Ignored
+	// An API that takes a whole block makes it send again what AWS has, for arguments that it does not mean to change.
+	return !s.leftAlone() && (value == setting.Unknown || value.Differs(s.Current) || s.Unmapped && value != s.Current)
+}
+
+func (s *Setting) leftAlone() bool {
+	return s.Intent.Treatment == setting.LeftToAWS || s.Intent.Treatment == setting.Ignored
 }
 
 // tiedWith reports whether another call of the same second gave the setting what may be another value.
@@ -262,6 +273,8 @@ func (ss *Settings) wantedBefore(c call) Wanted {
 		return !other.is(c.Write) && other.overlaps(c.Write) && other.Path != "tags" &&
 			other.Standing == InLine && other.Wanted.Since.After(wanted.Since) && !other.Wanted.Value.Comparable()
 	})
+	// The code can drop what is already gone with no call, so what the pipeline once wrote may no longer hold.
+	outdated = outdated || c.Expected != nil && c.Expected.Later.Differs(wanted.Value)
 	if outdated || ss.Forgotten.After(wanted.Since) {
 		return Wanted{}
 	}

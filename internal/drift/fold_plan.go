@@ -46,6 +46,11 @@ func (s *Setting) take(r settingReading, e *Entry) bool {
 	return !r.differs && s.agrees()
 }
 
+// writtenInSecondOf reports whether a plan may have read the setting just before the call that last wrote it.
+func (s *Setting) writtenInSecondOf(plan *Entry) bool {
+	return s.Written.isCall() && s.Written.Second() == plan.Position.Second()
+}
+
 // applyPlan takes in a plan's observations.
 func (ss *Settings) applyPlan(e *Entry, p *PlanEvent) (out outcome) {
 	closed := func(how How, address string) {
@@ -53,12 +58,19 @@ func (ss *Settings) applyPlan(e *Entry, p *PlanEvent) (out outcome) {
 		out.closing = closing{how, evidence, afterCallsOf(e.Time, address)}
 	}
 	candidates := p.candidates()
-	for s := range ss.outOfLine {
-		if s.Written.isCall() && s.Written.Second() == e.Position.Second() {
-			continue // the plan may have read the resource just before the call
+	for i := range ss.List {
+		s := &ss.List[i]
+		if s.Holder.Identity == "" || s.writtenInSecondOf(e) {
+			continue
 		}
 		how, before := PlanClean, *s
 		r := p.read(s, familyOf(s.Holder, candidates))
+		if s.Standing == InLine {
+			if !r.differs || !r.current.Differs(s.Current) {
+				continue
+			}
+			s.Standing = Drifted // it has changed again with no record, before its finding could close
+		}
 		if r.matches && (r.current.Differs(before.Wanted.Value) || r.current.Equals(before.Current) && !before.Rewritten) {
 			how = Adopted
 		}
@@ -70,23 +82,18 @@ func (ss *Settings) applyPlan(e *Entry, p *PlanEvent) (out outcome) {
 		}
 		s.settle(e.Time)
 	}
-	for _, in := range p.Instances {
-		if in.Unwanted && ss.forgetUnwanted(func(h Holder) bool {
-			return h.State == in.State && h.Address == in.Address && h.Identity == in.Identity()
-		}) {
-			closed(Adopted, in.Address)
+	for _, d := range p.Departures {
+		if ss.applyDeparture(d, p.Elsewhere) {
+			closed(Adopted, d.Address)
 		}
 	}
 	return out
 }
 
-// candidates gives the plan's instances. Each holds the parts that the plan would leave it with.
 func (p *PlanEvent) candidates() []ownership.Candidate {
-	var candidates []ownership.Candidate
-	for _, in := range p.Instances {
-		if in.Observation != nil {
-			candidates = append(candidates, in.Candidate)
-		}
+	candidates := make([]ownership.Candidate, len(p.Instances))
+	for i, in := range p.Instances {
+		candidates[i] = in.Candidate
 	}
 	return candidates
 }
@@ -220,13 +227,17 @@ func (o *PlanObservation) compares(m ownership.Manager) bool {
 
 // applyPlanDrift puts out of line what a plan found changed, unless a call accounts for it.
 func (ss *Settings) applyPlanDrift(e *Entry, d *PlanDriftEvent) (out outcome) {
+	for i := range d.Adopted {
+		if s := ss.findOrAdd(&d.Adopted[i]); s.Standing == InLine && !s.writtenInSecondOf(e) {
+			s.Current, s.Written, s.Wanted = d.Adopted[i].Value, e.Position, Wanted{d.Adopted[i].Value, e.Time}
+		}
+	}
 	for i := range d.Writes {
 		w := &d.Writes[i]
 		explains := func(s Setting) bool {
 			gone := s.Path == edit.Whole && s.within(w.Part) && s.Standing != InLine
-			justWritten := s.Written.isCall() && s.Written.Second() == e.Position.Second()
 			excused := s.Excused && s.Written >= At(d.Since) && (s.Unmapped || s.overlaps(w) && !s.Current.Differs(w.Value))
-			return gone || s.overlaps(w) && (s.Standing == Drifted || justWritten) || excused
+			return gone || s.overlaps(w) && (s.Standing == Drifted || s.writtenInSecondOf(e)) || excused
 		}
 		if slices.ContainsFunc(ss.List, explains) {
 			continue

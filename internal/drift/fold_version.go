@@ -54,11 +54,31 @@ func (ss *Settings) applyVersion(e *Entry, v *VersionEvent) (out outcome) {
 		if d.Replaced {
 			how = Reapplied
 		}
-		if ss.forgetUnwanted(func(h Holder) bool { return h.Identity == d.Identity }) {
+		if ss.applyDeparture(d, candidates) {
 			out.closing = closing{how, fmt.Sprintf("%s in state %s", d.Address, d.State), e.Position}
 		}
 	}
 	return out
+}
+
+// applyDeparture takes in that an address no longer wants what it had, and reports whether that ended some drift.
+func (ss *Settings) applyDeparture(d Departure, candidates []ownership.Candidate) bool {
+	departed := func(h Holder) bool { return h.State == d.State && h.Address == d.Address && h.Identity == d.Identity }
+	for s := range ss.outOfLine {
+		if !departed(s.Holder) || d.Replaced {
+			continue
+		}
+		// A part's code goes with its whole to another state, even if the part is not there to move.
+		whole := familyOf(s.Holder, candidates).Whole
+		d.MayHaveMoved = d.MayHaveMoved || s.Holder.Whole != s.Holder.Identity && whole.Claim != nil && whole.State != d.State
+		switch {
+		case d.MayHaveMoved:
+			s.Wanted = Wanted{}
+		case s.Holder.IsSetting && s.Current != setting.Absent:
+			s.Wanted.Value, s.Forecast = setting.Absent, forecast.Forecast{Next: forecast.Unknown, Step: forecast.Step{Action: forecast.UndoByHand}}
+		}
+	}
+	return !d.MayHaveMoved && ss.forgetUnwanted(departed)
 }
 
 // forgetUnwanted drops what AWS no longer has, of the holders that no longer want anything. It
@@ -148,6 +168,14 @@ func (ss *Settings) applyImport(e *Entry, i *ImportEvent) (out outcome) {
 	}
 	if ss.forget(imported) {
 		out.closing = closing{Imported, i.Evidence, e.Position}
+	}
+	return out
+}
+
+// applyReplacement takes in that the pipeline has made another resource for the address.
+func (ss *Settings) applyReplacement(e *Entry, r *ReplacementEvent) (out outcome) {
+	if ss.forgetUnwanted(func(h Holder) bool { return h.Identity == r.Replaced }) {
+		out.closing = closing{Reapplied, r.EventID, e.Position}
 	}
 	return out
 }

@@ -53,7 +53,7 @@ type Folder struct {
 func (f *Folder) Add(step []*Entry) *Episode {
 	if f.Timeline.Idle() {
 		if !slices.ContainsFunc(step, func(e *Entry) bool { return e.Alert() != nil }) {
-			if step[0].IsCall() {
+			if step[0].Informs() {
 				f.putOff = append(f.putOff[max(0, len(f.putOff)-MaxLookback):], step...)
 			}
 			return nil

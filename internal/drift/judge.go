@@ -28,8 +28,8 @@ type Judgement struct {
 	Change      Change
 	// Entries go into the histories of the resources. A record that is not stored has none.
 	Entries []Entry
-	// Imports are the entries of the later state versions that took over what the call made.
-	Imports []Entry
+	// Consequences are entries of other times or histories: a later import, the end of a replaced resource.
+	Consequences []Entry
 	// Names are those under which a claim or a sighting could alter the verdict, Awaits the
 	// sessions that could, and Due the time that will.
 	Names  []string

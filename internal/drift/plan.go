@@ -65,13 +65,18 @@ type PlanObservation struct {
 	Changed   []string `json:"changed,omitempty"`
 	Replacing []string `json:"replacing,omitempty"`
 	// Undoes lists the settings that changed outside Terraform, and that an apply would put back.
+	// Leaves lists those that it would not.
 	Undoes []string `json:"undoes,omitempty"`
+	Leaves []string `json:"leaves,omitempty"`
 	// Valueless marks an observation from format 1 of the ledger, which kept no values.
 	Valueless bool `json:"valueless,omitzero"`
 }
 
 // ShowsDrift reports whether an apply would undo something that was done outside Terraform.
 func (o *PlanObservation) ShowsDrift() bool { return o.Gone || len(o.Undoes) > 0 }
+
+// FoundChange reports whether anything was done outside Terraform.
+func (o *PlanObservation) FoundChange() bool { return o.ShowsDrift() || len(o.Leaves) > 0 }
 
 // isOf reports whether the observation can be of a claim's resource.
 func (o *PlanObservation) isOf(c *ownership.Claim) bool {

@@ -45,8 +45,11 @@ func (j Judge) PlanDrift(state State, at time.Time, held tenure.Tenure, o *PlanO
 		subject = newSubject(subject.Name, state.Name, claim.Address)
 	}
 
-	event := &PlanDriftEvent{Writes: plannedWrites(family, at, o), Since: span.From.Add(-tenure.LongestApply)}
+	event := &PlanDriftEvent{Writes: plannedWrites(family, at, o), Adopted: adoptedWrites(family, o), Since: span.From.Add(-tenure.LongestApply)}
 	e := Entry{Subject: subject, Position: afterCallsOf(at, claim.Address), Time: at, State: state.Name, Event: event}
+	if len(event.Writes) == 0 {
+		return e, len(event.Adopted) > 0
+	}
 	if e.Owner = state.Owner; e.Owner == "" {
 		e.Owner, _ = j.Config.OwnerOf(claim.Tags, claim.Account)
 	}
@@ -66,7 +69,22 @@ func (j Judge) PlanDrift(state State, at time.Time, held tenure.Tenure, o *PlanO
 	if ClassOf(kind.Prefix, event.Alert.Resource.Type) != Other {
 		event.Alert.Severity = severity.High
 	}
-	return e, len(event.Writes) > 0
+	return e, true
+}
+
+// adoptedWrites gives the settings that a plan found changed to the very value that the code has.
+func adoptedWrites(f ownership.Family, o *PlanObservation) []Write {
+	var writes []Write
+	for _, path := range o.Leaves {
+		if m, ok := f.Manager(path); ok && m.Claim == f.Holder.Claim && o.compares(m) {
+			w := Write{Path: path, Value: o.before(m)}
+			if !setting.Shared(path) {
+				w.Part = partOf(f, f.Holder)
+			}
+			writes = append(writes, w)
+		}
+	}
+	return writes
 }
 
 // plannedWrites gives the settings that a plan found out of line, as the calls that did it would have written them.

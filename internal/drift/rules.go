@@ -12,6 +12,7 @@ import (
 	"github.com/driftledger/driftledger/internal/drift/effect"
 	"github.com/driftledger/driftledger/internal/drift/origin"
 	"github.com/driftledger/driftledger/internal/drift/ownership"
+	"github.com/driftledger/driftledger/internal/drift/setting"
 	"github.com/driftledger/driftledger/internal/drift/severity"
 )
 
@@ -114,16 +115,22 @@ func (j Judge) ignoredBy(call config.Call, holder *ownership.Claim, t traits, ed
 
 // onlyIgnored reports whether some edits change what the code tells Terraform to ignore, and nothing else.
 func onlyIgnored(holder *ownership.Claim, edits []edit.Edit) bool {
-	ignores := slices.Clip(holder.IgnoredPaths())
-	for _, e := range edits {
-		switch {
-		case holder.Code.IgnoringTag(e.Setting):
-			ignores = append(ignores, e.Setting)
-		case holder.Code.ShadowsDefaultTag(e.Setting) && !holder.Code.Ignoring(e.Setting) && !e.AsInState():
-			return false
-		}
+	if !slices.ContainsFunc(edits, func(e edit.Edit) bool { return ignores(holder, e) }) {
+		return false
 	}
-	return len(ignores) > 0 && edit.OnlyUnder(edits, ignores)
+	return !slices.ContainsFunc(edits, func(e edit.Edit) bool { return !ignores(holder, e) && !e.Incidental() && !sentAgain(holder, e) })
+}
+
+// ignores reports whether the code tells Terraform to ignore what an edit changes.
+func ignores(holder *ownership.Claim, e edit.Edit) bool {
+	code := holder.Code
+	return code.IgnoringTag(e.Setting) || e.Under(holder.IgnoredPaths()) && (!code.ShadowsDefaultTag(e.Setting) || code.Ignoring(e.Setting))
+}
+
+// sentAgain reports whether an edit gives a setting the value that it had in state, or that the code and a later state agree on.
+func sentAgain(holder *ownership.Claim, e edit.Edit) bool {
+	m, ok := ownership.Family{Holder: ownership.Candidate{Claim: holder}}.Manager(e.Setting)
+	return e.AsInState() || ok && m.Agreed() && m.Value().Equals(setting.Normal(m.Type, m.Path, e.Result))
 }
 
 // adjusted gives a detail the severity of the first rule that fits.

@@ -46,7 +46,7 @@ type Setting struct {
 	Rewritten bool `json:"rewritten,omitzero"`
 	// Coarse marks an attribute that stands for settings inside it, whose values are no longer followed.
 	Coarse bool `json:"coarse,omitzero"`
-	// Only the Wanted of a setting in line is kept.
+	// A setting in line keeps only its Wanted and, until its finding closes, its Holder.
 	Expectation `json:",inline"`
 }
 
@@ -55,7 +55,7 @@ func (s *Setting) agrees() bool { return s.Wanted.Value.Equals(s.Current) }
 
 // settle notes that the setting is in line as of a time.
 func (s *Setting) settle(at time.Time) {
-	s.Standing, s.Rewritten, s.Coarse, s.Expectation = InLine, false, false, Expectation{Wanted: Wanted{s.Wanted.Value, at}}
+	s.Standing, s.Rewritten, s.Coarse, s.Expectation = InLine, false, false, Expectation{Wanted: Wanted{s.Wanted.Value, at}, Holder: s.Holder}
 }
 
 // is reports whether a write is to this very setting. A security group's rule has two names: what it
@@ -133,6 +133,15 @@ func (ss *Settings) outOfLine(yield func(*Setting) bool) {
 
 func (ss *Settings) any(standing Standing) bool {
 	return slices.ContainsFunc(ss.List, func(s Setting) bool { return s.Standing == standing })
+}
+
+// endEpisode stops following the settings that are in line.
+func (ss *Settings) endEpisode() {
+	for i := range ss.List {
+		if ss.List[i].Standing == InLine {
+			ss.List[i].Holder = Holder{}
+		}
+	}
 }
 
 func (ss *Settings) restand(from, to Standing) {

@@ -82,6 +82,8 @@ func (t Timeline) Add(step []*Entry) (Timeline, *Episode) {
 		out = t.Settings.applyVersion(first, event)
 	case *ImportEvent:
 		out = t.Settings.applyImport(first, event)
+	case *ReplacementEvent:
+		out = t.Settings.applyReplacement(first, event)
 	case *PlanEvent:
 		out = t.Settings.applyPlan(first, event)
 	case *PlanDriftEvent:
@@ -93,6 +95,7 @@ func (t Timeline) Add(step []*Entry) (Timeline, *Episode) {
 	news := t.Open == nil
 	episode := t.episodeAfter(step, out)
 	if episode == nil {
+		t.Settings.endEpisode()
 		return t, nil
 	}
 	f := &episode.Finding
@@ -177,6 +180,7 @@ func (t *Timeline) close(e *Entry, why closing) {
 	t.Open.End, t.Closer = e.Position, why.position
 	t.Earlier = append(slices.Clone(t.Earlier[max(0, len(t.Earlier)-maxEarlier+1):]), f.OpenedAt)
 	t.Open = nil
+	t.Settings.endEpisode()
 }
 
 func (f *Finding) foresee(outlook forecast.Forecast) {

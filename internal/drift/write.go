@@ -68,7 +68,7 @@ func (w writer) write(e edit.Edit) Write {
 	write.Unmapped = !managed
 	write.Upsert = write.Upsert || w.OnPart() && instance.Claim == w.Holder && write.Path != edit.Whole && !setting.Shared(e.Setting) && e.Op != edit.Remove
 
-	if w.touched.Finding == "" || w.Holder != nil && onlyIgnored(w.Holder, []edit.Edit{e}) || w.listsEveryTag(e) {
+	if w.touched.Finding == "" || w.Holder != nil && ignores(w.Holder, e) || w.listsEveryTag(e) {
 		return write
 	}
 	x := &Expectation{Holder: holder.of(instance, w.Family.Whole, w.place.keys), Forecast: forecast.Of(w.Input, e), Deferred: w.Deferred()}
@@ -77,6 +77,7 @@ func (w writer) write(e edit.Edit) Write {
 	switch {
 	case managed:
 		x.Intent, x.Wanted = m.Intent(), w.wantedOf(m, e)
+		x.Later = w.wantedLater(m)
 	case write.Path == edit.Whole && holder.IsSetting && w.Holder != nil:
 		x.Wanted.Value = setting.Present
 	default:
@@ -147,6 +148,18 @@ func (w writer) wantedOf(m ownership.Manager, e edit.Edit) Wanted {
 		return Wanted{Value: setting.Absent}
 	}
 	return Wanted{}
+}
+
+// wantedLater gives what the first known state, written after the call, shows to be wanted of a setting.
+func (w writer) wantedLater(m ownership.Manager) setting.Value {
+	switch intent := m.Intent(); {
+	case !w.Later:
+	case intent.Value != setting.Unknown:
+		return intent.Value
+	case intent.Treatment == setting.LeftToAWS && setting.Shared(m.Path):
+		return setting.Absent // no instance has the part
+	}
+	return setting.Unknown
 }
 
 // wantedWithoutState gives what the call itself shows of a setting that no instance has.

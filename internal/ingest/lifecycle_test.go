@@ -67,7 +67,7 @@ func TestWhatClosesAFinding(t *testing.T) {
 			call(dana.Call(at(10), "ec2", "DeleteSecurityGroup", `{"groupId":"`+web+`"}`, "")),
 			call(infra.Call(at(20), "ec2", "CreateSecurityGroup", `{"groupName":"web"}`, `{"groupId":"`+db+`"}`)),
 			save(21, logs, story.Group("web", db), role),
-		}, []string{"reapplied@21"}},
+		}, []string{"reapplied@20"}},
 		"someone puts the value back":    {[]event{shortened, call(dana.Retain(at(15), "audit", 3)), call(lee.Retain(at(20), "audit", 30))}, []string{"reverted@20"}},
 		"someone removes the rule":       {[]event{call(dana.OpenPort(at(10), web, 22)), call(lee.ClosePort(at(20), web, 22))}, []string{"reverted@20"}},
 		"the resource is imported":       {[]event{call(dana.CreateLogs(at(10), "new", "")), save(20, logs, group, role, story.Logs("new", "new", 0))}, []string{"imported@20"}},

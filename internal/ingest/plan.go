@@ -61,7 +61,7 @@ func (w *work) takePlan(ctx context.Context, p drift.PlanSummary, observations m
 	var found []drift.Entry
 	for _, address := range slices.Sorted(maps.Keys(observations)) {
 		o := observations[address]
-		if !o.ShowsDrift() {
+		if !o.FoundChange() {
 			continue
 		}
 		held, err := w.ledger.TenureOf(ctx, p.State, cmp.Or(o.MovedFrom, address))

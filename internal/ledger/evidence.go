@@ -129,10 +129,11 @@ func (ev *evidence) departures(ctx context.Context, t tenure.Tenure) ([]drift.Da
 	var departures []drift.DatedDeparture
 	for _, v := range versions {
 		held := whole.At(v.Time)
-		unwanted := held == nil && v.Code.Lacks(t.Address, claim.Type)
+		unwanted := held == nil && v.Code.Omits(t.Address)
 		replaced := held != nil && held.Identity() != claim.Identity()
 		if (unwanted || replaced) && !tenure.HeldElsewhere(ev.tenures, t, claim, v.Time) {
 			departure := drift.Departure{State: t.State, Address: t.Address, Identity: claim.Identity(), Replaced: replaced}
+			departure.MayHaveMoved = unwanted && v.Code.Has(claim.Type)
 			departures = append(departures, drift.DatedDeparture{Departure: departure, Time: v.Time})
 		}
 	}

@@ -34,11 +34,12 @@ type filedBody struct {
 	BySightings bool           `json:"by_sightings,omitzero"`
 	Seq         int64          `json:"seq,omitzero"`
 
-	Changed   *drift.ChangeEvent    `json:"changed,omitzero"`
-	Failed    bool                  `json:"failed,omitzero"`
-	Imported  *drift.ImportEvent    `json:"imported,omitzero"`
-	PlanDrift *drift.PlanDriftEvent `json:"plan_drift,omitzero"`
-	Decision  *drift.Decision       `json:"decision,omitzero"`
+	Changed   *drift.ChangeEvent      `json:"changed,omitzero"`
+	Failed    bool                    `json:"failed,omitzero"`
+	Imported  *drift.ImportEvent      `json:"imported,omitzero"`
+	Replaced  *drift.ReplacementEvent `json:"replaced,omitzero"`
+	PlanDrift *drift.PlanDriftEvent   `json:"plan_drift,omitzero"`
+	Decision  *drift.Decision         `json:"decision,omitzero"`
 }
 
 // UnmarshalJSON reads an entry of either format.
@@ -61,6 +62,8 @@ func (f *filed) UnmarshalJSON(data []byte) error {
 		f.Event = &drift.FailedCallEvent{}
 	case b.Imported != nil:
 		f.Event = b.Imported
+	case b.Replaced != nil:
+		f.Event = b.Replaced
 	case b.PlanDrift != nil:
 		f.Event = b.PlanDrift
 	case b.Decision != nil:
@@ -87,6 +90,8 @@ func (f *filed) ready() *filed {
 		b.Failed = true
 	case *drift.ImportEvent:
 		b.Imported = event
+	case *drift.ReplacementEvent:
+		b.Replaced = event
 	case *drift.PlanDriftEvent:
 		b.PlanDrift = event
 	case *drift.Decision:

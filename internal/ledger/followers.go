@@ -101,7 +101,7 @@ func (l *Ledger) tellFollowers(ctx context.Context, lists map[string]time.Time, 
 		}
 	}
 	var receipt Receipt
-	_, loud, err := l.sortOut(ctx, touched.list)
+	loud, err := l.fileQuietly(ctx, touched.list)
 	if err == nil {
 		err = l.settleAll(ctx, loud, &receipt)
 	}

@@ -48,9 +48,9 @@ func derivedFrom(s drift.Subject, prefix string, from drift.Position) Query {
 	return q
 }
 
-// entriesOf gives a judgement's entries, and then its imports, as a revision of that number files them.
+// entriesOf gives a judgement's entries, and then its consequences, as a revision of that number files them.
 func entriesOf(j *drift.Judgement, seq int64) []filed {
-	all := make([]filed, 0, len(j.Entries)+len(j.Imports))
+	all := make([]filed, 0, len(j.Entries)+len(j.Consequences))
 	for i, e := range j.Entries {
 		f := filed{Entry: e, Seq: seq, indexed: make(IndexKeys, 0, 4), loud: e.Alert() != nil}
 		order := join(string(e.Position), e.Subject.Scope)
@@ -66,7 +66,7 @@ func entriesOf(j *drift.Judgement, seq int64) []filed {
 		}
 		all = append(all, f)
 	}
-	for _, e := range j.Imports {
+	for _, e := range j.Consequences {
 		all = append(all, filed{Entry: e, Seq: seq})
 	}
 	for i := range all {

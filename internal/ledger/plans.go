@@ -25,7 +25,7 @@ const (
 // StoredPlan is the summary of a stored plan.
 type StoredPlan struct {
 	drift.PlanSummary `json:",inline"`
-	// Drifted lists the addresses whose drift it would undo.
+	// Drifted lists the addresses at which it found a change made outside Terraform.
 	Drifted []string `json:"drifted,omitempty"`
 	Shards  int      `json:"shards"`
 	// Observed is false for a plan of format 1, which lists only the addresses that had nothing to do.
@@ -95,7 +95,7 @@ func (l *Ledger) StorePlan(ctx context.Context, p drift.Plan) error {
 		if list(address, digest); o.MovedFrom != "" && p.Observations[o.MovedFrom] == nil {
 			list(o.MovedFrom, digest)
 		}
-		if o.ShowsDrift() && len(stored.Drifted) < maxListed {
+		if o.FoundChange() && len(stored.Drifted) < maxListed {
 			stored.Drifted = append(stored.Drifted, address)
 		}
 	}
@@ -156,7 +156,7 @@ func (l *Ledger) Observations(ctx context.Context, p StoredPlan, addresses []str
 func (l *Ledger) PlanStored(ctx context.Context, state string, at time.Time, found []drift.Entry) (Receipt, error) {
 	entries, keys := make([]*filed, len(found)), make([]Key, len(found))
 	for i, e := range found {
-		entries[i] = &filed{Entry: e, loud: true}
+		entries[i] = &filed{Entry: e}
 		keys[i] = entryKey(e.Subject, e.Position)
 	}
 	earlier, err := getAll[filed](ctx, l.store, keys)
@@ -166,7 +166,7 @@ func (l *Ledger) PlanStored(ctx context.Context, state string, at time.Time, fou
 	// A late state version can alter an entry, which then takes the next number.
 	for i, f := range entries {
 		old := earlier[keys[i]].value
-		f.Seq = old.Seq
+		f.Seq, f.loud = old.Seq, f.Alert() != nil || old.Alert() != nil
 		if old.Event == nil || !bytes.Equal(old.ready().body, f.ready().body) {
 			f.Seq, f.body = old.Seq+1, nil
 		}

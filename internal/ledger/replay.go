@@ -108,7 +108,7 @@ func (l *Ledger) lookBack(ctx context.Context, subject drift.Subject, t drift.Ti
 		if err != nil {
 			return nil, err
 		}
-		if _, isChange := found.value.Event.(*drift.ChangeEvent); isChange && found.value.Subject == subject {
+		if found.value.Informs() && found.value.Subject == subject {
 			changes = append(changes, &found.value.Entry)
 		}
 		if len(changes) > drift.MaxLookback {

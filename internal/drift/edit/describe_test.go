@@ -17,6 +17,7 @@ import (
 	"github.com/driftledger/driftledger/internal/catalog"
 	"github.com/driftledger/driftledger/internal/cloudtrail"
 	"github.com/driftledger/driftledger/internal/drift/edit"
+	"github.com/driftledger/driftledger/internal/drift/setting"
 	"github.com/driftledger/driftledger/internal/drift/target"
 )
 
@@ -119,11 +120,15 @@ func TestSummary(t *testing.T) {
 	}
 }
 
-// covers reports whether the later call covers every edit of the earlier.
+// covers reports whether the later call names every setting that the earlier one edits.
 func covers(later, earlier edit.Input) bool {
 	edits := edit.Describe(later).Edits
 	return !slices.ContainsFunc(edit.Describe(earlier).Edits, func(old edit.Edit) bool {
-		return !slices.ContainsFunc(edits, func(e edit.Edit) bool { return e.Covers(old) })
+		return !slices.ContainsFunc(edits, func(e edit.Edit) bool {
+			same := e.Setting == old.Setting || e.Alias != "" && (e.Alias == old.Setting || e.Alias == old.Alias) || old.Alias == e.Setting
+			inside := (e.All || e.Op != edit.Set) && setting.Under(old.Setting, e.Setting)
+			return e.Setting != edit.Unlisted && (same || inside || e.Upsert && old.Setting == edit.Whole && old.Op == edit.Remove)
+		})
 	})
 }
 

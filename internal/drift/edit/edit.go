@@ -87,25 +87,6 @@ func (e Edit) AsInState() bool {
 	return e.Result.Equals(e.Before)
 }
 
-// Covers reports whether e overwrote what an earlier edit of the same resource touched.
-// Whole covers only Whole: what a new or deleted resource means for other edits is the caller's to say.
-func (e Edit) Covers(earlier Edit) bool {
-	switch {
-	case e.Setting == Unlisted || earlier.Setting == Unlisted:
-		return false
-	case e.Setting == earlier.Setting:
-		return true
-	case e.Alias != "" && (e.Alias == earlier.Setting || e.Alias == earlier.Alias):
-		return true
-	case earlier.Alias != "" && earlier.Alias == e.Setting:
-		return true
-	case earlier.Setting == Whole:
-		return e.Upsert && earlier.Op == Remove
-	}
-	wholePart := e.Op != Set && strings.HasSuffix(e.Setting, "]")
-	return (e.All || wholePart) && setting.Under(earlier.Setting, e.Setting)
-}
-
 // Input is one call on one resource.
 type Input struct {
 	Record *cloudtrail.Record

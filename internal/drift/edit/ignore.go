@@ -7,23 +7,10 @@ import (
 	"github.com/driftledger/driftledger/internal/drift/setting"
 )
 
-// OnlyUnder reports whether a call changed something under a resource's ignore_changes, and nothing else.
-// The ignores are spelt as settings are, and "*" is all. An edit that leaves a value as state has it does not count.
-// To create or delete the resource is never ignored, and nor are edits that are not listed.
-func OnlyUnder(edits []Edit, ignores []string) bool {
-	found := false
-	for _, e := range edits {
-		switch {
-		case e.Setting == Whole || e.Setting == Unlisted:
-			return false
-		case e.AsInState():
-		case slices.ContainsFunc(ignores, e.ignoredBy):
-			found = true
-		case !e.incidental():
-			return false
-		}
-	}
-	return found
+// Under reports whether an edit is to something under a resource's ignore_changes. The ignores are spelt as
+// settings are, and "*" is all. To create or delete the resource is never ignored, and nor are edits that are not listed.
+func (e Edit) Under(ignores []string) bool {
+	return e.Setting != Whole && e.Setting != Unlisted && slices.ContainsFunc(ignores, e.ignoredBy)
 }
 
 // alternatives gives the other arguments by which code may set the same thing as an attribute.
@@ -45,8 +32,8 @@ func (e Edit) ignoredBy(ignore string) bool {
 	})
 }
 
-// incidental reports whether an edit alters nothing by itself: it restarts a service's tasks,
+// Incidental reports whether an edit alters nothing by itself: it restarts a service's tasks,
 // or says that all tags were replaced, beside an edit for each one that came or went.
-func (e Edit) incidental() bool {
+func (e Edit) Incidental() bool {
 	return e.Setting == redeploy || e.Setting == "tags" && e.Op == Set && e.All
 }

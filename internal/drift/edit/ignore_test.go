@@ -1,6 +1,7 @@
 package edit_test
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
@@ -8,7 +9,7 @@ import (
 	"github.com/driftledger/driftledger/internal/drift/target"
 )
 
-func TestOnlyUnder(t *testing.T) {
+func TestUnder(t *testing.T) {
 	instances := map[string]string{
 		"autoscaling":          `aws_autoscaling_group {"min_size":1}`,
 		"dynamodb":             `aws_dynamodb_table {"write_capacity":5}`,
@@ -42,7 +43,7 @@ func TestOnlyUnder(t *testing.T) {
 		{`autoscaling:SetDesiredCapacity autoScalingGroup {"autoScalingGroupName":"it","desiredCapacity":3,"honorCooldown":false}`, "desired_capacity", true},
 		{`autoscaling:UpdateAutoScalingGroup autoScalingGroup {"autoScalingGroupName":"it","desiredCapacity":3,"minSize":1}`, "desired_capacity", true},
 		{`autoscaling:UpdateAutoScalingGroup autoScalingGroup {"autoScalingGroupName":"it","desiredCapacity":3,"minSize":2}`, "desired_capacity", false},
-		{`autoscaling:UpdateAutoScalingGroup autoScalingGroup {"autoScalingGroupName":"it","minSize":1}`, "*", false},
+		{`autoscaling:UpdateAutoScalingGroup autoScalingGroup {"autoScalingGroupName":"it","minSize":1}`, "*", true},
 		{nodes, "scaling_config.desired_size", true},
 		{nodes, "scaling_config", true},
 		{nodes, "scaling", false},
@@ -60,7 +61,11 @@ func TestOnlyUnder(t *testing.T) {
 	} {
 		in := on(instances[input(tc.call).Call.Prefix], tc.call)
 		in.Holder.Tags = map[string]string{"team": "web"}
-		if edits := edit.Describe(in).Edits; edit.OnlyUnder(edits, strings.Fields(tc.ignores)) != tc.want {
+		edits := edit.Describe(in).Edits
+		matters := func(e edit.Edit) bool {
+			return !e.Under(strings.Fields(tc.ignores)) && !e.AsInState() && !e.Incidental()
+		}
+		if slices.ContainsFunc(edits, matters) == tc.want {
 			t.Errorf("%s under %q: want %t of %+v", tc.call, tc.ignores, tc.want, edits)
 		}
 	}

@@ -16,6 +16,7 @@ const LongestApply = 3 * time.Hour
 type Holding struct {
 	ownership.Candidate
 	From, After time.Time
+	Replaced    *ownership.Claim
 }
 
 // ResultOf reports whether an apply that was running at a time can have made the claim.
@@ -140,7 +141,7 @@ func (t Tenure) joined(other Tenure) Tenure {
 }
 
 func (t Tenure) holding(s Span) Holding {
-	return Holding{Candidate: ownership.Candidate{State: t.State, Claim: s.Claim}, From: s.From, After: s.After}
+	return Holding{Candidate: ownership.Candidate{State: t.State, Claim: s.Claim}, From: s.From, After: s.After, Replaced: s.Replaced}
 }
 
 // withoutMoved settles who held a resource that has moved. Within a state the newer address wins:

@@ -29,6 +29,8 @@ type Span struct {
 	After time.Time `json:"after,omitzero"`
 	// Claim is nil while the address held nothing.
 	Claim *ownership.Claim `json:"claim,omitempty"`
+	// Replaced is the other resource that the address last held. Only Under sets it.
+	Replaced *ownership.Claim `json:"replaced,omitempty"`
 }
 
 // Slot places a state version among the others. A neighbour that does not exist has the zero time.
@@ -66,10 +68,20 @@ func (t Tenure) With(slot Slot, claim *ownership.Claim) Tenure {
 // Under returns the part of the tenure that is filed under a key.
 func (t Tenure) Under(key ownership.Key) Tenure {
 	spans := slices.Clone(t.Spans)
+	var last *ownership.Claim
 	for i, s := range t.Spans {
-		if s.Claim != nil && !slices.Contains(s.Claim.Keys(), key) {
-			spans[i].Claim = nil
+		if s.Claim == nil {
+			continue
 		}
+		if !slices.Contains(s.Claim.Keys(), key) {
+			spans[i].Claim = nil
+		} else if last != nil && !sameResource(last, s.Claim) {
+			bare := *last
+			bare.ForgetSettings()
+			bare.Tags, bare.Code, bare.Sets = nil, nil, nil
+			spans[i].Replaced = &bare
+		}
+		last = s.Claim
 	}
 	return t.of(spans)
 }
@@ -93,7 +105,7 @@ func (t Tenure) Keys() []ownership.Key {
 // Equal reports whether two tenures of one address tell the same history.
 func (t Tenure) Equal(other Tenure) bool {
 	return slices.EqualFunc(t.Spans, other.Spans, func(a, b Span) bool {
-		return a.From.Equal(b.From) && a.After.Equal(b.After) && reflect.DeepEqual(a.Claim, b.Claim)
+		return a.From.Equal(b.From) && a.After.Equal(b.After) && reflect.DeepEqual(a.Claim, b.Claim) && reflect.DeepEqual(a.Replaced, b.Replaced)
 	})
 }
 

@@ -9,8 +9,8 @@ import (
 	"github.com/driftledger/driftledger/internal/source/tfcode"
 )
 
-// maxUnexpanded bounds the list of what could not be expanded. Past it, nothing is said of the code as a whole.
-const maxUnexpanded = 200
+// maxUnapplied bounds the lists of what the code wants beyond the state. Past it, nothing is said of the code as a whole.
+const maxUnapplied = 200
 
 // addCode gives each claim what the code says of its instance, and returns what the code wants besides.
 func addCode(claims []ownership.Claim, code *tfcode.Code, evaluation tfcode.Evaluation) *tenure.Unapplied {
@@ -25,16 +25,18 @@ func addCode(claims []ownership.Claim, code *tfcode.Code, evaluation tfcode.Eval
 			c.Code = &setting.Code{Unknown: []string{""}, Ignores: block.Ignores}
 		}
 	}
-	if slices.Contains(evaluation.Unexpanded, "") || len(evaluation.Unexpanded) > maxUnexpanded {
+	if slices.Contains(evaluation.Unexpanded, "") || len(evaluation.Unexpanded) > maxUnapplied {
 		return nil
 	}
-	unapplied := &tenure.Unapplied{Unexpanded: evaluation.Unexpanded}
+	unapplied := &tenure.Unapplied{Instances: map[string]string{}, Unexpanded: evaluation.Unexpanded}
 	for address, instance := range evaluation.Instances {
-		if !held[address] && !slices.Contains(unapplied.Types, instance.Type) {
-			unapplied.Types = append(unapplied.Types, instance.Type)
+		if !held[address] {
+			unapplied.Instances[address] = instance.Type
 		}
 	}
-	slices.Sort(unapplied.Types)
+	if len(unapplied.Instances) > maxUnapplied {
+		return nil
+	}
 	return unapplied
 }
 

@@ -60,10 +60,9 @@ func (c *change) observation(found *change, expressions gjson.Result) *drift.Pla
 	case found == nil:
 	case found.does("delete"):
 		o.Gone, o.ID, o.ARN, o.MovedFrom = o.Action == drift.Create, found.ID, found.ARN, cmp.Or(o.MovedFrom, found.PreviousAddress)
-	case o.Action == drift.Update || o.Action == drift.Replace:
-		o.Drifted, o.Undoes = found.Altered, c.undoes(found, o.Sets)
-	default:
+	case o.Action != drift.Destroy:
 		o.Drifted = found.Altered
+		o.Undoes, o.Leaves = c.sortOut(found, o.Sets)
 	}
 	if ownership.HasSecretID(c.Type) {
 		o.ID = ""
@@ -85,9 +84,8 @@ func (c *change) action() drift.PlannedAction {
 	return drift.Destroy
 }
 
-// undoes lists the settings that the refresh found changed, and that the planned change would alter again.
-func (c *change) undoes(found *change, sets []string) []string {
-	var paths []string
+// sortOut lists the settings that the refresh found changed: those that the planned change would alter again, and the rest.
+func (c *change) sortOut(found *change, sets []string) (undone, left []string) {
 	for _, path := range slices.AppendSeq(slices.Collect(maps.Keys(found.Before)), maps.Keys(found.After)) {
 		argument := setting.Attribute(path)
 		was, is, will := c.listed(found.Before, path), c.listed(found.After, path), c.listed(c.After, path)
@@ -96,14 +94,17 @@ func (c *change) undoes(found *change, sets []string) []string {
 			// AWS gives it a new value with any update, as it does a version number.
 		case was.Comparable() && is.Comparable():
 			if was != is && is != will {
-				paths = append(paths, path)
+				undone = append(undone, path)
+			} else if was != is {
+				left = append(left, path)
 			}
 		case slices.Contains(found.Altered, argument) && slices.Contains(c.Altered, argument) && argument != "tags":
-			paths = append(paths, argument)
+			undone = append(undone, argument)
 		}
 	}
-	slices.Sort(paths)
-	return slices.Compact(paths)
+	slices.Sort(undone)
+	slices.Sort(left)
+	return slices.Compact(undone), slices.Compact(left)
 }
 
 // listed gives an instance's value for a path that it, or another side of it, lists. A part that it is not is Absent.

@@ -8,8 +8,8 @@
 // # Method
 //
 // A setting is in line when its live value is what the code wants or, where the code leaves it to
-// AWS or ignores it, what the pipeline left. While an apply makes its calls, the value that the code
-// wanted just before counts too.
+// AWS, what the pipeline left. While an apply makes its calls, the value that the code wanted just
+// before counts too. A setting under ignore_changes opens no finding, and so keeps none open.
 //
 //  1. No false close. When a finding is reconciled other than by hand, each setting that its changes
 //     touched, or that the plan which opened it showed, is in line at its closed_at. And at the end,

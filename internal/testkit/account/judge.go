@@ -83,7 +83,7 @@ func (h *History) falseClose(f Finding) string {
 		}
 	}
 	for _, name := range settings {
-		if d, known := h.knowable(name, f.ClosedAt); known {
+		if d, known := h.knowable(name, f.ClosedAt); known && !d.ignored {
 			return fmt.Sprintf("false close: %s was closed (%s) while %s was %q and %q was wanted", f.ID, f.How, name, d.live, d.want)
 		}
 	}
