@@ -20,7 +20,9 @@ type settingReading struct {
 	// matches means that the two are known to be equal, even if neither can be shown.
 	matches bool
 	// differs means that they are known not to be.
-	differs  bool
+	differs bool
+	// recoded means that the code has changed in a way that leaves what it wants unknown.
+	recoded  bool
 	forecast forecast.Forecast
 }
 
@@ -34,6 +36,8 @@ func (s *Setting) take(r settingReading, e *Entry) bool {
 	case r.matches:
 		s.Current = cmp.Or(r.current, setting.Opaque(string(e.Position)))
 		s.Wanted = Wanted{s.Current, e.Time}
+	case r.recoded:
+		s.Wanted, s.Intent = Wanted{}, setting.Intent{}
 	case r.wanted != setting.Unknown:
 		s.Wanted = Wanted{r.wanted, e.Time}
 	}
@@ -83,7 +87,7 @@ func (ss *Settings) applyPlan(e *Entry, p *PlanEvent) (out outcome) {
 		s.settle(e.Time)
 	}
 	for _, d := range p.Departures {
-		if ss.applyDeparture(d, p.Elsewhere) {
+		if ss.applyDeparture(d, p.Elsewhere, e.Time) {
 			closed(Adopted, d.Address)
 		}
 	}
@@ -148,6 +152,8 @@ func (p *PlanEvent) readManaged(s *Setting, f ownership.Family, m ownership.Mana
 	case (s.unplaced() || r.current == setting.Unknown) && o.changes(attribute):
 	case o.compares(m):
 		r.matches = true
+	case treatment == setting.LeftToAWS && slices.Contains(o.Sets, m.Argument) && !m.Code.Mentions(m.Argument):
+		r.recoded = true
 	case r.current.Differs(s.Wanted.Value) && s.Forecast.Next != forecast.Blind:
 		r.forecast = forecast.Unseen(m, r.current)
 	}

@@ -54,7 +54,7 @@ func (ss *Settings) applyVersion(e *Entry, v *VersionEvent) (out outcome) {
 		if d.Replaced {
 			how = Reapplied
 		}
-		if ss.applyDeparture(d, candidates) {
+		if ss.applyDeparture(d, candidates, e.Time) {
 			out.closing = closing{how, fmt.Sprintf("%s in state %s", d.Address, d.State), e.Position}
 		}
 	}
@@ -62,7 +62,7 @@ func (ss *Settings) applyVersion(e *Entry, v *VersionEvent) (out outcome) {
 }
 
 // applyDeparture takes in that an address no longer wants what it had, and reports whether that ended some drift.
-func (ss *Settings) applyDeparture(d Departure, candidates []ownership.Candidate) bool {
+func (ss *Settings) applyDeparture(d Departure, candidates []ownership.Candidate, at time.Time) (ended bool) {
 	departed := func(h Holder) bool { return h.State == d.State && h.Address == d.Address && h.Identity == d.Identity }
 	for s := range ss.outOfLine {
 		if !departed(s.Holder) || d.Replaced {
@@ -74,11 +74,15 @@ func (ss *Settings) applyDeparture(d Departure, candidates []ownership.Candidate
 		switch {
 		case d.MayHaveMoved:
 			s.Wanted = Wanted{}
-		case s.Holder.IsSetting && s.Current != setting.Absent:
-			s.Wanted.Value, s.Forecast = setting.Absent, forecast.Forecast{Next: forecast.Unknown, Step: forecast.Step{Action: forecast.UndoByHand}}
+		case !s.Holder.IsSetting:
+		case s.Current != setting.Absent:
+			s.Wanted.Value, s.Forecast = setting.Absent, forecast.Forecast{Next: forecast.Unknown, Step: forecast.Step{Action: forecast.RunPlan, Address: d.Address}}
+		case s.Path != edit.Whole: // remembered, since the state may have the part for a while yet
+			ended, s.Wanted.Value = ended || s.Standing == Drifted, setting.Absent
+			s.settle(at)
 		}
 	}
-	return !d.MayHaveMoved && ss.forgetUnwanted(departed)
+	return !d.MayHaveMoved && ss.forgetUnwanted(departed) || ended
 }
 
 // forgetUnwanted drops what AWS no longer has, of the holders that no longer want anything. It
@@ -134,7 +138,7 @@ func (s *Setting) readVersion(f ownership.Family, m ownership.Manager, at time.T
 		m := ownership.Manager{Candidate: m.Candidate, Holding: m.Holding, Path: setting.Attribute(s.Path)}
 		agreed = agreed && m.Agreed()
 	}
-	if agreed || imported && intent.Value == setting.Unknown {
+	if agreed || imported && intent.Value == setting.Unknown && !m.Unwanted {
 		s.Wanted = Wanted{m.Value(), at}
 	}
 	if intent != s.Intent && !s.Deferred {

@@ -29,13 +29,12 @@ func (j Judge) PlanDrift(state State, at time.Time, held tenure.Tenure, o *PlanO
 	}
 	claim := span.Claim
 	family := ownership.Family{Holder: ownership.Candidate{State: state.Name, Claim: claim}}
-	var tenures []tenure.Tenure
 	for _, key := range claim.Keys() {
-		tenures = append(tenures, j.Facts.Tenures(key)...)
-	}
-	current, _ := tenure.AsOf(tenures, at.Add(time.Nanosecond))
-	for _, h := range current {
-		family.Others = append(family.Others, h.Candidate)
+		for _, t := range j.Facts.Tenures(key) {
+			if other := t.At(at); other != nil && t.State == state.Name {
+				family.Others = append(family.Others, ownership.Candidate{State: t.State, Claim: other})
+			}
+		}
 	}
 	family.Whole = family.Holder
 	subject := subjectOf(claim, target.Target{})

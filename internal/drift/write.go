@@ -156,8 +156,8 @@ func (w writer) wantedLater(m ownership.Manager) setting.Value {
 	case !w.Later:
 	case intent.Value != setting.Unknown:
 		return intent.Value
-	case intent.Treatment == setting.LeftToAWS && setting.Shared(m.Path):
-		return setting.Absent // no instance has the part
+	case intent.Treatment == setting.LeftToAWS && setting.Shared(m.Path), m.IsPart() && m.Unwanted:
+		return setting.Absent // the code has no instance for the part
 	}
 	return setting.Unknown
 }

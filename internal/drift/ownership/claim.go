@@ -37,6 +37,8 @@ type Claim struct {
 	Code *setting.Code `json:"code,omitzero"`
 	// AppliedCode is an earlier reading that the state agrees with better, if there was one: see Recoded.
 	AppliedCode *setting.Code `json:"applied_code,omitzero"`
+	// Unwanted means that the code is known to have no such instance, so an apply would destroy or forget it.
+	Unwanted bool `json:"unwanted,omitzero"`
 	// Uncalled means that the code no longer calls its module.
 	Uncalled bool `json:"uncalled,omitzero"`
 	// Settings, Ignores and Sets are what ledger format 1 kept in the place of Values and Code: some plain

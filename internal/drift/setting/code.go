@@ -16,6 +16,8 @@ type Code struct {
 	// not be evaluated, and so may or may not be set. The empty path is the whole instance.
 	Sets    []string `json:"sets,omitempty"`
 	Unknown []string `json:"unknown,omitempty"`
+	// Nulls lists the top-level arguments that are written, and come to null.
+	Nulls []string `json:"nulls,omitempty"`
 	// Ignores is ignore_changes, spelt as settings are. "*" is all.
 	Ignores []string `json:"ignores,omitempty"`
 	// DefaultTags lists the keys that only the provider's default_tags give.
@@ -152,6 +154,9 @@ func (c *Code) sets(name string) bool {
 	_, found := slices.BinarySearch(c.Sets, name)
 	return found
 }
+
+// Mentions reports whether the code has an expression for a top-level argument, even one that comes to null.
+func (c *Code) Mentions(name string) bool { return c.sets(name) || slices.Contains(c.Nulls, name) }
 
 func (c *Code) mayBeNull(name string) bool {
 	return slices.ContainsFunc(c.Unknown, func(unknown string) bool { return unknown == "" || Under(name, unknown) })

@@ -21,9 +21,12 @@ func addCode(claims []ownership.Claim, code *tfcode.Code, evaluation tfcode.Eval
 		held[address], c.Uncalled = true, code.Uncalled(address)
 		if instance, ok := evaluation.Instances[address]; ok {
 			c.Code = codeOf(instance, c.Values)
-		} else if block, ok := code.Resource(address); ok {
+			continue
+		}
+		if block, ok := code.Resource(address); ok {
 			c.Code = &setting.Code{Unknown: []string{""}, Ignores: block.Ignores}
 		}
+		c.Unwanted = !slices.ContainsFunc(evaluation.Unexpanded, func(block string) bool { return block == "" || setting.Under(address, block) })
 	}
 	if slices.Contains(evaluation.Unexpanded, "") || len(evaluation.Unexpanded) > maxUnapplied {
 		return nil
@@ -47,7 +50,7 @@ func codeOf(in tfcode.Instance, state setting.Values) *setting.Code {
 	sets := append(setting.SetPaths(in.Type, in.Values), in.Secret...)
 	slices.Sort(sets)
 	code := &setting.Code{
-		Values: values, Sets: slices.Compact(sets), Unknown: in.Unknown, Ignores: in.Ignores,
+		Values: values, Sets: slices.Compact(sets), Unknown: in.Unknown, Nulls: in.Nulls, Ignores: in.Ignores,
 		DefaultTags: in.DefaultTags, UnknownIgnoredTags: in.IgnoredTagsUnknown,
 	}
 	if !in.IgnoredTagsUnknown {

@@ -40,6 +40,8 @@ type Instance struct {
 	// Unknown lists the paths that could not be evaluated, and so may be null. Secret lists those that
 	// are set, to a sensitive value. Both are dotted, without list indexes; a map's key counts as a name.
 	Unknown, Secret []string
+	// Nulls lists the top-level arguments that are written, and come to null.
+	Nulls []string
 	// Ignores is ignore_changes, spelt as settings are: "tags[Name]", "health_check.interval". "*" is all.
 	Ignores []string
 	// DefaultTags lists the keys that the provider's default_tags give, and the resource's tags do not.

@@ -15,6 +15,9 @@ func (s *scope) instance(r resource, at repetition, st stored) Instance {
 	values := map[string]cty.Value{"tags": null}
 	for _, name := range r.settings {
 		values[name] = s.run.apart(func() cty.Value { return s.setting(r.body, name, at.symbols) })
+		if values[name].IsNull() {
+			in.Nulls = append(in.Nulls, name)
+		}
 	}
 	e := encoder{typ: r.typ}
 	if argument, _ := catalog.TerraformArgument(r.typ, "tags"); argument.Form == catalog.Map || st.get("tags_all").Exists() {

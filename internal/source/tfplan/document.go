@@ -22,6 +22,9 @@ type document struct {
 			Root stateModule `json:"root_module"`
 		} `json:"values"`
 	} `json:"prior_state"`
+	Variables map[string]struct {
+		Value jsontext.Value `json:"value"`
+	} `json:"variables"`
 	Configuration configuration `json:"configuration"`
 
 	// These tell the files that are mistaken for a plan.

@@ -9,8 +9,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/tidwall/gjson"
-
 	"github.com/driftledger/driftledger/internal/drift"
 	"github.com/driftledger/driftledger/internal/drift/ownership"
 	"github.com/driftledger/driftledger/internal/drift/setting"
@@ -22,8 +20,11 @@ func (d *document) observe(state string, at time.Time) drift.Plan {
 		PlanSummary:  drift.PlanSummary{State: state, Time: at, Diffs: map[string]string{}, IgnoresTags: d.Configuration.ignoresTags()},
 		Observations: map[string]*drift.PlanObservation{},
 	}
-	expressions, refreshed := map[string]gjson.Result{}, map[string]*change{}
-	d.Configuration.Root.expressions("", expressions)
+	given, blocks, refreshed := variables{}, map[string]block{}, map[string]*change{}
+	for name, variable := range d.Variables {
+		given[name] = string(variable.Value)
+	}
+	d.Configuration.Root.blocks("", given, blocks)
 	for c := range managed(d.Drift) {
 		refreshed[c.Address] = c
 	}
@@ -34,7 +35,7 @@ func (d *document) observe(state string, at time.Time) drift.Plan {
 		if !c.isAWS() {
 			continue
 		}
-		o := c.observation(cmp.Or(refreshed[c.Address], refreshed[c.PreviousAddress]), expressions[c.block()])
+		o := c.observation(cmp.Or(refreshed[c.Address], refreshed[c.PreviousAddress]), blocks[c.block()])
 		plan.Observations[c.Address] = o
 		// A plan that has seen no resource cannot be told from that of an empty workspace.
 		plan.Exhaustive = plan.Exhaustive || o.Action != drift.Create || o.Gone
@@ -47,11 +48,11 @@ func (d *document) observe(state string, at time.Time) drift.Plan {
 	return plan
 }
 
-// observation joins a planned change to what the refresh found, if anything, and to its block's expressions.
-func (c *change) observation(found *change, expressions gjson.Result) *drift.PlanObservation {
+// observation joins a planned change to what the refresh found, if anything, and to its block.
+func (c *change) observation(found *change, b block) *drift.PlanObservation {
 	o := &drift.PlanObservation{
 		Action: c.action(), ID: c.ID, ARN: c.ARN, MovedFrom: c.PreviousAddress,
-		Before: c.Before, Constants: constants(c, expressions), Sets: arguments(expressions),
+		Before: c.Before, Constants: b.constants(c), Sets: arguments(b.expressions),
 	}
 	if o.Action != drift.NoOp {
 		o.After, o.Changed, o.Replacing = c.After, c.Altered, c.Replacing
