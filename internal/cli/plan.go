@@ -31,9 +31,9 @@ func (a *app) planCommand() *cobra.Command {
 		Use:   "plan --name STATE FILE",
 		Short: "Take a Terraform plan as evidence",
 		Long: `Read the output of terraform show -json for a plan, from a file, an s3:// object
-or - for standard input. It closes the findings whose settings the plan shows to
-be as the code wants them, and opens one for drift that made no CloudTrail record.
-No secret in it is stored.
+or - for standard input. It closes the findings whose settings the plan shows
+to be as the code wants them, and opens one for drift that made no CloudTrail
+record. No secret in it is stored.
 
 Give only refreshed plans of the default branch: a plan records neither its
 branch nor -refresh=false. A plan that failed, or is targeted, refresh-only,
@@ -89,6 +89,9 @@ func (a *app) plan(ctx context.Context, o planOptions, file string) (err error) 
 		wasOpen[f.ID] = true
 	}
 	tally, err := (&ingest.Ingester{Ledger: book, Config: cfg, Now: a.env.Now}).Plan(ctx, plan)
+	if errors.Is(err, drift.FromTheFuture) && !o.at.time.IsZero() {
+		return errors.New("--at is in the future: the plan would close findings for changes that it cannot have seen")
+	}
 	if err != nil {
 		return a.explainRefusal(err)
 	}

@@ -136,6 +136,9 @@ func (w writer) wantedOf(m ownership.Manager, e edit.Edit) Wanted {
 			continue // the code is not applied yet, or the state has taken in drift
 		case e.Op == edit.Remove && isPart(e.Setting) && m.Value() == setting.Absent:
 			return Wanted{} // there was something to remove, which the state may spell otherwise
+		case e.Op != edit.Remove && m.Value() != setting.Absent && w.hadOwnInstance(m):
+			// The apply that destroyed the part's instance read its whole before it did so.
+			return Wanted{Value: setting.Absent}
 		case m.Value() != setting.Unknown:
 			return Wanted{m.Value(), span.From} // where the code does not say, it is what the pipeline left
 		}
@@ -148,6 +151,21 @@ func (w writer) wantedOf(m ownership.Manager, e edit.Edit) Wanted {
 		return Wanted{Value: setting.Absent}
 	}
 	return Wanted{}
+}
+
+// hadOwnInstance reports whether a part that the code leaves out of its whole once had an instance of its own.
+func (w writer) hadOwnInstance(m ownership.Manager) bool {
+	if !setting.Shared(m.Path) || m.IsPart() || m.Agreed() {
+		return false
+	}
+	return slices.ContainsFunc(w.place.tenures, func(t tenure.Tenure) bool {
+		last := t.Last(w.Record.Time).Claim
+		if last == nil || !last.PartOf(m.Claim) {
+			return false
+		}
+		h, held := last.Values.Holder(last.Type, m.Path)
+		return held && h.Argument == "" && !h.Exclusive
+	})
 }
 
 // wantedLater gives what the first known state, written after the call, shows to be wanted of a setting.

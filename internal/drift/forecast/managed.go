@@ -73,11 +73,13 @@ func withoutCode(f ownership.Family, m ownership.Manager, current setting.Value)
 		return Undoing(m, current, m.Value(), false)
 	case !setting.Shared(m.Path):
 		return unknown
-	case hasPartsApart(f, m), m.Code == nil && m.Claim.Value(m.Argument) == setting.Absent:
+	case hasPartsApart(f, m):
 		unknown.Next, unknown.Step.Action = Blind, SetInCode
-	case m.Code == nil && m.Type != "aws_iam_role" && m.Claim.Value(m.Argument).Comparable():
-		// Rules in state that no other instance accounts for were written inside, and then are all
-		// that there may be. A role's policies prove less: other tools often attach them.
+	case m.Code != nil || m.Type == "aws_iam_role": // other tools often attach a role's policies, so its state proves little
+	case m.Claim.Value(m.Argument) == setting.Absent:
+		unknown.Next, unknown.Step.Action = Blind, SetInCode
+	case m.Claim.Value(m.Argument).Comparable():
+		// Rules in state that no other instance accounts for were written inside, and then are all that there may be.
 		return Undoing(m, current, m.Value(), false)
 	}
 	return unknown

@@ -109,7 +109,7 @@ resource "aws_lambda_function" "f" {
 	want := tfcode.Evaluation{Unexpanded: []string{"aws_a.huge", "aws_a.unknown"}, Instances: map[string]tfcode.Instance{address: {
 		Type:    "aws_lambda_function",
 		Values:  `{"environment":[{"variables":{"N":"n0"}}],"tags":{"Name":"k"},"tags_all":{"Name":"k","team":"t"}}`,
-		Ignores: []string{"environment.variables[N]"}, DefaultTags: []string{"team"},
+		Ignores: []string{"environment.variables[N]"}, Nulls: []string{"vpc_config"}, DefaultTags: []string{"team"},
 		IgnoredTagPrefixes: []string{""}, IgnoredTagsUnknown: true,
 	}}}
 	if diff := cmp.Diff(want, code.Evaluate(tfcode.Inputs{})); diff != "" {

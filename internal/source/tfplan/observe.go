@@ -87,6 +87,7 @@ func (c *change) action() drift.PlannedAction {
 
 // sortOut lists the settings that the refresh found changed: those that the planned change would alter again, and the rest.
 func (c *change) sortOut(found *change, sets []string) (undone, left []string) {
+	var hidden []string
 	for _, path := range slices.AppendSeq(slices.Collect(maps.Keys(found.Before)), maps.Keys(found.After)) {
 		argument := setting.Attribute(path)
 		was, is, will := c.listed(found.Before, path), c.listed(found.After, path), c.listed(c.After, path)
@@ -99,7 +100,13 @@ func (c *change) sortOut(found *change, sets []string) (undone, left []string) {
 			} else if was != is {
 				left = append(left, path)
 			}
-		case slices.Contains(found.Altered, argument) && slices.Contains(c.Altered, argument) && argument != "tags":
+		case slices.Contains(found.Altered, argument) && slices.Contains(c.Altered, argument):
+			hidden = append(hidden, argument)
+		}
+	}
+	// An argument with a secret in it stands for the change, unless a setting in it that can be shown does.
+	for _, argument := range hidden {
+		if !slices.ContainsFunc(slices.Concat(undone, left), func(path string) bool { return setting.Under(path, argument) }) {
 			undone = append(undone, argument)
 		}
 	}
