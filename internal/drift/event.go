@@ -114,7 +114,8 @@ type Expectation struct {
 	Intent   setting.Intent    `json:"intent,omitzero"`
 	Holder   Holder            `json:"holder,omitzero"`
 	Forecast forecast.Forecast `json:"forecast"`
-	// Later is what a state written after the call shows to be wanted, if no earlier one is known.
+	// Later is what a state written after the call shows to be wanted, if that may have been so
+	// at the time of the call: no earlier state is known, or an apply was under way.
 	Later setting.Value `json:"later,omitempty"`
 	// Unheld means that no state holds what the setting is of, so deleting that ends its drift.
 	Unheld bool `json:"unheld,omitzero"`

@@ -89,8 +89,9 @@ func PlanEntry(subject Subject, p PlanSummary, tenures []tenure.Tenure, observat
 			}
 		case o != nil && o.isOf(claim):
 			event.Instances = append(event.Instances, PlannedInstance{ownership.Candidate{State: t.State, Claim: asPlanned(claim, t, o)}, o})
-		case o == nil && p.Exhaustive && !tenure.HeldElsewhere(tenures, t, claim, p.Time):
-			departure := Departure{State: t.State, Address: t.Address, Identity: claim.Identity(), MayHaveMoved: slices.Contains(p.Creates, claim.Type)}
+		case o == nil && p.Exhaustive:
+			departure := Departure{State: t.State, Address: t.Address, Identity: claim.Identity()}
+			departure.MayHaveMoved = slices.Contains(p.Creates, claim.Type) || tenure.HeldElsewhere(tenures, t, claim, p.Time)
 			event.Departures = append(event.Departures, departure)
 		}
 	}

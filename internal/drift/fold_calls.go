@@ -256,7 +256,13 @@ func (s *Setting) expect(x *Expectation, wanted Wanted) {
 // timeline or the states have shown. While a setting is out of line, a state may have taken in its drift.
 func (ss *Settings) wantedBefore(c call) Wanted {
 	s := ss.find(c.Write)
-	if s != nil && s.Standing != InLine {
+	// The code can come to want what AWS already has, or drop what is already gone, with no call to show it.
+	superseded := func(w Wanted) bool { return c.Expected != nil && c.Expected.Later.Differs(w.Value) }
+	switch {
+	case s == nil || s.Standing == InLine:
+	case superseded(s.Wanted):
+		return Wanted{}
+	default:
 		return s.Wanted
 	}
 	var wanted Wanted
@@ -273,9 +279,7 @@ func (ss *Settings) wantedBefore(c call) Wanted {
 		return !other.is(c.Write) && other.overlaps(c.Write) && other.Path != "tags" &&
 			other.Standing == InLine && other.Wanted.Since.After(wanted.Since) && !other.Wanted.Value.Comparable()
 	})
-	// The code can drop what is already gone with no call, so what the pipeline once wrote may no longer hold.
-	outdated = outdated || c.Expected != nil && c.Expected.Later.Differs(wanted.Value)
-	if outdated || ss.Forgotten.After(wanted.Since) {
+	if outdated || superseded(wanted) || ss.Forgotten.After(wanted.Since) {
 		return Wanted{}
 	}
 	return wanted

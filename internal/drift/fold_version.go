@@ -23,10 +23,7 @@ type move struct {
 // where each resource now is. It does not show current values: it may have been read from AWS before
 // a call that it was written after.
 func (ss *Settings) applyVersion(e *Entry, v *VersionEvent) (out outcome) {
-	candidates := make([]ownership.Candidate, len(v.Holdings))
-	for i, h := range v.Holdings {
-		candidates[i] = h.Candidate
-	}
+	candidates := v.candidates()
 	for s := range ss.outOfLine {
 		family := familyOf(s.Holder, candidates)
 		if to := family.Holder; to.Claim != nil && (to.State != s.Holder.State || to.Address != s.Holder.Address) {
@@ -37,7 +34,7 @@ func (ss *Settings) applyVersion(e *Entry, v *VersionEvent) (out outcome) {
 			s.Holder.State, s.Holder.Address = to.State, to.Address
 		}
 		m, ok := s.manager(family)
-		if !ok || !slices.ContainsFunc(v.Holdings, func(h tenure.Holding) bool { return h.Candidate == m.Candidate && h.From.Equal(e.Time) }) {
+		if !ok || !v.altered(m, e.Time) {
 			continue
 		}
 		how := s.readVersion(family, m, e.Time)
@@ -61,20 +58,36 @@ func (ss *Settings) applyVersion(e *Entry, v *VersionEvent) (out outcome) {
 	return out
 }
 
+func (v *VersionEvent) candidates() []ownership.Candidate {
+	candidates := make([]ownership.Candidate, len(v.Holdings))
+	for i, h := range v.Holdings {
+		candidates[i] = h.Candidate
+	}
+	return candidates
+}
+
+// altered reports whether a manager's claim is new in the version of a time.
+func (v *VersionEvent) altered(m ownership.Manager, at time.Time) bool {
+	return slices.ContainsFunc(v.Holdings, func(h tenure.Holding) bool { return h.Candidate == m.Candidate && h.From.Equal(at) })
+}
+
+func (d Departure) isOf(h Holder) bool {
+	return h.State == d.State && h.Address == d.Address && h.Identity == d.Identity
+}
+
 // applyDeparture takes in that an address no longer wants what it had, and reports whether that ended some drift.
 func (ss *Settings) applyDeparture(d Departure, candidates []ownership.Candidate, at time.Time) (ended bool) {
-	departed := func(h Holder) bool { return h.State == d.State && h.Address == d.Address && h.Identity == d.Identity }
 	for s := range ss.outOfLine {
-		if !departed(s.Holder) || d.Replaced {
+		if !d.isOf(s.Holder) || d.Replaced {
 			continue
 		}
 		// A part's code goes with its whole to another state, even if the part is not there to move.
 		whole := familyOf(s.Holder, candidates).Whole
 		d.MayHaveMoved = d.MayHaveMoved || s.Holder.Whole != s.Holder.Identity && whole.Claim != nil && whole.State != d.State
 		switch {
+		case !s.Holder.IsSetting:
 		case d.MayHaveMoved:
 			s.Wanted = Wanted{}
-		case !s.Holder.IsSetting:
 		case s.Current != setting.Absent:
 			s.Wanted.Value, s.Forecast = setting.Absent, forecast.Forecast{Next: forecast.Unknown, Step: forecast.Step{Action: forecast.RunPlan, Address: d.Address}}
 		case s.Path != edit.Whole: // remembered, since the state may have the part for a while yet
@@ -82,7 +95,7 @@ func (ss *Settings) applyDeparture(d Departure, candidates []ownership.Candidate
 			s.settle(at)
 		}
 	}
-	return !d.MayHaveMoved && ss.forgetUnwanted(departed) || ended
+	return !d.MayHaveMoved && ss.forgetUnwanted(d.isOf) || ended
 }
 
 // forgetUnwanted drops what AWS no longer has, of the holders that no longer want anything. It

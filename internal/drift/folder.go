@@ -18,8 +18,15 @@ const (
 func Steps(entries []*Entry) iter.Seq[[]*Entry] {
 	return func(yield func([]*Entry) bool) {
 		var second []*Entry
+		versions := slices.DeleteFunc(slices.Clone(entries), func(e *Entry) bool {
+			_, isVersion := e.Event.(*VersionEvent)
+			return !isVersion
+		})
 		for _, e := range entries {
-			_, isChange := e.Event.(*ChangeEvent)
+			if len(versions) > 0 && versions[0] == e {
+				versions = versions[1:]
+			}
+			change, isChange := e.Event.(*ChangeEvent)
 			if e.Event == nil || e.IsCall() && !isChange {
 				continue
 			}
@@ -30,7 +37,7 @@ func Steps(entries []*Entry) iter.Seq[[]*Entry] {
 				second = nil
 			}
 			if isChange {
-				second = append(second, e)
+				second = append(second, withImminentVersion(e, change, versions))
 			} else if !yield([]*Entry{e}) {
 				return
 			}

@@ -65,7 +65,7 @@ func (l *Ledger) ClaimsChanged(ctx context.Context, since map[ownership.Key]time
 	lists := map[string]time.Time{}
 	for key, from := range since {
 		if _, ok := listed[listedKey(claimFollowers(key))]; ok {
-			lists[claimFollowers(key)] = from
+			lists[claimFollowers(key)] = from.Add(-drift.UsualApply)
 		}
 	}
 	return l.tellFollowers(ctx, lists, nil)
@@ -73,7 +73,7 @@ func (l *Ledger) ClaimsChanged(ctx context.Context, since map[ownership.Key]time
 
 // VersionStored brings up to date the findings that any version of a state may close.
 func (l *Ledger) VersionStored(ctx context.Context, state string, at time.Time) (Receipt, error) {
-	return l.tellFollowers(ctx, map[string]time.Time{versionFollowers(state): at}, nil)
+	return l.tellFollowers(ctx, map[string]time.Time{versionFollowers(state): at.Add(-drift.UsualApply)}, nil)
 }
 
 // tellFollowers folds again the histories on some lists, from the time given with each list, and takes
