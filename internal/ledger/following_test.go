@@ -1,0 +1,89 @@
+package ledger_test
+
+import (
+	"slices"
+	"testing"
+
+	"github.com/driftledger/driftledger/internal/drift"
+	"github.com/driftledger/driftledger/internal/ledger"
+	"github.com/driftledger/driftledger/internal/ledger/ledgertest"
+	"github.com/driftledger/driftledger/internal/source/statesource"
+	"github.com/driftledger/driftledger/internal/testkit/story"
+)
+
+// drifted sets a stage on which the log group "orders" should keep 30 days, and was set to 1 at minute 10.
+func drifted(t *testing.T, store ledger.Store) (*story.Stage, *drift.Finding) {
+	t.Helper()
+	s := story.New(t, store)
+	s.Save("shop", story.At(0), story.Logs("orders", "orders", 30))
+	s.Play(story.Console("dana@example.com").Retain(story.At(10), "orders", 1))
+	return s, onlyFinding(t, s)
+}
+
+func onlyFinding(t *testing.T, s *story.Stage) *drift.Finding {
+	t.Helper()
+	findings := s.Findings()
+	if len(findings) != 1 {
+		t.Fatalf("%d findings, want 1", len(findings))
+	}
+	return findings[0]
+}
+
+func TestAFindingFollowsItsResource(t *testing.T) {
+	ledgertest.Each(t, func(t *testing.T, store ledger.Store) {
+		s, opened := drifted(t, store)
+		wantAt := func(state, address, owner string) {
+			t.Helper()
+			f := onlyFinding(t, s)
+			if r := f.Resource; f.ID != opened.ID || f.Status != drift.Open || r.State != state || r.Address != address || r.Owner != owner {
+				t.Fatalf("%s is %s at %+v, want %s open at %s in %s, for %s", f.ID, f.Status, r, opened.ID, address, state, owner)
+			}
+		}
+		s.Save("shop", story.At(20), story.Logs("renamed", "orders", 30))
+		wantAt("shop", "aws_cloudwatch_log_group.renamed", "payments")
+
+		s.Save("network", story.At(30), story.Logs("split", "orders", 30))
+		s.Save("shop", story.At(31))
+		wantAt("network", "aws_cloudwatch_log_group.split", "platform")
+		if got := s.Changes(ledger.Filter{Owner: "payments"}); len(got) != 1 {
+			t.Errorf("the first owner has %d changes, want 1", len(got))
+		}
+	})
+}
+
+func TestAPlanReopensAFindingClosedByHand(t *testing.T) {
+	ledgertest.Each(t, func(t *testing.T, store ledger.Store) {
+		s, opened := drifted(t, store)
+		closeByHand(t, s, story.At(20))
+		if f := onlyFinding(t, s); f.How != drift.Manual {
+			t.Fatalf("closed as %q, want %q", f.How, drift.Manual)
+		}
+		s.Submit("shop", story.At(30), story.Planned{InState: story.Logs("orders", "orders", 30), Live: story.Logs("orders", "orders", 1)})
+		if f := onlyFinding(t, s); f.ID != opened.ID || f.Status != drift.Open {
+			t.Errorf("%s is %s, want %s open", f.ID, f.Status, opened.ID)
+		}
+	})
+}
+
+func TestALowerSerialIsAnEarlierVersion(t *testing.T) {
+	for name, reversed := range map[string]bool{"indexed first": false, "indexed last": true} {
+		t.Run(name, func(t *testing.T) {
+			s := story.New(t, ledgertest.SQLite(t))
+			lower := s.Version("shop", story.At(5), story.Logs("old", "orders", 30))
+			higher := s.Version("shop", story.At(0), story.Logs("new", "orders", 30))
+			lower.Lineage, lower.Serial, higher.Lineage, higher.Serial = "shop", 1, "shop", 2
+			versions := []statesource.Version{lower, higher}
+			if reversed {
+				slices.Reverse(versions)
+			}
+			for _, v := range versions {
+				_, err := s.Index(t.Context(), v)
+				succeed(t, err)
+			}
+			s.Play(story.Console("dana@example.com").Retain(story.At(10), "orders", 1))
+			if got, want := onlyFinding(t, s).Resource.Address, "aws_cloudwatch_log_group.new"; got != want {
+				t.Errorf("address = %s, want %s", got, want)
+			}
+		})
+	}
+}
