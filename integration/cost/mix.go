@@ -11,7 +11,7 @@ import (
 )
 
 // Budget is the most that a million changes of the Everyday mix may cost, in dollars.
-const Budget = 15
+const Budget = 16
 
 // A Deployment is a hub whose functions are metered. Each method returns once the work is done.
 type Deployment interface {

@@ -2,9 +2,11 @@ package cli_test
 
 import (
 	"archive/zip"
+	"compress/gzip"
 	"errors"
 	"flag"
 	"fmt"
+	"io"
 	"io/fs"
 	"net/http"
 	"os"
@@ -12,6 +14,7 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/aws/aws-sdk-go-v2/service/s3"
 	"github.com/rogpeppe/go-internal/testscript"
@@ -50,6 +53,8 @@ func TestScripts(t *testing.T) {
 			"fits":   fits,
 			"slack":  slackCommand,
 			"unzip":  unzip,
+			"gunzip": gunzip,
+			"dated":  dated,
 			"estate": func(ts *testscript.TestScript, _ bool, _ []string) { ts.Check(events.WriteEstate(ts.MkAbs("."))) },
 			// sample NAME writes NAME.json.
 			"sample": func(ts *testscript.TestScript, _ bool, args []string) {
@@ -113,6 +118,22 @@ func slackCommand(ts *testscript.TestScript, _ bool, args []string) {
 	default:
 		ts.Fatalf("usage: slack down|up|messages|archive CHANNEL")
 	}
+}
+
+// dated FILE TIME sets a file's modification time.
+func dated(ts *testscript.TestScript, _ bool, args []string) {
+	at, err := time.Parse(time.RFC3339, args[1])
+	ts.Check(err)
+	ts.Check(os.Chtimes(ts.MkAbs(args[0]), at, at))
+}
+
+// gunzip FROM TO
+func gunzip(ts *testscript.TestScript, _ bool, args []string) {
+	r, err := gzip.NewReader(strings.NewReader(ts.ReadFile(args[0])))
+	ts.Check(err)
+	content, err := io.ReadAll(r)
+	ts.Check(err)
+	ts.Check(os.WriteFile(ts.MkAbs(args[1]), content, 0o600))
 }
 
 // unzip ZIP NAME prints one file of a zip.

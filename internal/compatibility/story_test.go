@@ -117,6 +117,7 @@ func writeEstate(t *testing.T) {
 		fmt.Fprintf(&code, "resource \"aws_cloudwatch_log_group\" %q {\n  name              = %[1]q\n  retention_in_days = 30\n}\n", name)
 	}
 	write(t, "code/main.tf", []byte(code.String()))
+	write(t, "code/prod.tfvars", nil)
 	write(t, "plan.json", []byte(plan))
 	write(t, "inventory.json", fmt.Appendf(nil, `{"ResourceTagMappingList": [{"ResourceARN": %q}, {"ResourceARN": %q}]}`,
 		logsARN("cards"), logsARN("scripted")))

@@ -3,6 +3,7 @@ package drift
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/driftledger/driftledger/internal/drift/ownership"
@@ -108,6 +109,31 @@ func (p Plan) Dated(received time.Time) (Plan, error) {
 	}
 	p.Time = p.Time.UTC().Truncate(time.Second)
 	return p, nil
+}
+
+// TiedWith joins two plans of one state and second. Which came last cannot be told, so of what they say
+// of an address it keeps that which closes least. The result is the same whichever is the receiver.
+func (p Plan) TiedWith(other Plan) Plan {
+	both := Plan{PlanSummary: p.PlanSummary, Observations: map[string]*PlanObservation{}}
+	both.Exhaustive, both.IgnoresTags = p.Exhaustive || other.Exhaustive, p.IgnoresTags || other.IgnoresTags
+	both.Creates = slices.Compact(slices.Sorted(slices.Values(slices.Concat(p.Creates, other.Creates))))
+	both.Diffs = map[string]string{}
+	for _, plan := range []Plan{p, other} {
+		for address, diff := range plan.Diffs {
+			both.Diffs[address] = max(both.Diffs[address], diff)
+		}
+		for address, o := range plan.Observations {
+			if kept := both.Observations[address]; kept == nil || o.weight() > kept.weight() {
+				both.Observations[address] = o
+			}
+		}
+	}
+	return both
+}
+
+// weight orders observations by how much they found amiss, and then by their content.
+func (o *PlanObservation) weight() string {
+	return fmt.Sprintf("%t %t %t %v", o.ShowsDrift(), o.Action != NoOp, o.FoundChange(), *o)
 }
 
 // CheckAgainst refuses a plan that is not of the state whose tenures are given, by address. Its resources

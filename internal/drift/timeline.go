@@ -17,8 +17,10 @@ type Timeline struct {
 	// Open is the episode in progress. There is one just when a setting is drifted.
 	Open     *Episode `json:"open,omitempty"`
 	Settings Settings `json:"settings,omitzero"`
-	// Dismissed is the last episode, if a person closed it and its drift is not known to be gone.
-	Dismissed *Episode `json:"dismissed,omitempty"`
+	// Dismissed is the last episode, while drift that a person closed by hand is not known to be gone.
+	// Unrepaired is the finding that they closed, which may be of an earlier episode.
+	Dismissed  *Episode `json:"dismissed,omitempty"`
+	Unrepaired *Finding `json:"unrepaired,omitempty"`
 	// Summarised is the change whose summary the latest finding has.
 	Summarised Position `json:"told,omitempty"`
 	// Closer is the evidence that ended the last episode. The next one's id derives from it.
@@ -119,7 +121,9 @@ func (t Timeline) Add(step []*Entry) (Timeline, *Episode) {
 	}
 	if !t.Settings.any(Drifted) {
 		t.close(last, out.closing)
-		t.Settings.forget(func(s *Setting) bool { return s.Standing == Dismissed })
+		if t.Settings.any(Dismissed) {
+			t.Dismissed = episode
+		}
 		return t, episode
 	}
 	if len(out.drifted) > 0 {
@@ -144,7 +148,7 @@ func (t *Timeline) episodeAfter(step []*Entry, out outcome) *Episode {
 		i := slices.IndexFunc(step, func(e *Entry) bool { return e.Alert() != nil })
 		t.Open, t.Dismissed = t.begin(step[i]), nil
 	case t.Dismissed != nil && !t.Settings.any(Dismissed):
-		t.Dismissed = nil
+		t.Dismissed, t.Unrepaired = nil, nil
 	case t.Dismissed != nil && len(out.moves) > 0:
 		t.Dismissed = new(*t.Dismissed)
 		return t.Dismissed
@@ -169,6 +173,9 @@ func (t *Timeline) reopenDismissed(by *Entry) {
 	t.Open.End, t.Open.Reopened = "", by.Position
 	f := &t.Open.Finding
 	f.Status, f.How, f.Evidence, f.ClosedAt, f.AcknowledgedBy, f.Assignee = Open, "", "", nil, "", ""
+	if was := t.Unrepaired; was.ID != f.ID {
+		f.Severity, f.Summary, f.Actor, f.Origin, f.Tool = was.Severity, was.Summary, was.Actor, was.Origin, was.Tool
+	}
 	t.Earlier = f.Earlier
 }
 
@@ -214,7 +221,7 @@ func (t *Timeline) decide(e *Entry, d *Decision) {
 		episode := t.Open
 		t.close(e, closing{Manual, d.By + ": " + d.Reason, e.Position})
 		t.Settings.restand(Drifted, Dismissed)
-		t.Dismissed = episode
+		t.Dismissed, t.Unrepaired = episode, new(*f)
 	case MarkReviewed:
 	}
 }

@@ -26,6 +26,7 @@ import (
 
 var (
 	oracleHistories = flag.Uint64("oracle.histories", 100, "how many histories the oracle plays")
+	oracleFrom      = flag.Uint64("oracle.from", 0, "the seed of the first history")
 	oracleSeed      = flag.Int64("oracle.seed", -1, "judge only the history with this seed")
 	oracleShown     = flag.Int("oracle.show", 3, "how many failing histories to print")
 	oracleDynamo    = flag.Bool("oracle.dynamo", true, "play on the DynamoDB store too, which takes most of the time")
@@ -50,7 +51,7 @@ const (
 
 // TestOracle holds the findings to the truth of simulated accounts. Package account gives the method.
 func TestOracle(t *testing.T) {
-	first, end := uint64(0), (*oracleHistories+account.Size-1)/account.Size
+	first, end := *oracleFrom/account.Size, (*oracleFrom+*oracleHistories+account.Size-1)/account.Size
 	if *oracleSeed >= 0 {
 		first = uint64(*oracleSeed) / account.Size
 		end = first + 1

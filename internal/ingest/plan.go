@@ -39,6 +39,12 @@ func (in *Ingester) PlanReceived(ctx context.Context, p drift.Plan, received tim
 		if err := p.CheckAgainst(tenures); err != nil {
 			return err
 		}
+		switch tied, found, err := w.ledger.PlanAt(ctx, p.State, p.Time); {
+		case err != nil:
+			return err
+		case found:
+			p = p.TiedWith(tied)
+		}
 		if err := w.ledger.StorePlan(ctx, p); err != nil {
 			return err
 		}

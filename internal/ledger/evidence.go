@@ -133,7 +133,7 @@ func (ev *evidence) departures(ctx context.Context, t tenure.Tenure) ([]drift.Da
 		replaced := held != nil && held.Identity() != claim.Identity()
 		if (unwanted || replaced) && !tenure.HeldElsewhere(ev.tenures, t, claim, v.Time) {
 			departure := drift.Departure{State: t.State, Address: t.Address, Identity: claim.Identity(), Replaced: replaced}
-			departure.MayHaveMoved = unwanted && v.Code.Has(claim.Type)
+			departure.MayHaveMoved = unwanted && v.Code.MayHave(claim.Type)
 			departures = append(departures, drift.DatedDeparture{Departure: departure, Time: v.Time})
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/driftledger/driftledger/internal/drift"
@@ -29,7 +30,7 @@ func planFollowers(state string) string { return join("drifter", state) }
 // its code may stop wanting.
 func versionFollowers(state string) string { return join("lacking", state) }
 
-// listedKey is that of an item which shows that a list is not empty. Many keys can be read at once, but lists only one by one.
+// listedKey is that of an item which shows that a list of claimFollowers is not empty. Many keys can be read at once, but lists only one by one.
 func listedKey(list string) Key { return Key{list, "listed"} }
 
 // maxFollowed is how many lists a head remembers being on. It joins any others again each time.
@@ -43,7 +44,10 @@ func (l *Ledger) follow(ctx context.Context, subject drift.Subject, h *head, lis
 		if slices.Contains(h.Follows, list) {
 			continue
 		}
-		writes = append(writes, set(Key{list, join("subject", subject.Name, subject.Scope)}, follower{subject}), set(listedKey(list), follower{}))
+		writes = append(writes, set(Key{list, join("subject", subject.Name, subject.Scope)}, follower{subject}))
+		if strings.HasPrefix(list, "followers#") {
+			writes = append(writes, set(listedKey(list), follower{}))
+		}
 		if len(h.Follows) < maxFollowed {
 			h.Follows = append(slices.Clip(h.Follows), list)
 		}

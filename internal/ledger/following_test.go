@@ -87,3 +87,33 @@ func TestALowerSerialIsAnEarlierVersion(t *testing.T) {
 		})
 	}
 }
+
+func TestDriftClosedByHandOutlivesALaterFinding(t *testing.T) {
+	s, _ := drifted(t, ledgertest.SQLite(t))
+	summary := onlyFinding(t, s).Summary
+	closeByHand(t, s, story.At(20))
+	person := story.Console("lee@example.com")
+	s.Play(person.Call(story.At(30), "logs", "TagLogGroup", `{"logGroupName":"orders","tags":{"k":"v"}}`, ""))
+	s.Play(person.Call(story.At(31), "logs", "UntagLogGroup", `{"logGroupName":"orders","tags":["k"]}`, ""))
+	live := story.Logs("orders", "orders", 1)
+	s.Save("shop", story.At(35), live)
+	s.Submit("shop", story.At(40), story.Planned{InState: live, Live: live, Wanted: story.Logs("orders", "orders", 30)})
+	findings := s.Findings()
+	if len(findings) != 2 || !slices.ContainsFunc(findings, func(f *drift.Finding) bool { return f.Status == drift.Open && f.Summary == summary }) {
+		t.Errorf("want one of two findings open with the summary %q, got %+v", summary, findings)
+	}
+}
+
+func TestOfTwoPlansInOneSecondTheOneWithDriftCounts(t *testing.T) {
+	wanted := story.Logs("orders", "orders", 30)
+	clean, dirty := story.Planned{InState: wanted, Live: wanted}, story.Planned{InState: wanted, Live: story.Logs("orders", "orders", 1)}
+	for _, plans := range [][]story.Planned{{clean, dirty}, {dirty, clean}} {
+		s, _ := drifted(t, ledgertest.SQLite(t))
+		for _, p := range plans {
+			s.Submit("shop", story.At(40), p)
+		}
+		if f := onlyFinding(t, s); f.Status != drift.Open {
+			t.Errorf("the finding is %s", f.Status)
+		}
+	}
+}

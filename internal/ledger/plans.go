@@ -68,6 +68,28 @@ func (l *Ledger) plans(ctx context.Context, state string, q Query) ([]StoredPlan
 	return plans, err
 }
 
+// PlanAt gives the whole of the plan that a state has for a second, if any.
+func (l *Ledger) PlanAt(ctx context.Context, state string, at time.Time) (drift.Plan, bool, error) {
+	key := Key{planPartition(state), join("plan", stamp(at))}
+	found, err := getAll[StoredPlan](ctx, l.store, []Key{key})
+	stored := found[key].value
+	if err != nil || !stored.Observed {
+		return drift.Plan{}, false, err
+	}
+	stored.State = state
+	lists, err := values[map[string]string](ctx, l.store, Prefixed(planPartition(state), join("observed", stamp(at), "")))
+	if err != nil {
+		return drift.Plan{}, false, err
+	}
+	var addresses []string
+	for _, list := range lists {
+		addresses = slices.AppendSeq(addresses, maps.Keys(list))
+	}
+	observations, err := l.Observations(ctx, stored, addresses)
+	maps.DeleteFunc(observations, func(address string, o *drift.PlanObservation) bool { return o.MovedFrom == address })
+	return drift.Plan{PlanSummary: stored.PlanSummary, Observations: observations}, true, err
+}
+
 // StorePlan stores a plan, which PlanStored then takes into the findings. Its summary goes last, so that
 // a plan that is listed is whole.
 func (l *Ledger) StorePlan(ctx context.Context, p drift.Plan) error {

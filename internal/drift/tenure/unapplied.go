@@ -2,6 +2,7 @@ package tenure
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/driftledger/driftledger/internal/drift/setting"
 )
@@ -21,12 +22,16 @@ func (u *Unapplied) Omits(address string) bool {
 		!slices.ContainsFunc(u.Unexpanded, func(block string) bool { return setting.Under(address, block) })
 }
 
-// Has reports whether an instance of a type is waiting to be made.
-func (u *Unapplied) Has(typ string) bool {
+// MayHave reports whether an instance of a type may be waiting to be made.
+func (u *Unapplied) MayHave(typ string) bool {
 	for _, waiting := range u.Instances {
 		if waiting == typ {
 			return true
 		}
 	}
-	return false
+	return slices.ContainsFunc(u.Unexpanded, func(block string) bool {
+		steps := strings.Split(block, ".")
+		kind := steps[max(0, len(steps)-2)]
+		return kind == typ || kind == "module"
+	})
 }

@@ -62,8 +62,9 @@ func (l layout) render(m view, cfg *config.Config) slack.Message {
 	if m.settled() {
 		out.Headline = append(slack.Line{{Text: "✅ Reconciled: ", Bold: true}}, out.Headline...)
 	}
-	if slices.ContainsFunc(m.findings, willBeReplaced) {
-		out.Headline = append(slack.Line{{Text: "🚨 The next apply destroys a resource: ", Bold: true}}, out.Headline...)
+	if i := slices.IndexFunc(m.findings, willBeReplaced); i >= 0 {
+		address := slack.Span{Text: terminal.OneLine(m.findings[i].Resource.Address, shortText), Code: true}
+		out.Headline = append(slack.Line{{Text: "🚨 The next apply destroys ", Bold: true}, address, {Text: ". "}}, out.Headline...)
 	}
 	groups, hidden, steps := byResource(m.Leading), m.Standing, l.steps
 	for i, group := range groups[:min(len(groups), l.resources)] {

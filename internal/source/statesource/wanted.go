@@ -1,6 +1,7 @@
 package statesource
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/driftledger/driftledger/internal/drift/ownership"
@@ -20,6 +21,7 @@ func addCode(claims []ownership.Claim, code *tfcode.Code, evaluation tfcode.Eval
 		address := code.Destination(c.Address)
 		held[address], c.Uncalled = true, code.Uncalled(address)
 		if instance, ok := evaluation.Instances[address]; ok {
+			hideSecrets(c, instance)
 			c.Code = codeOf(instance, c.Values)
 			continue
 		}
@@ -41,6 +43,23 @@ func addCode(claims []ownership.Claim, code *tfcode.Code, evaluation tfcode.Eval
 		return nil
 	}
 	return unapplied
+}
+
+// hideSecrets drops the state's values of the settings that only the code marks as sensitive.
+func hideSecrets(c *ownership.Claim, in tfcode.Instance) {
+	if len(in.Secret) == 0 || c.Values == nil {
+		return
+	}
+	secrets := setting.Read(setting.Source{Type: in.Type, JSON: in.Values, Hidden: in.Secret})
+	for path, value := range setting.Read(setting.Source{Type: in.Type, JSON: in.Values}) {
+		if value == setting.Unknown && !slices.Contains(in.Secret, path) {
+			delete(secrets, path) // unknown for some other reason
+		}
+	}
+	c.Values.HideAs(secrets)
+	maps.DeleteFunc(c.Tags, func(key, _ string) bool {
+		return slices.Contains(in.Secret, "tags") || slices.Contains(in.Secret, "tags."+key)
+	})
 }
 
 // codeOf keeps no value of a setting that the state conceals, since the code need not mark it too.

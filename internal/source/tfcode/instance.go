@@ -27,7 +27,7 @@ func (s *scope) instance(r resource, at repetition, st stored) Instance {
 		}
 		var all tags
 		all, in.DefaultTags = own.over(p.defaultTags)
-		values["tags_all"] = cty.ObjectVal(all.values).WithSameMarks(values["tags"])
+		values["tags_all"] = cty.ObjectVal(all.values).WithSameMarks(values["tags"]).WithMarks(p.defaultTags.marks)
 		s.run.total -= len(all.values)
 		if all.incomplete {
 			e.unknown = append(e.unknown, "tags_all")
@@ -64,6 +64,8 @@ func (e *encoder) value(path string, marked cty.Value) {
 		e.secret = append(e.secret, path)
 	}
 	switch {
+	case marked.IsMarked() && present(v) && keyed(v.Type()): // its keys are secret too
+		e.text = append(e.text, "{}"...)
 	case !v.IsKnown() || !v.IsNull() && v.Type() == cty.Number && v.AsBigFloat().IsInf():
 		e.unknown = append(e.unknown, path)
 		e.text = append(e.text, "null"...)

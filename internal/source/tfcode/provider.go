@@ -108,7 +108,8 @@ func texts(list cty.Value) ([]string, bool) {
 // tags are the known keys of a map of tags. Their values may be unknown.
 type tags struct {
 	values     map[string]cty.Value
-	incomplete bool // there may be other keys
+	incomplete bool           // there may be other keys
+	marks      cty.ValueMarks // of the map as a whole, whose keys are then secret
 }
 
 func tagsOf(marked cty.Value) tags {
@@ -116,7 +117,7 @@ func tagsOf(marked cty.Value) tags {
 	if !present(v) || !keyed(v.Type()) {
 		return tags{incomplete: !v.IsNull()}
 	}
-	t := tags{values: map[string]cty.Value{}}
+	t := tags{values: map[string]cty.Value{}, marks: marks}
 	for key, value := range v.AsValueMap() {
 		text, err := conform(value, cty.String)
 		switch {
@@ -140,6 +141,6 @@ func (t tags) over(defaults tags) (tags, []string) {
 	maps.Copy(all.values, t.values)
 	return all, slices.DeleteFunc(sortedKeys(defaults.values), func(key string) bool {
 		_, own := t.values[key]
-		return own
+		return own || len(defaults.marks) > 0
 	})
 }
