@@ -5,7 +5,7 @@ import (
 	"fmt"
 
 	"github.com/driftledger/driftledger/internal/cloudtrail"
-	"github.com/driftledger/driftledger/internal/ledger/counting"
+	"github.com/driftledger/driftledger/internal/testkit/counting"
 	"github.com/driftledger/driftledger/internal/testkit/story"
 )
 

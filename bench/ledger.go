@@ -8,16 +8,16 @@ import (
 	"strings"
 	"time"
 
+	"github.com/driftledger/driftledger/internal/change/ownership"
+	"github.com/driftledger/driftledger/internal/change/tenure"
 	"github.com/driftledger/driftledger/internal/cloudtrail"
 	"github.com/driftledger/driftledger/internal/config"
-	"github.com/driftledger/driftledger/internal/drift/ownership"
 	"github.com/driftledger/driftledger/internal/ingest"
 	"github.com/driftledger/driftledger/internal/ledger"
-	"github.com/driftledger/driftledger/internal/ledger/counting"
-	"github.com/driftledger/driftledger/internal/ledger/sqlite"
-	"github.com/driftledger/driftledger/internal/source/statesource"
+	"github.com/driftledger/driftledger/internal/store/sqlite"
+	"github.com/driftledger/driftledger/internal/terraform/state"
+	"github.com/driftledger/driftledger/internal/testkit/counting"
 	"github.com/driftledger/driftledger/internal/testkit/story"
-	"github.com/driftledger/driftledger/internal/tfstate"
 )
 
 // countedLedger is a SQLite ledger whose use is counted.
@@ -32,7 +32,7 @@ func (b *bench) withLedger(ctx context.Context, resources []story.Instance, use 
 	if err != nil {
 		return err
 	}
-	state, err := tfstate.Read(strings.NewReader(story.StateFile(1, resources...)))
+	state, err := state.Read(strings.NewReader(story.StateFile(1, resources...)))
 	if err != nil {
 		return err
 	}
@@ -48,8 +48,8 @@ func (b *bench) withLedger(ctx context.Context, resources []story.Instance, use 
 
 	store, now := counting.New(file), func() time.Time { return story.At(365 * 24 * 60) }
 	l := countedLedger{&ingest.Ingester{Ledger: ledger.New(store, now), Config: cfg, Now: now}, store}
-	_, err = l.Index(ctx, statesource.Version{
-		Source: statesource.Source{State: cfg.States[0], Location: cfg.States[0].Source}, Time: story.At(-60), Serial: state.Serial,
+	_, err = l.Index(ctx, tenure.Version{
+		Source: tenure.Source{State: cfg.States[0], Location: cfg.States[0].Source}, Time: story.At(-60), Serial: state.Serial,
 		Claims: ownership.Claims(state, ownership.Scope{Account: story.Account, Region: story.Region}),
 	})
 	if err != nil {

@@ -14,10 +14,11 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"github.com/driftledger/driftledger/events"
+	"github.com/driftledger/driftledger/internal/change/effect"
 	"github.com/driftledger/driftledger/internal/cli"
 	"github.com/driftledger/driftledger/internal/cloudtrail"
-	"github.com/driftledger/driftledger/internal/drift"
-	"github.com/driftledger/driftledger/internal/drift/effect"
+	"github.com/driftledger/driftledger/internal/finding"
+	"github.com/driftledger/driftledger/internal/judge"
 )
 
 func TestEstateHasItsDocumentedOutcomes(t *testing.T) {
@@ -52,7 +53,7 @@ func TestRepairsCloseTheDocumentedFindings(t *testing.T) {
 	run, db := newEstate(t, nil)
 	run("scan", "--db", db, filepath.Join("estate", events.TrailFile), filepath.Join("estate", events.RepairsFile))
 	got := map[string]string{}
-	for _, f := range decode[drift.Finding](t, run("findings", "--db", db, "--status", "reconciled", "--format", "jsonl")) {
+	for _, f := range decode[finding.Finding](t, run("findings", "--db", db, "--status", "reconciled", "--format", "jsonl")) {
 		got[f.ClosedAt.Format(time.TimeOnly)] = "`" + f.Resource.Address + "` | " + string(f.How)
 	}
 	compare(t, got, documented(t, "Closed"))
@@ -74,18 +75,18 @@ func newEstate(t *testing.T, stdin []byte) (run func(args ...string) string, db 
 }
 
 // outcomes scans records in a fresh copy of the estate, and words each one's outcome as README.md does.
-func outcomes(t *testing.T, records []byte) map[*drift.Change]string {
+func outcomes(t *testing.T, records []byte) map[*judge.Change]string {
 	t.Helper()
 	run, db := newEstate(t, records)
 	run("scan", "--db", db, "-")
-	kinds := map[string]drift.Kind{}
-	for _, f := range decode[drift.Finding](t, run("findings", "--db", db, "--format", "jsonl")) {
+	kinds := map[string]finding.Kind{}
+	for _, f := range decode[finding.Finding](t, run("findings", "--db", db, "--format", "jsonl")) {
 		for _, id := range f.EventIDs {
 			kinds[id] = f.Kind
 		}
 	}
-	worded := map[*drift.Change]string{}
-	for _, c := range decode[drift.Change](t, run("explain", "--format", "jsonl", "-")) {
+	worded := map[*judge.Change]string{}
+	for _, c := range decode[judge.Change](t, run("explain", "--format", "jsonl", "-")) {
 		var names, owners []string
 		for _, r := range c.Resources {
 			names, owners = append(names, "`"+cmp.Or(r.Address, r.ID)+"`"), append(owners, r.Owner)

@@ -1,5 +1,5 @@
 locals {
-  # The indexes of internal/ledger/dynamo, which refuses a table that lacks one.
+  # The indexes of internal/store/dynamo, which refuses a table that lacks one.
   indexes = toset(["time", "actor", "owner", "state", "recording", "pending"])
 }
 

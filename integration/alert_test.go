@@ -6,8 +6,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/driftledger/driftledger/internal/config/deployment"
-	"github.com/driftledger/driftledger/internal/notify/slack/slacktest"
+	"github.com/driftledger/driftledger/internal/deployment"
+	"github.com/driftledger/driftledger/internal/testkit/slacktest"
 )
 
 func (h *hub) aConsoleEditReachesItsOwnerOnce(t *testing.T) {

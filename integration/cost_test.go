@@ -13,9 +13,9 @@ import (
 
 	"github.com/driftledger/driftledger/integration/cost"
 	"github.com/driftledger/driftledger/integration/meter"
-	"github.com/driftledger/driftledger/internal/config/deployment"
+	"github.com/driftledger/driftledger/internal/deployment"
 	"github.com/driftledger/driftledger/internal/ledger"
-	"github.com/driftledger/driftledger/internal/ledger/ledgertest"
+	"github.com/driftledger/driftledger/internal/testkit/storetest"
 )
 
 func (h *hub) aMillionChangesAreWithinTheBudget(t *testing.T) {
@@ -80,7 +80,7 @@ func (m *metered) Sweep(records []string) {
 func (m *metered) Seal() { m.runJob("seal") }
 
 func (m *metered) Ledger(now func() time.Time) *ledger.Ledger {
-	return ledger.New(ledgertest.Open(m.t, m.cloud.Through(m.t, m.meter.Of(string(deployment.Jobs))), self.Name), now)
+	return ledger.New(storetest.Open(m.t, m.cloud.Through(m.t, m.meter.Of(string(deployment.Jobs))), self.Name), now)
 }
 
 func (m *metered) send(queue deployment.Part, body string) {

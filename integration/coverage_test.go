@@ -12,10 +12,10 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/s3"
 	"github.com/aws/aws-sdk-go-v2/service/s3/types"
 
-	"github.com/driftledger/driftledger/internal/cloud/awsclient"
+	"github.com/driftledger/driftledger/internal/adapter/aws/awsclient"
 	"github.com/driftledger/driftledger/internal/coverage"
 	"github.com/driftledger/driftledger/internal/ledger"
-	"github.com/driftledger/driftledger/internal/ledger/ledgertest"
+	"github.com/driftledger/driftledger/internal/testkit/storetest"
 )
 
 func (h *hub) coverageReachesTheReportAndTheDigest(t *testing.T) {
@@ -31,7 +31,7 @@ func (h *hub) coverageReachesTheReportAndTheDigest(t *testing.T) {
 	check(t, err)
 
 	w.runJob("coverage")
-	book := ledger.New(ledgertest.Open(t, h.cloud, self.Name), time.Now)
+	book := ledger.New(storetest.Open(t, h.cloud, self.Name), time.Now)
 	snapshots, err := coverage.Snapshots(ctx, book, time.Now().Add(-time.Hour))
 	check(t, err)
 	if len(snapshots) != 1 || !slices.ContainsFunc(snapshots[0].Backlog, func(it coverage.Item) bool { return it.ARN == "arn:aws:s3:::"+byHand }) {

@@ -11,7 +11,7 @@ import (
 
 	"github.com/driftledger/driftledger/integration/applied"
 	"github.com/driftledger/driftledger/integration/lambdatest"
-	"github.com/driftledger/driftledger/internal/config/deployment"
+	"github.com/driftledger/driftledger/internal/deployment"
 	"github.com/driftledger/driftledger/internal/testkit/standin"
 )
 

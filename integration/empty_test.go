@@ -10,8 +10,8 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/s3"
 	"github.com/aws/aws-sdk-go-v2/service/sqs"
 
-	"github.com/driftledger/driftledger/internal/cloud/awsclient"
-	"github.com/driftledger/driftledger/internal/config/deployment"
+	"github.com/driftledger/driftledger/internal/adapter/aws/awsclient"
+	"github.com/driftledger/driftledger/internal/deployment"
 )
 
 // empty removes all that a scenario left in the buckets, the queues and the table.

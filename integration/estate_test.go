@@ -14,7 +14,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/driftledger/driftledger/events"
-	"github.com/driftledger/driftledger/internal/config/deployment"
+	"github.com/driftledger/driftledger/internal/deployment"
 )
 
 // An estate is a configuration, with its states and code by their keys in the state bucket.

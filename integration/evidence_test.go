@@ -19,8 +19,8 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/s3"
 	"github.com/tidwall/gjson"
 
-	"github.com/driftledger/driftledger/internal/cloud/awsclient"
-	"github.com/driftledger/driftledger/internal/config/deployment"
+	"github.com/driftledger/driftledger/internal/adapter/aws/awsclient"
+	"github.com/driftledger/driftledger/internal/deployment"
 )
 
 var (

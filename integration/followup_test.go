@@ -8,7 +8,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/driftledger/driftledger/internal/config/deployment"
+	"github.com/driftledger/driftledger/internal/deployment"
 )
 
 // openThePort indexes the states, and records console-opens-port as of some time ago.

@@ -12,10 +12,10 @@ import (
 	"github.com/aws/aws-lambda-go/events"
 	"github.com/tidwall/gjson"
 
-	"github.com/driftledger/driftledger/internal/config/deployment"
-	"github.com/driftledger/driftledger/internal/drift"
-	"github.com/driftledger/driftledger/internal/function/interactfn/interacttest"
-	"github.com/driftledger/driftledger/internal/notify/slack/slacktest"
+	"github.com/driftledger/driftledger/internal/deployment"
+	"github.com/driftledger/driftledger/internal/finding"
+	"github.com/driftledger/driftledger/internal/testkit/interacttest"
+	"github.com/driftledger/driftledger/internal/testkit/slacktest"
 )
 
 func (h *hub) aButtonPressUpdatesItsAlert(t *testing.T) {
@@ -25,7 +25,7 @@ func (h *hub) aButtonPressUpdatesItsAlert(t *testing.T) {
 	w.drainStream()
 	w.wantThePortAlert()
 
-	press := interacttest.Press(w.slack, "ULEE", w.button(drift.Take))
+	press := interacttest.Press(w.slack, "ULEE", w.button(finding.Take))
 	unsigned, altered := press.Signed(interacttest.Secret, time.Now()), interacttest.Command("help").Signed(interacttest.Secret, time.Now())
 	unsigned.Headers, altered.Body = nil, press.Encoded()
 	for name, request := range map[string]events.LambdaFunctionURLRequest{
@@ -48,7 +48,7 @@ func (h *hub) aButtonPressUpdatesItsAlert(t *testing.T) {
 	}
 	w.wantAlertToShow("lee@example.com")
 
-	w.fromSlack(interacttest.Press(w.slack, "ULEE", w.button(drift.Close)))
+	w.fromSlack(interacttest.Press(w.slack, "ULEE", w.button(finding.Close)))
 	forms := w.slack.Forms()
 	if len(forms) != 1 {
 		t.Fatalf("%d forms opened, and the user was told %v", len(forms), w.slack.Responses())
@@ -90,7 +90,7 @@ func (w *world) wantReply(text string, parts ...string) {
 }
 
 // button finds one on the first alert.
-func (w *world) button(verb drift.Verb) slacktest.Button {
+func (w *world) button(verb finding.Verb) slacktest.Button {
 	w.t.Helper()
 	buttons := w.slack.Messages()[0].Buttons()
 	i := slices.IndexFunc(buttons, func(b slacktest.Button) bool { return b.Action == string(verb) })

@@ -14,10 +14,10 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/driftledger/driftledger/internal/config/deployment"
-	"github.com/driftledger/driftledger/internal/ledger"
-	"github.com/driftledger/driftledger/internal/ledger/ledgertest"
+	"github.com/driftledger/driftledger/internal/deployment"
+	"github.com/driftledger/driftledger/internal/gap"
 	"github.com/driftledger/driftledger/internal/testkit/standin"
+	"github.com/driftledger/driftledger/internal/testkit/storetest"
 )
 
 // Where the trail keeps the sample estate's records.
@@ -37,7 +37,7 @@ func (h *hub) theSweepFindsADroppedEvent(t *testing.T) {
 
 	// A first sweep starts from now, so let there have been one an hour ago.
 	before := at.Add(-30 * time.Minute)
-	check(t, ledger.New(ledgertest.Open(t, h.cloud, self.Name), time.Now).AdvanceSweep(t.Context(), ledger.SweepMark{
+	check(t, gap.AdvanceSweep(t.Context(), storetest.Open(t, h.cloud, self.Name), gap.SweepMark{
 		Account: sampleAccount, Region: spokeRegion, Folder: sampleFolder, FirstSwept: before, Watermark: before,
 	}))
 	w.runJob("sweep")

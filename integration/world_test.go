@@ -16,9 +16,9 @@ import (
 
 	"github.com/driftledger/driftledger/integration/lambdatest"
 	"github.com/driftledger/driftledger/integration/meter"
-	"github.com/driftledger/driftledger/internal/cloud/awsclient"
-	"github.com/driftledger/driftledger/internal/config/deployment"
-	"github.com/driftledger/driftledger/internal/notify/slack/slacktest"
+	"github.com/driftledger/driftledger/internal/adapter/aws/awsclient"
+	"github.com/driftledger/driftledger/internal/deployment"
+	"github.com/driftledger/driftledger/internal/testkit/slacktest"
 	"github.com/driftledger/driftledger/internal/testkit/standin"
 )
 

@@ -9,21 +9,22 @@ import (
 	"slices"
 	"time"
 
+	"github.com/driftledger/driftledger/internal/change/ownership"
+	"github.com/driftledger/driftledger/internal/change/tenure"
 	"github.com/driftledger/driftledger/internal/cloudtrail"
 	"github.com/driftledger/driftledger/internal/config"
 	"github.com/driftledger/driftledger/internal/coverage"
-	"github.com/driftledger/driftledger/internal/drift"
-	"github.com/driftledger/driftledger/internal/drift/ownership"
+	"github.com/driftledger/driftledger/internal/coverage/inventory"
+	"github.com/driftledger/driftledger/internal/finding"
 	"github.com/driftledger/driftledger/internal/ingest"
 	"github.com/driftledger/driftledger/internal/ledger"
-	"github.com/driftledger/driftledger/internal/source/inventory"
-	"github.com/driftledger/driftledger/internal/source/statesource"
+	"github.com/driftledger/driftledger/internal/store"
 )
 
 // Estate is the sample estate as its files give it, which is how the history ends.
 type Estate struct {
 	Config    *config.Config
-	States    []statesource.Version
+	States    []tenure.Version
 	Records   []*cloudtrail.Record
 	Inventory *inventory.Inventory
 }
@@ -32,7 +33,7 @@ type Estate struct {
 func End() time.Time { return monday(earlierWeeks + 1).Add(-time.Hour) }
 
 // Play fills an empty store with the earlier weeks and then the estate's own.
-func Play(ctx context.Context, store ledger.Store, estate Estate) (*ledger.Ledger, error) {
+func Play(ctx context.Context, store store.Store, estate Estate) (*ledger.Ledger, error) {
 	p := &player{estate: estate}
 	now := func() time.Time { return p.clock }
 	p.in = &ingest.Ingester{Ledger: ledger.New(store, now), Config: estate.Config, Now: now}
@@ -93,7 +94,7 @@ func (p *player) week(ctx context.Context, n int) error {
 func (p *player) except(ctx context.Context) error {
 	const approver = "noor@example.com"
 	var id string
-	for f, err := range p.in.Ledger.Findings(ctx, ledger.FindingFilter{Statuses: []drift.Status{drift.Open}}) {
+	for f, err := range p.in.Ledger.Findings(ctx, ledger.FindingFilter{Statuses: []finding.Status{finding.Open}}) {
 		if err != nil {
 			return err
 		}
@@ -104,9 +105,9 @@ func (p *player) except(ctx context.Context) error {
 	if id == "" {
 		return errors.New("the orders table has no finding to except")
 	}
-	for _, d := range []drift.Decision{
-		{Verb: drift.RequestException, By: "mei@example.com", Reason: "provisioned capacity for the autumn sale", Until: monday(12)},
-		{Verb: drift.Approve, By: approver},
+	for _, d := range []finding.Decision{
+		{Verb: finding.RequestException, By: "mei@example.com", Reason: "provisioned capacity for the autumn sale", Until: monday(12)},
+		{Verb: finding.Approve, By: approver},
 	} {
 		p.clock = p.clock.Add(40 * time.Minute)
 		d.Via = "cli"

@@ -10,13 +10,13 @@ import (
 
 	"github.com/driftledger/driftledger/events"
 	"github.com/driftledger/driftledger/events/history"
+	"github.com/driftledger/driftledger/internal/adapter/statesource"
 	"github.com/driftledger/driftledger/internal/config"
 	"github.com/driftledger/driftledger/internal/coverage"
-	"github.com/driftledger/driftledger/internal/drift"
+	"github.com/driftledger/driftledger/internal/coverage/inventory"
+	"github.com/driftledger/driftledger/internal/finding"
 	"github.com/driftledger/driftledger/internal/ledger"
-	"github.com/driftledger/driftledger/internal/ledger/sqlite"
-	"github.com/driftledger/driftledger/internal/source/inventory"
-	"github.com/driftledger/driftledger/internal/source/statesource"
+	"github.com/driftledger/driftledger/internal/store/sqlite"
 )
 
 func check(t *testing.T, err error) {
@@ -62,7 +62,7 @@ func TestEveryLapseIsRepairedButTheException(t *testing.T) {
 	got := map[string]int{}
 	for f, err := range play(t).Findings(t.Context(), ledger.FindingFilter{}) {
 		check(t, err)
-		if f.Status == drift.Reconciled {
+		if f.Status == finding.Reconciled {
 			got[string(f.How)]++
 		} else {
 			got[string(f.Status)+" "+f.Resource.Address]++

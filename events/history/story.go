@@ -4,7 +4,7 @@ import (
 	"time"
 
 	"github.com/driftledger/driftledger/internal/cloudtrail"
-	"github.com/driftledger/driftledger/internal/source/inventory"
+	"github.com/driftledger/driftledger/internal/coverage/inventory"
 )
 
 const (

@@ -2,8 +2,8 @@
 package main
 
 import (
-	"github.com/driftledger/driftledger/internal/function"
-	"github.com/driftledger/driftledger/internal/function/indexfn"
+	"github.com/driftledger/driftledger/internal/lambda"
+	"github.com/driftledger/driftledger/internal/lambda/indexfn"
 )
 
-func main() { function.Start(indexfn.New) }
+func main() { lambda.Start(indexfn.New) }

@@ -6,8 +6,8 @@ import (
 
 	"github.com/aws/aws-lambda-go/lambdacontext"
 
-	"github.com/driftledger/driftledger/internal/function"
-	"github.com/driftledger/driftledger/internal/function/ingestfn"
+	"github.com/driftledger/driftledger/internal/lambda"
+	"github.com/driftledger/driftledger/internal/lambda/ingestfn"
 )
 
 func main() {
@@ -16,6 +16,5 @@ func main() {
 		debug.SetMemoryLimit(megabytes << 20 * 3 / 4)
 		debug.SetGCPercent(400)
 	}
-	go func() { _ = ingestfn.Warm() }() // it only saves time
-	function.Start(ingestfn.New)
+	lambda.Start(ingestfn.New)
 }

@@ -2,8 +2,8 @@
 package main
 
 import (
-	"github.com/driftledger/driftledger/internal/function"
-	"github.com/driftledger/driftledger/internal/function/interactfn"
+	"github.com/driftledger/driftledger/internal/lambda"
+	"github.com/driftledger/driftledger/internal/lambda/interactfn"
 )
 
-func main() { function.StartUnconnected(interactfn.New) }
+func main() { lambda.StartUnconnected(interactfn.New) }

@@ -2,8 +2,8 @@
 package main
 
 import (
-	"github.com/driftledger/driftledger/internal/function"
-	"github.com/driftledger/driftledger/internal/function/jobsfn"
+	"github.com/driftledger/driftledger/internal/lambda"
+	"github.com/driftledger/driftledger/internal/lambda/jobsfn"
 )
 
-func main() { function.Start(jobsfn.New) }
+func main() { lambda.Start(jobsfn.New) }

@@ -2,8 +2,8 @@
 package main
 
 import (
-	"github.com/driftledger/driftledger/internal/function"
-	"github.com/driftledger/driftledger/internal/function/notifyfn"
+	"github.com/driftledger/driftledger/internal/lambda"
+	"github.com/driftledger/driftledger/internal/lambda/notifyfn"
 )
 
-func main() { function.Start(notifyfn.New) }
+func main() { lambda.Start(notifyfn.New) }

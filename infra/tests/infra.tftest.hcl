@@ -190,12 +190,12 @@ run "hub_of_an_organization" {
   }
 
   assert {
-    condition     = alltrue([for alarm in aws_cloudwatch_metric_alarm.hub : strcontains(file("../internal/cloud/metrics/metrics.go"), "\"${alarm.metric_name}\"") if alarm.namespace == "driftledger"])
+    condition     = alltrue([for alarm in aws_cloudwatch_metric_alarm.hub : strcontains(file("../internal/adapter/aws/metrics/metrics.go"), "\"${alarm.metric_name}\"") if alarm.namespace == "driftledger"])
     error_message = "An alarm watches a metric that the functions do not publish."
   }
 
   assert {
-    condition     = strcontains(file("../internal/function/notifyfn/notifyfn_test.go"), "`${one(aws_lambda_event_source_mapping.stream.filter_criteria[0].filter).pattern}`")
+    condition     = strcontains(file("../internal/lambda/notifyfn/notifyfn_test.go"), "`${one(aws_lambda_event_source_mapping.stream.filter_criteria[0].filter).pattern}`")
     error_message = "The stream's filter must be the one that the notify function is tested with."
   }
 

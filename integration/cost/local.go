@@ -20,16 +20,16 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/driftledger/driftledger/integration/meter"
-	"github.com/driftledger/driftledger/internal/cloud/awsclient"
-	"github.com/driftledger/driftledger/internal/function"
-	"github.com/driftledger/driftledger/internal/function/indexfn"
-	"github.com/driftledger/driftledger/internal/function/ingestfn"
-	"github.com/driftledger/driftledger/internal/function/jobsfn"
-	"github.com/driftledger/driftledger/internal/function/notifyfn"
-	"github.com/driftledger/driftledger/internal/ingest/trailqueue"
+	"github.com/driftledger/driftledger/internal/adapter/aws/awsclient"
+	"github.com/driftledger/driftledger/internal/adapter/aws/trailqueue"
+	"github.com/driftledger/driftledger/internal/lambda"
+	"github.com/driftledger/driftledger/internal/lambda/indexfn"
+	"github.com/driftledger/driftledger/internal/lambda/ingestfn"
+	"github.com/driftledger/driftledger/internal/lambda/jobsfn"
+	"github.com/driftledger/driftledger/internal/lambda/notifyfn"
 	"github.com/driftledger/driftledger/internal/ledger"
-	"github.com/driftledger/driftledger/internal/ledger/dynamo"
-	"github.com/driftledger/driftledger/internal/notify/slack/slacktest"
+	"github.com/driftledger/driftledger/internal/store/dynamo"
+	"github.com/driftledger/driftledger/internal/testkit/slacktest"
 	"github.com/driftledger/driftledger/internal/testkit/standin"
 )
 
@@ -53,9 +53,9 @@ type Local struct {
 	meter    *meter.Meter
 	settings map[string]string
 
-	ingest, index function.QueueHandler
+	ingest, index lambda.QueueHandler
 	notify        notifyfn.StreamHandler
-	jobs          function.Handler[jobsfn.Event, struct{}]
+	jobs          lambda.Handler[jobsfn.Event, struct{}]
 
 	mu     sync.Mutex
 	stream []events.DynamoDBEventRecord
@@ -91,8 +91,8 @@ func (d *Local) addToStream(partition string) {
 	d.stream = append(d.stream, standin.AlertRecord(len(d.stream), partition))
 }
 
-func start[H any](d *Local, name string, build func(*function.Runtime) (H, error)) H {
-	rt, err := function.Connect(d.t.Context(), function.Host{
+func start[H any](d *Local, name string, build func(*lambda.Runtime) (H, error)) H {
+	rt, err := lambda.Connect(d.t.Context(), lambda.Host{
 		AWS: d.aws(name), Now: time.Now, Log: slog.New(slog.NewJSONHandler(d.meter, nil)), Getenv: func(name string) string { return d.settings[name] },
 	})
 	check(d.t, err)
@@ -113,7 +113,7 @@ func (d *Local) Configure(text func(bucket string) []byte) {
 	d.notify, d.jobs = start(d, "notify", notifyfn.New), start(d, "jobs", jobsfn.New)
 }
 
-func (d *Local) invoke(name, queue string, handle function.QueueHandler, bodies ...string) {
+func (d *Local) invoke(name, queue string, handle lambda.QueueHandler, bodies ...string) {
 	var batch events.SQSEvent
 	for i, body := range bodies {
 		batch.Records = append(batch.Records, events.SQSMessage{MessageId: fmt.Sprint(i), Body: body, EventSourceARN: "arn:aws:sqs:::" + d.name + "-" + queue})

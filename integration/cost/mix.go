@@ -5,9 +5,10 @@ import (
 	"time"
 
 	"github.com/driftledger/driftledger/integration/meter"
-	"github.com/driftledger/driftledger/internal/drift"
-	"github.com/driftledger/driftledger/internal/drift/origin"
+	"github.com/driftledger/driftledger/internal/change/origin"
+	"github.com/driftledger/driftledger/internal/judge"
 	"github.com/driftledger/driftledger/internal/ledger"
+	"github.com/driftledger/driftledger/internal/outbox"
 )
 
 // Budget is the most that a million changes of the Everyday mix may cost, in dollars.
@@ -118,14 +119,14 @@ func wantRecorded(t testing.TB, l *ledger.Ledger, applied, edited int) {
 			joined[change.Origin]++
 		}
 	}
-	unsent, _, err := l.Backlog(t.Context())
+	unsent, _, err := l.Outbox(outbox.Slack).Backlog(t.Context())
 	check(t, err)
 	if joined[origin.Pipeline] != applied || joined[origin.Console] != edited || unsent > 0 {
 		t.Fatalf("joined to a state: %v, want %d by the pipeline and %d from the console; %d alerts are unsent", joined, applied, edited, unsent)
 	}
 }
 
-func isJoined(c *drift.Change) bool { return len(c.Resources) > 0 && c.Resources[0].Address != "" }
+func isJoined(c *judge.Change) bool { return len(c.Resources) > 0 && c.Resources[0].Address != "" }
 
 func check(t testing.TB, err error) {
 	t.Helper()

@@ -9,25 +9,27 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/driftledger/driftledger/internal/change/ownership"
+	"github.com/driftledger/driftledger/internal/change/tenure"
 	"github.com/driftledger/driftledger/internal/cloudtrail"
-	"github.com/driftledger/driftledger/internal/drift"
-	"github.com/driftledger/driftledger/internal/drift/ownership"
+	"github.com/driftledger/driftledger/internal/gap"
+	"github.com/driftledger/driftledger/internal/judge"
 	"github.com/driftledger/driftledger/internal/ledger"
-	"github.com/driftledger/driftledger/internal/ledger/ledgertest"
-	"github.com/driftledger/driftledger/internal/notify/slack/slacktest"
-	"github.com/driftledger/driftledger/internal/source/statesource"
+	"github.com/driftledger/driftledger/internal/outbox"
+	"github.com/driftledger/driftledger/internal/terraform/state"
+	"github.com/driftledger/driftledger/internal/testkit/slacktest"
+	"github.com/driftledger/driftledger/internal/testkit/storetest"
 	"github.com/driftledger/driftledger/internal/testkit/story"
-	"github.com/driftledger/driftledger/internal/tfstate"
 )
 
 // cleanRun gives SQLite the states and then the records, once and in order.
 func (w *world) cleanRun(versions []version, records []*cloudtrail.Record) *story.Stage {
-	clean := story.New(w.t, ledgertest.SQLite(w.t))
+	clean := story.New(w.t, storetest.SQLite(w.t))
 	clean.Clock = w.Now()
 	for _, v := range versions {
-		state, err := tfstate.Read(strings.NewReader(v.file))
+		state, err := state.Read(strings.NewReader(v.file))
 		w.check(err)
-		_, err = clean.Index(w.t.Context(), statesource.Version{
+		_, err = clean.Index(w.t.Context(), tenure.Version{
 			Source: clean.Version(v.state, v.at).Source, Time: v.at, Serial: state.Serial,
 			Claims: ownership.Claims(state, ownership.Scope{Account: story.Account, Region: story.Region}),
 		})
@@ -86,9 +88,9 @@ func (w *world) checkSlack(clean *story.Stage) (alerts, duplicates int) {
 	}
 	announced := map[string]bool{}
 	for _, c := range w.stream.seen {
-		due, err := clean.Ledger.Unsent(ctx, c)
+		due, err := clean.Ledger.Outbox(outbox.Slack).Unsent(ctx, c)
 		w.check(err)
-		messages, err := w.ledger.Messages(ctx, c, time.Unix(0, 0), w.Now())
+		messages, err := w.ledger.Outbox(outbox.Slack).Messages(ctx, c, time.Unix(0, 0), w.Now())
 		w.check(err)
 		for _, m := range messages {
 			want := 0
@@ -123,7 +125,7 @@ func (w *world) checkSlack(clean *story.Stage) (alerts, duplicates int) {
 func (w *world) dropsNoted(h history) (total int) {
 	const day = 24 * time.Hour
 	for at := h.start.Truncate(day); at.Before(w.Now()); at = at.Add(day) {
-		drops, err := w.ledger.Dropped(w.t.Context(), at)
+		drops, err := gap.Dropped(w.t.Context(), w.ledger.Store, at)
 		w.check(err)
 		for _, d := range drops {
 			total += d.Count
@@ -132,6 +134,6 @@ func (w *world) dropsNoted(h history) (total int) {
 	return total
 }
 
-func outOfBand(changes []*drift.Change) int {
-	return len(slices.DeleteFunc(changes, func(c *drift.Change) bool { return !c.OutOfBand }))
+func outOfBand(changes []*judge.Change) int {
+	return len(slices.DeleteFunc(changes, func(c *judge.Change) bool { return !c.OutOfBand }))
 }

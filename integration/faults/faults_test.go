@@ -6,7 +6,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/driftledger/driftledger/internal/cloud/metrics"
+	"github.com/driftledger/driftledger/internal/adapter/aws/metrics"
 	"github.com/driftledger/driftledger/internal/ledger"
 )
 

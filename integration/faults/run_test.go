@@ -12,13 +12,13 @@ import (
 	"github.com/go-json-experiment/json"
 	"golang.org/x/sync/errgroup"
 
-	"github.com/driftledger/driftledger/internal/cli/redrive"
+	"github.com/driftledger/driftledger/internal/app/redrive"
 	"github.com/driftledger/driftledger/internal/cloudtrail"
-	"github.com/driftledger/driftledger/internal/config/deployment"
-	"github.com/driftledger/driftledger/internal/function/indexfn"
-	"github.com/driftledger/driftledger/internal/function/ingestfn"
-	"github.com/driftledger/driftledger/internal/function/jobsfn"
-	"github.com/driftledger/driftledger/internal/function/notifyfn"
+	"github.com/driftledger/driftledger/internal/deployment"
+	"github.com/driftledger/driftledger/internal/lambda/indexfn"
+	"github.com/driftledger/driftledger/internal/lambda/ingestfn"
+	"github.com/driftledger/driftledger/internal/lambda/jobsfn"
+	"github.com/driftledger/driftledger/internal/lambda/notifyfn"
 	"github.com/driftledger/driftledger/internal/testkit/story"
 )
 
@@ -33,14 +33,14 @@ const (
 	dropEvery   = 47
 )
 
-type queueFunction = lambda[events.SQSEvent, events.SQSEventResponse]
+type queueFunction = function[events.SQSEvent, events.SQSEventResponse]
 
 // A run moves a history through a world's functions, a round at a time.
 type run struct {
 	*world
 	events, states, files *queue
-	notify                *lambda[events.DynamoDBEvent, events.DynamoDBEventResponse]
-	jobs                  *lambda[jobsfn.Event, struct{}]
+	notify                *function[events.DynamoDBEvent, events.DynamoDBEventResponse]
+	jobs                  *function[jobsfn.Event, struct{}]
 
 	delivered []*cloudtrail.Record // by EventBridge, which dropped the rest
 	poison    []string
@@ -53,8 +53,8 @@ func newRun(w *world) *run {
 		events: newQueue(ingest, deployment.Ingest, 10),
 		files:  newQueue(ingest, deployment.Backfill, 1),
 		states: newQueue(&queueFunction{world: w, build: indexfn.New, killed: killedIndex, calls: 30}, deployment.Index, 1),
-		notify: &lambda[events.DynamoDBEvent, events.DynamoDBEventResponse]{world: w, build: notifyfn.New, killed: killedNotify, calls: 20},
-		jobs:   &lambda[jobsfn.Event, struct{}]{world: w, build: jobsfn.New, killed: killedJobs, calls: 12},
+		notify: &function[events.DynamoDBEvent, events.DynamoDBEventResponse]{world: w, build: notifyfn.New, killed: killedNotify, calls: 20},
+		jobs:   &function[jobsfn.Event, struct{}]{world: w, build: jobsfn.New, killed: killedJobs, calls: 12},
 	}
 	w.Settings["DRIFTLEDGER_TRAIL"] = "s3://" + w.Bucket + "/trail/"
 	w.Settings["DRIFTLEDGER_BACKFILL_QUEUE"], w.Settings["DRIFTLEDGER_INDEX_QUEUE"] = r.files.url, r.states.url

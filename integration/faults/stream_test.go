@@ -7,7 +7,7 @@ import (
 
 	"github.com/aws/aws-lambda-go/events"
 
-	"github.com/driftledger/driftledger/internal/ledger"
+	"github.com/driftledger/driftledger/internal/outbox"
 	"github.com/driftledger/driftledger/internal/testkit/standin"
 )
 
@@ -18,7 +18,7 @@ type stream struct {
 	mu       sync.Mutex
 	sequence int
 	shards   [streamShards][]events.DynamoDBEventRecord
-	seen     []ledger.Conversation
+	seen     []outbox.Conversation
 }
 
 // watch adds a record for each alert that a write queues.
@@ -32,7 +32,7 @@ func (s *stream) add(partition string) {
 	s.sequence++
 	shard := &s.shards[crc32.ChecksumIEEE([]byte(partition))%streamShards]
 	*shard = append(*shard, standin.AlertRecord(s.sequence, partition))
-	if c := ledger.Conversation(partition); !slices.Contains(s.seen, c) {
+	if c := outbox.Conversation(partition); !slices.Contains(s.seen, c) {
 		s.seen = append(s.seen, c)
 	}
 }
@@ -42,7 +42,7 @@ func (s *stream) empty() bool {
 }
 
 // deliveries gives an invocation for each shard. As on Lambda, a shard resumes from its first failure.
-func (s *stream) deliveries(f *lambda[events.DynamoDBEvent, events.DynamoDBEventResponse]) (work []func()) {
+func (s *stream) deliveries(f *function[events.DynamoDBEvent, events.DynamoDBEventResponse]) (work []func()) {
 	for n := range s.shards {
 		work = append(work, func() {
 			s.mu.Lock()

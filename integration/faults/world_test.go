@@ -19,19 +19,19 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/driftledger/driftledger/events"
-	"github.com/driftledger/driftledger/internal/cloud/awsclient"
-	"github.com/driftledger/driftledger/internal/cloud/metrics"
-	"github.com/driftledger/driftledger/internal/function"
-	"github.com/driftledger/driftledger/internal/function/functiontest"
+	"github.com/driftledger/driftledger/internal/adapter/aws/awsclient"
+	"github.com/driftledger/driftledger/internal/adapter/aws/metrics"
+	"github.com/driftledger/driftledger/internal/lambda"
 	"github.com/driftledger/driftledger/internal/ledger"
-	"github.com/driftledger/driftledger/internal/ledger/ledgertest"
+	"github.com/driftledger/driftledger/internal/testkit/lambdaenv"
 	"github.com/driftledger/driftledger/internal/testkit/standin"
+	"github.com/driftledger/driftledger/internal/testkit/storetest"
 	"github.com/driftledger/driftledger/internal/testkit/story"
 )
 
 // A world is a deployment, and the parts of AWS that feed and harm it.
 type world struct {
-	*functiontest.Deployment
+	*lambdaenv.Deployment
 	t      *testing.T
 	random *rand.Rand // for the test's own goroutine
 	ledger *ledger.Ledger
@@ -54,8 +54,8 @@ type world struct {
 func newWorld(t *testing.T, seed uint64, changes int) *world {
 	w := &world{t: t, random: rand.New(rand.NewPCG(seed, 2)), direct: standin.AWS(t)}
 	spread := standin.Spread(uint32(1 + changes/200))
-	w.Deployment = functiontest.New(t, w.direct.Through(t, spread))
-	w.ledger = ledger.New(ledgertest.Open(t, w.Cloud, w.Table), w.Now)
+	w.Deployment = lambdaenv.New(t, w.direct.Through(t, spread))
+	w.ledger = ledger.New(storetest.Open(t, w.Cloud, w.Table), w.Now)
 	w.route = standin.Chain(w.tableFaults(seed), w.stream.watch, w.backdate, spread)
 	w.Put(events.ConfigFile, []byte(story.Configuration))
 	_, err := awsclient.S3(w.Cloud.Config()).PutBucketVersioning(t.Context(), &s3.PutBucketVersioningInput{
@@ -109,11 +109,11 @@ const killEvery = 5
 
 var errKilled = errors.New("the invocation was killed")
 
-// A lambda runs a function as Lambda does: an instance takes one invocation at a time, and stays
+// A function is run as Lambda runs it: an instance takes one invocation at a time, and stays
 // warm until it is killed.
-type lambda[Event, Reply any] struct {
+type function[Event, Reply any] struct {
 	*world
-	build  func(*function.Runtime) (function.Handler[Event, Reply], error)
+	build  func(*lambda.Runtime) (lambda.Handler[Event, Reply], error)
 	killed fault
 	calls  int // about as many as an invocation makes
 
@@ -123,10 +123,10 @@ type lambda[Event, Reply any] struct {
 
 type instance[Event, Reply any] struct {
 	life
-	handle function.Handler[Event, Reply]
+	handle lambda.Handler[Event, Reply]
 }
 
-func (f *lambda[Event, Reply]) take() *instance[Event, Reply] {
+func (f *function[Event, Reply]) take() *instance[Event, Reply] {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	if len(f.warm) == 0 {
@@ -137,9 +137,9 @@ func (f *lambda[Event, Reply]) take() *instance[Event, Reply] {
 	return in
 }
 
-func (f *lambda[Event, Reply]) start(ctx context.Context, in *instance[Event, Reply]) error {
+func (f *function[Event, Reply]) start(ctx context.Context, in *instance[Event, Reply]) error {
 	slack := (&standin.Cloud{URL: strings.TrimSuffix(f.Slack.URL, "/")}).Through(f.t, in.slack)
-	rt, err := function.Connect(ctx, function.Host{
+	rt, err := lambda.Connect(ctx, lambda.Host{
 		AWS: f.direct.Direct(standin.Chain(in.aws, f.route)), Now: f.Now, Log: slog.New(slog.NewJSONHandler(f.world, nil)),
 		Getenv: func(name string) string {
 			if name == "SLACK_API_URL" {
@@ -155,7 +155,7 @@ func (f *lambda[Event, Reply]) start(ctx context.Context, in *instance[Event, Re
 }
 
 // invoke kills some invocations at a drawn call, or else when their work is done but unreported.
-func (f *lambda[Event, Reply]) invoke(event Event) (reply Reply, err error) {
+func (f *function[Event, Reply]) invoke(event Event) (reply Reply, err error) {
 	ctx, cancel := context.WithCancel(f.t.Context())
 	defer cancel()
 	in, turn := f.take(), f.turns.add(string(f.killed), 1)

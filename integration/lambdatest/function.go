@@ -4,7 +4,7 @@ package lambdatest
 
 import (
 	"bytes"
-	"encoding/json" // as in aws-lambda-go, whose event types rely on its rules
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"

@@ -10,7 +10,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/driftledger/driftledger/internal/cloud/awsclient"
+	"github.com/driftledger/driftledger/internal/adapter/aws/awsclient"
 	"github.com/driftledger/driftledger/internal/testkit/standin"
 )
 

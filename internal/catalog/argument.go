@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/driftledger/driftledger/internal/memo"
+	"github.com/driftledger/driftledger/internal/base/memo"
 )
 
 // Form is how code writes an argument.

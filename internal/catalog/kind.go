@@ -5,7 +5,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/driftledger/driftledger/internal/memo"
+	"github.com/driftledger/driftledger/internal/base/memo"
 )
 
 // Kind is an IAM resource type.

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/driftledger/driftledger/internal/memo"
+	"github.com/driftledger/driftledger/internal/base/memo"
 )
 
 //go:embed names.txt

@@ -3,7 +3,7 @@ package catalog
 import (
 	"strings"
 
-	"github.com/driftledger/driftledger/internal/memo"
+	"github.com/driftledger/driftledger/internal/base/memo"
 )
 
 // Type is one resource type of the AWS provider.

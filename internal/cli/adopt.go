@@ -10,9 +10,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/driftledger/driftledger/internal/base/text"
 	"github.com/driftledger/driftledger/internal/coverage"
 	"github.com/driftledger/driftledger/internal/coverage/adopt"
-	"github.com/driftledger/driftledger/internal/text/terminal"
 )
 
 type adopting struct {
@@ -82,7 +82,7 @@ func (a *app) adopt(ctx context.Context, o adopting) (err error) {
 		return err
 	}
 	if otherwise > 0 {
-		a.log.note("left out " + terminal.Count(otherwise, "resource") + " to be rebuilt, retired or excluded")
+		a.log.note("left out " + text.Count(otherwise, "resource") + " to be rebuilt, retired or excluded")
 	}
 	if len(chosen) == 0 {
 		a.log.note("no unmanaged resources to adopt")
@@ -94,9 +94,9 @@ func (a *app) adopt(ctx context.Context, o adopting) (err error) {
 	} else if err := writeImports(o.out, file.Code); err != nil {
 		return err
 	}
-	a.log.note("wrote " + terminal.Count(file.Blocks, "import block"))
+	a.log.note("wrote " + text.Count(file.Blocks, "import block"))
 	if file.Unknown > 0 {
-		a.log.warn("the type or id of " + terminal.Count(file.Unknown, "resource") + " is not known: see the comments")
+		a.log.warn("the type or id of " + text.Count(file.Unknown, "resource") + " is not known: see the comments")
 	}
 	if len(file.Aliases) > 0 {
 		a.log.hint("define the provider aliases that the comments name, or give --account and --region")

@@ -10,12 +10,12 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/sqs"
 	"github.com/spf13/cobra"
 
-	"github.com/driftledger/driftledger/internal/cloud/queue"
+	"github.com/driftledger/driftledger/internal/adapter/aws/queue"
+	"github.com/driftledger/driftledger/internal/adapter/aws/trailqueue/trailsqs"
+	"github.com/driftledger/driftledger/internal/app/backfill"
+	"github.com/driftledger/driftledger/internal/base/text"
 	"github.com/driftledger/driftledger/internal/config"
-	"github.com/driftledger/driftledger/internal/config/deployment"
-	"github.com/driftledger/driftledger/internal/ingest/backfill"
-	"github.com/driftledger/driftledger/internal/ingest/trailqueue/trailsqs"
-	"github.com/driftledger/driftledger/internal/text/terminal"
+	"github.com/driftledger/driftledger/internal/deployment"
 )
 
 type backfillOptions struct {
@@ -111,7 +111,7 @@ func (a *app) backfill(ctx context.Context, o backfillOptions) (err error) {
 		return err
 	}
 	if o.again {
-		if err := book.ForgetBookmarks(ctx, scope.Run()); err != nil {
+		if err := backfill.Bookmarks(book.Store, scope.Run()).Clear(ctx); err != nil {
 			return err
 		}
 	}
@@ -133,9 +133,9 @@ func (a *app) backfill(ctx context.Context, o backfillOptions) (err error) {
 }
 
 func (a *app) sayQueued(count backfill.Count) {
-	a.log.note(terminal.Count(count.Queued, "file") + " queued")
+	a.log.note(text.Count(count.Queued, "file") + " queued")
 	if count.Earlier > 0 {
-		a.log.note(terminal.Count(count.Earlier, "file") + " queued by an earlier run; --again starts from the beginning")
+		a.log.note(text.Count(count.Earlier, "file") + " queued by an earlier run; --again starts from the beginning")
 	}
 }
 
@@ -161,7 +161,7 @@ func (a *app) awaitBackfill(ctx context.Context, hub deployment.Deployment, send
 	}
 	if dead.Total() > 0 {
 		return fmt.Errorf("%s holds %s that could not be read in full\nthe log of %s says why; then run `driftledger redrive --table %s`",
-			hub.DeadLetters(deployment.Backfill), terminal.Count(dead.Total(), "file"), hub.NameOf(deployment.Ingest), hub.Name)
+			hub.DeadLetters(deployment.Backfill), text.Count(dead.Total(), "file"), hub.NameOf(deployment.Ingest), hub.Name)
 	}
 	_, err = fmt.Fprintf(a.out, "The queue is empty. Next: driftledger findings --table %s\n", hub.Name)
 	return err

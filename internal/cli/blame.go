@@ -12,7 +12,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/driftledger/driftledger/internal/ledger"
-	"github.com/driftledger/driftledger/internal/report/listing"
+	"github.com/driftledger/driftledger/internal/lookup"
+	"github.com/driftledger/driftledger/internal/view/listing"
 )
 
 type blameOptions struct {
@@ -58,61 +59,61 @@ func (a *app) blame(ctx context.Context, o blameOptions, name string) (err error
 		return err
 	}
 	defer finish(&err, closeLedger)
-	var lives []*ledger.Life
+	var resources []*lookup.Blame
 	if mayBeAddress(name) {
-		lives, err = book.LivesAt(ctx, ledger.AddressPattern(name))
+		resources, err = lookup.ResourcesAt(ctx, book, ledger.AddressPattern(name))
 	}
-	if err == nil && len(lives) == 0 && mayBeAddress(name) {
-		lives, err = book.LivesAt(ctx, ledger.AddressPattern("module.*."+name))
+	if err == nil && len(resources) == 0 && mayBeAddress(name) {
+		resources, err = lookup.ResourcesAt(ctx, book, ledger.AddressPattern("module.*."+name))
 	}
-	if err == nil && len(lives) == 0 {
-		lives, err = book.LivesOf(ctx, name, append(slices.Collect(maps.Keys(cfg.Accounts)), o.account))
+	if err == nil && len(resources) == 0 {
+		resources, err = lookup.ResourcesNamed(ctx, book, name, append(slices.Collect(maps.Keys(cfg.Accounts)), o.account))
 	}
 	if err != nil {
 		return err
 	}
-	life, err := o.choose(name, lives)
+	blame, err := o.choose(name, resources)
 	if err != nil {
 		return err
 	}
-	if err := book.Tell(ctx, life); err != nil {
+	if err := lookup.Complete(ctx, book, blame); err != nil {
 		return err
 	}
 	if o.format == asJSON {
-		return listing.WriteJSONLine(a.out, life)
+		return listing.WriteJSONLine(a.out, blame)
 	}
-	return listing.WriteLife(a.out, cfg, life)
+	return listing.WriteBlame(a.out, cfg, blame)
 }
 
-func (o blameOptions) choose(name string, all []*ledger.Life) (*ledger.Life, error) {
+func (o blameOptions) choose(name string, all []*lookup.Blame) (*lookup.Blame, error) {
 	const mostListed = 20
 	if len(all) == 0 {
 		return nil, fmt.Errorf("no stored change or indexed state names %q\ntry its ARN or its address, or add --account", name)
 	}
-	lives := slices.DeleteFunc(slices.Clone(all), func(life *ledger.Life) bool {
-		r := life.Resource
+	resources := slices.DeleteFunc(slices.Clone(all), func(blame *lookup.Blame) bool {
+		r := blame.Resource
 		return cmp.Or(o.account, r.Account) != r.Account || !strings.EqualFold(cmp.Or(o.region, r.Region), r.Region) || cmp.Or(o.state, r.State) != r.State
 	})
 	// An address that has gained a count is still an address of its own.
-	if exact := slices.DeleteFunc(slices.Clone(lives), func(life *ledger.Life) bool { return life.Resource.Address != name }); len(exact) > 0 {
-		lives = exact
+	if exact := slices.DeleteFunc(slices.Clone(resources), func(blame *lookup.Blame) bool { return blame.Resource.Address != name }); len(exact) > 0 {
+		resources = exact
 	}
-	if len(lives) == 1 {
-		return lives[0], nil
+	if len(resources) == 1 {
+		return resources[0], nil
 	}
-	lines := []string{fmt.Sprintf("%q fits %d resources:", name, len(lives))}
-	if len(lives) == 0 {
-		lives, lines[0] = all, fmt.Sprintf("%q fits nothing there, only:", name)
+	lines := []string{fmt.Sprintf("%q fits %d resources:", name, len(resources))}
+	if len(resources) == 0 {
+		resources, lines[0] = all, fmt.Sprintf("%q fits nothing there, only:", name)
 	}
-	for _, life := range lives[:min(len(lives), mostListed)] {
-		r := life.Resource
+	for _, blame := range resources[:min(len(resources), mostListed)] {
+		r := blame.Resource
 		line := "- " + cmp.Or(r.ARN, strings.Join(strings.Fields(r.Service+" "+r.Type+" "+r.ID+" "+r.Account+" "+r.Region), " "))
 		if r.Address != "" {
 			line += " (" + r.Address + " in state " + r.State + ")"
 		}
 		lines = append(lines, line)
 	}
-	if more := len(lives) - mostListed; more > 0 {
+	if more := len(resources) - mostListed; more > 0 {
 		lines = append(lines, fmt.Sprintf("- and %d more", more))
 	}
 	return nil, errors.New(strings.Join(append(lines, "choose one by its ARN or address, or with --state, --account or --region"), "\n"))

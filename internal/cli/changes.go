@@ -5,10 +5,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/driftledger/driftledger/internal/drift"
-	"github.com/driftledger/driftledger/internal/drift/origin"
+	"github.com/driftledger/driftledger/internal/change/origin"
+	"github.com/driftledger/driftledger/internal/finding"
 	"github.com/driftledger/driftledger/internal/ledger"
-	"github.com/driftledger/driftledger/internal/report/listing"
+	"github.com/driftledger/driftledger/internal/view/listing"
 )
 
 type changesOptions struct {
@@ -46,7 +46,7 @@ In CSV, a change has a row for each resource.`,
 	a.storeFlags(command, &o.store)
 	formatFlag(command, &o.format)
 	a.filterFlags(command, &o.filterFlags)
-	choiceFlag(command, &o.filter.Status, "status", "only those in a finding with one `STATUS`", append(unreconciled(), drift.Reconciled)...)
+	choiceFlag(command, &o.filter.Status, "status", "only those in a finding with one `STATUS`", append(unreconciled(), finding.Reconciled)...)
 	command.Flags().BoolVar(&o.filter.OutOfBand, "out-of-band", false, "only those from console, cli, iac or sdk")
 	return command
 }

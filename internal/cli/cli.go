@@ -15,9 +15,9 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/s3"
 
-	"github.com/driftledger/driftledger/internal/cloud/awsclient/profile"
-	"github.com/driftledger/driftledger/internal/source/hcp"
-	"github.com/driftledger/driftledger/internal/text/terminal"
+	"github.com/driftledger/driftledger/internal/adapter/aws/awsclient/profile"
+	"github.com/driftledger/driftledger/internal/adapter/hcp"
+	"github.com/driftledger/driftledger/internal/base/text"
 )
 
 // Env is everything that a command takes from outside, other than files.
@@ -46,9 +46,6 @@ func Main() int {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	context.AfterFunc(ctx, stop)
-	if os.Getenv("GOGC") == "" {
-		paceCollector()
-	}
 	return Run(ctx, os.Args[1:], Env{
 		Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr,
 		Getenv: os.Getenv, Now: time.Now, AWS: profile.Load,
@@ -81,8 +78,8 @@ func Run(ctx context.Context, args []string, env Env) int {
 // app is what the commands of one run share.
 type app struct {
 	env Env
-	out *terminal.Screen // results
-	log *diagnostics     // progress, notes and errors
+	out *text.Screen // results
+	log *diagnostics // progress, notes and errors
 	aws func() (aws.Config, error)
 	s3  func() (*s3.Client, error)
 	hcp *hcp.Client
@@ -96,8 +93,8 @@ func newApp(ctx context.Context, env Env) *app {
 	a := &app{
 		env: env,
 		hcp: hcp.New(env.Getenv),
-		out: terminal.Open(env.Stdout, env.Getenv),
-		log: &diagnostics{screen: terminal.Open(env.Stderr, env.Getenv)},
+		out: text.Open(env.Stdout, env.Getenv),
+		log: &diagnostics{screen: text.Open(env.Stderr, env.Getenv)},
 		aws: sync.OnceValues(func() (aws.Config, error) { return env.AWS(ctx) }),
 	}
 	a.s3 = sync.OnceValues(a.newS3)

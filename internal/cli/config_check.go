@@ -7,14 +7,14 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/driftledger/driftledger/internal/cli/configcheck"
-	"github.com/driftledger/driftledger/internal/cli/survey"
+	"github.com/driftledger/driftledger/internal/app/configcheck"
+	"github.com/driftledger/driftledger/internal/app/survey"
+	"github.com/driftledger/driftledger/internal/base/text"
+	"github.com/driftledger/driftledger/internal/change/tenure"
 	"github.com/driftledger/driftledger/internal/cloudtrail"
 	"github.com/driftledger/driftledger/internal/config"
 	"github.com/driftledger/driftledger/internal/config/configschema"
 	"github.com/driftledger/driftledger/internal/ingest"
-	"github.com/driftledger/driftledger/internal/source/statesource"
-	"github.com/driftledger/driftledger/internal/text/terminal"
 )
 
 func (a *app) configCommand() *cobra.Command {
@@ -67,7 +67,7 @@ func (a *app) checkConfig(ctx context.Context, paths []string, strict bool) erro
 	}
 	var seen configcheck.Seen
 	states, stateErr := a.findConfigured(ctx, file)
-	stateErr = errors.Join(stateErr, a.eachState(ctx, states, func(v statesource.Version) {
+	stateErr = errors.Join(stateErr, a.eachState(ctx, states, func(v tenure.Version) {
 		for i := range v.Claims {
 			seen.Claim(&v.Claims[i])
 		}
@@ -86,8 +86,8 @@ func (a *app) checkConfig(ctx context.Context, paths []string, strict bool) erro
 	if err := errors.Join(stateErr, trailErr); err != nil {
 		return err
 	}
-	a.out.Print(terminal.Plain, "", "", fmt.Sprintf("%s is valid: %s read, %s.",
-		name, terminal.Count(len(states), "state"), terminal.Count(len(warnings), "warning")))
+	a.out.Print(text.Plain, "", "", fmt.Sprintf("%s is valid: %s read, %s.",
+		name, text.Count(len(states), "state"), text.Count(len(warnings), "warning")))
 	if strict && len(warnings) > 0 {
 		return errors.New("--strict allows no warnings")
 	}
@@ -95,7 +95,7 @@ func (a *app) checkConfig(ctx context.Context, paths []string, strict bool) erro
 }
 
 // findConfigured finds the states. If that fails, it tries each entry alone, to name the lines at fault.
-func (a *app) findConfigured(ctx context.Context, file *config.File) ([]statesource.Source, error) {
+func (a *app) findConfigured(ctx context.Context, file *config.File) ([]tenure.Source, error) {
 	loader := a.loader()
 	states, together := loader.Find(ctx, file.Config, nil)
 	if together == nil {

@@ -12,8 +12,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/driftledger/driftledger/internal/coverage"
+	"github.com/driftledger/driftledger/internal/coverage/inventory"
 	"github.com/driftledger/driftledger/internal/ingest"
-	"github.com/driftledger/driftledger/internal/source/inventory"
 )
 
 type coverageOptions struct {
@@ -74,9 +74,9 @@ func (a *app) coverage(ctx context.Context, o coverageOptions) error {
 	}
 	// The two headline figures come first, for a script that wants no more.
 	err = json.MarshalWrite(a.out, struct {
-		Coverage         *float64 `json:"coverage"`
-		Effective        *float64 `json:"effective_coverage"`
-		*coverage.Result `json:",inline"`
+		Coverage  *float64 `json:"coverage"`
+		Effective *float64 `json:"effective_coverage"`
+		*coverage.Result
 	}{result.Total.Coverage, result.Total.Effective, result}, json.Deterministic(true), jsontext.WithIndent("  "), jsontext.AllowInvalidUTF8(true))
 	if err != nil {
 		return err

@@ -9,16 +9,16 @@ import (
 	"strings"
 	"time"
 
+	"github.com/driftledger/driftledger/internal/base/text"
+	"github.com/driftledger/driftledger/internal/base/text/table"
 	"github.com/driftledger/driftledger/internal/coverage"
-	"github.com/driftledger/driftledger/internal/text/table"
-	"github.com/driftledger/driftledger/internal/text/terminal"
 )
 
 // coverageRows is how much of each list is printed without --all.
 const coverageRows = 10
 
 type coverageScreen struct {
-	out *terminal.Screen
+	out *text.Screen
 	all bool
 }
 
@@ -55,31 +55,31 @@ func (s coverageScreen) print(r *coverage.Result, ledger bool) error {
 
 func (s coverageScreen) headline(r *coverage.Result, ledger bool) {
 	t := r.Total
-	say := func(style terminal.Style, format string, args ...any) {
+	say := func(style text.Style, format string, args ...any) {
 		s.out.Print(style, "", "", fmt.Sprintf(format, args...))
 	}
 	if t.Coverage == nil {
-		say(terminal.Bold, "The inventory has nothing for Terraform to manage.")
+		say(text.Bold, "The inventory has nothing for Terraform to manage.")
 	} else {
-		say(terminal.Bold, "Terraform manages %d of %s: %s.", t.Managed, terminal.Count(t.Managed+t.Unmanaged, "live resource"), coverageShare(t.Coverage))
+		say(text.Bold, "Terraform manages %d of %s: %s.", t.Managed, text.Count(t.Managed+t.Unmanaged, "live resource"), coverageShare(t.Coverage))
 		if ledger {
-			say(terminal.Bold, "Effective coverage, without the %d with an open finding, is %s.", t.Drifted, coverageShare(t.Effective))
+			say(text.Bold, "Effective coverage, without the %d with an open finding, is %s.", t.Drifted, coverageShare(t.Effective))
 		} else {
-			say(terminal.Plain, "There is no ledger, so effective coverage knows of no finding.")
+			say(text.Plain, "There is no ledger, so effective coverage knows of no finding.")
 		}
 	}
-	say(terminal.Plain, "Not counted: %d child, %d AWS default, %d of another tool, %d excluded.", t.Child, t.AWSDefault, t.OtherTool, t.Excluded)
+	say(text.Plain, "Not counted: %d child, %d AWS default, %d of another tool, %d excluded.", t.Child, t.AWSDefault, t.OtherTool, t.Excluded)
 	if r.Partial != "" {
-		say(terminal.Yellow, "The inventory is partial, so nothing is called gone and no snapshot is stored.")
+		say(text.Yellow, "The inventory is partial, so nothing is called gone and no snapshot is stored.")
 	}
-	say(terminal.Faint, "%s", r.Blind)
+	say(text.Faint, "%s", r.Blind)
 }
 
 func coverageShare(share *float64) string {
 	if share == nil {
 		return "-"
 	}
-	return terminal.Percent(*share)
+	return text.Percent(*share)
 }
 
 // groups prints the groups with the most out of line first.
@@ -118,7 +118,7 @@ func (s coverageScreen) shown(n int) int {
 
 func (s coverageScreen) rest(indent string, n int) {
 	if more := n - s.shown(n); more > 0 {
-		s.out.Print(terminal.Faint, indent, indent, fmt.Sprintf("and %d more: --all prints them", more))
+		s.out.Print(text.Faint, indent, indent, fmt.Sprintf("and %d more: --all prints them", more))
 	}
 }
 
@@ -127,12 +127,12 @@ func coverageList[T any](s coverageScreen, title string, list []T, lines func(T)
 		return
 	}
 	s.out.Line("")
-	s.out.Print(terminal.Bold, "", "", fmt.Sprintf("%s (%d)", title, len(list)))
+	s.out.Print(text.Bold, "", "", fmt.Sprintf("%s (%d)", title, len(list)))
 	for _, entry := range list[:s.shown(len(list))] {
 		name, detail := lines(entry)
-		s.out.Print(terminal.Address, "  ", "  ", name)
+		s.out.Print(text.Address, "  ", "  ", name)
 		if detail != "" {
-			s.out.Print(terminal.Plain, "    ", "    ", detail)
+			s.out.Print(text.Plain, "    ", "    ", detail)
 		}
 	}
 	s.rest("  ", len(list))

@@ -9,16 +9,16 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/driftledger/driftledger/internal/drift"
+	"github.com/driftledger/driftledger/internal/base/text"
+	"github.com/driftledger/driftledger/internal/finding"
 	"github.com/driftledger/driftledger/internal/ingest"
 	"github.com/driftledger/driftledger/internal/ledger"
-	"github.com/driftledger/driftledger/internal/notify/alert"
-	"github.com/driftledger/driftledger/internal/text/terminal"
+	"github.com/driftledger/driftledger/internal/notify"
 )
 
 // deciding is a decision as the command line gives it.
 type deciding struct {
-	drift.Decision
+	finding.Decision
 	store  storeFlags
 	notify bool
 }
@@ -65,7 +65,7 @@ func (a *app) decide(ctx context.Context, id string, o deciding) (err error) {
 	if errors.Is(err, ledger.ErrNoFinding) {
 		return fmt.Errorf("the ledger has no finding %q\n`driftledger findings --status all` lists their IDs", id)
 	}
-	if refusal, ok := errors.AsType[drift.Refusal](err); ok {
+	if refusal, ok := errors.AsType[finding.Refusal](err); ok {
 		return fmt.Errorf("%s: %w", id, refusal)
 	}
 	if err != nil {
@@ -75,24 +75,24 @@ func (a *app) decide(ctx context.Context, id string, o deciding) (err error) {
 	if changed {
 		said = decided(o.Decision, f) + "."
 	}
-	a.out.Print(terminal.Plain, "", "  ", f.ID+" "+said)
+	a.out.Print(text.Plain, "", "  ", f.ID+" "+said)
 	if !o.notify {
 		return nil
 	}
-	notifier := &alert.Notifier{Ledger: book, Config: cfg, Slack: client, Now: a.env.Now, Warn: a.log.warn}
+	notifier := &notify.Notifier{Ledger: book, Config: cfg, Slack: client, Now: a.env.Now, Warn: a.log.warn}
 	return a.notify(ctx, notifier, ingest.Tally{})
 }
 
 // decided says what a decision did, in words that follow the finding's id.
-func decided(d drift.Decision, f *drift.Finding) string {
+func decided(d finding.Decision, f *finding.Finding) string {
 	switch d.Verb {
-	case drift.Acknowledge:
+	case finding.Acknowledge:
 		return "is acknowledged by " + d.By
-	case drift.Take:
+	case finding.Take:
 		return "is assigned to " + d.By
-	case drift.Close:
+	case finding.Close:
 		return "is closed by " + d.By
-	case drift.MarkReviewed:
+	case finding.MarkReviewed:
 		return "is reviewed by " + d.By
 	default:
 		return exceptionStanding(d.Verb, f)
@@ -100,25 +100,25 @@ func decided(d drift.Decision, f *drift.Finding) string {
 }
 
 // unchanged says why a decision had nothing to do.
-func unchanged(verb drift.Verb, f *drift.Finding) string {
+func unchanged(verb finding.Verb, f *finding.Finding) string {
 	switch {
-	case verb == drift.Take:
+	case verb == finding.Take:
 		return "is already assigned to " + f.Assignee
-	case verb == drift.MarkReviewed && f.Review != nil:
+	case verb == finding.MarkReviewed && f.Review != nil:
 		return "is already reviewed by " + f.Review.By
-	case verb == drift.RequestException || verb == drift.Approve:
+	case verb == finding.RequestException || verb == finding.Approve:
 		return exceptionStanding(verb, f)
 	default:
 		return "is already " + string(f.Status)
 	}
 }
 
-func exceptionStanding(verb drift.Verb, f *drift.Finding) string {
+func exceptionStanding(verb finding.Verb, f *finding.Finding) string {
 	const layout = "2006-01-02 15:04 UTC"
 	switch {
-	case verb == drift.RequestException && f.Request != nil:
+	case verb == finding.RequestException && f.Request != nil:
 		return "awaits approval of an exception until " + f.Request.Until.UTC().Format(layout)
-	case f.Status == drift.Excepted:
+	case f.Status == finding.Excepted:
 		return "is excepted until " + f.Exception.Until.UTC().Format(layout)
 	default:
 		return "is " + string(f.Status) + ", which the exception does not alter"

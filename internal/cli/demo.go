@@ -10,14 +10,14 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/driftledger/driftledger/events"
-	"github.com/driftledger/driftledger/internal/drift"
-	"github.com/driftledger/driftledger/internal/drift/effect"
-	"github.com/driftledger/driftledger/internal/drift/forecast"
+	"github.com/driftledger/driftledger/internal/base/text"
+	"github.com/driftledger/driftledger/internal/base/text/table"
+	"github.com/driftledger/driftledger/internal/change/effect"
+	"github.com/driftledger/driftledger/internal/change/forecast"
+	"github.com/driftledger/driftledger/internal/finding"
 	"github.com/driftledger/driftledger/internal/ledger"
-	"github.com/driftledger/driftledger/internal/notify/alert"
-	"github.com/driftledger/driftledger/internal/report/listing"
-	"github.com/driftledger/driftledger/internal/text/table"
-	"github.com/driftledger/driftledger/internal/text/terminal"
+	"github.com/driftledger/driftledger/internal/notify"
+	"github.com/driftledger/driftledger/internal/view/listing"
 )
 
 func (a *app) demoCommand() *cobra.Command {
@@ -76,12 +76,12 @@ func (a *app) demo(ctx context.Context, out string) (err error) {
 		return err
 	}
 
-	a.out.Print(terminal.Bold, "", "", headline(result))
+	a.out.Print(text.Bold, "", "", headline(result))
 	a.out.Line("")
 	if _, err := briefFindings().Write(a.out, listing.Table, book.Findings(ctx, ledger.FindingFilter{})); err != nil {
 		return err
 	}
-	texts, err := alert.Preview(ctx, book, found.config)
+	texts, err := notify.Preview(ctx, book, found.config)
 	if err != nil {
 		return err
 	}
@@ -100,16 +100,16 @@ func (a *app) demo(ctx context.Context, out string) (err error) {
 	if out == "" {
 		a.suggest("driftledger", "demo", "--out", "estate")
 	} else {
-		a.out.Line("\nNext: " + a.out.Paint(terminal.Bold, shellLine("cd", out)+" && driftledger explain "+events.TrailFile))
+		a.out.Line("\nNext: " + a.out.Paint(text.Bold, shellLine("cd", out)+" && driftledger explain "+events.TrailFile))
 	}
 	return nil
 }
 
 // briefFindings leaves out the next steps, of which the alert shows one.
-func briefFindings() listing.View[*drift.Finding] {
+func briefFindings() listing.View[*finding.Finding] {
 	view := listing.Findings()
 	row := view.Row
-	view.Row = func(f *drift.Finding) table.Row {
+	view.Row = func(f *finding.Finding) table.Row {
 		brief := *f
 		brief.Step = forecast.Step{}
 		return row(&brief)
@@ -125,18 +125,18 @@ func headline(s scanned) string {
 		}
 	}
 	return fmt.Sprintf("A sample morning in AWS: %s, %s, %d outside the pipeline.",
-		terminal.Count(s.records(), "record"), terminal.Count(s.tally.Effects[effect.Change], "change"), bypassed)
+		text.Count(s.records(), "record"), text.Count(s.tally.Effects[effect.Change], "change"), bypassed)
 }
 
-func (a *app) showAlert(text alert.Text) {
+func (a *app) showAlert(t notify.Text) {
 	a.out.Line("")
-	a.out.Print(terminal.Bold, "", "", "The first alert, as "+text.Channel+" would get it:")
+	a.out.Print(text.Bold, "", "", "The first alert, as "+t.Channel+" would get it:")
 	a.out.Line("")
-	style := terminal.Bold // the first line is the notification
-	for _, line := range text.Lines {
+	style := text.Bold // the first line is the notification
+	for _, line := range t.Lines {
 		if line != "" {
 			a.out.Print(style, "  │ ", "  │ ", line)
 		}
-		style = terminal.Plain
+		style = text.Plain
 	}
 }

@@ -8,11 +8,11 @@ import (
 	"time"
 
 	"github.com/driftledger/driftledger/events"
+	"github.com/driftledger/driftledger/internal/base/text"
 	"github.com/driftledger/driftledger/internal/config"
-	"github.com/driftledger/driftledger/internal/drift"
+	"github.com/driftledger/driftledger/internal/digest"
+	"github.com/driftledger/driftledger/internal/finding"
 	"github.com/driftledger/driftledger/internal/ledger"
-	"github.com/driftledger/driftledger/internal/notify/digest"
-	"github.com/driftledger/driftledger/internal/text/terminal"
 )
 
 // showRepairs scans the afternoon's trail, and shows the findings that it closes.
@@ -26,14 +26,14 @@ func (a *app) showRepairs(ctx context.Context, book *ledger.Ledger, trail string
 		return err
 	}
 	a.out.Line("")
-	a.out.Print(terminal.Bold, "", "", "That afternoon, repairs show up in the trail and close their own findings:")
+	a.out.Print(text.Bold, "", "", "That afternoon, repairs show up in the trail and close their own findings:")
 	a.out.Line("")
-	for f, err := range book.Findings(ctx, ledger.FindingFilter{Statuses: []drift.Status{drift.Reconciled}}) {
+	for f, err := range book.Findings(ctx, ledger.FindingFilter{Statuses: []finding.Status{finding.Reconciled}}) {
 		if err != nil {
 			return err
 		}
 		open := f.ClosedAt.Sub(f.OpenedAt).Round(time.Minute)
-		a.out.Print(terminal.Green, "  ", "    ", fmt.Sprintf("%s %s: %s after %d h %d min",
+		a.out.Print(text.Green, "  ", "    ", fmt.Sprintf("%s %s: %s after %d h %d min",
 			f.ClosedAt.UTC().Format("15:04"), cmp.Or(f.Resource.Address, f.Resource.ID), f.How, open/time.Hour, open%time.Hour/time.Minute))
 	}
 	return nil
@@ -48,12 +48,12 @@ func (a *app) showWeek(ctx context.Context, book *ledger.Ledger, cfg *config.Con
 	}
 	d := set[""]
 	a.out.Line("")
-	a.out.Print(terminal.Bold, "", "", "On Monday, from the digest of "+week.String()+":")
+	a.out.Print(text.Bold, "", "", "On Monday, from the digest of "+week.String()+":")
 	a.out.Line("")
 	line := func(format string, args ...any) {
-		a.out.Print(terminal.Plain, "  │ ", "  │   ", fmt.Sprintf(format, args...))
+		a.out.Print(text.Plain, "  │ ", "  │   ", fmt.Sprintf(format, args...))
 	}
-	line("%s, %d out of band. %s opened, %d reconciled.", terminal.Count(d.Changes, "change"), d.OutOfBand, terminal.Count(d.Opened, "finding"), d.Reconciled)
+	line("%s, %d out of band. %s opened, %d reconciled.", text.Count(d.Changes, "change"), d.OutOfBand, text.Count(d.Opened, "finding"), d.Reconciled)
 	for _, action := range d.Actions {
 		line("Needs action from %s: %s (%s)", action.Owner, action.Resource, action.Severity)
 	}

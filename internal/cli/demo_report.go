@@ -10,13 +10,13 @@ import (
 
 	"github.com/driftledger/driftledger/events"
 	"github.com/driftledger/driftledger/events/history"
+	"github.com/driftledger/driftledger/internal/base/text"
 	"github.com/driftledger/driftledger/internal/cloudtrail"
-	"github.com/driftledger/driftledger/internal/coverage/governance"
 	"github.com/driftledger/driftledger/internal/ingest"
-	"github.com/driftledger/driftledger/internal/ledger/sqlite"
-	"github.com/driftledger/driftledger/internal/report"
-	"github.com/driftledger/driftledger/internal/source/tfcode"
-	"github.com/driftledger/driftledger/internal/text/terminal"
+	"github.com/driftledger/driftledger/internal/modules"
+	"github.com/driftledger/driftledger/internal/store/sqlite"
+	"github.com/driftledger/driftledger/internal/terraform/code"
+	"github.com/driftledger/driftledger/internal/view/report"
 )
 
 // showReport writes the report on the estate in dir, there if it is kept and otherwise to a temporary file.
@@ -34,7 +34,7 @@ func (a *app) showReport(ctx context.Context, dir string, kept bool) (err error)
 		return errors.Join(fmt.Errorf("write the report: %w", err), os.Remove(file.Name()))
 	}
 	a.out.Line("")
-	a.out.Print(terminal.Bold, "", "", "The report on this week and the eight before it, to open in a browser:")
+	a.out.Print(text.Bold, "", "", "The report on this week and the eight before it, to open in a browser:")
 	a.out.Line("")
 	a.out.Line("  " + shellLine(file.Name()))
 	return nil
@@ -55,8 +55,8 @@ func (a *app) writeSampleReport(ctx context.Context, w io.Writer, dir string) (e
 	if err != nil {
 		return err
 	}
-	noCode := func(string) *tfcode.Code { return nil }
-	modules, err := governance.Review(ctx, book, estate.Config, noCode, history.End())
+	noCode := func(string) *code.Code { return nil }
+	modules, err := modules.Review(ctx, book, estate.Config, noCode, history.End())
 	if err != nil {
 		return err
 	}

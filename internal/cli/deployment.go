@@ -9,7 +9,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb"
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb/types"
 
-	"github.com/driftledger/driftledger/internal/config/deployment"
+	"github.com/driftledger/driftledger/internal/deployment"
 )
 
 // findDeployment finds what the Terraform module made, from the name of its table.

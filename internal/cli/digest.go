@@ -10,9 +10,9 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/spf13/cobra"
 
-	"github.com/driftledger/driftledger/internal/notify/digest"
-	"github.com/driftledger/driftledger/internal/notify/slack"
-	"github.com/driftledger/driftledger/internal/text/terminal"
+	"github.com/driftledger/driftledger/internal/adapter/slack"
+	"github.com/driftledger/driftledger/internal/base/text"
+	"github.com/driftledger/driftledger/internal/digest"
 )
 
 type digestFormat string
@@ -116,7 +116,7 @@ func (a *app) digest(ctx context.Context, o digestOptions) (err error) {
 	sender := digest.Sender{Ledger: book, Config: cfg, Slack: func(context.Context) (*slack.Client, error) { return client, nil }}
 	posted, err := sender.Send(ctx, set)
 	if posted > 0 {
-		a.log.note("sent " + terminal.Count(posted, "digest") + " to Slack")
+		a.log.note("sent " + text.Count(posted, "digest") + " to Slack")
 	} else if err == nil {
 		a.log.note("nothing to send: the digest of " + week.String() + " has already gone")
 	}

@@ -11,8 +11,8 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/driftledger/driftledger/internal/base/text"
 	"github.com/driftledger/driftledger/internal/cli"
-	"github.com/driftledger/driftledger/internal/text/terminal"
 )
 
 const (
@@ -47,7 +47,7 @@ func TestEveryHelpHasExamplesAndFits(t *testing.T) {
 			t.Errorf("%v: status %d, or no examples in:\n%s", args, status, &help)
 		}
 		for line := range strings.SplitSeq(help.String(), "\n") {
-			if terminal.Width(line) > 80 {
+			if text.Width(line) > 80 {
 				t.Errorf("%v: too wide: %s", args, line)
 			}
 		}

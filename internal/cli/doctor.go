@@ -14,8 +14,8 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/sqs"
 	"github.com/spf13/cobra"
 
-	"github.com/driftledger/driftledger/internal/cli/doctor"
-	"github.com/driftledger/driftledger/internal/cloud/awsclient"
+	"github.com/driftledger/driftledger/internal/adapter/aws/awsclient"
+	"github.com/driftledger/driftledger/internal/app/doctor"
 )
 
 type doctorFlags struct {

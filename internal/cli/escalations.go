@@ -7,9 +7,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/driftledger/driftledger/internal/notify/escalation"
-	"github.com/driftledger/driftledger/internal/report/listing"
-	"github.com/driftledger/driftledger/internal/text/terminal"
+	"github.com/driftledger/driftledger/internal/base/text"
+	"github.com/driftledger/driftledger/internal/escalation"
+	"github.com/driftledger/driftledger/internal/view/listing"
 )
 
 type escalationsOptions struct {
@@ -90,7 +90,7 @@ func (a *app) escalations(ctx context.Context, o escalationsOptions) (err error)
 	case count == 0:
 		a.log.note("no escalations: nothing is out of hand")
 	case o.notify:
-		a.log.note(terminal.Count(messages, "message") + " posted")
+		a.log.note(text.Count(messages, "message") + " posted")
 	}
 	return errors.Join(err, unsent)
 }

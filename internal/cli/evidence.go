@@ -13,8 +13,8 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
-	"github.com/driftledger/driftledger/internal/ledger/seal"
-	"github.com/driftledger/driftledger/internal/ledger/seal/kmskey"
+	"github.com/driftledger/driftledger/internal/adapter/aws/kmskey"
+	"github.com/driftledger/driftledger/internal/evidence/seal"
 )
 
 const (

@@ -10,12 +10,12 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/driftledger/driftledger/internal/base/text"
 	"github.com/driftledger/driftledger/internal/config"
-	"github.com/driftledger/driftledger/internal/drift"
 	"github.com/driftledger/driftledger/internal/evidence/bundle"
-	"github.com/driftledger/driftledger/internal/ledger"
-	"github.com/driftledger/driftledger/internal/report/listing"
-	"github.com/driftledger/driftledger/internal/text/terminal"
+	"github.com/driftledger/driftledger/internal/evidence/seal"
+	"github.com/driftledger/driftledger/internal/judge"
+	"github.com/driftledger/driftledger/internal/view/listing"
 )
 
 type bundleOptions struct {
@@ -81,7 +81,7 @@ func (a *app) exportBundle(ctx context.Context, o bundleOptions) (err error) {
 	}
 	defer finish(&err, closeLedger)
 	// In full, so that nothing stamped by a slow clock is left out of a bundle that claims to be complete.
-	if _, err := book.Seal(ctx, signer, ledger.SealOptions{Full: true}); err != nil {
+	if _, err := seal.LogOf(book).Seal(ctx, signer, seal.Options{Full: true}); err != nil {
 		return err
 	}
 
@@ -91,17 +91,17 @@ func (a *app) exportBundle(ctx context.Context, o bundleOptions) (err error) {
 	if err != nil {
 		return fmt.Errorf("write %s: %w", o.out, err)
 	}
-	held, err := bundle.Export(ctx, file, book, bundle.Options{Period: days, Signer: signer, Now: a.env.Now(), TempDir: dir})
+	held, err := bundle.Export(ctx, file, bundle.SourceOf(book), bundle.Options{Period: days, Signer: signer, Now: a.env.Now(), TempDir: dir})
 	if err = errors.Join(err, file.Sync(), file.Close()); err == nil {
 		err = os.Rename(file.Name(), o.out)
 	}
 	if err != nil {
 		return errors.Join(fmt.Errorf("%s was not written: %w", o.out, err), os.Remove(file.Name()))
 	}
-	a.out.Print(terminal.Plain, "", "", fmt.Sprintf("Wrote %s: %s and %s from %s to %s.",
-		o.out, terminal.Count(held.Changes, "change"), terminal.Count(held.Decisions, "decision"), days.Since, days.Until))
+	a.out.Print(text.Plain, "", "", fmt.Sprintf("Wrote %s: %s and %s from %s to %s.",
+		o.out, text.Count(held.Changes, "change"), text.Count(held.Decisions, "decision"), days.Since, days.Until))
 	if n := len(held.Unkept); n > 0 {
-		a.log.warn("the bundle lacks " + terminal.Count(n, "configuration") + " that its verdicts name and the ledger does not hold")
+		a.log.warn("the bundle lacks " + text.Count(n, "configuration") + " that its verdicts name and the ledger does not hold")
 	}
 	if to.After(a.env.Now()) {
 		a.log.note("the period is not over, so a later bundle for it may hold more")
@@ -176,7 +176,7 @@ func (a *app) sampleBundle(ctx context.Context, name string, draw bundle.Draw, f
 	if err != nil {
 		return fmt.Errorf("sample %s: %w", name, err)
 	}
-	_, err = listing.Verdicts(config.Default()).Write(a.out, format, func(yield func(*drift.Change, error) bool) {
+	_, err = listing.Verdicts(config.Default()).Write(a.out, format, func(yield func(*judge.Change, error) bool) {
 		for _, change := range sample {
 			if !yield(change, nil) {
 				return
@@ -187,6 +187,6 @@ func (a *app) sampleBundle(ctx context.Context, name string, draw bundle.Draw, f
 	if draw.All {
 		noun = "change"
 	}
-	a.log.note(fmt.Sprintf("drew %d of %s with seed %d", len(sample), terminal.Count(population, noun), draw.Seed))
+	a.log.note(fmt.Sprintf("drew %d of %s with seed %d", len(sample), text.Count(population, noun), draw.Seed))
 	return err
 }

@@ -10,10 +10,10 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/spf13/cobra"
 
+	"github.com/driftledger/driftledger/internal/base/text"
+	"github.com/driftledger/driftledger/internal/evidence/seal"
 	"github.com/driftledger/driftledger/internal/ledger"
-	"github.com/driftledger/driftledger/internal/ledger/seal"
-	"github.com/driftledger/driftledger/internal/report/listing"
-	"github.com/driftledger/driftledger/internal/text/terminal"
+	"github.com/driftledger/driftledger/internal/view/listing"
 )
 
 type sealOptions struct {
@@ -55,7 +55,7 @@ func (a *app) sealLedger(ctx context.Context, o sealOptions) (err error) {
 	if err != nil {
 		return err
 	}
-	options := ledger.SealOptions{Full: o.full}
+	options := seal.Options{Full: o.full}
 	if o.nextKey != "" {
 		if options.Next, err = a.trustedKey(ctx, o.nextKey); err != nil {
 			return err
@@ -69,7 +69,7 @@ func (a *app) sealLedger(ctx context.Context, o sealOptions) (err error) {
 		return err
 	}
 	defer finish(&err, closeLedger)
-	made, err := book.Seal(ctx, signer, options)
+	made, err := seal.LogOf(book).Seal(ctx, signer, options)
 	if err != nil {
 		return err
 	}
@@ -77,20 +77,20 @@ func (a *app) sealLedger(ctx context.Context, o sealOptions) (err error) {
 		return a.printLatestSeal(ctx, book)
 	}
 	if len(made) == 0 {
-		a.out.Print(terminal.Plain, "", "", "Nothing is new, so no seal was made.")
+		a.out.Print(text.Plain, "", "", "Nothing is new, so no seal was made.")
 		return nil
 	}
 	entries := 0
 	for _, s := range made {
 		entries += s.Entries()
 	}
-	a.field("Sealed", countEntries(entries)+" in "+terminal.Count(len(made), "seal"))
+	a.field("Sealed", countEntries(entries)+" in "+text.Count(len(made), "seal"))
 	a.describeSeal(made[len(made)-1])
 	return nil
 }
 
 func (a *app) printLatestSeal(ctx context.Context, book *ledger.Ledger) error {
-	seals, err := book.Seals(ctx)
+	seals, err := seal.LogOf(book).Seals(ctx)
 	if err != nil {
 		return err
 	}
@@ -166,14 +166,14 @@ func (a *app) auditLedger(ctx context.Context, o auditOptions) (err error) {
 		return err
 	}
 	defer finish(&err, closeLedger)
-	found, err := book.Audit(ctx, key)
+	found, err := seal.LogOf(book).Audit(ctx, key)
 	if err == nil && o.earlier != "" {
 		err = seal.Continues(found.Seals, earlier)
 	}
 	if err != nil {
 		return fmt.Errorf("the audit failed: %w", err)
 	}
-	a.field("Intact", countEntries(found.Entries)+" in "+terminal.Count(len(found.Seals), "seal"))
+	a.field("Intact", countEntries(found.Entries)+" in "+text.Count(len(found.Seals), "seal"))
 	if found.Waiting > 0 {
 		a.field("Unsealed", countEntries(found.Waiting)+", too new to be checked")
 	}

@@ -7,11 +7,11 @@ import (
 	"slices"
 	"time"
 
+	"github.com/driftledger/driftledger/internal/base/text"
 	"github.com/driftledger/driftledger/internal/cloudtrail"
 	"github.com/driftledger/driftledger/internal/evidence/bundle"
 	"github.com/driftledger/driftledger/internal/evidence/trailcheck"
 	"github.com/driftledger/driftledger/internal/ingest"
-	"github.com/driftledger/driftledger/internal/text/terminal"
 )
 
 // compareTrail compares a verified bundle with CloudTrail's files, and prints the outcome.
@@ -69,7 +69,7 @@ func (a *app) readTrail(ctx context.Context, found inputs, check *trailcheck.Che
 }
 
 func trailReport(r trailcheck.Report, read reading) []string {
-	lines := []string{fmt.Sprintf("Compared with %s of CloudTrail: %s with the same hash.", terminal.Count(read.files, "file"), terminal.Count(r.Matched, "change"))}
+	lines := []string{fmt.Sprintf("Compared with %s of CloudTrail: %s with the same hash.", text.Count(read.files, "file"), text.Count(r.Matched, "change"))}
 	for _, count := range []struct {
 		n    int
 		what string
@@ -81,7 +81,7 @@ func trailReport(r trailcheck.Report, read reading) []string {
 		{r.Differing, "in the bundle with another hash"},
 	} {
 		if count.n > 0 {
-			lines = append(lines, "  "+terminal.Count(count.n, "change")+" "+count.what)
+			lines = append(lines, "  "+text.Count(count.n, "change")+" "+count.what)
 		}
 	}
 	for _, p := range r.Problems {

@@ -6,9 +6,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/driftledger/driftledger/internal/base/text"
 	"github.com/driftledger/driftledger/internal/evidence/bundle"
-	"github.com/driftledger/driftledger/internal/ledger/seal"
-	"github.com/driftledger/driftledger/internal/text/terminal"
+	"github.com/driftledger/driftledger/internal/evidence/seal"
 )
 
 type verifyOptions struct {
@@ -87,15 +87,15 @@ func readHead(name string) (head bundle.Head, err error) {
 // tellProof says what was proven, and what was not. earlier is zero if none was given.
 func (a *app) tellProof(name string, days bundle.Period, proof *bundle.Proof, key seal.PublicKey, earlier bundle.Head, compared bool) {
 	say := func(format string, values ...any) {
-		a.out.Print(terminal.Plain, "- ", "  ", fmt.Sprintf(format, values...))
+		a.out.Print(text.Plain, "- ", "  ", fmt.Sprintf(format, values...))
 	}
 	last := proof.Seals[len(proof.Seals)-1]
-	a.out.Print(terminal.Green, "", "", fmt.Sprintf("Verified %s, for %s to %s (UTC).", name, days.Since, days.Until))
+	a.out.Print(text.Green, "", "", fmt.Sprintf("Verified %s, for %s to %s (UTC).", name, days.Since, days.Until))
 	say("Key %s vouches for an unbroken chain of %s, the last made at %s UTC.",
-		key.ID(), terminal.Count(len(proof.Seals), "seal"), last.Time.UTC().Format("2006-01-02 15:04"))
+		key.ID(), text.Count(len(proof.Seals), "seal"), last.Time.UTC().Format("2006-01-02 15:04"))
 	say("Every entry that the chain covers in this period is here, %d in all: none was edited, added or omitted.", proof.Entries)
 	say("changes.jsonl (%s) and decisions.jsonl (%s) are exactly what those entries give.",
-		terminal.Count(proof.Changes, "change"), terminal.Count(proof.Decisions, "decision"))
+		text.Count(proof.Changes, "change"), text.Count(proof.Decisions, "decision"))
 	say("The findings, exceptions, configurations, CSV and page are as they were signed at export. They are not sealed.")
 	if earlier.Number > 0 {
 		say("History up to the earlier seal %d has not been rewritten.", earlier.Number)

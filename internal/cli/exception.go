@@ -9,9 +9,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/driftledger/driftledger/internal/config"
-	"github.com/driftledger/driftledger/internal/drift"
+	"github.com/driftledger/driftledger/internal/finding"
 	"github.com/driftledger/driftledger/internal/ledger"
-	"github.com/driftledger/driftledger/internal/report/listing"
+	"github.com/driftledger/driftledger/internal/view/listing"
 )
 
 func (a *app) exceptionCommand() *cobra.Command {
@@ -21,7 +21,7 @@ func (a *app) exceptionCommand() *cobra.Command {
 		Args:  cobra.NoArgs,
 		RunE:  func(command *cobra.Command, _ []string) error { return command.Help() },
 	}
-	approve := a.decisionCommand(&deciding{Decision: drift.Decision{Verb: drift.Approve}}, &cobra.Command{
+	approve := a.decisionCommand(&deciding{Decision: finding.Decision{Verb: finding.Approve}}, &cobra.Command{
 		Use:   "approve ID",
 		Short: "Approve the exception that a finding awaits",
 		Long: `Approve the exception that a finding awaits. The approver must be among the
@@ -37,7 +37,7 @@ decision is stored as having come from the CLI.`,
 }
 
 func (a *app) exceptionRequestCommand() *cobra.Command {
-	o := &deciding{Decision: drift.Decision{Verb: drift.RequestException, Scope: drift.TheseChanges}}
+	o := &deciding{Decision: finding.Decision{Verb: finding.RequestException, Scope: finding.TheseChanges}}
 	command := a.decisionCommand(o, &cobra.Command{
 		Use:   "request ID --until DATE --reason TEXT",
 		Short: "Ask that a resource may stay out of line until a date",
@@ -54,7 +54,7 @@ finding. "resource" covers any change to the resource.`,
 	})
 	command.Flags().Var(expiry{&o.Until, a.env.Now}, "until", "expire after `DATE`")
 	must(command.RegisterFlagCompletionFunc("until", cobra.FixedCompletions([]string{"7d", "30d", "90d"}, cobra.ShellCompDirectiveNoFileComp)))
-	choiceFlag(command, &o.Scope, "scope", "cover `SCOPE`", drift.TheseChanges, drift.TheResource)
+	choiceFlag(command, &o.Scope, "scope", "cover `SCOPE`", finding.TheseChanges, finding.TheResource)
 	a.textFlag(command, &o.Owner, "owner", "make `NAME` answer for the exception (default: whoever asks)", ownerNames)
 	must(command.MarkFlagRequired("until"))
 	must(command.MarkFlagRequired("reason"))
@@ -98,7 +98,7 @@ func (e expiry) Set(text string) error {
 func (a *app) exceptionListCommand() *cobra.Command {
 	var store storeFlags
 	var format listing.Format
-	filter := ledger.FindingFilter{Statuses: []drift.Status{drift.Open, drift.Acknowledged, drift.Excepted}, Brief: true}
+	filter := ledger.FindingFilter{Statuses: []finding.Status{finding.Open, finding.Acknowledged, finding.Excepted}, Brief: true}
 	command := &cobra.Command{
 		Use:   "list",
 		Short: "List the exceptions that are held, awaiting approval or expired",

@@ -8,9 +8,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/driftledger/driftledger/internal/cloudtrail"
-	"github.com/driftledger/driftledger/internal/drift"
 	"github.com/driftledger/driftledger/internal/ingest"
-	"github.com/driftledger/driftledger/internal/report/listing"
+	"github.com/driftledger/driftledger/internal/judge"
+	"github.com/driftledger/driftledger/internal/view/listing"
 )
 
 type explainOptions struct {
@@ -88,10 +88,10 @@ func (a *app) explain(ctx context.Context, o explainOptions, paths []string) (er
 	return read.err()
 }
 
-func verdicts(ctx context.Context, in *ingest.Ingester, kept *spool) iter.Seq2[*drift.Change, error] {
-	return func(yield func(*drift.Change, error) bool) {
+func verdicts(ctx context.Context, in *ingest.Ingester, kept *spool) iter.Seq2[*judge.Change, error] {
+	return func(yield func(*judge.Change, error) bool) {
 		for records, err := range kept.batches() {
-			var changes []*drift.Change
+			var changes []*judge.Change
 			if err == nil {
 				changes, err = in.Explain(ctx, records)
 			}

@@ -8,9 +8,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/driftledger/driftledger/internal/change/severity"
 	"github.com/driftledger/driftledger/internal/config"
-	"github.com/driftledger/driftledger/internal/drift"
-	"github.com/driftledger/driftledger/internal/drift/severity"
+	"github.com/driftledger/driftledger/internal/finding"
 	"github.com/driftledger/driftledger/internal/ledger"
 )
 
@@ -104,7 +104,7 @@ func mayBeAddress(text string) bool {
 	return regexp.MustCompile(`^(module|[a-z0-9]+_[\w*]+)\.`).MatchString(text)
 }
 
-func (o *filterFlags) ofFindings(statuses []drift.Status) ledger.FindingFilter {
+func (o *filterFlags) ofFindings(statuses []finding.Status) ledger.FindingFilter {
 	f := o.filter
 	return ledger.FindingFilter{
 		Statuses: statuses, Owner: f.Owner, State: f.State, Resource: f.Resource, Severity: f.Severity, Since: f.Since, Until: f.Until,

@@ -3,7 +3,7 @@ package cli
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/driftledger/driftledger/internal/drift"
+	"github.com/driftledger/driftledger/internal/finding"
 )
 
 func (a *app) findingCommand() *cobra.Command {
@@ -13,11 +13,11 @@ func (a *app) findingCommand() *cobra.Command {
 		Args:  cobra.NoArgs,
 		RunE:  func(command *cobra.Command, _ []string) error { return command.Help() },
 	}
-	add := func(verb drift.Verb, sub *cobra.Command) *cobra.Command {
-		command.AddCommand(a.decisionCommand(&deciding{Decision: drift.Decision{Verb: verb}}, sub))
+	add := func(verb finding.Verb, sub *cobra.Command) *cobra.Command {
+		command.AddCommand(a.decisionCommand(&deciding{Decision: finding.Decision{Verb: verb}}, sub))
 		return sub
 	}
-	add(drift.Acknowledge, &cobra.Command{
+	add(finding.Acknowledge, &cobra.Command{
 		Use:     "ack ID",
 		Aliases: []string{"acknowledge"},
 		Short:   "Say that a finding has been seen",
@@ -25,13 +25,13 @@ func (a *app) findingCommand() *cobra.Command {
 pipeline that uses findings --exit-code.`,
 		Example: `  driftledger finding ack f-940bc8372ecdff69 --by dana@example.com`,
 	})
-	add(drift.Take, &cobra.Command{
+	add(finding.Take, &cobra.Command{
 		Use:     "take ID",
 		Short:   "Become a finding's assignee",
 		Long:    "Become the person who deals with a finding, in place of anyone before.",
 		Example: `  driftledger finding take f-940bc8372ecdff69 --by dana@example.com --notify`,
 	})
-	must(add(drift.Close, &cobra.Command{
+	must(add(finding.Close, &cobra.Command{
 		Use:   "close ID --reason TEXT",
 		Short: "Close a finding by hand",
 		Long: `Close a finding by hand, as "manual". A repair that CloudTrail, a state or a
@@ -39,7 +39,7 @@ plan shows closes it with no command, so this is for the rest.`,
 		Example: `  driftledger finding close f-940bc8372ecdff69 --by dana@example.com \
     --reason "the account was closed"`,
 	}).MarkFlagRequired("reason"))
-	must(add(drift.MarkReviewed, &cobra.Command{
+	must(add(finding.MarkReviewed, &cobra.Command{
 		Use:   "review ID --reason TEXT",
 		Short: "Record the review of an emergency change",
 		Long: `Record the review of a change that was made under a break-glass role or in an

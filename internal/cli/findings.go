@@ -8,22 +8,23 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/driftledger/driftledger/internal/drift"
+	"github.com/driftledger/driftledger/internal/finding"
 	"github.com/driftledger/driftledger/internal/ledger"
-	"github.com/driftledger/driftledger/internal/report/listing"
+	"github.com/driftledger/driftledger/internal/lookup"
+	"github.com/driftledger/driftledger/internal/view/listing"
 )
 
 // anyStatus is the value of --status that takes every finding.
-const anyStatus drift.Status = "all"
+const anyStatus finding.Status = "all"
 
-func unreconciled() []drift.Status {
-	return []drift.Status{drift.Open, drift.Acknowledged, drift.Excepted}
+func unreconciled() []finding.Status {
+	return []finding.Status{finding.Open, finding.Acknowledged, finding.Excepted}
 }
 
 type findingsOptions struct {
 	store  storeFlags
 	format listing.Format
-	status drift.Status
+	status finding.Status
 	filterFlags
 	exitCode bool
 }
@@ -67,20 +68,20 @@ cannot tell then whether anything is out of line.
 	a.storeFlags(command, &o.store)
 	o.format = listing.Table
 	choiceFlag(command, &o.format, "format", "write `FORMAT`", append(listing.Formats(), listing.Markdown)...)
-	choiceFlag(command, &o.status, "status", "only those with one `STATUS`", drift.Open, drift.Acknowledged, drift.Excepted, drift.Reconciled, anyStatus)
+	choiceFlag(command, &o.status, "status", "only those with one `STATUS`", finding.Open, finding.Acknowledged, finding.Excepted, finding.Reconciled, anyStatus)
 	a.filterFlags(command, &o.filterFlags)
 	command.Flags().BoolVar(&o.exitCode, "exit-code", false, "exit with status 2 if a listed finding is open or acknowledged")
 	return command
 }
 
 func (a *app) findings(ctx context.Context, o findingsOptions) (err error) {
-	var statuses []drift.Status
+	var statuses []finding.Status
 	switch o.status {
 	case "":
 		statuses = unreconciled()
 	case anyStatus:
 	default:
-		statuses = []drift.Status{o.status}
+		statuses = []finding.Status{o.status}
 	}
 	cfg, err := a.config(ctx)
 	if err != nil {
@@ -102,11 +103,11 @@ func (a *app) findings(ctx context.Context, o findingsOptions) (err error) {
 	}
 
 	open := false
-	lists := []iter.Seq2[*drift.Finding, error]{book.Findings(ctx, o.ofFindings(statuses))}
+	lists := []iter.Seq2[*finding.Finding, error]{book.Findings(ctx, o.ofFindings(statuses))}
 	if o.exitCode && o.filter.State != "" {
-		lists = append(lists, book.Contested(ctx, o.ofFindings(statuses)))
+		lists = append(lists, lookup.Contested(ctx, book, o.ofFindings(statuses)))
 	}
-	found := func(yield func(*drift.Finding, error) bool) {
+	found := func(yield func(*finding.Finding, error) bool) {
 		for _, list := range lists {
 			for f, err := range list {
 				open = open || err == nil && stopsGate(f)
@@ -141,13 +142,13 @@ func (a *app) findings(ctx context.Context, o findingsOptions) (err error) {
 	return nil
 }
 
-func stopsGate(f *drift.Finding) bool {
-	return f.Status == drift.Open || f.Status == drift.Acknowledged
+func stopsGate(f *finding.Finding) bool {
+	return f.Status == finding.Open || f.Status == finding.Acknowledged
 }
 
 // refuseUninformedGate fails a gate that would pass only because the ledger has read nothing.
 // It comes before the listing, whose comment for a pull request would say that all is well.
-func refuseUninformedGate(ctx context.Context, book *ledger.Ledger, found iter.Seq2[*drift.Finding, error]) error {
+func refuseUninformedGate(ctx context.Context, book *ledger.Ledger, found iter.Seq2[*finding.Finding, error]) error {
 	informed, err := book.HasReadRecordOrPlan(ctx)
 	if informed || err != nil {
 		return err

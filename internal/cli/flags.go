@@ -9,7 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/driftledger/driftledger/internal/config"
-	"github.com/driftledger/driftledger/internal/report/listing"
+	"github.com/driftledger/driftledger/internal/view/listing"
 )
 
 // onlyFlags refuses arguments. cobra.NoArgs would call them unknown commands.

@@ -13,12 +13,12 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/driftledger/driftledger/internal/cli/survey"
+	"github.com/driftledger/driftledger/internal/app/survey"
+	"github.com/driftledger/driftledger/internal/base/text"
+	"github.com/driftledger/driftledger/internal/change/tenure"
 	"github.com/driftledger/driftledger/internal/cloudtrail"
 	"github.com/driftledger/driftledger/internal/config"
 	"github.com/driftledger/driftledger/internal/ingest"
-	"github.com/driftledger/driftledger/internal/source/statesource"
-	"github.com/driftledger/driftledger/internal/text/terminal"
 )
 
 type initOptions struct {
@@ -64,7 +64,7 @@ func (a *app) draftConfig(ctx context.Context, o initOptions, paths []string) er
 		return err
 	}
 	seen := survey.New()
-	if err := a.eachState(ctx, found.states, func(v statesource.Version) {
+	if err := a.eachState(ctx, found.states, func(v tenure.Version) {
 		seen.State(v.Name, relativeTo(filepath.Dir(o.out), v.Location), v.Claims)
 	}); err != nil {
 		return err
@@ -84,9 +84,9 @@ func (a *app) draftConfig(ctx context.Context, o initOptions, paths []string) er
 	if err := o.write(draft.Text); err != nil {
 		return fmt.Errorf("write the configuration: %w", err)
 	}
-	a.out.Print(terminal.Plain, "", "", fmt.Sprintf(
+	a.out.Print(text.Plain, "", "", fmt.Sprintf(
 		"Wrote %s, with %s. It proposes %s and %s, and trusts none. Uncomment the right ones, then run `driftledger config check`.",
-		o.out, terminal.Count(len(found.states), "state"), terminal.Count(draft.Pipelines, "pipeline"), terminal.Count(draft.Automation, "automation role")))
+		o.out, text.Count(len(found.states), "state"), text.Count(draft.Pipelines, "pipeline"), text.Count(draft.Automation, "automation role")))
 	return read.err()
 }
 
@@ -130,7 +130,7 @@ func (a *app) surveyRecords(ctx context.Context, found inputs, seen *survey.Surv
 }
 
 // eachState holds one state in memory at a time. Its error names every one that could not be read.
-func (a *app) eachState(ctx context.Context, sources []statesource.Source, take func(statesource.Version)) error {
+func (a *app) eachState(ctx context.Context, sources []tenure.Source, take func(tenure.Version)) error {
 	advance, done := a.log.progress("reading states", int64(len(sources)), inItems)
 	defer done()
 	var errs []error

@@ -7,11 +7,11 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/s3"
 	"github.com/spf13/cobra"
 
-	"github.com/driftledger/driftledger/internal/cloud/awsclient"
+	"github.com/driftledger/driftledger/internal/adapter/aws/awsclient"
+	"github.com/driftledger/driftledger/internal/adapter/aws/eventhistory"
+	"github.com/driftledger/driftledger/internal/adapter/blob"
+	"github.com/driftledger/driftledger/internal/change/tenure"
 	"github.com/driftledger/driftledger/internal/config"
-	"github.com/driftledger/driftledger/internal/source/blob"
-	"github.com/driftledger/driftledger/internal/source/eventhistory"
-	"github.com/driftledger/driftledger/internal/source/statesource"
 )
 
 const inputHelp = `An INPUT is a file, a folder, an s3:// prefix, or - for standard input. A
@@ -21,7 +21,7 @@ still read, and the exit status is 1.`
 // inputs are the configuration, states and trail files of one run, all found but not yet read.
 type inputs struct {
 	config *config.Config
-	states []statesource.Source
+	states []tenure.Source
 	files  []blob.File
 	// history is the event history to read after the files, if any.
 	history *eventhistory.Query

@@ -7,8 +7,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/driftledger/driftledger/internal/source/inventory"
-	"github.com/driftledger/driftledger/internal/source/inventory/live"
+	"github.com/driftledger/driftledger/internal/adapter/aws/estate"
+	"github.com/driftledger/driftledger/internal/coverage/inventory"
 )
 
 // inventoryFlags adds --inventory and --live, of which readInventory takes one.
@@ -24,14 +24,14 @@ func (a *app) readInventory(ctx context.Context, files []string, source string) 
 		return nil, errors.New("give either --inventory FILE or --live SOURCE, such as --live resource-explorer")
 	}
 	if source != "" {
-		if err := live.Check(source); err != nil {
+		if err := estate.Check(source); err != nil {
 			return nil, fmt.Errorf("--live: %w", err)
 		}
 		cfg, err := a.aws()
 		if err != nil {
 			return nil, err
 		}
-		return live.List(ctx, cfg, source)
+		return estate.List(ctx, cfg, source)
 	}
 	var pages inventory.Builder
 	for _, path := range files {

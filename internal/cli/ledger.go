@@ -5,8 +5,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/driftledger/driftledger/internal/ledger/dynamo"
-	"github.com/driftledger/driftledger/internal/text/terminal"
+	"github.com/driftledger/driftledger/internal/base/text"
+	"github.com/driftledger/driftledger/internal/store/dynamo"
 )
 
 func (a *app) ledgerCommand() *cobra.Command {
@@ -39,7 +39,7 @@ no such step: scan makes it.`,
 			if err := dynamo.Create(ctx, client, table); err != nil {
 				return err
 			}
-			a.out.Print(terminal.Plain, "", "", "Table "+table+" is ready in "+client.Options().Region+".")
+			a.out.Print(text.Plain, "", "", "Table "+table+" is ready in "+client.Options().Region+".")
 			a.suggest("driftledger", "scan", "--table", table, "INPUT")
 			return nil
 		}),

@@ -9,9 +9,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/driftledger/driftledger/internal/ledger/dump"
-	"github.com/driftledger/driftledger/internal/ledger/sqlite"
-	"github.com/driftledger/driftledger/internal/text/terminal"
+	"github.com/driftledger/driftledger/internal/base/text"
+	"github.com/driftledger/driftledger/internal/store/dump"
+	"github.com/driftledger/driftledger/internal/store/sqlite"
 )
 
 func (a *app) ledgerExportCommand() *cobra.Command {
@@ -51,9 +51,9 @@ func (a *app) exportLedger(ctx context.Context, where storeFlags, out string) (e
 	if err != nil {
 		return fmt.Errorf("export to %s: %w", out, err)
 	}
-	a.out.Print(terminal.Plain, "", "", "Exported "+terminal.Count(items, "item")+" to "+out+".")
+	a.out.Print(text.Plain, "", "", "Exported "+text.Count(items, "item")+" to "+out+".")
 	if where.table != "" {
-		a.out.Print(terminal.Plain, "", "", "It is a snapshot only if nothing wrote to the table meanwhile.")
+		a.out.Print(text.Plain, "", "", "It is a snapshot only if nothing wrote to the table meanwhile.")
 	}
 	return nil
 }
@@ -128,11 +128,11 @@ func (a *app) importLedger(ctx context.Context, where storeFlags, path string) (
 	if err != nil {
 		return fmt.Errorf("%w\nthe import is unfinished: run it again before anything uses the ledger", err)
 	}
-	done := "Imported " + terminal.Count(checked.Items()-held, "item")
+	done := "Imported " + text.Count(checked.Items()-held, "item")
 	if held > 0 {
-		done += "; the ledger already had the other " + terminal.Count(held, "item")
+		done += "; the ledger already had the other " + text.Count(held, "item")
 	}
-	a.out.Print(terminal.Plain, "", "", done+".")
+	a.out.Print(text.Plain, "", "", done+".")
 	a.suggest(append([]string{"driftledger", "findings"}, where.args()...)...)
 	return nil
 }

@@ -9,8 +9,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/driftledger/driftledger/internal/adapter/aws/eventhistory"
 	"github.com/driftledger/driftledger/internal/config"
-	"github.com/driftledger/driftledger/internal/source/eventhistory"
 )
 
 type lookupOptions struct {

@@ -9,9 +9,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/driftledger/driftledger/internal/change/tenure"
 	"github.com/driftledger/driftledger/internal/config"
 	"github.com/driftledger/driftledger/internal/ledger"
-	"github.com/driftledger/driftledger/internal/source/statesource"
 )
 
 // What a scan amends stays on record, so it looks for the slips that would amend much.
@@ -38,7 +38,7 @@ func (a *app) refuseLostConfiguration(ctx context.Context, book *ledger.Ledger) 
 }
 
 // warnOfAnotherLineage speaks up when a state's place has been taken by another stack's.
-func (a *app) warnOfAnotherLineage(ctx context.Context, book *ledger.Ledger, v statesource.Version) error {
+func (a *app) warnOfAnotherLineage(ctx context.Context, book *ledger.Ledger, v tenure.Version) error {
 	last, _, err := book.LatestVersion(ctx, v.Name)
 	if last.Lineage != "" && v.Lineage != "" && last.Lineage != v.Lineage {
 		a.log.warn(fmt.Sprintf("%s has another lineage than state %q had, and takes its place", v.Location, v.Name))
@@ -48,7 +48,7 @@ func (a *app) warnOfAnotherLineage(ctx context.Context, book *ledger.Ledger, v s
 }
 
 // warnOfMovedStates speaks up when a state is new to the ledger and another's local file is gone.
-func (a *app) warnOfMovedStates(ctx context.Context, book *ledger.Ledger, given []statesource.Source) error {
+func (a *app) warnOfMovedStates(ctx context.Context, book *ledger.Ledger, given []tenure.Source) error {
 	known, err := book.States(ctx)
 	if err != nil {
 		return err

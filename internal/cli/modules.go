@@ -12,8 +12,8 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/spf13/cobra"
 
-	"github.com/driftledger/driftledger/internal/coverage/governance"
 	"github.com/driftledger/driftledger/internal/ingest"
+	"github.com/driftledger/driftledger/internal/modules"
 )
 
 type modulesOptions struct {
@@ -75,7 +75,7 @@ func (a *app) modules(ctx context.Context, o modulesOptions, named bool) (err er
 	}
 	loader := a.loader()
 	loader.Warn = nil // indexing has named the missing code
-	report, err := governance.Review(ctx, book, found.config, governance.CodeOf(ctx, loader, found.states), a.env.Now())
+	report, err := modules.Review(ctx, book, found.config, modules.CodeOf(ctx, loader, found.states), a.env.Now())
 	if err != nil {
 		return err
 	}

@@ -17,12 +17,12 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 	"github.com/tidwall/gjson"
 
-	"github.com/driftledger/driftledger/internal/cli/redrive"
-	"github.com/driftledger/driftledger/internal/cloud/awsclient"
-	"github.com/driftledger/driftledger/internal/cloud/queue"
-	"github.com/driftledger/driftledger/internal/config/deployment"
-	"github.com/driftledger/driftledger/internal/ledger/ledgertest"
+	"github.com/driftledger/driftledger/internal/adapter/aws/awsclient"
+	"github.com/driftledger/driftledger/internal/adapter/aws/queue"
+	"github.com/driftledger/driftledger/internal/app/redrive"
+	"github.com/driftledger/driftledger/internal/deployment"
 	"github.com/driftledger/driftledger/internal/testkit/standin"
+	"github.com/driftledger/driftledger/internal/testkit/storetest"
 )
 
 // TestOperating runs sessions against a deployment, $NAME, whose functions do not run. What is
@@ -44,7 +44,7 @@ func TestOperating(t *testing.T) {
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
 			"exits": exits,
 			"deploy": func(ts *testscript.TestScript, _ bool, _ []string) {
-				table, err := dynamodb.NewFromConfig(cloud.Config()).DescribeTable(t.Context(), &dynamodb.DescribeTableInput{TableName: new(ledgertest.Table(t, cloud))})
+				table, err := dynamodb.NewFromConfig(cloud.Config()).DescribeTable(t.Context(), &dynamodb.DescribeTableInput{TableName: new(storetest.Table(t, cloud))})
 				ts.Check(err)
 				hub, _ := deployment.OfTable(*table.Table.TableArn)
 				ts.Setenv("NAME", hub.Name)

@@ -10,13 +10,13 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/driftledger/driftledger/internal/drift"
+	"github.com/driftledger/driftledger/internal/adapter/blob"
+	"github.com/driftledger/driftledger/internal/base/text"
+	"github.com/driftledger/driftledger/internal/finding"
 	"github.com/driftledger/driftledger/internal/ingest"
 	"github.com/driftledger/driftledger/internal/ledger"
-	"github.com/driftledger/driftledger/internal/report/listing"
-	"github.com/driftledger/driftledger/internal/source/blob"
-	"github.com/driftledger/driftledger/internal/source/tfplan"
-	"github.com/driftledger/driftledger/internal/text/terminal"
+	"github.com/driftledger/driftledger/internal/terraform/plan"
+	"github.com/driftledger/driftledger/internal/view/listing"
 )
 
 type planOptions struct {
@@ -76,7 +76,7 @@ func (a *app) plan(ctx context.Context, o planOptions, file string) (err error) 
 	case !known:
 		return fmt.Errorf("the ledger has no state named %q\n--name takes a state's name, not its path; `driftledger scan` indexes new ones", o.state)
 	}
-	plan, err := a.readPlan(ctx, o, file)
+	p, err := a.readPlan(ctx, o, file)
 	if err != nil {
 		return a.explainRefusal(err)
 	}
@@ -88,31 +88,31 @@ func (a *app) plan(ctx context.Context, o planOptions, file string) (err error) 
 		}
 		wasOpen[f.ID] = true
 	}
-	tally, err := (&ingest.Ingester{Ledger: book, Config: cfg, Now: a.env.Now}).Plan(ctx, plan)
-	if errors.Is(err, drift.FromTheFuture) && !o.at.time.IsZero() {
+	tally, err := (&ingest.Ingester{Ledger: book, Config: cfg, Now: a.env.Now}).Plan(ctx, p)
+	if errors.Is(err, plan.FromTheFuture) && !o.at.time.IsZero() {
 		return errors.New("--at is in the future: the plan would close findings for changes that it cannot have seen")
 	}
 	if err != nil {
 		return a.explainRefusal(err)
 	}
 	clean, drifted := 0, 0
-	for _, o := range plan.Observations {
+	for _, o := range p.Observations {
 		switch {
-		case o.Action == drift.NoOp:
+		case o.Action == plan.NoOp:
 			clean++
 		case o.ShowsDrift():
 			drifted++
 		}
 	}
 	err = a.sayOfPlan("Plan of %s at %s UTC: %s with nothing to do, %d to change, of which %d drifted. %s closed, %d opened.",
-		plan.State, plan.Time.Format("2006-01-02 15:04"), terminal.Count(clean, "resource"), len(plan.Diffs), drifted,
-		terminal.Count(tally.Closed, "finding"), tally.Opened)
+		p.State, p.Time.Format("2006-01-02 15:04"), text.Count(clean, "resource"), len(p.Diffs), drifted,
+		text.Count(tally.Closed, "finding"), tally.Opened)
 	if err != nil || tally.Closed+tally.Opened == 0 {
 		return err
 	}
-	_, err = listing.Findings().Write(a.out, listing.Table, func(yield func(*drift.Finding, error) bool) {
+	_, err = listing.Findings().Write(a.out, listing.Table, func(yield func(*finding.Finding, error) bool) {
 		for f, err := range book.Findings(ctx, ledger.FindingFilter{State: o.state}) {
-			if (err != nil || wasOpen[f.ID] == (f.Status == drift.Reconciled)) && !yield(f, err) {
+			if (err != nil || wasOpen[f.ID] == (f.Status == finding.Reconciled)) && !yield(f, err) {
 				return
 			}
 		}
@@ -122,25 +122,25 @@ func (a *app) plan(ctx context.Context, o planOptions, file string) (err error) 
 
 // explainRefusal says why a plan was not taken. An inconclusive one is no failure.
 func (a *app) explainRefusal(err error) error {
-	why, inconclusive := errors.AsType[drift.Inconclusive](err)
+	why, inconclusive := errors.AsType[plan.Inconclusive](err)
 	switch {
-	case errors.Is(err, drift.ErrOtherResources):
+	case errors.Is(err, finding.ErrOtherResources):
 		return fmt.Errorf("%w\ncheck --name and the workspace, or run `driftledger scan` to index the state's latest version", err)
 	case !inconclusive:
 		return err
-	case why == tfplan.Undated:
+	case why == plan.Undated:
 		why += "; say when it began with --at"
 	}
 	return a.sayOfPlan("The plan is inconclusive, and alters nothing: %s.", why)
 }
 
-func (a *app) readPlan(ctx context.Context, o planOptions, file string) (_ drift.Plan, err error) {
+func (a *app) readPlan(ctx context.Context, o planOptions, file string) (_ plan.Plan, err error) {
 	body, _, err := a.files().Open(ctx, file)
 	if err != nil {
-		return drift.Plan{}, err
+		return plan.Plan{}, err
 	}
 	defer finish(&err, body.Close)
-	plan, err := tfplan.Read(body, o.state, o.at.time)
+	plan, err := plan.Read(body, o.state, o.at.time)
 	if err == nil {
 		return plan, nil
 	}
@@ -151,7 +151,7 @@ func (a *app) readPlan(ctx context.Context, o planOptions, file string) (_ drift
 }
 
 func (a *app) sayOfPlan(format string, args ...any) error {
-	lines := terminal.Wrap(terminal.Clean(fmt.Sprintf(format, args...)), a.out.Width, "", "")
+	lines := text.Wrap(text.Clean(fmt.Sprintf(format, args...)), a.out.Width, "", "")
 	_, err := io.WriteString(a.out, strings.Join(lines, "\n")+"\n")
 	return err
 }
@@ -169,6 +169,6 @@ func (m *moment) String() string {
 }
 
 func (m *moment) Set(text string) (err error) {
-	m.time, err = tfplan.ParseTime(text)
+	m.time, err = plan.ParseTime(text)
 	return err
 }

@@ -7,9 +7,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/driftledger/driftledger/internal/base/text"
 	"github.com/driftledger/driftledger/internal/config"
 	"github.com/driftledger/driftledger/internal/ingest"
-	"github.com/driftledger/driftledger/internal/text/terminal"
 )
 
 type reclassifyOptions struct {
@@ -70,6 +70,6 @@ func (a *app) reclassify(ctx context.Context, o reclassifyOptions) (err error) {
 	}
 	tally.Add(indexed.tally)
 	_, err = fmt.Fprintf(a.out, "%s judged again, %d amended; %s opened, %d withdrawn\n",
-		terminal.Count(judged, "change"), tally.Amended, terminal.Count(tally.Opened, "finding"), tally.Withdrawn)
+		text.Count(judged, "change"), tally.Amended, text.Count(tally.Opened, "finding"), tally.Withdrawn)
 	return err
 }

@@ -7,9 +7,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/driftledger/driftledger/internal/adapter/aws/trail"
+	"github.com/driftledger/driftledger/internal/base/text"
 	"github.com/driftledger/driftledger/internal/cloudtrail"
-	"github.com/driftledger/driftledger/internal/source/trail"
-	"github.com/driftledger/driftledger/internal/text/terminal"
 )
 
 // A batch is large enough to share a transaction's cost, and small enough for memory whatever its records hold.
@@ -32,10 +32,10 @@ type reading struct {
 func (r reading) sources() string {
 	var sources []string
 	if r.files > 0 {
-		sources = append(sources, terminal.Count(r.files, "file"))
+		sources = append(sources, text.Count(r.files, "file"))
 	}
 	if r.regions > 0 {
-		sources = append(sources, "the event history of "+terminal.Count(r.regions, "region"))
+		sources = append(sources, "the event history of "+text.Count(r.regions, "region"))
 	}
 	return strings.Join(sources, " and ")
 }
@@ -45,7 +45,7 @@ func (r reading) err() error {
 	if r.problems == 0 {
 		return nil
 	}
-	return fmt.Errorf("%s in the input, named above; everything else was read", terminal.Count(r.problems, "problem"))
+	return fmt.Errorf("%s in the input, named above; everything else was read", text.Count(r.problems, "problem"))
 }
 
 // readRecords hands the files' records to take, a batch at a time, while reading goes on.

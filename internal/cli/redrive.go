@@ -9,9 +9,9 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/sqs"
 	"github.com/spf13/cobra"
 
-	"github.com/driftledger/driftledger/internal/cli/redrive"
-	"github.com/driftledger/driftledger/internal/config/deployment"
-	"github.com/driftledger/driftledger/internal/text/terminal"
+	"github.com/driftledger/driftledger/internal/app/redrive"
+	"github.com/driftledger/driftledger/internal/base/text"
+	"github.com/driftledger/driftledger/internal/deployment"
 )
 
 type redriveOptions struct {
@@ -72,7 +72,7 @@ func (a *app) redrive(ctx context.Context, o redriveOptions) error {
 // replay says what became of one part's dead letters, even when it fails.
 func (a *app) replay(ctx context.Context, r redrive.Redriver, part deployment.Part, dryRun bool) (string, error) {
 	letters, err := r.Find(ctx, part)
-	found := terminal.Count(letters.Total(), "dead letter")
+	found := text.Count(letters.Total(), "dead letter")
 	switch {
 	case err != nil:
 		return "not read", err

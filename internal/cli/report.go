@@ -8,9 +8,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/driftledger/driftledger/internal/coverage/governance"
-	"github.com/driftledger/driftledger/internal/report"
-	"github.com/driftledger/driftledger/internal/source/tfcode"
+	"github.com/driftledger/driftledger/internal/modules"
+	"github.com/driftledger/driftledger/internal/terraform/code"
+	"github.com/driftledger/driftledger/internal/view/report"
 )
 
 func (a *app) reportCommand() *cobra.Command {
@@ -51,7 +51,7 @@ func (a *app) report(ctx context.Context, store storeFlags, out string) (err err
 	}
 	defer finish(&err, closeLedger)
 	in.Ledger = book
-	if in.Modules, err = governance.Review(ctx, book, in.Config, a.codeForReport(ctx), in.Now); err != nil {
+	if in.Modules, err = modules.Review(ctx, book, in.Config, a.codeForReport(ctx), in.Now); err != nil {
 		return err
 	}
 	if out == "-" {
@@ -70,11 +70,11 @@ func (a *app) report(ctx context.Context, store storeFlags, out string) (err err
 
 // codeForReport finds the configured states' code. The ledger alone makes a report, so states
 // that are out of reach cost only the modules' sources.
-func (a *app) codeForReport(ctx context.Context) func(state string) *tfcode.Code {
+func (a *app) codeForReport(ctx context.Context) func(state string) *code.Code {
 	found, err := a.findInputs(ctx, nil, nil)
 	if err != nil {
 		a.log.note("the report leaves out where modules come from: " + err.Error())
-		return func(string) *tfcode.Code { return nil }
+		return func(string) *code.Code { return nil }
 	}
-	return governance.CodeOf(ctx, a.loader(), found.states)
+	return modules.CodeOf(ctx, a.loader(), found.states)
 }

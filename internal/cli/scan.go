@@ -11,7 +11,7 @@ import (
 
 	"github.com/driftledger/driftledger/internal/ingest"
 	"github.com/driftledger/driftledger/internal/ledger"
-	"github.com/driftledger/driftledger/internal/notify/alert"
+	"github.com/driftledger/driftledger/internal/notify"
 )
 
 type scanOptions struct {
@@ -106,7 +106,7 @@ func (a *app) scan(ctx context.Context, o scanOptions, paths []string) (err erro
 	}
 	var undelivered error
 	if o.notify {
-		notifier := &alert.Notifier{Ledger: book, Config: found.config, Slack: client, Now: a.env.Now, Warn: a.log.warn}
+		notifier := &notify.Notifier{Ledger: book, Config: found.config, Slack: client, Now: a.env.Now, Warn: a.log.warn}
 		undelivered = a.notify(ctx, notifier, result.tally)
 	}
 	if undelivered == nil {
@@ -179,7 +179,7 @@ func (a *app) takeIn(ctx context.Context, book *ledger.Ledger, found inputs) (re
 	return result, nil
 }
 
-func (a *app) notify(ctx context.Context, notifier *alert.Notifier, tally ingest.Tally) error {
+func (a *app) notify(ctx context.Context, notifier *notify.Notifier, tally ingest.Tally) error {
 	sent, err := notifier.DeliverAll(ctx, slices.Sorted(maps.Keys(tally.Conversations))...)
 	a.summarizeSent(sent, err == nil)
 	if err != nil {

@@ -20,11 +20,11 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"github.com/driftledger/driftledger/events"
+	"github.com/driftledger/driftledger/internal/adapter/aws/awsclient"
+	"github.com/driftledger/driftledger/internal/base/text"
 	"github.com/driftledger/driftledger/internal/cli"
-	"github.com/driftledger/driftledger/internal/cloud/awsclient"
-	"github.com/driftledger/driftledger/internal/notify/slack/slacktest"
+	"github.com/driftledger/driftledger/internal/testkit/slacktest"
 	"github.com/driftledger/driftledger/internal/testkit/standin"
-	"github.com/driftledger/driftledger/internal/text/terminal"
 )
 
 var update = flag.Bool("update", false, "rewrite docs/commands.md and the scripts' expected output")
@@ -92,7 +92,7 @@ func exits(ts *testscript.TestScript, _ bool, args []string) {
 // fits requires that the last output reads on a plain, 80-column screen.
 func fits(ts *testscript.TestScript, _ bool, _ []string) {
 	for line := range strings.SplitSeq(ts.ReadFile("stdout"), "\n") {
-		if terminal.Width(line) > 80 || strings.ContainsFunc(line, terminal.Unsafe) {
+		if text.Width(line) > 80 || strings.ContainsFunc(line, text.Unsafe) {
 			ts.Fatalf("too wide, or not plain text: %q", line)
 		}
 	}

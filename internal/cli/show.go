@@ -8,8 +8,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/driftledger/driftledger/internal/ledger"
-	"github.com/driftledger/driftledger/internal/report/listing"
+	"github.com/driftledger/driftledger/internal/lookup"
+	"github.com/driftledger/driftledger/internal/view/listing"
 )
 
 // asJSON is the --format that writes a report on one subject as one JSON value.
@@ -70,19 +70,19 @@ func (a *app) show(ctx context.Context, o showOptions, id string) (err error) {
 		return err
 	}
 	defer finish(&err, closeLedger)
-	var dossier *ledger.Dossier
+	var details *lookup.Details
 	if lower := strings.ToLower(id); strings.HasPrefix(lower, "f-") {
-		dossier, err = book.FindingDossier(ctx, id)
-	} else if dossier, err = book.ChangeDossier(ctx, id, o.on.start, o.on.end); errors.Is(err, ledger.ErrNoChange) && lower != id {
-		dossier, err = book.ChangeDossier(ctx, lower, o.on.start, o.on.end)
+		details, err = lookup.Finding(ctx, book, id)
+	} else if details, err = lookup.Change(ctx, book, id, o.on.start, o.on.end); errors.Is(err, lookup.ErrNoChange) && lower != id {
+		details, err = lookup.Change(ctx, book, lower, o.on.start, o.on.end)
 	}
 	switch {
-	case errors.Is(err, ledger.ErrNoChange):
+	case errors.Is(err, lookup.ErrNoChange):
 		return fmt.Errorf("%w\nreads are not stored; for a call that crossed accounts, give its sharedEventID or add --on DATE", err)
 	case err != nil:
 		return err
 	case o.format == asJSON:
-		return listing.WriteJSONLine(a.out, dossier)
+		return listing.WriteJSONLine(a.out, details)
 	}
-	return listing.WriteDossier(a.out, cfg, dossier)
+	return listing.WriteDetails(a.out, cfg, details)
 }

@@ -3,7 +3,7 @@ package cli
 import (
 	"errors"
 
-	"github.com/driftledger/driftledger/internal/notify/slack"
+	"github.com/driftledger/driftledger/internal/adapter/slack"
 )
 
 // slack gives the client for --notify, or nil without it. Ask before any work, so that a missing

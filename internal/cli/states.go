@@ -7,9 +7,10 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/driftledger/driftledger/internal/adapter/statesource"
+	"github.com/driftledger/driftledger/internal/base/text"
+	"github.com/driftledger/driftledger/internal/change/tenure"
 	"github.com/driftledger/driftledger/internal/ingest"
-	"github.com/driftledger/driftledger/internal/source/statesource"
-	"github.com/driftledger/driftledger/internal/text/terminal"
 )
 
 const (
@@ -31,7 +32,7 @@ type indexing struct {
 
 // indexStates names every state that cannot be read, and then fails: without one, its resources
 // would be judged unmanaged.
-func (a *app) indexStates(ctx context.Context, in *ingest.Ingester, sources []statesource.Source) (indexing, error) {
+func (a *app) indexStates(ctx context.Context, in *ingest.Ingester, sources []tenure.Source) (indexing, error) {
 	advance, done := a.log.progress("indexing states", int64(len(sources)), inItems)
 	defer done()
 	ctx, cancel := context.WithCancel(ctx)
@@ -54,13 +55,13 @@ func (a *app) indexStates(ctx context.Context, in *ingest.Ingester, sources []st
 		return result, err
 	}
 	if unread := len(sources) - result.states; unread > 0 {
-		return result, fmt.Errorf("%s could not be read, so no record was judged: managed resources would look unmanaged", terminal.Count(unread, "state"))
+		return result, fmt.Errorf("%s could not be read, so no record was judged: managed resources would look unmanaged", text.Count(unread, "state"))
 	}
 	return result, nil
 }
 
 // indexRun indexes a run of states, or enough of them for one transaction.
-func (a *app) indexRun(ctx context.Context, in *ingest.Ingester, run iter.Seq[statesource.Version], x *indexing, advance func(int64)) error {
+func (a *app) indexRun(ctx context.Context, in *ingest.Ingester, run iter.Seq[tenure.Version], x *indexing, advance func(int64)) error {
 	before := x.resources
 	for version := range run {
 		if err := a.warnOfAnotherLineage(ctx, in.Ledger, version); err != nil {
@@ -81,9 +82,9 @@ func (a *app) indexRun(ctx context.Context, in *ingest.Ingester, run iter.Seq[st
 }
 
 // loadStates reads a few states at once. It reports those that it cannot, and closes the channel after the last.
-func (a *app) loadStates(ctx context.Context, sources []statesource.Source, advance func(int64)) <-chan statesource.Version {
-	versions := make(chan statesource.Version)
-	load := func(source statesource.Source) error {
+func (a *app) loadStates(ctx context.Context, sources []tenure.Source, advance func(int64)) <-chan tenure.Version {
+	versions := make(chan tenure.Version)
+	load := func(source tenure.Source) error {
 		version, err := a.loader().Load(ctx, source, "")
 		switch {
 		case ctx.Err() != nil:

@@ -11,9 +11,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/driftledger/driftledger/internal/ledger"
-	"github.com/driftledger/driftledger/internal/ledger/dump"
-	"github.com/driftledger/driftledger/internal/ledger/dynamo"
-	"github.com/driftledger/driftledger/internal/ledger/sqlite"
+	"github.com/driftledger/driftledger/internal/store/dump"
+	"github.com/driftledger/driftledger/internal/store/dynamo"
+	"github.com/driftledger/driftledger/internal/store/sqlite"
 )
 
 const defaultDB = "driftledger.db"

@@ -4,12 +4,12 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/driftledger/driftledger/internal/text/terminal"
+	"github.com/driftledger/driftledger/internal/base/text"
 )
 
 // suggest ends a command's results with the next one to try, ready to paste.
 func (a *app) suggest(words ...string) {
-	a.out.Line("\nNext: " + a.out.Paint(terminal.Bold, shellLine(words...)))
+	a.out.Line("\nNext: " + a.out.Paint(text.Bold, shellLine(words...)))
 }
 
 // shellLine writes words so that a POSIX shell reads them back as they are.
@@ -22,5 +22,5 @@ func shellLine(words ...string) string {
 			quoted[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
 		}
 	}
-	return terminal.Clean(strings.Join(quoted, " "))
+	return text.Clean(strings.Join(quoted, " "))
 }

@@ -6,9 +6,9 @@ import (
 
 	"github.com/dustin/go-humanize"
 
-	"github.com/driftledger/driftledger/internal/drift/effect"
-	"github.com/driftledger/driftledger/internal/notify/alert"
-	"github.com/driftledger/driftledger/internal/text/terminal"
+	"github.com/driftledger/driftledger/internal/base/text"
+	"github.com/driftledger/driftledger/internal/change/effect"
+	"github.com/driftledger/driftledger/internal/notify"
 )
 
 const labelWidth = 10
@@ -19,7 +19,7 @@ type figure struct {
 	text string
 }
 
-func nouns(n int, noun string) figure { return figure{n, terminal.Count(n, noun)} }
+func nouns(n int, noun string) figure { return figure{n, text.Count(n, noun)} }
 func were(n int, word string) figure  { return figure{n, humanize.Comma(int64(n)) + " " + word} }
 
 // figures lists those that are not zero, or says none.
@@ -37,9 +37,9 @@ func figures(none string, all ...figure) string {
 }
 
 // field writes one line of a summary, unless it has nothing to say.
-func (a *app) field(label, text string) {
-	if text != "" {
-		a.out.Print(terminal.Plain, fmt.Sprintf("%-*s", labelWidth, label), strings.Repeat(" ", labelWidth), text)
+func (a *app) field(label, t string) {
+	if t != "" {
+		a.out.Print(text.Plain, fmt.Sprintf("%-*s", labelWidth, label), strings.Repeat(" ", labelWidth), t)
 	}
 }
 
@@ -54,10 +54,10 @@ func (s scanned) records() int {
 func (a *app) summarize(s scanned) error {
 	t := s.tally
 	if s.indexed.states > 0 {
-		a.field("Indexed", terminal.Count(s.indexed.resources, "resource")+" in "+terminal.Count(s.indexed.states, "state"))
+		a.field("Indexed", text.Count(s.indexed.resources, "resource")+" in "+text.Count(s.indexed.states, "state"))
 	}
 	if sources := s.read.sources(); sources != "" {
-		a.field("Read", terminal.Count(s.records(), "record")+" in "+sources)
+		a.field("Read", text.Count(s.records(), "record")+" in "+sources)
 		a.field("Effects", figures("",
 			nouns(t.Effects[effect.Change], "change"), nouns(t.Effects[effect.Failed], "failed call"),
 			nouns(t.Effects[effect.Operation], "operation"), nouns(t.Effects[effect.Read], "read")))
@@ -78,16 +78,16 @@ func (a *app) summarize(s scanned) error {
 	return a.out.Flush()
 }
 
-func (a *app) summarizeSent(sent alert.Sent, complete bool) {
+func (a *app) summarizeSent(sent notify.Sent, complete bool) {
 	none := "nothing to send"
 	if !complete {
 		none = "not sent"
 	}
 	a.field("Slack", figures(none,
-		figure{sent.Posted, terminal.Count(sent.Posted, "message") + " posted"},
-		figure{sent.Updated, terminal.Count(sent.Updated, "message") + " updated"},
-		figure{sent.Escalated, terminal.Count(sent.Escalated, "message") + " raised to critical"},
-		figure{sent.Held, terminal.Count(sent.Held, "alert") + " held"}))
+		figure{sent.Posted, text.Count(sent.Posted, "message") + " posted"},
+		figure{sent.Updated, text.Count(sent.Updated, "message") + " updated"},
+		figure{sent.Escalated, text.Count(sent.Escalated, "message") + " raised to critical"},
+		figure{sent.Held, text.Count(sent.Held, "alert") + " held"}))
 }
 
 func (a *app) suggestAfter(s scanned, store storeFlags) {

@@ -10,10 +10,11 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/driftledger/driftledger/internal/base/text"
 	"github.com/driftledger/driftledger/internal/catalog"
 	"github.com/driftledger/driftledger/internal/config"
-	"github.com/driftledger/driftledger/internal/drift"
-	"github.com/driftledger/driftledger/internal/text/terminal"
+	"github.com/driftledger/driftledger/internal/coverage"
+	"github.com/driftledger/driftledger/internal/finding"
 )
 
 func (a *app) unmanagedCommand() *cobra.Command {
@@ -28,7 +29,7 @@ func (a *app) unmanagedCommand() *cobra.Command {
 }
 
 func (a *app) unmanagedDecideCommand() *cobra.Command {
-	var terms drift.Disposition
+	var terms coverage.Disposition
 	command := a.dispositionCommand(&cobra.Command{
 		Use:   "decide ARN --way WAY",
 		Short: "Decide to import, rebuild, retire or exclude a resource",
@@ -43,7 +44,7 @@ which is included (2027-03-31), or a span from now (90d).`,
   driftledger unmanaged decide arn:aws:s3:::vendor-drop --way exclude \
     --by dana@example.com --owner payments --review 90d \
     --reason "the vendor's installer manages it"`,
-	}, func(_ *config.Config, arn, by string, latest *drift.Disposition) (*drift.Disposition, error) {
+	}, func(_ *config.Config, arn, by string, latest *coverage.Disposition) (*coverage.Disposition, error) {
 		d := terms
 		d.ARN, d.By, d.At = arn, by, a.env.Now().UTC()
 		d.Owner, d.Reason = strings.TrimSpace(d.Owner), strings.TrimSpace(d.Reason)
@@ -55,7 +56,7 @@ which is included (2027-03-31), or a span from now (90d).`,
 		}
 		return &d, nil
 	})
-	choiceFlag(command, &terms.Way, "way", "the `WAY` out", drift.WayImport, drift.WayRebuild, drift.WayRetire, drift.WayExclude)
+	choiceFlag(command, &terms.Way, "way", "the `WAY` out", coverage.WayImport, coverage.WayRebuild, coverage.WayRetire, coverage.WayExclude)
 	a.textFlag(command, &terms.Owner, "owner", "make the owner `NAME` answer for it", ownerNames)
 	a.textFlag(command, &terms.Reason, "reason", "record `TEXT` as the reason", nil)
 	command.Flags().Var(expiry{&terms.Review, a.env.Now}, "review", "let the exclusion lapse after `DATE`")
@@ -74,13 +75,13 @@ the person who asked.
 
 Nothing vouches for --by: whoever can write to the ledger can give any name.`,
 		Example: `  driftledger unmanaged approve arn:aws:s3:::vendor-drop --by omar@example.com`,
-	}, func(cfg *config.Config, _, by string, latest *drift.Disposition) (*drift.Disposition, error) {
+	}, func(cfg *config.Config, _, by string, latest *coverage.Disposition) (*coverage.Disposition, error) {
 		return latest.Approved(by, a.env.Now().UTC(), cfg.MayApprove)
 	})
 }
 
 // disposing gives what the latest decision on a resource becomes.
-type disposing func(cfg *config.Config, arn, by string, latest *drift.Disposition) (*drift.Disposition, error)
+type disposing func(cfg *config.Config, arn, by string, latest *coverage.Disposition) (*coverage.Disposition, error)
 
 // dispositionCommand completes a command that takes a step on the resource that its argument names.
 func (a *app) dispositionCommand(command *cobra.Command, step disposing) *cobra.Command {
@@ -118,17 +119,17 @@ func (a *app) dispose(ctx context.Context, store storeFlags, arn, by string, ste
 		return err
 	}
 	defer finish(&err, closeLedger)
-	d, changed, err := book.Dispose(ctx, arn, func(latest *drift.Disposition) (*drift.Disposition, error) {
+	d, changed, err := coverage.Dispose(ctx, book.Store, arn, func(latest *coverage.Disposition) (*coverage.Disposition, error) {
 		return step(cfg, arn, by, latest)
 	})
-	if refusal, ok := errors.AsType[drift.Refusal](err); ok {
+	if refusal, ok := errors.AsType[finding.Refusal](err); ok {
 		return fmt.Errorf("%s: %w", arn, refusal)
 	}
 	if err != nil {
 		return err
 	}
-	a.out.Print(terminal.Plain, "", "  ", arn)
-	a.out.Print(terminal.Plain, "  ", "  ", disposed(d))
+	a.out.Print(text.Plain, "", "  ", arn)
+	a.out.Print(text.Plain, "  ", "  ", disposed(d))
 	if !changed {
 		a.log.note("nothing changed")
 	}
@@ -152,12 +153,12 @@ func (a *app) unmanagedHistoryCommand() *cobra.Command {
 				return err
 			}
 			defer finish(&err, closeLedger)
-			all, err := book.DispositionHistory(ctx, strings.TrimSpace(args[0]))
+			all, err := coverage.DispositionHistory(ctx, book.Store, strings.TrimSpace(args[0]))
 			if err == nil && len(all) == 0 {
 				a.log.note("nothing has been decided on this resource")
 			}
 			for _, d := range all {
-				a.out.Print(terminal.Plain, d.At.UTC().Format(time.DateOnly)+"  ", strings.Repeat(" ", 12), disposed(d))
+				a.out.Print(text.Plain, d.At.UTC().Format(time.DateOnly)+"  ", strings.Repeat(" ", 12), disposed(d))
 			}
 			return err
 		}),
@@ -167,9 +168,9 @@ func (a *app) unmanagedHistoryCommand() *cobra.Command {
 }
 
 // disposed puts a decision into words.
-func disposed(d *drift.Disposition) string {
+func disposed(d *coverage.Disposition) string {
 	said := fmt.Sprintf("%s, decided by %s", d.Way, d.By)
-	if d.Way == drift.WayExclude {
+	if d.Way == coverage.WayExclude {
 		approval := "awaiting approval"
 		if d.ApprovedBy != "" {
 			approval = "approved by " + d.ApprovedBy

@@ -7,8 +7,14 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/driftledger/driftledger/internal/app/backfill"
+	"github.com/driftledger/driftledger/internal/app/statepoll"
+	"github.com/driftledger/driftledger/internal/coverage"
+	"github.com/driftledger/driftledger/internal/evidence/seal"
+	"github.com/driftledger/driftledger/internal/gap"
 	"github.com/driftledger/driftledger/internal/ledger"
-	"github.com/driftledger/driftledger/internal/ledger/seal"
+	"github.com/driftledger/driftledger/internal/outbox"
+	"github.com/driftledger/driftledger/internal/store"
 	"github.com/driftledger/driftledger/internal/testkit/story"
 )
 
@@ -21,17 +27,17 @@ const (
 // saveProgress stores what only a deployment's jobs do.
 func (s *session) saveProgress() {
 	ctx := s.t.Context()
-	day := ledger.SourceDay{Account: story.Account, Region: story.Region, Day: kept().Format(time.DateOnly)}
+	day := gap.SourceDay{Account: story.Account, Region: story.Region, Day: kept().Format(time.DateOnly)}
 	s.withLedger(func(l *ledger.Ledger) {
 		check(s.t, errors.Join(
-			l.SetBookmark(ctx, backfillRun, trailFolder, ledger.Bookmark{Last: "2026/03/02/a.json.gz", Files: 3, Day: story.At(0)}),
-			l.AdvanceSweep(ctx, ledger.SweepMark{
+			backfill.Bookmarks(l.Store, backfillRun).Put(ctx, trailFolder, backfill.Bookmark{Last: "2026/03/02/a.json.gz", Files: 3, Day: story.At(0)}),
+			gap.AdvanceSweep(ctx, l.Store, gap.SweepMark{
 				Account: story.Account, Region: story.Region, Folder: trailFolder, FirstSwept: story.At(-600),
-				Watermark: story.At(90), NewestFile: story.At(85), Gaps: []ledger.TrailGap{{From: story.At(-500), To: story.At(0)}},
+				Watermark: story.At(90), NewestFile: story.At(85), Gaps: []gap.TrailGap{{From: story.At(-500), To: story.At(0)}},
 			}),
-			l.NoteDrops(ctx, ledger.SweptPart{SourceDay: day, File: "2026/03/02/a.json.gz"}, 2),
-			l.SavePoll(ctx, ledger.Poll{State: "network", Location: stateName, Time: story.At(90), Modified: applied()}),
-			l.PublishSeals(ctx, sealBucket, func(seal.Signed) error { return nil }),
+			gap.NoteDrops(ctx, l.Store, gap.SweptPart{SourceDay: day, File: "2026/03/02/a.json.gz"}, 2),
+			statepoll.Polls(l.Store).Put(ctx, "network", statepoll.Poll{State: "network", Location: stateName, Time: story.At(90), Modified: applied()}),
+			seal.LogOf(l).PublishSeals(ctx, sealBucket, func(seal.Signed) error { return nil }),
 		))
 	})
 }
@@ -46,22 +52,23 @@ func (s *session) progress() string {
 		}
 	}
 	s.withLedger(func(l *ledger.Ledger) {
-		keep("backfill")(l.Bookmark(ctx, backfillRun, trailFolder))
-		keep("sweep")(l.SweepMarks(ctx))
-		keep("dropped")(l.Dropped(ctx, kept()))
-		keep("polls")(l.Polls(ctx))
+		keep("backfill")(backfill.Bookmarks(l.Store, backfillRun).Get(ctx, trailFolder))
+		keep("sweep")(gap.SweepMarks(ctx, l.Store))
+		keep("dropped")(gap.Dropped(ctx, l.Store, kept()))
+		keep("polls")(statepoll.Polls(l.Store).All(ctx))
 		keep("plans")(l.Plans(ctx, "network", 3))
-		keep("dispositions")(l.Dispositions(ctx))
-		keep("coverage")(l.Snapshots(ctx, story.At(0)))
-		keep("digests")(l.Digests(ctx, "2026-W09", ""))
-		keep("unsent")(l.Waiting(ctx))
-		var held []ledger.Hold
-		for hold, err := range l.Holds(ctx, story.At(0), kept()) {
+		keep("dispositions")(coverage.Dispositions(ctx, l.Store))
+		keep("coverage")(store.Values[jsontext.Value](ctx, l.Store, store.Query{Partition: "coverage"}))
+		whole, err := store.Read[jsontext.Value](ctx, l.Store, store.At("digest#2026-W09", "owner#"))
+		keep("digests")(map[string]jsontext.Value{"": whole.Value}, err)
+		keep("unsent")(l.Outbox(outbox.Slack).Waiting(ctx))
+		var held []outbox.Hold
+		for hold, err := range l.Outbox(outbox.Slack).Holds(ctx, story.At(0), kept()) {
 			check(s.t, err)
 			held = append(held, hold)
 		}
 		all["held"] = held
-		check(s.t, l.PublishSeals(ctx, sealBucket, func(seal.Signed) error { return errors.New("a seal was published again") }))
+		check(s.t, seal.LogOf(l).PublishSeals(ctx, sealBucket, func(seal.Signed) error { return errors.New("a seal was published again") }))
 	})
 	data, err := json.Marshal(all, json.Deterministic(true), jsontext.WithIndent(" "))
 	check(s.t, err)

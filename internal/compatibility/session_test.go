@@ -18,11 +18,11 @@ import (
 
 	"github.com/driftledger/driftledger/internal/cli"
 	"github.com/driftledger/driftledger/internal/ledger"
-	"github.com/driftledger/driftledger/internal/ledger/dump"
-	"github.com/driftledger/driftledger/internal/ledger/ledgertest"
-	"github.com/driftledger/driftledger/internal/ledger/sqlite"
-	"github.com/driftledger/driftledger/internal/notify/slack/slacktest"
+	"github.com/driftledger/driftledger/internal/store/dump"
+	"github.com/driftledger/driftledger/internal/store/sqlite"
+	"github.com/driftledger/driftledger/internal/testkit/slacktest"
 	"github.com/driftledger/driftledger/internal/testkit/standin"
+	"github.com/driftledger/driftledger/internal/testkit/storetest"
 )
 
 // A session runs commands in the working directory, on one ledger, at a time that the test sets.
@@ -36,12 +36,12 @@ type session struct {
 }
 
 func onFile(t *testing.T, name string) *session {
-	return &session{t: t, cloud: ledgertest.Cloud(t), slack: slacktest.New(t), now: kept(), file: name}
+	return &session{t: t, cloud: storetest.Cloud(t), slack: slacktest.New(t), now: kept(), file: name}
 }
 
 func onTable(t *testing.T) *session {
 	s := onFile(t, "")
-	s.table = ledgertest.Table(t, s.cloud)
+	s.table = storetest.Table(t, s.cloud)
 	return s
 }
 
@@ -74,7 +74,7 @@ func (s *session) run(line string) string {
 // withStore opens the store for as long as use takes, so that a file is whole afterwards.
 func (s *session) withStore(use func(dump.Store)) {
 	if s.table != "" {
-		use(ledgertest.Open(s.t, s.cloud, s.table))
+		use(storetest.Open(s.t, s.cloud, s.table))
 		return
 	}
 	store, err := sqlite.OpenExisting(s.t.Context(), s.file)

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/driftledger/driftledger/internal/memo"
+	"github.com/driftledger/driftledger/internal/base/memo"
 )
 
 // Match selects changes. Every field that is set must fit, and any one pattern of a field may.

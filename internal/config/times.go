@@ -5,7 +5,7 @@ import (
 	"strconv"
 	"strings"
 	"time"
-	_ "time/tzdata" // Lambda's image and Windows have no zone files.
+	_ "time/tzdata"
 	"unicode"
 )
 

@@ -7,10 +7,10 @@ import (
 	"testing"
 	"time"
 
+	"github.com/driftledger/driftledger/internal/change/ownership"
 	"github.com/driftledger/driftledger/internal/config"
-	"github.com/driftledger/driftledger/internal/drift"
-	"github.com/driftledger/driftledger/internal/drift/ownership"
-	"github.com/driftledger/driftledger/internal/source/inventory"
+	"github.com/driftledger/driftledger/internal/coverage/inventory"
+	"github.com/driftledger/driftledger/internal/judge"
 )
 
 // BenchmarkMeasure indexes and classes a tagged estate, of which states of 1,000 resources hold 70%.
@@ -40,7 +40,7 @@ func BenchmarkMeasure(b *testing.B) {
 						r, kind := &inv.Resources[i], kinds[i%3].terraform
 						claims = append(claims, &ownership.Claim{Address: kind + "." + r.ID, Type: kind, ARN: r.ARN, Account: r.Account, Names: []string{r.ID}})
 					}
-					f.held.add(&state{State: drift.State{Name: fmt.Sprint(first)}}, claims)
+					f.held.add(&state{State: judge.State{Name: fmt.Sprint(first)}}, claims)
 				}
 				if got := measure(f, config.Default(), inv, time.Time{}).Total.Managed; got != n*7/10 {
 					b.Fatalf("%d of %d are managed", got, n)

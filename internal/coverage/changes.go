@@ -5,10 +5,11 @@ import (
 	"context"
 	"time"
 
-	"github.com/driftledger/driftledger/internal/drift"
-	"github.com/driftledger/driftledger/internal/drift/effect"
-	"github.com/driftledger/driftledger/internal/drift/origin"
-	"github.com/driftledger/driftledger/internal/drift/target"
+	"github.com/driftledger/driftledger/internal/base/parallel"
+	"github.com/driftledger/driftledger/internal/change/effect"
+	"github.com/driftledger/driftledger/internal/change/origin"
+	"github.com/driftledger/driftledger/internal/change/target"
+	"github.com/driftledger/driftledger/internal/judge"
 	"github.com/driftledger/driftledger/internal/ledger"
 )
 
@@ -56,7 +57,7 @@ func (f *facts) readChanges(ctx context.Context, l *ledger.Ledger, now time.Time
 // applies holds when a pipeline last changed each state's resources. Changes are added oldest first.
 type applies map[string]time.Time
 
-func (a applies) add(c *drift.Change) {
+func (a applies) add(c *judge.Change) {
 	if c.Origin == origin.Pipeline && c.Effect != effect.Failed {
 		for _, t := range c.Resources {
 			a[t.State] = c.Time
@@ -72,7 +73,7 @@ type creation struct {
 	at time.Time
 }
 
-func (made creations) add(c *drift.Change) {
+func (made creations) add(c *judge.Change) {
 	if c.Effect == effect.Failed {
 		return
 	}
@@ -95,7 +96,7 @@ func (f *facts) nameCreators(ctx context.Context, l *ledger.Ledger, items []Item
 			wanted = append(wanted, it)
 		}
 	}
-	return l.Each(ctx, len(wanted), func(ctx context.Context, i int) error {
+	return parallel.Each(ctx, len(wanted), func(ctx context.Context, i int) error {
 		it, made := wanted[i], f.created
 		if name := target.ShortName(cmp.Or(it.ARN, it.ID)); f.older && name != "" {
 			made = creations{}

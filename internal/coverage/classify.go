@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/driftledger/driftledger/internal/drift/target"
-	"github.com/driftledger/driftledger/internal/source/inventory"
+	"github.com/driftledger/driftledger/internal/change/target"
+	"github.com/driftledger/driftledger/internal/coverage/inventory"
 )
 
 // verdict is a class, why, and the holding that the resource is or belongs to, if any.

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/driftledger/driftledger/internal/drift"
+	"github.com/driftledger/driftledger/internal/finding"
 )
 
 // Class is how a live resource stands to Terraform.
@@ -25,22 +25,22 @@ const (
 
 // Item is one live resource. The State and Address of a child are its parent's.
 type Item struct {
-	ARN         string             `json:"arn"`
-	ID          string             `json:"id"`
-	Type        string             `json:"type"` // the IAM resource type: "role", "security-group"
-	Service     string             `json:"service"`
-	Account     string             `json:"account"`
-	Region      string             `json:"region"`
-	Owner       string             `json:"owner"`
-	Class       Class              `json:"class"`
-	State       string             `json:"state"`
-	Address     string             `json:"address"`
-	Reason      string             `json:"reason"`
-	Stake       drift.Class        `json:"stake"`
-	Creator     string             `json:"creator,omitempty"`
-	Created     time.Time          `json:"created,omitzero"`
-	OpenFinding bool               `json:"open_finding,omitzero"`
-	Decision    *drift.Disposition `json:"decision,omitempty"`
+	ARN         string        `json:"arn"`
+	ID          string        `json:"id"`
+	Type        string        `json:"type"` // the IAM resource type: "role", "security-group"
+	Service     string        `json:"service"`
+	Account     string        `json:"account"`
+	Region      string        `json:"region"`
+	Owner       string        `json:"owner"`
+	Class       Class         `json:"class"`
+	State       string        `json:"state"`
+	Address     string        `json:"address"`
+	Reason      string        `json:"reason"`
+	Stake       finding.Class `json:"stake"`
+	Creator     string        `json:"creator,omitempty"`
+	Created     time.Time     `json:"created,omitzero"`
+	OpenFinding bool          `json:"open_finding,omitzero"`
+	Decision    *Disposition  `json:"decision,omitempty"`
 }
 
 // Figures count resources by class. Drifted are those of Managed with an open finding.
@@ -62,7 +62,7 @@ type Figures struct {
 type Place struct {
 	Account string `json:"account"`
 	Region  string `json:"region"`
-	Figures `json:",inline"`
+	Figures
 	// Ungoverned says why nothing governs its resources, if that is so.
 	Ungoverned string `json:"ungoverned,omitempty"`
 }
@@ -127,7 +127,7 @@ type Disagreement struct {
 
 // Result is a whole measurement.
 type Result struct {
-	Snapshot      `json:",inline"`
+	Snapshot
 	Resources     []Item         `json:"resources"` // in the inventory's order
 	Disagreements []Disagreement `json:"disagreements"`
 }
@@ -144,7 +144,7 @@ func (r *Result) ranked(limit int) []Item {
 		}
 	}
 	rank := func(it *Item) int {
-		n := 2 * slices.Index([]drift.Class{drift.IAM, drift.Network, drift.Data, drift.Other}, it.Stake)
+		n := 2 * slices.Index([]finding.Class{finding.IAM, finding.Network, finding.Data, finding.Other}, it.Stake)
 		if !it.OpenFinding {
 			n++
 		}

@@ -7,9 +7,9 @@ import (
 	"time"
 
 	"github.com/driftledger/driftledger/internal/coverage"
-	"github.com/driftledger/driftledger/internal/drift/setting"
-	"github.com/driftledger/driftledger/internal/ledger/ledgertest"
-	"github.com/driftledger/driftledger/internal/source/inventory"
+	"github.com/driftledger/driftledger/internal/coverage/inventory"
+	"github.com/driftledger/driftledger/internal/terraform/setting"
+	"github.com/driftledger/driftledger/internal/testkit/storetest"
 	"github.com/driftledger/driftledger/internal/testkit/story"
 )
 
@@ -39,7 +39,7 @@ func measure(t *testing.T, s *story.Stage, inv *inventory.Inventory) *coverage.R
 }
 
 func TestClasses(t *testing.T) {
-	s := story.New(t, ledgertest.SQLite(t))
+	s := story.New(t, storetest.SQLite(t))
 	s.Save("network", story.At(0), story.Logs("app", "app", 7),
 		story.Resource("aws_instance", "web", `{"id":"i-0123456789abcdef0","root_block_device":[{"volume_id":"vol-0123456789abcdef0"}]}`),
 		story.Resource("aws_iam_role", "ci", `{"id":"ci","name":"ci"}`),
@@ -69,7 +69,7 @@ func TestClasses(t *testing.T) {
 }
 
 func TestFindingsAndCreators(t *testing.T) {
-	s := story.New(t, ledgertest.SQLite(t))
+	s := story.New(t, storetest.SQLite(t))
 	s.Save("network", story.At(0), story.Group("web", group), story.Logs("app", "app", 7))
 	dana := story.Console("dana@example.com")
 	s.Play(dana.OpenPort(story.At(5), group, 22), dana.CreateLogs(story.At(6), "scratch", ""))
@@ -87,7 +87,7 @@ func TestFindingsAndCreators(t *testing.T) {
 }
 
 func TestDisagreements(t *testing.T) {
-	s := story.New(t, ledgertest.SQLite(t))
+	s := story.New(t, storetest.SQLite(t))
 	s.Save("network", story.At(0), story.Logs("app", "app", 7), story.Logs("old", "old", 7), story.Group("unseen_kind", group),
 		story.Resource("aws_sns_topic_subscription", "unseen_kind", `{"arn":"arn:aws:sns:`+here+`news:8a21d249-4329-4871-acc6-7be709c6ea7f"}`))
 	s.Clock = story.At(0).AddDate(0, 4, 0)
@@ -111,7 +111,7 @@ func TestDisagreements(t *testing.T) {
 }
 
 func TestSnapshotsAreDailyAndBounded(t *testing.T) {
-	s := story.New(t, ledgertest.SQLite(t))
+	s := story.New(t, storetest.SQLite(t))
 	var arns []string
 	for i := range 5000 {
 		arns = append(arns, fmt.Sprintf("arn:aws:iam::%012d:role/x", i))

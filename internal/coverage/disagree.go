@@ -3,7 +3,7 @@ package coverage
 import (
 	"time"
 
-	"github.com/driftledger/driftledger/internal/source/inventory"
+	"github.com/driftledger/driftledger/internal/coverage/inventory"
 )
 
 const staleAfter = 90 * 24 * time.Hour

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/driftledger/driftledger/internal/drift"
-	"github.com/driftledger/driftledger/internal/drift/ownership"
+	"github.com/driftledger/driftledger/internal/change/ownership"
+	"github.com/driftledger/driftledger/internal/finding"
 	"github.com/driftledger/driftledger/internal/ledger"
 )
 
@@ -20,7 +20,7 @@ type facts struct {
 	heard     map[place]bool // where records came from; with no region, anywhere in the account
 	open      map[identity]bool
 	openAt    map[address]bool
-	decisions map[string]*drift.Disposition
+	decisions map[string]*Disposition
 }
 
 type address struct{ state, address string }
@@ -41,7 +41,7 @@ func readFacts(ctx context.Context, l *ledger.Ledger, now time.Time) (*facts, er
 	if err := f.readFindings(ctx, l, now); err != nil {
 		return nil, fmt.Errorf("read the findings: %w", err)
 	}
-	f.decisions, err = l.Dispositions(ctx)
+	f.decisions, err = Dispositions(ctx, l.Store)
 	return f, err
 }
 
@@ -71,11 +71,11 @@ func (f *facts) readStates(ctx context.Context, l *ledger.Ledger) error {
 }
 
 func (f *facts) readFindings(ctx context.Context, l *ledger.Ledger, now time.Time) error {
-	for found, err := range l.Findings(ctx, ledger.FindingFilter{Statuses: []drift.Status{drift.Open, drift.Acknowledged, drift.Excepted}, Brief: true}) {
+	for found, err := range l.Findings(ctx, ledger.FindingFilter{Statuses: []finding.Status{finding.Open, finding.Acknowledged, finding.Excepted}, Brief: true}) {
 		if err != nil {
 			return err
 		}
-		if r := found.Resource; found.AsOf(now).Status != drift.Excepted {
+		if r := found.Resource; found.AsOf(now).Status != finding.Excepted {
 			f.open[identityOf(r)], f.openAt[address{r.State, r.Address}] = true, true
 		}
 	}

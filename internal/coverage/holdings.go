@@ -7,14 +7,14 @@ import (
 	"time"
 
 	"github.com/driftledger/driftledger/internal/catalog"
-	"github.com/driftledger/driftledger/internal/drift"
-	"github.com/driftledger/driftledger/internal/drift/ownership"
-	"github.com/driftledger/driftledger/internal/drift/target"
+	"github.com/driftledger/driftledger/internal/change/ownership"
+	"github.com/driftledger/driftledger/internal/change/target"
+	"github.com/driftledger/driftledger/internal/judge"
 )
 
 // state is an indexed state, and when it was last written or applied.
 type state struct {
-	drift.State
+	judge.State
 	touched time.Time
 }
 

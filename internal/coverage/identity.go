@@ -5,9 +5,9 @@ import (
 	"strings"
 
 	"github.com/driftledger/driftledger/internal/catalog"
-	"github.com/driftledger/driftledger/internal/drift"
-	"github.com/driftledger/driftledger/internal/drift/target"
-	"github.com/driftledger/driftledger/internal/source/inventory"
+	"github.com/driftledger/driftledger/internal/change/target"
+	"github.com/driftledger/driftledger/internal/coverage/inventory"
+	"github.com/driftledger/driftledger/internal/finding"
 )
 
 // identity is what an inventory's entry and a record agree on, however each spells a resource.
@@ -24,7 +24,7 @@ func identify(service, kind, account, region, id string) identity {
 	return identity{service, kind, account, region, name}
 }
 
-func identityOf(r drift.Resource) identity {
+func identityOf(r finding.Resource) identity {
 	return identify(r.Service, r.Type, r.Account, r.Region, cmp.Or(r.ARN, r.ID))
 }
 
@@ -45,7 +45,7 @@ func describe(r *inventory.Resource) Item {
 	} else if k := catalog.KindOfID(it.Service, it.ID); k != nil {
 		it.Type = k.Name
 	}
-	it.Stake = drift.ClassOf(it.Service, it.Type)
+	it.Stake = finding.ClassOf(it.Service, it.Type)
 	return it
 }
 

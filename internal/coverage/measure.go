@@ -8,8 +8,8 @@ import (
 	"time"
 
 	"github.com/driftledger/driftledger/internal/config"
+	"github.com/driftledger/driftledger/internal/coverage/inventory"
 	"github.com/driftledger/driftledger/internal/ledger"
-	"github.com/driftledger/driftledger/internal/source/inventory"
 )
 
 const backlogLength = 200

@@ -4,14 +4,14 @@ import (
 	"testing"
 
 	"github.com/driftledger/driftledger/internal/coverage"
-	"github.com/driftledger/driftledger/internal/ledger/counting"
-	"github.com/driftledger/driftledger/internal/ledger/ledgertest"
+	"github.com/driftledger/driftledger/internal/testkit/counting"
+	"github.com/driftledger/driftledger/internal/testkit/storetest"
 	"github.com/driftledger/driftledger/internal/testkit/story"
 )
 
 func TestOldChangesAreReadOnlyForWhatIsReported(t *testing.T) {
 	const day = 24 * 60
-	store := counting.New(ledgertest.SQLite(t))
+	store := counting.New(storetest.SQLite(t))
 	s, dana := story.New(t, store), story.Console("dana@example.com")
 	s.Save("shop", story.At(-300*day), story.Logs("app", "app", 7))
 	s.Play(dana.CreateLogs(story.At(-200*day), "scratch", ""), story.Pipeline("apps-apply", "ASIAAPPS").Retain(story.At(-100*day), "app", 30),

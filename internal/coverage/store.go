@@ -12,10 +12,17 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/driftledger/driftledger/internal/ledger"
+	"github.com/driftledger/driftledger/internal/store"
 )
 
 // maxStored keeps a snapshot well within one DynamoDB item.
 const maxStored = 300 << 10
+
+func snapshots[T any](l *ledger.Ledger) store.Table[T] {
+	return store.Table[T]{Store: l.Store, Partition: "coverage", Prefix: "day#"}
+}
+
+func dayOf(t time.Time) string { return t.UTC().Format(time.DateOnly) }
 
 // Save stores a snapshot as its day's. One that is too large keeps its total and its largest groups.
 func Save(ctx context.Context, l *ledger.Ledger, s Snapshot) error {
@@ -25,7 +32,7 @@ func Save(ctx context.Context, l *ledger.Ledger, s Snapshot) error {
 			return fmt.Errorf("encode the coverage snapshot: %w", err)
 		}
 		if len(body) <= maxStored || keep == 0 {
-			return l.SaveSnapshot(ctx, s.Time, body)
+			return snapshots[jsontext.Value](l).Put(ctx, dayOf(s.Time), body)
 		}
 		s = s.trimmed(keep)
 	}
@@ -56,15 +63,5 @@ func comparePlaces(a, b Place) int {
 
 // Snapshots gives the stored snapshots from a time's UTC day onwards: one a day, oldest first.
 func Snapshots(ctx context.Context, l *ledger.Ledger, since time.Time) ([]Snapshot, error) {
-	bodies, err := l.Snapshots(ctx, since)
-	if err != nil {
-		return nil, fmt.Errorf("read the coverage snapshots: %w", err)
-	}
-	snapshots := make([]Snapshot, len(bodies))
-	for i, body := range bodies {
-		if err := json.Unmarshal(body, &snapshots[i]); err != nil {
-			return nil, fmt.Errorf("decode a coverage snapshot: %w", err)
-		}
-	}
-	return snapshots, nil
+	return snapshots[Snapshot](l).From(ctx, dayOf(since))
 }

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/driftledger/driftledger/internal/drift/ownership"
+	"github.com/driftledger/driftledger/internal/change/ownership"
 )
 
 // Abbreviations that make a tag's key, or its value, another spelling of the same.

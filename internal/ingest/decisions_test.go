@@ -7,14 +7,14 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/driftledger/driftledger/internal/drift"
+	"github.com/driftledger/driftledger/internal/finding"
 	"github.com/driftledger/driftledger/internal/ledger"
 	"github.com/driftledger/driftledger/internal/testkit/story"
 )
 
 func anyButLee(_, person string) bool { return person != "lee@example.com" }
 
-func decide(t *testing.T, s *story.Stage, id string, d drift.Decision) *drift.Finding {
+func decide(t *testing.T, s *story.Stage, id string, d finding.Decision) *finding.Finding {
 	t.Helper()
 	f, _, err := s.Ledger.Decide(t.Context(), id, d, anyButLee)
 	if err != nil {
@@ -31,10 +31,10 @@ func drifted(s *story.Stage) string {
 	return s.Findings()[0].ID
 }
 
-func except(t *testing.T, s *story.Stage, id string, scope drift.Scope) {
+func except(t *testing.T, s *story.Stage, id string, scope finding.Scope) {
 	t.Helper()
-	decide(t, s, id, drift.Decision{Verb: drift.RequestException, By: "mei@example.com", Reason: "migration", Scope: scope, Until: at(100)})
-	decide(t, s, id, drift.Decision{Verb: drift.Approve, By: "omar@example.com"})
+	decide(t, s, id, finding.Decision{Verb: finding.RequestException, By: "mei@example.com", Reason: "migration", Scope: scope, Until: at(100)})
+	decide(t, s, id, finding.Decision{Verb: finding.Approve, By: "omar@example.com"})
 }
 
 func wantEndings(t *testing.T, s *story.Stage, want string) {
@@ -50,7 +50,7 @@ func TestAPersonClosesAFindingOnceHoweverOftenTheyClick(t *testing.T) {
 		var clicks sync.WaitGroup
 		for range 4 {
 			clicks.Go(func() {
-				if _, _, err := s.Ledger.Decide(t.Context(), id, drift.Decision{Verb: drift.Close, By: "mei", Reason: "intended"}, anyButLee); err != nil {
+				if _, _, err := s.Ledger.Decide(t.Context(), id, finding.Decision{Verb: finding.Close, By: "mei", Reason: "intended"}, anyButLee); err != nil {
 					t.Error(err)
 				}
 			})
@@ -70,16 +70,16 @@ func TestAPersonClosesAFindingOnceHoweverOftenTheyClick(t *testing.T) {
 func TestWhoMayApprove(t *testing.T) {
 	onEachStore(t, func(t *testing.T, s *story.Stage) {
 		id := drifted(s)
-		decide(t, s, id, drift.Decision{Verb: drift.RequestException, By: "mei@example.com", Reason: "migration", Until: at(100)})
+		decide(t, s, id, finding.Decision{Verb: finding.RequestException, By: "mei@example.com", Reason: "migration", Until: at(100)})
 		for by, want := range map[string]string{"Mei@example.com": "you asked", "dana": "you made a change", "lee@example.com": "not among"} {
-			_, _, err := s.Ledger.Decide(t.Context(), id, drift.Decision{Verb: drift.Approve, By: by}, anyButLee)
-			if refusal, ok := errors.AsType[drift.Refusal](err); !ok || !strings.Contains(string(refusal), want) {
+			_, _, err := s.Ledger.Decide(t.Context(), id, finding.Decision{Verb: finding.Approve, By: by}, anyButLee)
+			if refusal, ok := errors.AsType[finding.Refusal](err); !ok || !strings.Contains(string(refusal), want) {
 				t.Errorf("%s: got %v", by, err)
 			}
 		}
 		read := s.Findings()[0].Request.Fingerprint()
-		decide(t, s, id, drift.Decision{Verb: drift.RequestException, By: "mei@example.com", Reason: "migration", Until: at(9000)})
-		if _, _, err := s.Ledger.Decide(t.Context(), id, drift.Decision{Verb: drift.Approve, By: "omar", Terms: read}, anyButLee); !strings.Contains(fmt.Sprint(err), "has changed") {
+		decide(t, s, id, finding.Decision{Verb: finding.RequestException, By: "mei@example.com", Reason: "migration", Until: at(9000)})
+		if _, _, err := s.Ledger.Decide(t.Context(), id, finding.Decision{Verb: finding.Approve, By: "omar", Terms: read}, anyButLee); !strings.Contains(fmt.Sprint(err), "has changed") {
 			t.Errorf("approving terms that were replaced: got %v", err)
 		}
 		wantEndings(t, s, "open")
@@ -87,7 +87,7 @@ func TestWhoMayApprove(t *testing.T) {
 }
 
 func TestAnExceptionEndsWhenItExpiresOrIsOutgrown(t *testing.T) {
-	for scope, afterAnotherChange := range map[drift.Scope]string{drift.TheseChanges: "open", drift.TheResource: "excepted"} {
+	for scope, afterAnotherChange := range map[finding.Scope]string{finding.TheseChanges: "open", finding.TheResource: "excepted"} {
 		onEachStore(t, func(t *testing.T, s *story.Stage) {
 			except(t, s, drifted(s), scope)
 			for minute, want := range map[float64]string{99: "excepted", 100: "open"} {
@@ -112,7 +112,7 @@ func TestDecisionsFollowAFindingThatLateEvidenceRenames(t *testing.T) {
 		first := drifted(s)
 		s.Play(infra.Retain(at(11), "audit", 30), dana.Retain(at(12), "audit", 1))
 		second := s.Findings()[1].ID
-		decide(t, s, second, drift.Decision{Verb: drift.Take, By: "mei"})
+		decide(t, s, second, finding.Decision{Verb: finding.Take, By: "mei"})
 
 		// The apply between them turns out to be no apply, and to have left a tag as it was.
 		if tally := s.Play(lee.Assume(at(1), infra)); tally.Withdrawn != 0 {
@@ -137,10 +137,10 @@ func TestABreakGlassChangeAsksForAReviewInsteadOfAlerting(t *testing.T) {
 	onEachStore(t, func(t *testing.T, s *story.Stage) {
 		s.Configure(story.Configuration + `break_glass: [{name: on-call, roles: ["arn:aws:iam::*:role/aws-reserved/*"]}]`)
 		id := drifted(s)
-		decide(t, s, id, drift.Decision{Verb: drift.MarkReviewed, By: "omar", Reason: "only the first change"})
+		decide(t, s, id, finding.Decision{Verb: finding.MarkReviewed, By: "omar", Reason: "only the first change"})
 		s.Play(dana.Retain(at(12), "audit", 30))
 		wantAlertsIn(t, s)
-		if f := decide(t, s, id, drift.Decision{Verb: drift.MarkReviewed, By: "mei", Reason: "as agreed"}); f.Review.By != "mei" || f.How != drift.Reverted || !strings.HasSuffix(f.Summary, "→ 1") {
+		if f := decide(t, s, id, finding.Decision{Verb: finding.MarkReviewed, By: "mei", Reason: "as agreed"}); f.Review.By != "mei" || f.How != finding.Reverted || !strings.HasSuffix(f.Summary, "→ 1") {
 			t.Errorf("got %+v", f)
 		}
 	})

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"testing"
 
-	"github.com/driftledger/driftledger/internal/config/deployment"
+	"github.com/driftledger/driftledger/internal/deployment"
 	"github.com/driftledger/driftledger/internal/testkit/story"
 )
 

@@ -4,7 +4,7 @@ import (
 	"context"
 
 	"github.com/driftledger/driftledger/internal/cloudtrail"
-	"github.com/driftledger/driftledger/internal/drift"
+	"github.com/driftledger/driftledger/internal/judge"
 )
 
 // Learn stores only what records tell about other records: sessions, tags and creations.
@@ -13,11 +13,11 @@ func (in *Ingester) Learn(ctx context.Context, records []*cloudtrail.Record) err
 		if err := w.learnSessions(ctx, records); err != nil {
 			return err
 		}
-		var seen []drift.Sighting
-		judge, facts := w.judge(ctx)
+		var seen []judge.Sighting
+		j, facts := w.judge(ctx)
 		for _, r := range records {
-			if outcome, _ := judge.Effect(r); outcome.Stored() {
-				seen = append(seen, judge.Sightings(drift.Observe(r))...)
+			if outcome, _ := j.Effect(r); outcome.Stored() {
+				seen = append(seen, j.Sightings(judge.Observe(r))...)
 			}
 		}
 		if err := facts.Err(); err != nil {
@@ -30,12 +30,12 @@ func (in *Ingester) Learn(ctx context.Context, records []*cloudtrail.Record) err
 }
 
 // Explain gives the verdict on each record, reads included, and stores nothing.
-func (in *Ingester) Explain(ctx context.Context, records []*cloudtrail.Record) ([]*drift.Change, error) {
-	changes := make([]*drift.Change, len(records))
+func (in *Ingester) Explain(ctx context.Context, records []*cloudtrail.Record) ([]*judge.Change, error) {
+	changes := make([]*judge.Change, len(records))
 	_, err := in.batch(ctx, func(w *work) error {
-		judge, facts := w.judge(ctx)
+		j, facts := w.judge(ctx)
 		for i, r := range records {
-			changes[i] = &judge.Of(drift.Observe(r)).Change
+			changes[i] = &j.Of(judge.Observe(r)).Change
 		}
 		return facts.Err()
 	})

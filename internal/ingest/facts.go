@@ -1,31 +1,46 @@
 package ingest
 
 import (
+	"cmp"
 	"context"
+	"reflect"
+	"slices"
 	"sync"
 	"time"
 
-	"github.com/driftledger/driftledger/internal/drift"
-	"github.com/driftledger/driftledger/internal/drift/origin"
-	"github.com/driftledger/driftledger/internal/drift/ownership"
-	"github.com/driftledger/driftledger/internal/drift/target"
-	"github.com/driftledger/driftledger/internal/drift/tenure"
+	"github.com/driftledger/driftledger/internal/base/parallel"
+	"github.com/driftledger/driftledger/internal/change/origin"
+	"github.com/driftledger/driftledger/internal/change/ownership"
+	"github.com/driftledger/driftledger/internal/change/target"
+	"github.com/driftledger/driftledger/internal/change/tenure"
+	"github.com/driftledger/driftledger/internal/judge"
 	"github.com/driftledger/driftledger/internal/ledger"
 )
 
 // facts answers a judge's questions from the ledger, reading each answer once. A failed read
 // looks like an absent fact, so no verdict may be used before Err has been checked.
 type facts struct {
-	ctx    context.Context // drift.Facts has no I/O in its signatures; a facts lives for one round
+	ctx    context.Context // judge.Facts has no I/O in its signatures; a facts lives for one round
 	ledger *ledger.Ledger
 
-	sessions onceMap[string, optional[origin.Session]]
-	states   onceMap[string, optional[drift.State]]
-	tenures  onceMap[ownership.Key, []tenure.Tenure]
-
-	mu  sync.Mutex
-	err error
+	mu sync.Mutex
+	// answers holds a func() T for each question, which reads its answer when first called.
+	answers map[any]any
+	// rereads report whether an answer is now another.
+	rereads []func(context.Context) (bool, error)
+	err     error
 }
+
+// These are the questions, besides an ownership.Key.
+type (
+	sessionKey  string
+	stateName   string
+	sightingsOf struct {
+		ref   target.Ref
+		sort  judge.Sort
+		until time.Time
+	}
+)
 
 type optional[T any] struct {
 	value T
@@ -33,57 +48,59 @@ type optional[T any] struct {
 }
 
 func (f *facts) Session(key string) (origin.Session, bool) {
-	found := f.sessions.get(key, func() optional[origin.Session] {
-		s, ok, err := f.ledger.Session(f.ctx, key)
-		f.note(err)
-		return optional[origin.Session]{s, ok}
+	found := ask(f, sessionKey(key), func(ctx context.Context) (optional[origin.Session], error) {
+		s, ok, err := f.ledger.Session(ctx, key)
+		return optional[origin.Session]{s, ok}, err
 	})
 	return found.value, found.ok
 }
 
-// readSessions has the answers ready for some access keys.
-func (f *facts) readSessions(keys []string) {
-	sessions, err := f.ledger.Sessions(f.ctx, keys)
-	f.note(err)
-	for _, key := range keys {
-		s, ok := sessions[key]
-		f.sessions.get(key, func() optional[origin.Session] { return optional[origin.Session]{s, ok} })
-	}
-}
-
-func (f *facts) State(name string) (drift.State, bool) {
-	found := f.states.get(name, func() optional[drift.State] {
-		s, ok, err := f.ledger.State(f.ctx, name)
-		f.note(err)
-		return optional[drift.State]{s, ok}
+func (f *facts) State(name string) (judge.State, bool) {
+	found := ask(f, stateName(name), func(ctx context.Context) (optional[judge.State], error) {
+		s, ok, err := f.ledger.State(ctx, name)
+		return optional[judge.State]{s, ok}, err
 	})
 	return found.value, found.ok
 }
 
 func (f *facts) Tenures(key ownership.Key) []tenure.Tenure {
-	read := func() []tenure.Tenure {
-		tenures, err := f.ledger.Tenures(f.ctx, key)
-		f.note(err)
-		return tenures
-	}
-	if f.ledger.Exclusive() {
-		return read() // the ledger remembers
-	}
-	return f.tenures.get(key, read)
+	return ask(f, key, func(ctx context.Context) ([]tenure.Tenure, error) { return f.ledger.Tenures(ctx, key) })
 }
 
-func (f *facts) Sightings(ref target.Ref, sort drift.Sort, until time.Time) []drift.Sighting {
-	seen, err := f.ledger.Sightings(f.ctx, ref, sort, until)
-	f.note(err)
-	return seen
+func (f *facts) Sightings(ref target.Ref, sort judge.Sort, until time.Time) []judge.Sighting {
+	return ask(f, sightingsOf{ref, sort, until}, func(ctx context.Context) ([]judge.Sighting, error) {
+		return f.ledger.Sightings(ctx, ref, sort, until)
+	})
 }
 
-func (f *facts) note(err error) {
+// ask reads a question's answer once, for any number of goroutines.
+func ask[T any](f *facts, question any, read func(context.Context) (T, error)) T {
 	f.mu.Lock()
-	defer f.mu.Unlock()
-	if f.err == nil {
-		f.err = err
+	answer, asked := f.answers[question].(func() T)
+	if !asked {
+		answer = sync.OnceValue(func() T {
+			value, err := read(f.ctx)
+			f.mu.Lock()
+			defer f.mu.Unlock()
+			f.err = cmp.Or(f.err, err)
+			return value
+		})
+		f.answers[question] = answer
+		f.rereads = append(f.rereads, func(ctx context.Context) (bool, error) {
+			now, err := read(ctx)
+			return !reflect.DeepEqual(now, answer()), err
+		})
 	}
+	f.mu.Unlock()
+	return answer()
+}
+
+// stale reads every answer again, and reports whether any has changed.
+func (f *facts) stale() (bool, error) {
+	changed, err := parallel.Map(f.ctx, f.rereads, func(ctx context.Context, reread func(context.Context) (bool, error)) (bool, error) {
+		return reread(ctx)
+	})
+	return slices.Contains(changed, true), err
 }
 
 // Err gives the first read that failed.
@@ -91,24 +108,4 @@ func (f *facts) Err() error {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	return f.err
-}
-
-// onceMap computes each key's value once, for any number of goroutines.
-type onceMap[K comparable, V any] struct {
-	mu     sync.Mutex
-	values map[K]func() V
-}
-
-func (m *onceMap[K, V]) get(key K, compute func() V) V {
-	m.mu.Lock()
-	value, ok := m.values[key]
-	if !ok {
-		if m.values == nil {
-			m.values = map[K]func() V{}
-		}
-		value = sync.OnceValue(compute)
-		m.values[key] = value
-	}
-	m.mu.Unlock()
-	return value()
 }

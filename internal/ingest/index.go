@@ -8,17 +8,16 @@ import (
 	"iter"
 	"time"
 
+	"github.com/driftledger/driftledger/internal/change/ownership"
+	"github.com/driftledger/driftledger/internal/change/tenure"
 	"github.com/driftledger/driftledger/internal/config"
-	"github.com/driftledger/driftledger/internal/drift"
-	"github.com/driftledger/driftledger/internal/drift/ownership"
-	"github.com/driftledger/driftledger/internal/drift/tenure"
+	"github.com/driftledger/driftledger/internal/judge"
 	"github.com/driftledger/driftledger/internal/ledger"
-	"github.com/driftledger/driftledger/internal/source/statesource"
 )
 
 // Index takes in a state version, and amends the changes that it bears on. Versions may come in any order.
 // It fails with ledger.ErrConflict while another writer is indexing the same state.
-func (in *Ingester) Index(ctx context.Context, v statesource.Version) (Tally, error) {
+func (in *Ingester) Index(ctx context.Context, v tenure.Version) (Tally, error) {
 	// CloudTrail's times are whole seconds, and so are S3's.
 	v.Time = v.Time.UTC().Truncate(time.Second)
 	tally, err := in.batch(ctx, func(w *work) error {
@@ -47,13 +46,13 @@ func (in *Ingester) Retire(ctx context.Context, name string) (Tally, error) {
 	if err != nil || last.Instances == 0 {
 		return Tally{}, err
 	}
-	source := statesource.Source{State: config.State{Name: name, Owner: state.Owner, Pipeline: state.Pipelines}, Location: state.Location}
-	return in.Index(ctx, statesource.Version{Source: source, Time: in.Now(), Serial: last.Serial})
+	source := tenure.Source{State: config.State{Name: name, Owner: state.Owner, Pipeline: state.Pipelines}, Location: state.Location}
+	return in.Index(ctx, tenure.Version{Source: source, Time: in.Now(), Serial: last.Serial})
 }
 
 // place gives the times at which a version is to be indexed. Within one lineage the serial gives the order,
 // whatever the times say: a copy of an earlier version adds nothing, and one that was indexed is overwritten.
-func (w *work) place(ctx context.Context, v statesource.Version) ([]time.Time, error) {
+func (w *work) place(ctx context.Context, v tenure.Version) ([]time.Time, error) {
 	var times []time.Time
 	for at := v.Time; ; {
 		_, near, err := w.ledger.Slot(ctx, v.Name, at)
@@ -71,25 +70,21 @@ func (w *work) place(ctx context.Context, v statesource.Version) ([]time.Time, e
 	}
 }
 
-func (w *work) indexAt(ctx context.Context, v statesource.Version) error {
-	state := drift.State{Name: v.Name, Location: cmp.Or(v.Place, v.Location), Owner: v.Owner, Pipelines: v.Pipeline}
+func (w *work) indexAt(ctx context.Context, v tenure.Version) error {
+	state := judge.State{Name: v.Name, Location: cmp.Or(v.Place, v.Location), Owner: v.Owner, Pipelines: v.Pipeline}
 	indexing, err := w.ledger.BeginIndexing(ctx, state, v.Time)
 	if err != nil {
 		return err
 	}
-	err = w.index(ctx, indexing, v)
-	if err != nil && !w.ledger.Exclusive() {
+	if err := w.index(ctx, indexing, v); err != nil {
 		return errors.Join(err, indexing.Abandon(context.WithoutCancel(ctx)))
-	}
-	if err != nil {
-		return err
 	}
 	receipt, err := w.ledger.VersionStored(ctx, v.Name, v.Time)
 	w.tally.receive(receipt)
 	return err
 }
 
-func (w *work) index(ctx context.Context, indexing *ledger.Indexing, v statesource.Version) error {
+func (w *work) index(ctx context.Context, indexing *ledger.Indexing, v tenure.Version) error {
 	version := ledger.StateVersion{
 		Time: v.Time, Serial: v.Serial, Lineage: v.Lineage, Digest: ledger.ClaimsDigest(v.Claims), Instances: len(v.Claims), Code: v.Unapplied,
 	}
@@ -123,19 +118,15 @@ func (w *work) index(ctx context.Context, indexing *ledger.Indexing, v statesour
 		}
 	}
 
-	horizon, err := w.ledger.Horizon(ctx) // before the writes, which it would have to wait for
-	if err != nil {
-		return err
-	}
 	since, err := indexing.File(ctx, alterations, slot)
 	if err != nil {
 		return err
 	}
-	stirs := make([]ledger.Stir, 0, len(since))
+	names := make(map[string]time.Time, len(since))
 	for key, from := range since {
-		stirs = append(stirs, ledger.Stir{Name: key.Name, Since: from})
+		keepEarliest(names, key.Name, from)
 	}
-	if err := w.stir(ctx, ledger.ByStateVersion, horizon.Within(stirs), nil); err != nil {
+	if err := w.revisitNamed(ctx, ledger.ByStateVersion, names, nil); err != nil {
 		return err
 	}
 	if err := w.drain(ctx); err != nil {
@@ -171,12 +162,13 @@ func (w *work) refold(ctx context.Context, state string, slot tenure.Slot, since
 }
 
 // pairs gives the tenure of every address that a state has had, with the version's claim on it, if any.
-func pairs(v statesource.Version, tenures map[string]tenure.Tenure) iter.Seq2[*tenure.Tenure, *ownership.Claim] {
+func pairs(v tenure.Version, tenures map[string]tenure.Tenure) iter.Seq2[*tenure.Tenure, *ownership.Claim] {
 	return func(yield func(*tenure.Tenure, *ownership.Claim) bool) {
 		for i := range v.Claims {
 			address := v.Claims[i].Address
 			old := tenure.Tenure{State: v.Name, Address: address, Spans: tenures[address].Spans}
-			if delete(tenures, address); !yield(&old, &v.Claims[i]) {
+			delete(tenures, address)
+			if !yield(&old, &v.Claims[i]) {
 				return
 			}
 		}

@@ -1,7 +1,7 @@
 // Package ingest takes records and state versions into the ledger, for the CLI and Lambda alike.
 //
 // Facts arrive in any order, from any number of writers. Two rules make the result the same:
-// whoever stores a fact judges again the changes that watch it, and whoever stores a change
+// whoever stores a fact judges again the changes that wait for it, and whoever stores a change
 // reads its facts again afterwards. One of the two always sees the other.
 package ingest
 
@@ -10,11 +10,11 @@ import (
 	"time"
 
 	"github.com/driftledger/driftledger/internal/catalog"
+	"github.com/driftledger/driftledger/internal/change/effect"
 	"github.com/driftledger/driftledger/internal/cloudtrail"
 	"github.com/driftledger/driftledger/internal/config"
-	"github.com/driftledger/driftledger/internal/config/deployment"
-	"github.com/driftledger/driftledger/internal/drift"
-	"github.com/driftledger/driftledger/internal/drift/effect"
+	"github.com/driftledger/driftledger/internal/deployment"
+	"github.com/driftledger/driftledger/internal/judge"
 	"github.com/driftledger/driftledger/internal/ledger"
 )
 
@@ -50,7 +50,7 @@ func (w *work) take(ctx context.Context, records []*cloudtrail.Record) error {
 		return err
 	}
 	for _, r := range records {
-		outcome, _ := drift.Judge{Config: w.config}.Effect(r)
+		outcome, _ := judge.Judge{Config: w.config}.Effect(r)
 		w.tally.Effects[outcome]++
 		if !outcome.Stored() {
 			// A call that the configuration now classes as an operation may be stored from before.
@@ -67,15 +67,11 @@ func (w *work) take(ctx context.Context, records []*cloudtrail.Record) error {
 // forgets the sessions that can no longer matter.
 func (in *Ingester) Resume(ctx context.Context) (Tally, error) {
 	return in.batch(ctx, func(w *work) error {
-		due, err := w.ledger.Due(ctx)
+		err := w.ledger.EndWaits(ctx, func(due []string) error {
+			w.revisit(ledger.ByWaiting, due)
+			return w.drain(ctx)
+		})
 		if err != nil {
-			return err
-		}
-		w.revisit(ledger.ByWaiting, due)
-		if err := w.drain(ctx); err != nil {
-			return err
-		}
-		if err := w.ledger.EndWait(ctx, due); err != nil {
 			return err
 		}
 		return w.ledger.ForgetSessions(ctx)

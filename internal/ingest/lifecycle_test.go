@@ -8,7 +8,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/driftledger/driftledger/internal/cloudtrail"
-	"github.com/driftledger/driftledger/internal/drift"
+	"github.com/driftledger/driftledger/internal/finding"
 	"github.com/driftledger/driftledger/internal/testkit/story"
 )
 
@@ -20,20 +20,20 @@ func save(minute float64, instances ...story.Instance) event {
 	return func(_ *testing.T, s *story.Stage) { s.Save("network", at(minute), instances...) }
 }
 
-func plan(minute float64, instances ...story.Planned) event {
+func planned(minute float64, instances ...story.Planned) event {
 	return func(_ *testing.T, s *story.Stage) { s.Submit("network", at(minute), instances...) }
 }
 
 // clean is a plan that finds an instance as its state has it.
 func clean(minute float64, instance story.Instance) event {
-	return plan(minute, story.Planned{InState: instance})
+	return planned(minute, story.Planned{InState: instance})
 }
 
 // endings tells how each finding stands: "open", or how and in which minute it closed.
 func endings(s *story.Stage) []string {
 	var got []string
 	for _, f := range s.Findings() {
-		if f.Status == drift.Reconciled && f.Evidence != "" {
+		if f.Status == finding.Reconciled && f.Evidence != "" {
 			got = append(got, fmt.Sprint(f.How, "@", f.ClosedAt.Sub(at(0)).Minutes()))
 		} else {
 			got = append(got, string(f.Status))
@@ -77,14 +77,14 @@ func TestWhatClosesAFinding(t *testing.T) {
 		"all its changes are dealt with": {[]event{shortened, tag(dana, 11), call(infra.Retain(at(20), "audit", 30)), clean(30, logs)}, []string{"plan_clean@30"}},
 		"it drifts again":                {[]event{shortened, call(infra.Retain(at(20), "audit", 30)), call(dana.Retain(at(30), "audit", 1))}, []string{"reapplied@20", "open"}},
 
-		"the code takes the value":                             {[]event{shortened, plan(20, story.Planned{InState: logs, Live: short, Wanted: short})}, []string{"adopted@20"}},
-		"a plan finds it back after a close":                   {[]event{shortened, call(lee.Retain(at(20), "audit", 30)), plan(30, story.Planned{InState: logs, Live: short})}, []string{"reverted@20", "open"}},
+		"the code takes the value":                             {[]event{shortened, planned(20, story.Planned{InState: logs, Live: short, Wanted: short})}, []string{"adopted@20"}},
+		"a plan finds it back after a close":                   {[]event{shortened, call(lee.Retain(at(20), "audit", 30)), planned(30, story.Planned{InState: logs, Live: short})}, []string{"reverted@20", "open"}},
 		"it is deleted, and then taken out of the code":        {[]event{call(dana.DeleteLogs(at(10), "audit")), clean(20, group), clean(30, group)}, []string{"adopted@20"}},
 		"a write that changes nothing opens none":              {[]event{call(dana.Retain(at(10), "audit", 30))}, nil},
 		"a critical deletion of what no state holds opens one": {[]event{call(dana.DeleteLogs(at(10), "other"))}, []string{"open"}},
 		"any other opens none":                                 {[]event{call(dana.Call(at(10), "events", "DeleteRule", `{"name":"nightly"}`, ""))}, nil},
 
-		"not a plan that will undo it":        {[]event{shortened, plan(20, story.Planned{InState: logs, Live: short})}, []string{"open"}},
+		"not a plan that will undo it":        {[]event{shortened, planned(20, story.Planned{InState: logs, Live: short})}, []string{"open"}},
 		"not a plan of the call's own second": {[]event{shortened, clean(10, logs)}, []string{"open"}},
 		"not an undo in the same second":      {[]event{shortened, call(lee.Retain(at(10), "audit", 30))}, []string{"open"}},
 		"not the value from before an apply":  {[]event{call(infra.Retain(at(5), "audit", 60)), shortened, call(lee.Retain(at(20), "audit", 30))}, []string{"open"}},
@@ -101,7 +101,7 @@ func TestWhatClosesAFinding(t *testing.T) {
 		"not another pipeline":             {[]event{shortened, call(apps.Retain(at(20), "audit", 7))}, []string{"open"}},
 		"not an earlier apply or plan":     {[]event{call(infra.Retain(at(5), "audit", 30)), clean(6, logs), shortened}, []string{"open"}},
 		"not a plan of other resources":    {[]event{shortened, clean(20, group)}, []string{"open"}},
-		"not a plan that is blind to it":   {[]event{policy(dana, "AttachRolePolicy", 10), plan(20, story.Planned{InState: role, Live: attached, Wanted: attached})}, []string{"open"}},
+		"not a plan that is blind to it":   {[]event{policy(dana, "AttachRolePolicy", 10), planned(20, story.Planned{InState: role, Live: attached, Wanted: attached})}, []string{"open"}},
 		"not making it again by hand":      {[]event{call(dana.DeleteLogs(at(10), "audit")), call(dana.CreateLogs(at(20), "audit", ""))}, []string{"open"}},
 		"not a failed apply": {[]event{shortened, call(func() *cloudtrail.Record {
 			denied := infra.Retain(at(20), "audit", 30)
@@ -110,7 +110,7 @@ func TestWhatClosesAFinding(t *testing.T) {
 		}())}, []string{"open"}},
 	} {
 		t.Run(name, func(t *testing.T) {
-			play := func(t *testing.T, s *story.Stage, events []event) []*drift.Finding {
+			play := func(t *testing.T, s *story.Stage, events []event) []*finding.Finding {
 				t.Helper()
 				s.Save("network", at(0), logs, group, role)
 				for _, e := range events {

@@ -14,13 +14,14 @@ import (
 	"testing"
 	"time"
 
+	"github.com/driftledger/driftledger/internal/adapter/statesource"
+	"github.com/driftledger/driftledger/internal/change/tenure"
 	"github.com/driftledger/driftledger/internal/cloudtrail"
-	"github.com/driftledger/driftledger/internal/drift"
-	"github.com/driftledger/driftledger/internal/ledger"
-	"github.com/driftledger/driftledger/internal/ledger/ledgertest"
-	"github.com/driftledger/driftledger/internal/source/statesource"
-	"github.com/driftledger/driftledger/internal/source/tfplan"
+	"github.com/driftledger/driftledger/internal/finding"
+	"github.com/driftledger/driftledger/internal/store"
+	"github.com/driftledger/driftledger/internal/terraform/plan"
 	"github.com/driftledger/driftledger/internal/testkit/account"
+	"github.com/driftledger/driftledger/internal/testkit/storetest"
 	"github.com/driftledger/driftledger/internal/testkit/story"
 )
 
@@ -56,18 +57,18 @@ func TestOracle(t *testing.T) {
 		first = uint64(*oracleSeed) / account.Size
 		end = first + 1
 	}
-	cloud := ledgertest.Cloud(t)
+	cloud := storetest.Cloud(t)
 	o := &oracle{t: t, scores: map[string]*account.Score{runInOrder: {}, runShuffled: {}, runLate: {}, runDynamo: {}}, differing: map[string]int{}}
 	for seed := first; seed < end; seed++ {
 		t.Run(fmt.Sprint("account ", seed), func(t *testing.T) {
-			p := &player{t: t, folder: t.TempDir(), versions: map[string]statesource.Version{}}
+			p := &player{t: t, folder: t.TempDir(), versions: map[string]tenure.Version{}}
 			a := account.Simulate(seed, account.Start{})
 			inOrder := p.play(inMemory(t), a, a.InOrder())
 			shuffled := p.play(inMemory(t), a, a.Shuffled())
 			o.judge(runInOrder, a, inOrder, nil)
 			o.judge(runShuffled, a, shuffled, inOrder)
 			if *oracleDynamo {
-				o.judge(runDynamo, a, p.play(ledgertest.Dynamo(t, cloud), a, a.Shuffled()), shuffled)
+				o.judge(runDynamo, a, p.play(storetest.Dynamo(t, cloud), a, a.Shuffled()), shuffled)
 			}
 			if start, ok := a.LateStart(); ok {
 				late := account.Simulate(seed, start)
@@ -128,10 +129,10 @@ func findingLines(findings []account.Finding) string {
 type player struct {
 	t        *testing.T
 	folder   string
-	versions map[string]statesource.Version // by state and time
+	versions map[string]tenure.Version // by state and time
 }
 
-func (p *player) play(store ledger.Store, a *account.Account, deliveries []account.Delivery) findingsByHistory {
+func (p *player) play(store store.Store, a *account.Account, deliveries []account.Delivery) findingsByHistory {
 	s := story.New(p.t, store)
 	s.Configure(oracleConfiguration)
 	var refused []*account.Plan
@@ -177,12 +178,12 @@ func recordOfCall(at time.Time, c *account.Call) *cloudtrail.Record {
 }
 
 // load writes a state version and its code to disk, and reads them back.
-func (p *player) load(s *story.Stage, at time.Time, v *account.Version) statesource.Version {
+func (p *player) load(s *story.Stage, at time.Time, v *account.Version) tenure.Version {
 	key := v.State + at.String()
 	if loaded, ok := p.versions[key]; ok {
 		return loaded
 	}
-	source := statesource.Source{Location: filepath.Join(p.folder, v.State+".tfstate")}
+	source := tenure.Source{Location: filepath.Join(p.folder, v.State+".tfstate")}
 	for _, entry := range s.Config.States {
 		if entry.Name == v.State {
 			source.State = entry
@@ -203,20 +204,20 @@ func (p *player) load(s *story.Stage, at time.Time, v *account.Version) statesou
 }
 
 func offerPlan(t *testing.T, s *story.Stage, file *account.Plan) error {
-	plan, err := tfplan.Read(bytes.NewReader(file.JSON), file.State, time.Time{})
-	if errors.Is(err, tfplan.RefreshOnly) { // every resource of the state is gone
+	p, err := plan.Read(bytes.NewReader(file.JSON), file.State, time.Time{})
+	if errors.Is(err, plan.RefreshOnly) { // every resource of the state is gone
 		return nil
 	}
 	if err == nil {
-		_, err = s.Plan(t.Context(), plan)
+		_, err = s.Plan(t.Context(), p)
 	}
 	return err
 }
 
 func (p *player) decide(s *story.Stage, a *account.Account, d *account.Decision) {
-	decision := drift.Decision{Verb: drift.Acknowledge, By: "lee@example.com", Reason: "agreed with the owner", Via: "cli"}
+	decision := finding.Decision{Verb: finding.Acknowledge, By: "lee@example.com", Reason: "agreed with the owner", Via: "cli"}
 	if d.Close {
-		decision.Verb = drift.Close
+		decision.Verb = finding.Close
 	}
 	for _, f := range p.findings(s, a)[d.History] {
 		if f.ClosedAt.IsZero() {
@@ -228,7 +229,7 @@ func (p *player) decide(s *story.Stage, a *account.Account, d *account.Decision)
 
 func (p *player) findings(s *story.Stage, a *account.Account) findingsByHistory {
 	all := s.Findings()
-	slices.SortFunc(all, func(x, y *drift.Finding) int {
+	slices.SortFunc(all, func(x, y *finding.Finding) int {
 		return cmp.Or(x.OpenedAt.Compare(y.OpenedAt), cmp.Compare(x.ID, y.ID))
 	})
 	found := findingsByHistory{}
@@ -237,14 +238,14 @@ func (p *player) findings(s *story.Stage, a *account.Account) findingsByHistory 
 		if i < 0 {
 			p.t.Fatalf("finding %s (%s) is of no resource in the account: %+v", f.ID, f.Summary, f.Resource)
 		}
-		finding := account.Finding{
+		judged := account.Finding{
 			ID: f.ID, Status: string(f.Status), How: string(f.How), Address: f.Resource.Address, NextApply: string(f.NextApply),
-			OpenedAt: f.OpenedAt.UTC(), ByHand: f.How == drift.Manual, EventIDs: append([]string{}, f.EventIDs...),
+			OpenedAt: f.OpenedAt.UTC(), ByHand: f.How == finding.Manual, EventIDs: append([]string{}, f.EventIDs...),
 		}
-		if f.Status == drift.Reconciled {
-			finding.ClosedAt = f.ClosedAt.UTC()
+		if f.Status == finding.Reconciled {
+			judged.ClosedAt = f.ClosedAt.UTC()
 		}
-		found[a.Histories[i]] = append(found[a.Histories[i]], finding)
+		found[a.Histories[i]] = append(found[a.Histories[i]], judged)
 	}
 	return found
 }

@@ -13,11 +13,13 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/driftledger/driftledger/internal/cloudtrail"
-	"github.com/driftledger/driftledger/internal/drift"
+	"github.com/driftledger/driftledger/internal/finding"
+	"github.com/driftledger/driftledger/internal/judge"
 	"github.com/driftledger/driftledger/internal/ledger"
-	"github.com/driftledger/driftledger/internal/ledger/ledgertest"
-	"github.com/driftledger/driftledger/internal/ledger/sqlite"
-	"github.com/driftledger/driftledger/internal/notify/alert"
+	"github.com/driftledger/driftledger/internal/notify"
+	"github.com/driftledger/driftledger/internal/store"
+	"github.com/driftledger/driftledger/internal/store/sqlite"
+	"github.com/driftledger/driftledger/internal/testkit/storetest"
 	"github.com/driftledger/driftledger/internal/testkit/story"
 )
 
@@ -55,7 +57,7 @@ func randomWeek(seed uint64, records int) []step {
 		}
 		state := []string{"network", "network", "shop"}[rng.IntN(3)]
 		steps = append(steps, func(ctx context.Context, s *story.Stage) error {
-			return ledger.Contend(ctx, func() error {
+			return store.Contend(ctx, func() error {
 				_, err := s.Index(ctx, s.Version(state, at(float64(130*n)), instances...))
 				return err
 			})
@@ -71,23 +73,23 @@ func shuffled(seed uint64, steps []step) []step {
 }
 
 type outcome struct {
-	Changes  []*drift.Change
-	Findings []*drift.Finding
-	Messages []alert.Text
+	Changes  []*judge.Change
+	Findings []*finding.Finding
+	Messages []notify.Text
 }
 
 func outcomeOf(t *testing.T, s *story.Stage) outcome {
 	t.Helper()
-	messages, err := alert.Preview(t.Context(), s.Ledger, s.Config)
+	messages, err := notify.Preview(t.Context(), s.Ledger, s.Config)
 	if err != nil {
 		t.Fatal(err)
 	}
 	// Withdrawn alerts keep a conversation's place in the queue, so only the set of messages is fixed.
-	slices.SortFunc(messages, func(a, b alert.Text) int { return slices.Compare(a.Lines, b.Lines) })
+	slices.SortFunc(messages, func(a, b notify.Text) int { return slices.Compare(a.Lines, b.Lines) })
 	return outcome{s.Changes(ledger.Filter{}), s.Findings(), messages}
 }
 
-func inMemory(t testing.TB) ledger.Store {
+func inMemory(t testing.TB) store.Store {
 	t.Helper()
 	store, err := sqlite.Open(t.Context(), ":memory:")
 	if err != nil {
@@ -156,7 +158,7 @@ func race(t *testing.T, s *story.Stage, steps []step) {
 		writers.Go(func() {
 			for i := next.Add(1); int(i) <= len(steps); i = next.Add(1) {
 				err := steps[i-1](t.Context(), s)
-				for n := 0; n < 100 && (errors.Is(err, errKilled) || errors.Is(err, ledger.ErrConflict)); n++ {
+				for n := 0; n < 100 && (errors.Is(err, errKilled) || errors.Is(err, store.ErrConflict)); n++ {
 					err = steps[i-1](t.Context(), s)
 				}
 				if err != nil {
@@ -171,14 +173,14 @@ func race(t *testing.T, s *story.Stage, steps []step) {
 // remote makes a store act as DynamoDB does, with no transaction round a batch. It counts the
 // traffic, and can fail writes after making them.
 type remote struct {
-	ledger.Store
-	kill            func(writes []ledger.Write) bool
+	store.Store
+	kill            func(writes []store.Write) bool
 	requests, bytes atomic.Int64
 }
 
-func (r *remote) Batch(_ context.Context, work func(ledger.Store) error) error { return work(r) }
+func (r *remote) Batch(_ context.Context, work func(store.Store) error) error { return work(r) }
 
-func (r *remote) Get(ctx context.Context, keys ...ledger.Key) (map[ledger.Key]ledger.Item, error) {
+func (r *remote) Get(ctx context.Context, keys ...store.Key) (map[store.Key]store.Item, error) {
 	items, err := r.Store.Get(ctx, keys...)
 	r.requests.Add(int64(len(keys)))
 	for _, item := range items {
@@ -187,9 +189,9 @@ func (r *remote) Get(ctx context.Context, keys ...ledger.Key) (map[ledger.Key]le
 	return items, err
 }
 
-func (r *remote) Query(ctx context.Context, q ledger.Query) iter.Seq2[ledger.Item, error] {
+func (r *remote) Query(ctx context.Context, q store.Query) iter.Seq2[store.Item, error] {
 	r.requests.Add(1)
-	return func(yield func(ledger.Item, error) bool) {
+	return func(yield func(store.Item, error) bool) {
 		for item, err := range r.Store.Query(ctx, q) {
 			if r.bytes.Add(int64(len(item.Body))); !yield(item, err) {
 				return
@@ -198,16 +200,16 @@ func (r *remote) Query(ctx context.Context, q ledger.Query) iter.Seq2[ledger.Ite
 	}
 }
 
-func (r *remote) Put(ctx context.Context, writes ...ledger.Write) ([]ledger.Key, error) {
+func (r *remote) Put(ctx context.Context, writes ...store.Write) ([]store.Key, error) {
 	conflicts, err := r.Store.Put(ctx, writes...)
 	return conflicts, r.wrote(writes, err)
 }
 
-func (r *remote) Commit(ctx context.Context, writes ...ledger.Write) error {
+func (r *remote) Commit(ctx context.Context, writes ...store.Write) error {
 	return r.wrote(writes, r.Store.Commit(ctx, writes...))
 }
 
-func (r *remote) wrote(writes []ledger.Write, err error) error {
+func (r *remote) wrote(writes []store.Write, err error) error {
 	for _, w := range writes {
 		r.requests.Add(1)
 		r.bytes.Add(int64(len(w.Body)))
@@ -222,7 +224,7 @@ func TestWritersKilledAfterAnyWriteLoseNothing(t *testing.T) {
 	for seed := range uint64(10) {
 		steps := randomWeek(seed, 20)
 		var writes atomic.Uint64
-		s := story.New(t, &remote{Store: inMemory(t), kill: func([]ledger.Write) bool {
+		s := story.New(t, &remote{Store: inMemory(t), kill: func([]store.Write) bool {
 			n := writes.Add(1)
 			return n < 400 && rand.New(rand.NewPCG(seed, n)).IntN(8) == 0
 		}})
@@ -263,12 +265,12 @@ func TestWorkPerChangeDoesNotGrowWithHistory(t *testing.T) {
 }
 
 func TestNoMomentOfIndexingLeavesAMovedResourceUnmanaged(t *testing.T) {
-	ledgertest.Each(t, func(t *testing.T, store ledger.Store) {
-		watched := &remote{Store: store}
-		s, reader := story.New(t, watched), story.New(t, &remote{Store: store})
+	storetest.Each(t, func(t *testing.T, db store.Store) {
+		watched := &remote{Store: db}
+		s, reader := story.New(t, watched), story.New(t, &remote{Store: db})
 		s.Save("network", at(0), story.Group("web", web))
 		seen := map[string]bool{}
-		watched.kill = func([]ledger.Write) bool {
+		watched.kill = func([]store.Write) bool {
 			verdicts, err := reader.Explain(t.Context(), []*cloudtrail.Record{dana.OpenPort(at(20), web, 22)})
 			if err != nil {
 				t.Fatal(err)

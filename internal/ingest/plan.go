@@ -8,19 +8,20 @@ import (
 	"slices"
 	"time"
 
-	"github.com/driftledger/driftledger/internal/drift"
+	"github.com/driftledger/driftledger/internal/finding"
 	"github.com/driftledger/driftledger/internal/ledger"
+	"github.com/driftledger/driftledger/internal/terraform/plan"
 )
 
 // Plan takes in a plan that has just been received. See PlanReceived.
-func (in *Ingester) Plan(ctx context.Context, p drift.Plan) (Tally, error) {
+func (in *Ingester) Plan(ctx context.Context, p plan.Plan) (Tally, error) {
 	return in.PlanReceived(ctx, p, in.Now())
 }
 
 // PlanReceived takes in a plan: it closes the findings whose drift the plan shows to be gone, and opens one
 // for drift that it found and no record explains. It fails with drift.FromTheFuture if the plan is dated after
 // it was received, and with drift.ErrOtherResources if it is not of the state's resources.
-func (in *Ingester) PlanReceived(ctx context.Context, p drift.Plan, received time.Time) (Tally, error) {
+func (in *Ingester) PlanReceived(ctx context.Context, p plan.Plan, received time.Time) (Tally, error) {
 	p, err := p.Dated(received)
 	if err != nil {
 		return Tally{}, err
@@ -36,7 +37,7 @@ func (in *Ingester) PlanReceived(ctx context.Context, p drift.Plan, received tim
 		if err != nil {
 			return err
 		}
-		if err := p.CheckAgainst(tenures); err != nil {
+		if err := finding.CheckPlan(p, tenures); err != nil {
 			return err
 		}
 		switch tied, found, err := w.ledger.PlanAt(ctx, p.State, p.Time); {
@@ -48,7 +49,7 @@ func (in *Ingester) PlanReceived(ctx context.Context, p drift.Plan, received tim
 		if err := w.ledger.StorePlan(ctx, p); err != nil {
 			return err
 		}
-		return w.takePlan(ctx, p.PlanSummary, p.Observations)
+		return w.takePlan(ctx, p.Summary, p.Observations)
 	})
 }
 
@@ -57,14 +58,14 @@ func (w *work) takeStoredPlan(ctx context.Context, p ledger.StoredPlan) error {
 	if err != nil {
 		return err
 	}
-	return w.takePlan(ctx, p.PlanSummary, observations)
+	return w.takePlan(ctx, p.Summary, observations)
 }
 
 // takePlan brings the findings into line with a stored plan.
-func (w *work) takePlan(ctx context.Context, p drift.PlanSummary, observations map[string]*drift.PlanObservation) error {
+func (w *work) takePlan(ctx context.Context, p plan.Summary, observations map[string]*plan.Observation) error {
 	judge, facts := w.judge(ctx)
 	state, _ := facts.State(p.State)
-	var found []drift.Entry
+	var found []finding.Entry
 	for _, address := range slices.Sorted(maps.Keys(observations)) {
 		o := observations[address]
 		if !o.FoundChange() {
@@ -74,7 +75,7 @@ func (w *work) takePlan(ctx context.Context, p drift.PlanSummary, observations m
 		if err != nil {
 			return err
 		}
-		if e, ok := judge.PlanDrift(state, p.Time, held, o); ok {
+		if e, ok := judge.PlanDrift(state, p.Time, held, finding.Observed{Observation: o}); ok {
 			found = append(found, e)
 		}
 	}

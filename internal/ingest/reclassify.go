@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/driftledger/driftledger/internal/base/stream"
 	"github.com/driftledger/driftledger/internal/ledger"
 )
 
@@ -11,7 +12,7 @@ import (
 // After each step it calls progress with the number of changes that the step took.
 func (in *Ingester) Reclassify(ctx context.Context, since time.Time, progress func(int)) (Tally, error) {
 	var total Tally
-	for changes, err := range in.Ledger.KeysSince(ctx, since, roundSize) {
+	for changes, err := range stream.Pages(in.Ledger.KeysSince(ctx, since), roundSize) {
 		if err != nil {
 			return total, err
 		}
@@ -19,7 +20,8 @@ func (in *Ingester) Reclassify(ctx context.Context, since time.Time, progress fu
 			w.revisit(ledger.ByConfiguration, changes)
 			return w.drain(ctx)
 		})
-		if total.Add(tally); err != nil {
+		total.Add(tally)
+		if err != nil {
 			return total, err
 		}
 		progress(len(changes))

@@ -10,12 +10,14 @@ import (
 	"github.com/driftledger/driftledger/internal/cloudtrail"
 	"github.com/driftledger/driftledger/internal/ingest"
 	"github.com/driftledger/driftledger/internal/ledger"
-	"github.com/driftledger/driftledger/internal/ledger/ledgertest"
+	"github.com/driftledger/driftledger/internal/store"
+	"github.com/driftledger/driftledger/internal/store/dynamo"
+	"github.com/driftledger/driftledger/internal/testkit/storetest"
 	"github.com/driftledger/driftledger/internal/testkit/story"
 )
 
 func TestAWriterSeesTheStatesThatAnotherIndexed(t *testing.T) {
-	ledgertest.Each(t, func(t *testing.T, store ledger.Store) {
+	storetest.Each(t, func(t *testing.T, store store.Store) {
 		one, other := story.New(t, store), story.New(t, store)
 		one.Save("network", at(0), story.Group("web", web))
 		one.Play(dana.OpenPort(at(10), web, 22))
@@ -29,12 +31,12 @@ func TestAWriterSeesTheStatesThatAnotherIndexed(t *testing.T) {
 }
 
 func TestAStateWhoseBatchWasUndoneClaimsNothing(t *testing.T) {
-	ledgertest.Each(t, func(t *testing.T, store ledger.Store) {
+	storetest.Each(t, func(t *testing.T, store store.Store) {
 		s, failure := story.New(t, store), errors.New("the disk is full")
 		s.Save("network", at(0), story.Group("web", web))
 		address := "network:aws_security_group.db platform"
 		err := s.Together(t.Context(), func(within *ingest.Ingester) error {
-			if within.Ledger.Exclusive() {
+			if _, remote := store.(*dynamo.Store); !remote {
 				address = ": ops"
 			}
 			_, err := within.Index(t.Context(), s.Version("network", at(20), story.Group("web", web), story.Group("db", db)))

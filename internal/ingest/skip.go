@@ -2,11 +2,11 @@ package ingest
 
 import (
 	"github.com/driftledger/driftledger/internal/catalog"
+	"github.com/driftledger/driftledger/internal/change/effect"
+	"github.com/driftledger/driftledger/internal/change/origin"
 	"github.com/driftledger/driftledger/internal/cloudtrail"
 	"github.com/driftledger/driftledger/internal/config"
-	"github.com/driftledger/driftledger/internal/drift"
-	"github.com/driftledger/driftledger/internal/drift/effect"
-	"github.com/driftledger/driftledger/internal/drift/origin"
+	"github.com/driftledger/driftledger/internal/judge"
 )
 
 // SkipReads is a cloudtrail.Skip for the records that are reads whatever else they hold, and issue no session.
@@ -16,7 +16,7 @@ func SkipReads(source, name string, readOnly bool) bool {
 
 // SkipUnstored is SkipReads that also skips the writes that are operations whatever else they hold.
 func SkipUnstored(cfg *config.Config) cloudtrail.Skip {
-	judge := drift.Judge{Config: cfg}
+	judge := judge.Judge{Config: cfg}
 	return func(source, name string, readOnly bool) bool {
 		if readOnly {
 			return SkipReads(source, name, readOnly)

@@ -8,8 +8,9 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/driftledger/driftledger/internal/ledger"
-	"github.com/driftledger/driftledger/internal/ledger/ledgertest"
-	"github.com/driftledger/driftledger/internal/notify/alert"
+	"github.com/driftledger/driftledger/internal/notify"
+	"github.com/driftledger/driftledger/internal/store"
+	"github.com/driftledger/driftledger/internal/testkit/storetest"
 	"github.com/driftledger/driftledger/internal/testkit/story"
 )
 
@@ -26,7 +27,7 @@ var (
 // onEachStore tells a story on SQLite and on DynamoDB.
 func onEachStore(t *testing.T, tell func(t *testing.T, s *story.Stage)) {
 	t.Helper()
-	ledgertest.Each(t, func(t *testing.T, store ledger.Store) { tell(t, story.New(t, store)) })
+	storetest.Each(t, func(t *testing.T, store store.Store) { tell(t, story.New(t, store)) })
 }
 
 func wantChanges(t *testing.T, s *story.Stage, want ...string) {
@@ -54,7 +55,7 @@ func wantFindings(t *testing.T, s *story.Stage, want ...string) {
 
 func wantAlertsIn(t *testing.T, s *story.Stage, want ...string) {
 	t.Helper()
-	messages, err := alert.Preview(t.Context(), s.Ledger, s.Config)
+	messages, err := notify.Preview(t.Context(), s.Ledger, s.Config)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -3,10 +3,11 @@ package ingest
 import (
 	"maps"
 
-	"github.com/driftledger/driftledger/internal/drift"
-	"github.com/driftledger/driftledger/internal/drift/effect"
-	"github.com/driftledger/driftledger/internal/drift/origin"
+	"github.com/driftledger/driftledger/internal/change/effect"
+	"github.com/driftledger/driftledger/internal/change/origin"
+	"github.com/driftledger/driftledger/internal/judge"
 	"github.com/driftledger/driftledger/internal/ledger"
+	"github.com/driftledger/driftledger/internal/outbox"
 )
 
 // Tally counts what a piece of work did.
@@ -21,11 +22,11 @@ type Tally struct {
 	Closed     int // findings
 	Withdrawn  int // findings
 	// Conversations have new alerts. The index of unsent alerts may not show them yet.
-	Conversations map[ledger.Conversation]bool
+	Conversations map[outbox.Conversation]bool
 }
 
 func newTally() Tally {
-	return Tally{Effects: map[effect.Effect]int{}, Origins: map[origin.Origin]int{}, Conversations: map[ledger.Conversation]bool{}}
+	return Tally{Effects: map[effect.Effect]int{}, Origins: map[origin.Origin]int{}, Conversations: map[outbox.Conversation]bool{}}
 }
 
 // Add adds another tally to this one. The zero Tally is ready for it.
@@ -39,7 +40,7 @@ func (t *Tally) Add(other Tally) {
 	t.Closed += other.Closed
 	t.Withdrawn += other.Withdrawn
 	if t.Conversations == nil {
-		t.Conversations = map[ledger.Conversation]bool{}
+		t.Conversations = map[outbox.Conversation]bool{}
 	}
 	maps.Copy(t.Conversations, other.Conversations)
 }
@@ -55,7 +56,7 @@ func sum[K comparable](to, from map[K]int) map[K]int {
 }
 
 // count notes what became of one change, of which so many copies were given.
-func (t *Tally) count(c *drift.Change, outcome ledger.Outcome, copies int) {
+func (t *Tally) count(c *judge.Change, outcome ledger.Outcome, copies int) {
 	t.Repeated += copies
 	switch outcome {
 	case ledger.Added:

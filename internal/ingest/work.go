@@ -3,22 +3,25 @@ package ingest
 import (
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 	"time"
 
+	"github.com/driftledger/driftledger/internal/base/parallel"
+	"github.com/driftledger/driftledger/internal/change/origin"
 	"github.com/driftledger/driftledger/internal/cloudtrail"
 	"github.com/driftledger/driftledger/internal/config"
-	"github.com/driftledger/driftledger/internal/config/deployment"
-	"github.com/driftledger/driftledger/internal/drift"
-	"github.com/driftledger/driftledger/internal/drift/origin"
+	"github.com/driftledger/driftledger/internal/deployment"
+	"github.com/driftledger/driftledger/internal/judge"
 	"github.com/driftledger/driftledger/internal/ledger"
+	"github.com/driftledger/driftledger/internal/store"
 )
 
 const (
 	// roundSize is about how many changes are in memory at once.
 	roundSize = 1000
-	// mostRetakes bounds how often other writers can make one change be judged again.
-	mostRetakes = 20
+	// maxRetakes bounds how often other writers can make one change be judged again.
+	maxRetakes = 20
 )
 
 // work is a queue of changes to judge. Storing one can add others to it.
@@ -41,6 +44,10 @@ type job struct {
 	copies  []*cloudtrail.Record
 	cause   ledger.Cause
 	retakes int
+
+	// Its round fills these in: the record as merged from all copies, and the last stored revision.
+	observation *judge.Observation
+	previous    *ledger.Revision
 }
 
 func (w *work) enqueue(key string, cause ledger.Cause) *job {
@@ -65,8 +72,8 @@ func (w *work) revisit(cause ledger.Cause, changes []string) {
 
 // retake queues a change again, because another writer acted while it was being stored.
 func (w *work) retake(j *job, copies []*cloudtrail.Record) error {
-	if j.retakes == mostRetakes {
-		return fmt.Errorf("change %s: %w", j.key, ledger.ErrConflict)
+	if j.retakes == maxRetakes {
+		return fmt.Errorf("change %s: %w", j.key, store.ErrConflict)
 	}
 	again := w.enqueue(j.key, ledger.ByRace)
 	again.copies, again.retakes = append(again.copies, copies...), j.retakes+1
@@ -93,9 +100,9 @@ func (w *work) drain(ctx context.Context) error {
 }
 
 // judge returns a judge that reads every fact afresh.
-func (w *work) judge(ctx context.Context) (drift.Judge, *facts) {
-	f := &facts{ctx: ctx, ledger: w.ledger}
-	return drift.Judge{Config: w.config, Facts: f, Now: w.now()}, f
+func (w *work) judge(ctx context.Context) (judge.Judge, *facts) {
+	f := &facts{ctx: ctx, ledger: w.ledger, answers: map[any]any{}}
+	return judge.Judge{Config: w.config, Facts: f, Now: w.now()}, f
 }
 
 // learnSessions stores the sessions that records issued, and queues the changes that await them.
@@ -106,31 +113,21 @@ func (w *work) learnSessions(ctx context.Context, records []*cloudtrail.Record) 
 			sessions = append(sessions, s)
 		}
 	}
-	return w.gather(ctx, ledger.BySession, len(sessions), func(ctx context.Context, i int) ([]string, error) {
-		if err := w.ledger.AddSession(ctx, sessions[i]); err != nil {
+	awaiting, err := parallel.Map(ctx, sessions, func(ctx context.Context, s origin.Session) ([]string, error) {
+		if err := w.ledger.AddSession(ctx, s); err != nil {
 			return nil, err
 		}
-		return w.ledger.Awaiting(ctx, sessions[i].Key)
+		return w.ledger.AwaitingSession(ctx, s.Key)
 	})
+	w.revisit(ledger.BySession, slices.Concat(awaiting...))
+	return err
 }
 
-// stir queues the changes that late facts bear on, but for those that are being judged anyway.
-func (w *work) stir(ctx context.Context, cause ledger.Cause, stirs []ledger.Stir, except map[string]bool) error {
-	return w.gather(ctx, cause, len(stirs), func(ctx context.Context, i int) ([]string, error) {
-		changes, err := w.ledger.Watchers(ctx, stirs[i])
-		return slices.DeleteFunc(changes, func(key string) bool { return except[key] }), err
+// revisitNamed queues the changes to the resources of some names, each from the time given, but for those that are being judged anyway.
+func (w *work) revisitNamed(ctx context.Context, cause ledger.Cause, since map[string]time.Time, except map[string]bool) error {
+	found, err := parallel.Map(ctx, slices.Collect(maps.Keys(since)), func(ctx context.Context, name string) ([]string, error) {
+		return w.ledger.ChangesNaming(ctx, name, since[name], cause == ledger.BySighting)
 	})
-}
-
-// gather queues the changes that n lookups find.
-func (w *work) gather(ctx context.Context, cause ledger.Cause, n int, find func(context.Context, int) ([]string, error)) error {
-	found := make([][]string, n)
-	err := w.ledger.Each(ctx, n, func(ctx context.Context, i int) (err error) {
-		found[i], err = find(ctx, i)
-		return err
-	})
-	for _, changes := range found {
-		w.revisit(cause, changes)
-	}
+	w.revisit(cause, slices.DeleteFunc(slices.Concat(found...), func(key string) bool { return except[key] }))
 	return err
 }

@@ -5,7 +5,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/driftledger/driftledger/internal/drift/tenure"
+	"github.com/driftledger/driftledger/internal/base/parallel"
+	"github.com/driftledger/driftledger/internal/change/tenure"
+	"github.com/driftledger/driftledger/internal/store"
 )
 
 // AddressPattern selects Terraform addresses: one, and all beneath it (a module's resources, or a
@@ -55,23 +57,19 @@ func (l *Ledger) TenuresAt(ctx context.Context, state string, pattern AddressPat
 		}
 	}
 	start, _, _ := strings.Cut(string(pattern), "*")
-	start = keyEscaper.Replace(start)
-	start = strings.ToValidUTF8(start[:min(len(start), longestKeyPart/2)], "") // all that a long key keeps
 	found := make([][]tenure.Tenure, len(states)*addressShards)
-	err := l.Each(ctx, len(found), func(ctx context.Context, i int) error {
-		all, err := values[tenure.Tenure](ctx, l.store, Prefixed(addressPartition(states[i/addressShards], i%addressShards), start))
+	err := parallel.Each(ctx, len(found), func(ctx context.Context, i int) error {
+		all, err := store.Values[tenure.Tenure](ctx, l.Store, store.Prefixed(addressPartition(states[i/addressShards], i%addressShards), store.StartOf(start)))
 		found[i] = slices.DeleteFunc(all, func(t tenure.Tenure) bool { return !pattern.Matches(t.Address) })
 		return err
 	})
 	tenures := slices.Concat(found...)
-	slices.SortFunc(tenures, func(a, b tenure.Tenure) int {
-		return slices.Compare([]string{a.State, a.Address}, []string{b.State, b.Address})
-	})
+	slices.SortFunc(tenures, byAddress)
 	return tenures, err
 }
 
-// namesIn lists the names whose histories hold, or point to, every change to what the tenures held.
-func namesIn(tenures []tenure.Tenure) []string {
+// NamesIn lists the names whose histories hold, or point to, every change to what the tenures held.
+func NamesIn(tenures []tenure.Tenure) []string {
 	var names []string
 	for _, t := range tenures {
 		for _, key := range t.Keys() {

@@ -1,18 +1,24 @@
 package ledger
 
-import "context"
+import (
+	"context"
 
-func configurationKey(hash string) Key { return Key{join("configuration", hash), "text"} }
+	"github.com/driftledger/driftledger/internal/store"
+)
+
+func configurationKey(hash string) store.Key {
+	return store.At(store.Join("configuration", hash), "text")
+}
 
 // Configuration gives the text of a configuration that verdicts were reached under, by the hash that they carry.
 func (l *Ledger) Configuration(ctx context.Context, hash string) (text []byte, found bool, err error) {
-	kept, err := get[string](ctx, l.store, configurationKey(hash))
-	return []byte(kept.value), kept.version > 0, err
+	kept, err := store.Read[string](ctx, l.Store, configurationKey(hash))
+	return []byte(kept.Value), kept.Version > 0, err
 }
 
 // LastConfiguration gives the hash that the latest verdict carries, or "" if there is none. It reads an index that may lag.
 func (l *Ledger) LastConfiguration(ctx context.Context) (string, error) {
-	last, err := values[*Revision](ctx, l.store, Query{Index: ByRecording, Partition: "change", Descending: true, Limit: 1})
+	last, err := store.Values[*Revision](ctx, l.Store, store.Query{Index: store.ByRecording, Partition: "change", Descending: true, Limit: 1})
 	if len(last) == 0 {
 		return "", err
 	}
@@ -22,13 +28,13 @@ func (l *Ledger) LastConfiguration(ctx context.Context) (string, error) {
 // KeepConfiguration stores a configuration's text. Of several that mean the same, the first stays.
 func (l *Ledger) KeepConfiguration(ctx context.Context, hash, text string) error {
 	// A mark is read in place of the text, which may be large and is asked after by every batch.
-	mark := Key{configurationKey(hash).Partition, "kept"}
-	if kept, err := get[bool](ctx, l.store, mark); kept.value || err != nil {
+	mark := store.At(configurationKey(hash).Partition, "kept")
+	if kept, err := store.Read[bool](ctx, l.Store, mark); kept.Value || err != nil {
 		return err
 	}
-	if _, err := l.store.Put(ctx, stored[string]{key: configurationKey(hash)}.next(text)); err != nil {
+	if _, err := l.Store.Put(ctx, store.Create(configurationKey(hash), text)); err != nil {
 		return err
 	}
-	_, err := l.store.Put(ctx, set(mark, true))
+	_, err := l.Store.Put(ctx, store.Set(mark, true))
 	return err
 }

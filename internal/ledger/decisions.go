@@ -3,23 +3,24 @@ package ledger
 import (
 	"context"
 
-	"github.com/driftledger/driftledger/internal/drift"
+	"github.com/driftledger/driftledger/internal/finding"
+	"github.com/driftledger/driftledger/internal/store"
 )
 
 // A review can come after its finding has closed, so it is kept beside the history, not in it.
-func reviewKey(e *drift.Episode) Key {
-	return Key{historyOf(e.Subject), join(reviewPrefix, e.Subject.Scope, stamp(e.Finding.Review.Of))}
+func reviewKey(e *finding.Episode) store.Key {
+	return store.At(historyOf(e.Subject), store.Join(reviewPrefix, e.Subject.Scope, store.Stamp(e.Finding.Review.Of)))
 }
 
 // decisionsOf is the index partition of the decisions in one resource's history, which may be few among many changes.
-func decisionsOf(s drift.Subject) string { return join("decision", s.Name, s.Scope) }
+func decisionsOf(s finding.Subject) string { return store.Join("decision", s.Name, s.Scope) }
 
 // Decide takes a decision on a finding, as of the ledger's clock, and returns the finding as it then
 // stands. A repeat alters nothing and is not stored. One that the rules forbid fails with a drift.Refusal.
-func (l *Ledger) Decide(ctx context.Context, id string, d drift.Decision, may drift.Approvers) (f *drift.Finding, changed bool, err error) {
-	d.At = l.now().UTC()
+func (l *Ledger) Decide(ctx context.Context, id string, d finding.Decision, may finding.Approvers) (f *finding.Finding, changed bool, err error) {
+	d.At = l.Now().UTC()
 	err = l.Batch(ctx, func(l *Ledger) error {
-		if err := Contend(ctx, func() (err error) {
+		if err := store.Contend(ctx, func() (err error) {
 			changed, err = l.decide(ctx, id, d, may)
 			return err
 		}); err != nil {
@@ -31,13 +32,13 @@ func (l *Ledger) Decide(ctx context.Context, id string, d drift.Decision, may dr
 	return f, changed, err
 }
 
-func (l *Ledger) decide(ctx context.Context, id string, d drift.Decision, may drift.Approvers) (bool, error) {
+func (l *Ledger) decide(ctx context.Context, id string, d finding.Decision, may finding.Approvers) (bool, error) {
 	at, err := l.locate(ctx, id)
 	if err != nil {
 		return false, err
 	}
 	// The head is read first, so that the commit fails if the finding moves after it is checked.
-	h, err := get[head](ctx, l.store, headKey(at.Subject))
+	h, err := store.Read[head](ctx, l.Store, headKey(at.Subject))
 	if err != nil {
 		return false, err
 	}
@@ -49,7 +50,7 @@ func (l *Ledger) decide(ctx context.Context, id string, d drift.Decision, may dr
 		return false, err
 	}
 	var actors []string
-	if d.Verb == drift.Approve || d.Verb == drift.MarkReviewed {
+	if d.Verb == finding.Approve || d.Verb == finding.MarkReviewed {
 		for e, err := range l.entriesIn(ctx, episode, false) {
 			if err != nil {
 				return false, err
@@ -64,11 +65,11 @@ func (l *Ledger) decide(ctx context.Context, id string, d drift.Decision, may dr
 		return false, err
 	}
 
-	f := filed{Entry: d.Entry(episode, h.value.Timeline), Seq: 1, loud: true}
-	f.indexed.Set(ByTime, Key{"decision", join(stamp(d.At), string(f.Position), d.Finding)})
-	f.indexed.Set(ByRecording, f.indexed.In(ByTime))
-	if d.Verb != drift.MarkReviewed {
-		f.indexed.Set(ByState, Key{decisionsOf(at.Subject), string(f.Position)})
+	f := filed{Entry: d.Entry(episode, h.Value.Timeline), Seq: 1, loud: true}
+	f.indexed.Set(store.ByTime, store.At("decision", store.Join(store.Stamp(d.At), string(f.Position), d.Finding)))
+	f.indexed.Set(store.ByRecording, f.indexed.In(store.ByTime))
+	if d.Verb != finding.MarkReviewed {
+		f.indexed.Set(store.ByState, store.At(decisionsOf(at.Subject), string(f.Position)))
 		_, err = l.settle(ctx, &history{subject: at.Subject, entries: []*filed{&f}, head: h})
 		return true, err
 	}
@@ -76,38 +77,34 @@ func (l *Ledger) decide(ctx context.Context, id string, d drift.Decision, may dr
 	if err != nil {
 		return false, err
 	}
-	review := Write{Item: Item{Key: reviewKey(episode), Version: 1, Body: f.ready().body, Indexed: f.indexed}, If: IfNext}
-	return true, l.store.Commit(ctx, append(refresh, review)...)
+	review := store.Write{Item: store.Item{Key: reviewKey(episode), Version: 1, Body: f.ready().body, Indexed: f.indexed}, If: store.IfNext}
+	return true, l.Store.Commit(ctx, append(refresh, review)...)
 }
 
 // DecisionsOn gives the decisions that bear on a finding, whatever id it had when they were taken.
 // It reads an index that may lag.
-func (l *Ledger) DecisionsOn(ctx context.Context, id string) ([]drift.Decision, error) {
+func (l *Ledger) DecisionsOn(ctx context.Context, id string) ([]finding.Decision, error) {
 	episode, err := l.episode(ctx, id)
 	if err != nil {
 		return nil, err
 	}
-	return l.decisionsIn(ctx, episode)
-}
-
-func (l *Ledger) decisionsIn(ctx context.Context, episode *drift.Episode) ([]drift.Decision, error) {
-	q := Query{Index: ByState, Partition: decisionsOf(episode.Subject), From: string(episode.First)}
+	q := store.Query{Index: store.ByState, Partition: decisionsOf(episode.Subject), From: string(episode.First)}
 	if episode.End != "" {
 		q.To = string(episode.End) + "$"
 	}
-	var decisions []drift.Decision
-	for found, err := range query[filed](ctx, l.store, q) {
+	var decisions []finding.Decision
+	for found, err := range store.Stream[filed](ctx, l.Store, q) {
 		if err != nil {
 			return nil, err
 		}
-		decisions = append(decisions, *found.value.decision())
+		decisions = append(decisions, *found.Value.decision())
 	}
 	if episode.Finding.Review == nil {
 		return decisions, nil
 	}
-	q = derivedFrom(episode.Subject, reviewPrefix, drift.At(episode.Finding.OpenedAt))
+	q = derivedFrom(episode.Subject, reviewPrefix, finding.At(episode.Finding.OpenedAt))
 	q.To = reviewKey(episode).Sort + "$"
-	reviews, err := values[filed](ctx, l.store, q)
+	reviews, err := store.Values[filed](ctx, l.Store, q)
 	for _, review := range reviews {
 		decisions = append(decisions, *review.decision())
 	}

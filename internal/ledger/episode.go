@@ -7,44 +7,45 @@ import (
 	"iter"
 	"strings"
 
-	"github.com/driftledger/driftledger/internal/drift"
+	"github.com/driftledger/driftledger/internal/finding"
+	"github.com/driftledger/driftledger/internal/store"
 )
 
 // ErrNoFinding means that no finding has the id, or that it was withdrawn.
 var ErrNoFinding = errors.New("there is no such finding")
 
-// mostRefreshed is how many of a finding's latest alerts are shown again when it changes.
-const mostRefreshed = 20
+// maxRefreshed is how many of a finding's latest alerts are shown again when it changes.
+const maxRefreshed = 20
 
 // location is where a finding id was last seen to start. The id of a finding that late evidence
 // has merged or renamed leads to the one that now spans that place.
 type location struct {
-	Subject drift.Subject  `json:"subject"`
-	First   drift.Position `json:"first"`
+	Subject finding.Subject  `json:"subject"`
+	First   finding.Position `json:"first"`
 }
 
-func locationKey(id string) Key { return Key{join("finding", id), "location"} }
+func locationKey(id string) store.Key { return store.At(store.Join("finding", id), "location") }
 
 func (l *Ledger) locate(ctx context.Context, id string) (location, error) {
-	found, err := get[location](ctx, l.store, locationKey(strings.ToLower(strings.TrimSpace(id))))
-	if err == nil && found.version == 0 {
+	found, err := store.Read[location](ctx, l.Store, locationKey(strings.ToLower(strings.TrimSpace(id))))
+	if err == nil && found.Version == 0 {
 		err = fmt.Errorf("%q: %w", id, ErrNoFinding)
 	}
-	return found.value, err
+	return found.Value, err
 }
 
-func (l *Ledger) episodeAt(ctx context.Context, subject drift.Subject, at drift.Position) (*drift.Episode, error) {
+func (l *Ledger) episodeAt(ctx context.Context, subject finding.Subject, at finding.Position) (*finding.Episode, error) {
 	q := derivedFrom(subject, findingPrefix, "")
 	q.To, q.Descending, q.Limit = q.From+string(at)+"$", true, 1
-	for found, err := range query[*drift.Episode](ctx, l.store, q) {
-		if err != nil || found.value.Spans(at) {
-			return found.value, err
+	for found, err := range store.Stream[*finding.Episode](ctx, l.Store, q) {
+		if err != nil || found.Value.Spans(at) {
+			return found.Value, err
 		}
 	}
 	return nil, fmt.Errorf("%w: it was withdrawn", ErrNoFinding)
 }
 
-func (l *Ledger) episode(ctx context.Context, id string) (*drift.Episode, error) {
+func (l *Ledger) episode(ctx context.Context, id string) (*finding.Episode, error) {
 	at, err := l.locate(ctx, id)
 	if err != nil {
 		return nil, err
@@ -53,7 +54,7 @@ func (l *Ledger) episode(ctx context.Context, id string) (*drift.Episode, error)
 }
 
 // Finding gives the finding that has an id, or that has superseded it.
-func (l *Ledger) Finding(ctx context.Context, id string) (*drift.Finding, error) {
+func (l *Ledger) Finding(ctx context.Context, id string) (*finding.Finding, error) {
 	e, err := l.episode(ctx, id)
 	if err != nil {
 		return nil, err
@@ -62,7 +63,7 @@ func (l *Ledger) Finding(ctx context.Context, id string) (*drift.Finding, error)
 }
 
 // FindingOf gives the finding that an alert belongs to, with only its latest event id.
-func (l *Ledger) FindingOf(ctx context.Context, a *drift.Alert) (*drift.Finding, error) {
+func (l *Ledger) FindingOf(ctx context.Context, a *finding.Alert) (*finding.Finding, error) {
 	if a.Position == "" {
 		return nil, ErrNoFinding
 	}
@@ -74,29 +75,31 @@ func (l *Ledger) FindingOf(ctx context.Context, a *drift.Alert) (*drift.Finding,
 }
 
 // complete adds to a stored finding what depends on the clock, and its review.
-func (l *Ledger) complete(ctx context.Context, e *drift.Episode) error {
-	if e.Finding = e.Finding.AsOf(l.now()).Worded(); e.Finding.Review == nil {
+func (l *Ledger) complete(ctx context.Context, e *finding.Episode) error {
+	e.Finding = e.Finding.AsOf(l.Now()).Worded()
+	if e.Finding.Review == nil {
 		return nil
 	}
-	review, err := get[filed](ctx, l.store, reviewKey(e))
-	if review.version > 0 {
-		e.Finding.Review.By = review.value.decision().By
+	review, err := store.Read[filed](ctx, l.Store, reviewKey(e))
+	if review.Version > 0 {
+		e.Finding.Review.By = review.Value.decision().By
 	}
 	return err
 }
 
 // entriesIn streams an episode's entries: all of them in order, or from its latest change backwards.
-func (l *Ledger) entriesIn(ctx context.Context, e *drift.Episode, backwards bool) iter.Seq2[*drift.Entry, error] {
+func (l *Ledger) entriesIn(ctx context.Context, e *finding.Episode, backwards bool) iter.Seq2[*finding.Entry, error] {
 	q, last := entriesAround(e.Subject, e.First), e.End
-	if q.Descending = backwards; backwards {
+	q.Descending = backwards
+	if backwards {
 		last = e.Latest
 	}
 	if last != "" {
 		q.To = entryKey(e.Subject, last).Sort + "$"
 	}
-	return func(yield func(*drift.Entry, error) bool) {
-		for found, err := range query[filed](ctx, l.store, q) {
-			if (err != nil || found.value.Subject == e.Subject) && !yield(&found.value.Entry, err) {
+	return func(yield func(*finding.Entry, error) bool) {
+		for found, err := range store.Stream[filed](ctx, l.Store, q) {
+			if (err != nil || found.Value.Subject == e.Subject) && !yield(&found.Value.Entry, err) {
 				return
 			}
 		}
@@ -113,23 +116,18 @@ func (l *Ledger) Refresh(ctx context.Context, id string) error {
 	if err != nil {
 		return err
 	}
-	_, err = l.store.Put(ctx, writes...)
-	return err
+	return store.PutAll(ctx, l.Store, writes...)
 }
 
 // requeue gives the writes that Refresh makes.
-func (l *Ledger) requeue(ctx context.Context, episode *drift.Episode) ([]Write, error) {
-	alerts, err := l.latestAlerts(ctx, episode, func(drift.Position) bool { return false })
-	var writes []Write
-	for _, a := range alerts {
-		writes = append(writes, queueAlert(a)...)
-	}
-	return writes, err
+func (l *Ledger) requeue(ctx context.Context, episode *finding.Episode) ([]store.Write, error) {
+	alerts, err := l.latestAlerts(ctx, episode, func(finding.Position) bool { return false })
+	return l.enqueue(alerts...), err
 }
 
 // latestAlerts gives an episode's latest stored alerts as they are queued, but for those at some positions.
-func (l *Ledger) latestAlerts(ctx context.Context, episode *drift.Episode, except func(drift.Position) bool) ([]*drift.Alert, error) {
-	var alerts []*drift.Alert
+func (l *Ledger) latestAlerts(ctx context.Context, episode *finding.Episode, except func(finding.Position) bool) ([]*finding.Alert, error) {
+	var alerts []*finding.Alert
 	for e, err := range l.entriesIn(ctx, episode, true) {
 		if err != nil {
 			return nil, err
@@ -137,7 +135,7 @@ func (l *Ledger) latestAlerts(ctx context.Context, episode *drift.Episode, excep
 		if episode.Announces(e) && !except(e.Position) {
 			alerts = append(alerts, episode.Held(e.Alert()))
 		}
-		if len(alerts) == mostRefreshed {
+		if len(alerts) == maxRefreshed {
 			break
 		}
 	}

@@ -5,15 +5,15 @@ import (
 	"slices"
 	"time"
 
-	"github.com/driftledger/driftledger/internal/drift"
-	"github.com/driftledger/driftledger/internal/drift/ownership"
-	"github.com/driftledger/driftledger/internal/drift/tenure"
+	"github.com/driftledger/driftledger/internal/change/ownership"
+	"github.com/driftledger/driftledger/internal/change/tenure"
+	"github.com/driftledger/driftledger/internal/finding"
 )
 
 // evidence is the state versions and plans that bear on a stretch of one resource's history.
 type evidence struct {
 	*Ledger
-	subject drift.Subject
+	subject finding.Subject
 	since   time.Time
 	// tenures are those of the holders, their wholes, and the wholes' other parts.
 	tenures []tenure.Tenure
@@ -23,20 +23,20 @@ type evidence struct {
 
 // unreadPlan stands in a history for a plan whose observations are read only if the timeline needs them.
 type unreadPlan struct {
-	entry *drift.Entry
+	entry *finding.Entry
 	plan  StoredPlan
 }
 
 // findEvidence makes a resource follow the claims that bear on a timeline and the entries to come, and reads them.
 // It gives nil if none does.
-func (l *Ledger) findEvidence(ctx context.Context, subject drift.Subject, h *head, start drift.Timeline, entries []*drift.Entry) (*evidence, error) {
+func (l *Ledger) findEvidence(ctx context.Context, subject finding.Subject, h *head, start finding.Timeline, entries []*finding.Entry) (*evidence, error) {
 	ev := &evidence{Ledger: l, subject: subject, since: start.Last.Time(), lacking: map[ownership.Identity]bool{}}
-	if i := slices.IndexFunc(entries, func(e *drift.Entry) bool { return e.Alert() != nil }); i >= 0 && start.Idle() {
+	if i := slices.IndexFunc(entries, func(e *finding.Entry) bool { return e.Alert() != nil }); i >= 0 && start.Idle() {
 		ev.since = entries[i].Position.Time()
 	}
 	var (
 		keys    []ownership.Key
-		lists   []string
+		topics  []topic
 		seen    = map[ownership.Key]bool{}
 		related = map[ownership.Identity]bool{}
 	)
@@ -47,14 +47,14 @@ func (l *Ledger) findEvidence(ctx context.Context, subject drift.Subject, h *hea
 		}
 		for _, key := range holder.Keys {
 			if !seen[key] {
-				seen[key], keys, lists = true, append(keys, key), append(lists, claimFollowers(key))
+				seen[key], keys, topics = true, append(keys, key), append(topics, claimsTopic(key))
 			}
 		}
 	}
 	if len(keys) == 0 {
 		return nil, nil
 	}
-	if err := l.follow(ctx, subject, h, lists); err != nil {
+	if err := l.follow(ctx, subject, h, topics); err != nil {
 		return nil, err
 	}
 	for _, key := range keys {
@@ -66,13 +66,14 @@ func (l *Ledger) findEvidence(ctx context.Context, subject drift.Subject, h *hea
 	}
 	ev.tenures = tenure.Related(tenure.Union(ev.tenures), related)
 
-	lists = nil
+	topics = nil
 	for _, t := range ev.tenures {
-		if lists = append(lists, planFollowers(t.State)); ev.lacks(t) {
-			lists = append(lists, versionFollowers(t.State))
+		topics = append(topics, plansTopic(t.State))
+		if ev.lacks(t) {
+			topics = append(topics, versionsTopic(t.State))
 		}
 	}
-	return ev, l.follow(ctx, subject, h, lists)
+	return ev, l.follow(ctx, subject, h, topics)
 }
 
 func (ev *evidence) lacks(t tenure.Tenure) bool {
@@ -80,8 +81,8 @@ func (ev *evidence) lacks(t tenure.Tenure) bool {
 }
 
 // versions gives the entries of the state versions.
-func (ev *evidence) versions(ctx context.Context) ([]*drift.Entry, error) {
-	var departures []drift.DatedDeparture
+func (ev *evidence) versions(ctx context.Context) ([]*finding.Entry, error) {
+	var departures []finding.DatedDeparture
 	for _, t := range ev.tenures {
 		if ev.lacks(t) {
 			found, err := ev.departures(ctx, t)
@@ -110,11 +111,11 @@ func (ev *evidence) versions(ctx context.Context) ([]*drift.Entry, error) {
 		_, known := owners[t.State]
 		return !known
 	})
-	return drift.VersionEntries(ev.subject, current, owners, departures, ev.since), nil
+	return finding.VersionEntries(ev.subject, current, owners, departures, ev.since), nil
 }
 
 // departures lists the versions in which an address neither holds nor wants a resource that it had.
-func (ev *evidence) departures(ctx context.Context, t tenure.Tenure) ([]drift.DatedDeparture, error) {
+func (ev *evidence) departures(ctx context.Context, t tenure.Tenure) ([]finding.DatedDeparture, error) {
 	first := slices.IndexFunc(t.Spans, func(s tenure.Span) bool { return ev.lacking[s.Claim.Identity()] })
 	claim := t.Spans[first].Claim
 	left := slices.IndexFunc(t.Spans[first:], func(s tenure.Span) bool { return s.Claim.Identity() != claim.Identity() })
@@ -126,15 +127,15 @@ func (ev *evidence) departures(ctx context.Context, t tenure.Tenure) ([]drift.Da
 		return nil, err
 	}
 	versions, err := ev.VersionsSince(ctx, t.State, slices.MaxFunc([]time.Time{t.Spans[first+left].From, ev.since}, time.Time.Compare))
-	var departures []drift.DatedDeparture
+	var departures []finding.DatedDeparture
 	for _, v := range versions {
 		held := whole.At(v.Time)
 		unwanted := held == nil && v.Code.Omits(t.Address)
 		replaced := held != nil && held.Identity() != claim.Identity()
 		if (unwanted || replaced) && !tenure.HeldElsewhere(ev.tenures, t, claim, v.Time) {
-			departure := drift.Departure{State: t.State, Address: t.Address, Identity: claim.Identity(), Replaced: replaced}
+			departure := finding.Departure{State: t.State, Address: t.Address, Identity: claim.Identity(), Replaced: replaced}
 			departure.MayHaveMoved = unwanted && v.Code.MayHave(claim.Type)
-			departures = append(departures, drift.DatedDeparture{Departure: departure, Time: v.Time})
+			departures = append(departures, finding.DatedDeparture{Departure: departure, Time: v.Time})
 		}
 	}
 	return departures, err
@@ -149,14 +150,14 @@ func (ev *evidence) plans(ctx context.Context) ([]unreadPlan, error) {
 			return nil, err
 		}
 		for _, p := range plans {
-			unread = append(unread, unreadPlan{drift.PlanEntry(ev.subject, p.PlanSummary, nil, nil), p})
+			unread = append(unread, unreadPlan{finding.PlanEntry(ev.subject, p.Summary, nil, nil), p})
 		}
 	}
 	return unread, nil
 }
 
 // read gives a plan's entry with its observations.
-func (ev *evidence) read(ctx context.Context, p StoredPlan) (*drift.Entry, error) {
+func (ev *evidence) read(ctx context.Context, p StoredPlan) (*finding.Entry, error) {
 	var addresses []string
 	for _, t := range ev.tenures {
 		if t.State == p.State {
@@ -164,15 +165,15 @@ func (ev *evidence) read(ctx context.Context, p StoredPlan) (*drift.Entry, error
 		}
 	}
 	observations, err := ev.Observations(ctx, p, addresses)
-	return drift.PlanEntry(ev.subject, p.PlanSummary, ev.tenures, observations), err
+	return finding.PlanEntry(ev.subject, p.Summary, ev.tenures, observations), err
 }
 
 // locateHolder finds the instance at an address, for an entry of format 1, which kept no more than that.
-func (l *Ledger) locateHolder(ctx context.Context, state, address string, at time.Time) (drift.Holder, error) {
+func (l *Ledger) locateHolder(ctx context.Context, state, address string, at time.Time) (finding.Holder, error) {
 	held, err := l.TenureOf(ctx, state, address)
 	claim := held.Last(at).Claim
 	if err != nil || claim == nil {
-		return drift.Holder{}, err
+		return finding.Holder{}, err
 	}
-	return drift.Holder{Identity: claim.Identity(), Whole: claim.Identity(), Keys: claim.Keys()}, nil
+	return finding.Holder{Identity: claim.Identity(), Whole: claim.Identity(), Keys: claim.Keys()}, nil
 }

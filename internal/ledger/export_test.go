@@ -5,21 +5,22 @@ import (
 	"context"
 	"slices"
 
-	"github.com/driftledger/driftledger/internal/drift"
+	"github.com/driftledger/driftledger/internal/finding"
+	"github.com/driftledger/driftledger/internal/store"
 )
 
 // WholeHistories gives every event of each resource of a name, in order: all that is stored, and all its states' versions and plans.
-func (l *Ledger) WholeHistories(ctx context.Context, name string) (map[drift.Subject][]*drift.Entry, error) {
-	stored, err := values[filed](ctx, l.store, entriesFrom(name, ""))
+func (l *Ledger) WholeHistories(ctx context.Context, name string) (map[finding.Subject][]*finding.Entry, error) {
+	stored, err := store.Values[filed](ctx, l.Store, entriesFrom(name, ""))
 	if err != nil {
 		return nil, err
 	}
-	histories := map[drift.Subject][]*drift.Entry{}
+	histories := map[finding.Subject][]*finding.Entry{}
 	for i := range stored {
 		histories[stored[i].Subject] = append(histories[stored[i].Subject], &stored[i].Entry)
 	}
 	for subject, entries := range histories {
-		ev, err := l.findEvidence(ctx, subject, &head{}, drift.Timeline{}, entries)
+		ev, err := l.findEvidence(ctx, subject, &head{}, finding.Timeline{}, entries)
 		if err != nil {
 			return nil, err
 		}
@@ -40,7 +41,7 @@ func (l *Ledger) WholeHistories(ctx context.Context, name string) (map[drift.Sub
 		if err != nil {
 			return nil, err
 		}
-		histories[subject] = slices.SortedFunc(slices.Values(append(entries, versions...)), func(a, b *drift.Entry) int { return cmp.Compare(a.Position, b.Position) })
+		histories[subject] = slices.SortedFunc(slices.Values(append(entries, versions...)), func(a, b *finding.Entry) int { return cmp.Compare(a.Position, b.Position) })
 	}
 	return histories, nil
 }

@@ -6,52 +6,53 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/driftledger/driftledger/internal/drift"
+	"github.com/driftledger/driftledger/internal/finding"
+	"github.com/driftledger/driftledger/internal/store"
 )
 
 // filed is an entry as stored. One with no event is only a pointer to its change: the change
-// has moved to another history, or is merely watching this name.
+// has moved to another history, or a claim on this name could alter its verdict.
 type filed struct {
-	drift.Entry
+	finding.Entry
 	Seq int64 // of the revision that it came from
 
-	indexed IndexKeys
-	key     Key    // once it is ready
-	body    []byte // likewise
+	indexed store.IndexKeys
+	key     store.Key // once it is ready
+	body    []byte    // likewise
 	// loud reports that this entry, or one that it replaces, may have an alert.
 	loud bool
 }
 
 // filedBody is the JSON of a filed entry. It has one of the events at most.
 type filedBody struct {
-	Subject     drift.Subject  `json:"subject"`
-	Position    drift.Position `json:"position"`
-	Time        time.Time      `json:"time,omitzero"`
-	Change      string         `json:"change,omitempty"`
-	EventID     string         `json:"event_id,omitempty"`
-	Owner       string         `json:"owner,omitempty"`
-	State       string         `json:"state,omitempty"`
-	BySightings bool           `json:"by_sightings,omitzero"`
-	Seq         int64          `json:"seq,omitzero"`
+	Subject     finding.Subject  `json:"subject"`
+	Position    finding.Position `json:"position"`
+	Time        time.Time        `json:"time,omitzero"`
+	Change      string           `json:"change,omitempty"`
+	EventID     string           `json:"event_id,omitempty"`
+	Owner       string           `json:"owner,omitempty"`
+	State       string           `json:"state,omitempty"`
+	BySightings bool             `json:"by_sightings,omitzero"`
+	Seq         int64            `json:"seq,omitzero"`
 
-	Changed   *drift.ChangeEvent      `json:"changed,omitzero"`
-	Failed    bool                    `json:"failed,omitzero"`
-	Imported  *drift.ImportEvent      `json:"imported,omitzero"`
-	Replaced  *drift.ReplacementEvent `json:"replaced,omitzero"`
-	PlanDrift *drift.PlanDriftEvent   `json:"plan_drift,omitzero"`
-	Decision  *drift.Decision         `json:"decision,omitzero"`
+	Changed   *finding.ChangeEvent      `json:"changed,omitzero"`
+	Failed    bool                      `json:"failed,omitzero"`
+	Imported  *finding.ImportEvent      `json:"imported,omitzero"`
+	Replaced  *finding.ReplacementEvent `json:"replaced,omitzero"`
+	PlanDrift *finding.PlanDriftEvent   `json:"plan_drift,omitzero"`
+	Decision  *finding.Decision         `json:"decision,omitzero"`
 }
 
 // UnmarshalJSON reads an entry of either format.
 func (f *filed) UnmarshalJSON(data []byte) error {
 	var b struct {
-		filedBody          `json:",inline"`
-		drift.Format1Event `json:",inline"`
+		filedBody
+		finding.Format1Event
 	}
 	if err := json.Unmarshal(data, &b, jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true)); err != nil {
 		return err
 	}
-	f.Seq, f.Entry = b.Seq, drift.Entry{
+	f.Seq, f.Entry = b.Seq, finding.Entry{
 		Subject: b.Subject, Position: b.Position, Time: b.Time, Change: b.Change, EventID: b.EventID,
 		Owner: b.Owner, State: b.State, BySightings: b.BySightings,
 	}
@@ -59,7 +60,7 @@ func (f *filed) UnmarshalJSON(data []byte) error {
 	case b.Changed != nil:
 		f.Event = b.Changed
 	case b.Failed:
-		f.Event = &drift.FailedCallEvent{}
+		f.Event = &finding.FailedCallEvent{}
 	case b.Imported != nil:
 		f.Event = b.Imported
 	case b.Replaced != nil:
@@ -84,26 +85,26 @@ func (f *filed) ready() *filed {
 		Owner: f.Owner, State: f.State, BySightings: f.BySightings, Seq: f.Seq,
 	}
 	switch event := f.Event.(type) {
-	case *drift.ChangeEvent:
+	case *finding.ChangeEvent:
 		b.Changed = event
-	case *drift.FailedCallEvent:
+	case *finding.FailedCallEvent:
 		b.Failed = true
-	case *drift.ImportEvent:
+	case *finding.ImportEvent:
 		b.Imported = event
-	case *drift.ReplacementEvent:
+	case *finding.ReplacementEvent:
 		b.Replaced = event
-	case *drift.PlanDriftEvent:
+	case *finding.PlanDriftEvent:
 		b.PlanDrift = event
-	case *drift.Decision:
+	case *finding.Decision:
 		b.Decision = event
 	}
-	f.key, f.body = entryKey(f.Subject, f.Position), encode(&b)
+	f.key, f.body = entryKey(f.Subject, f.Position), store.Encode(&b)
 	return f
 }
 
 // decision gives the entry's event if it is one, or else nil.
-func (f *filed) decision() *drift.Decision {
-	d, _ := f.Event.(*drift.Decision)
+func (f *filed) decision() *finding.Decision {
+	d, _ := f.Event.(*finding.Decision)
 	return d
 }
 
@@ -119,7 +120,7 @@ func (f *filed) version(folded bool) int64 {
 	return firstEntryVersion + 2*f.Seq
 }
 
-func (f *filed) write(folded bool) Write {
+func (f *filed) write(folded bool) store.Write {
 	f.ready()
-	return Write{Item: Item{Key: f.key, Version: f.version(folded), Body: f.body, Indexed: f.indexed}, If: IfHigher}
+	return store.Write{Item: store.Item{Key: f.key, Version: f.version(folded), Body: f.body, Indexed: f.indexed}, If: store.IfHigher}
 }

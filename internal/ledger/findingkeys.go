@@ -4,8 +4,9 @@ import (
 	"slices"
 	"time"
 
-	"github.com/driftledger/driftledger/internal/drift"
-	"github.com/driftledger/driftledger/internal/drift/target"
+	"github.com/driftledger/driftledger/internal/change/target"
+	"github.com/driftledger/driftledger/internal/finding"
+	"github.com/driftledger/driftledger/internal/store"
 )
 
 // The index partitions of findings. Reconciled ones pile up for ever, so they are kept apart from
@@ -20,77 +21,77 @@ const (
 	underReview = "review"
 )
 
-func findingKey(e *drift.Episode) Key {
-	return Key{historyOf(e.Subject), join(findingPrefix, e.Subject.Scope, string(e.First))}
+func findingKey(e *finding.Episode) store.Key {
+	return store.At(historyOf(e.Subject), store.Join(findingPrefix, e.Subject.Scope, string(e.First)))
 }
 
 // opening orders findings by when they opened.
-func opening(e *drift.Episode) drift.Position {
-	return drift.Position(join(string(e.First), e.Finding.ID))
+func opening(e *finding.Episode) finding.Position {
+	return finding.Position(store.Join(string(e.First), e.Finding.ID))
 }
 
-func findingWrite(e *drift.Episode) Write {
-	w, f := set(findingKey(e), e), &e.Finding
+func findingWrite(e *finding.Episode) store.Write {
+	w, f := store.Set(findingKey(e), e), &e.Finding
 	order, standing := string(opening(e)), unreconciled
-	w.Indexed.Set(ByTime, Key{everyFinding, order})
+	w.Indexed.Set(store.ByTime, store.At(everyFinding, order))
 	switch {
-	case f.Status != drift.Reconciled:
-		w.Indexed.Set(Pending, Key{unreconciled, order})
+	case f.Status != finding.Reconciled:
+		w.Indexed.Set(store.Pending, store.At(unreconciled, order))
 	case f.Review != nil:
 		standing = reconciled
-		w.Indexed.Set(Pending, Key{underReview, order})
+		w.Indexed.Set(store.Pending, store.At(underReview, order))
 	default:
 		standing = reconciled
-		w.Indexed.Set(Pending, Key{reconciled, join(stamp(ended(f)), f.ID)})
+		w.Indexed.Set(store.Pending, store.At(reconciled, store.Join(store.Stamp(ended(f)), f.ID)))
 	}
 	if f.Resource.Owner != "" {
-		w.Indexed.Set(ByOwner, Key{join(standing, f.Resource.Owner), order})
+		w.Indexed.Set(store.ByOwner, store.At(store.Join(standing, f.Resource.Owner), order))
 	}
 	if f.Resource.State != "" {
-		w.Indexed.Set(ByState, Key{join(standing, f.Resource.State), order})
+		w.Indexed.Set(store.ByState, store.At(store.Join(standing, f.Resource.State), order))
 	}
 	return w
 }
 
 // ended is when a reconciled finding closed, and never before it opened.
-func ended(f *drift.Finding) time.Time {
+func ended(f *finding.Finding) time.Time {
 	return slices.MaxFunc([]time.Time{f.OpenedAt, *f.ClosedAt}, time.Time.Compare)
 }
 
 // queries picks the narrowest partitions that hold every finding that the filter takes.
-func (f FindingFilter) queries() []Query {
+func (f FindingFilter) queries() []store.Query {
 	var standings []string
-	if len(f.Statuses) == 0 || slices.ContainsFunc(f.Statuses, func(s drift.Status) bool { return s != drift.Reconciled }) {
+	if len(f.Statuses) == 0 || slices.ContainsFunc(f.Statuses, func(s finding.Status) bool { return s != finding.Reconciled }) {
 		standings = append(standings, unreconciled)
 	}
-	if len(f.Statuses) == 0 || slices.Contains(f.Statuses, drift.Reconciled) {
+	if len(f.Statuses) == 0 || slices.Contains(f.Statuses, finding.Reconciled) {
 		standings = append(standings, reconciled)
 	}
-	under := func(index Index, name string) (queries []Query) {
+	under := func(index store.Index, name string) (queries []store.Query) {
 		for _, standing := range standings {
-			queries = append(queries, between(Query{Index: index, Partition: join(standing, name)}, f.Since, f.Until))
+			queries = append(queries, between(store.Query{Index: index, Partition: store.Join(standing, name)}, f.Since, f.Until))
 		}
 		return queries
 	}
 	switch {
 	case f.Resource != "":
-		return []Query{namesakes(target.ShortName(f.Resource), findingPrefix)}
+		return []store.Query{namesakes(target.ShortName(f.Resource), findingPrefix)}
 	case f.State != "":
-		return under(ByState, f.State)
+		return under(store.ByState, f.State)
 	case f.Owner != "":
-		return under(ByOwner, f.Owner)
+		return under(store.ByOwner, f.Owner)
 	case !slices.Contains(standings, reconciled):
-		return []Query{between(Query{Index: Pending, Partition: unreconciled}, f.Since, f.Until)}
+		return []store.Query{between(store.Query{Index: store.Pending, Partition: unreconciled}, f.Since, f.Until)}
 	}
-	return []Query{between(Query{Index: ByTime, Partition: everyFinding}, f.Since, f.Until)}
+	return []store.Query{between(store.Query{Index: store.ByTime, Partition: everyFinding}, f.Since, f.Until)}
 }
 
 // currentQueries selects the findings that may still matter from a time on. Findings move from the
 // first query's partition to the others, so one that closes while they are read in turn is met again.
-func currentQueries(since time.Time) []Query {
-	return []Query{
-		{Index: Pending, Partition: unreconciled},
-		{Index: Pending, Partition: underReview},
-		{Index: Pending, Partition: reconciled, From: stamp(since)},
+func currentQueries(since time.Time) []store.Query {
+	return []store.Query{
+		{Index: store.Pending, Partition: unreconciled},
+		{Index: store.Pending, Partition: underReview},
+		{Index: store.Pending, Partition: reconciled, From: store.Stamp(since)},
 	}
 }

@@ -7,17 +7,20 @@ import (
 	"slices"
 	"time"
 
-	"github.com/driftledger/driftledger/internal/drift"
-	"github.com/driftledger/driftledger/internal/drift/origin"
-	"github.com/driftledger/driftledger/internal/drift/severity"
+	"github.com/driftledger/driftledger/internal/base/stream"
+	"github.com/driftledger/driftledger/internal/change/origin"
+	"github.com/driftledger/driftledger/internal/change/severity"
+	"github.com/driftledger/driftledger/internal/finding"
+	"github.com/driftledger/driftledger/internal/judge"
+	"github.com/driftledger/driftledger/internal/store"
 )
 
-// mostEventIDs is how many of its latest changes a finding lists.
-const mostEventIDs = 100
+// maxEventIDs is how many of its latest changes a finding lists.
+const maxEventIDs = 100
 
 // FindingFilter narrows a listing of findings. An empty field takes everything.
 type FindingFilter struct {
-	Statuses []drift.Status
+	Statuses []finding.Status
 	Owner    string
 	State    string
 	Resource string         // an id, a name or an ARN
@@ -39,38 +42,38 @@ type FindingFilter struct {
 
 // findingQueries leads from an address to the findings of its states. The history of a part's own
 // name would not do, as its finding may be its whole's.
-func (l *Ledger) findingQueries(ctx context.Context, f FindingFilter) ([]Query, error) {
+func (l *Ledger) findingQueries(ctx context.Context, f FindingFilter) ([]store.Query, error) {
 	if f.Address == "" || f.Resource != "" || f.State != "" {
 		return f.queries(), nil
 	}
 	tenures, err := l.TenuresAt(ctx, "", f.Address)
 	states := statesIn(tenures)
-	if len(states) > mostMerged {
+	if len(states) > maxMerged {
 		return f.queries(), err
 	}
-	var queries []Query
+	var queries []store.Query
 	for _, f.State = range states {
 		queries = append(queries, f.queries()...)
 	}
 	return queries, err
 }
 
-func (f FindingFilter) takes(g *drift.Finding) bool {
+func (f FindingFilter) takes(g *finding.Finding) bool {
 	return (len(f.Statuses) == 0 || slices.Contains(f.Statuses, g.Status)) && g.Severity >= f.Severity &&
 		!g.OpenedAt.Before(f.Since) && (f.Until.IsZero() || g.OpenedAt.Before(f.Until)) &&
-		fits(f.Owner, g.Resource.Owner) && fits(f.State, g.Resource.State) && !namesake(f.Resource, g.Resource) &&
-		(g.Status != drift.Reconciled || !ended(g).Before(f.CurrentAt) || g.Review != nil && g.Review.By == "")
+		fits(f.Owner, g.Resource.Owner) && fits(f.State, g.Resource.State) && !Namesake(f.Resource, g.Resource) &&
+		(g.Status != finding.Reconciled || !ended(g).Before(f.CurrentAt) || g.Review != nil && g.Review.By == "")
 }
 
-func (f FindingFilter) takesChange(a *drift.Alert) bool {
+func (f FindingFilter) takesChange(a *finding.Alert) bool {
 	r := a.Resource
 	return f.Address.Matches(r.Address) && spells(f.Account, a.Account, r.Account) && spells(f.Region, a.Region, r.Region) &&
 		spells(f.Service, a.Service, r.Service) && spells(f.Call, a.Call) && spells(f.Actor, a.Actor.Name) && fits(f.Origin, a.Origin)
 }
 
 // hasChange reads a finding's changes only if its resource does not already answer.
-func (l *Ledger) hasChange(ctx context.Context, e *drift.Episode, f FindingFilter) (bool, error) {
-	if f.takesChange(&drift.Alert{Resource: e.Finding.Resource}) {
+func (l *Ledger) hasChange(ctx context.Context, e *finding.Episode, f FindingFilter) (bool, error) {
+	if f.takesChange(&finding.Alert{Resource: e.Finding.Resource}) {
 		return true, nil
 	}
 	for entry, err := range l.entriesIn(ctx, e, true) {
@@ -81,41 +84,47 @@ func (l *Ledger) hasChange(ctx context.Context, e *drift.Episode, f FindingFilte
 	return false, nil
 }
 
-// episodes streams at least the episodes that a filter takes, each once. It ends after an error.
-func (l *Ledger) episodes(ctx context.Context, f FindingFilter) iter.Seq2[stored[drift.Episode], error] {
+// episodes streams at least the episodes that a filter takes. One that closes meanwhile may be read from
+// two partitions, and is given once.
+func (l *Ledger) episodes(ctx context.Context, f FindingFilter) iter.Seq2[finding.Episode, error] {
 	if !f.CurrentAt.IsZero() {
-		return inTurn[drift.Episode](ctx, l.store, currentQueries(f.CurrentAt))
-	}
-	return func(yield func(stored[drift.Episode], error) bool) {
-		queries, err := l.findingQueries(ctx, f)
-		if err != nil {
-			yield(stored[drift.Episode]{}, err)
-			return
+		var parts []iter.Seq2[finding.Episode, error]
+		for _, q := range currentQueries(f.CurrentAt) {
+			parts = append(parts, store.StreamValues[finding.Episode](ctx, l.Store, q))
 		}
-		var last Key // one that closes meanwhile may be read from two partitions
-		for found, err := range merged(ctx, l.store, queries, opening) {
-			if (err != nil || found.key != last) && !yield(found, err) {
-				return
-			}
-			last = found.key
-		}
+		seen := map[store.Key]bool{}
+		return stream.Filter(stream.Concat(parts...), func(e finding.Episode) (bool, error) {
+			repeated := seen[findingKey(&e)]
+			seen[findingKey(&e)] = true
+			return !repeated, nil
+		})
 	}
+	queries, err := l.findingQueries(ctx, f)
+	if err != nil {
+		return stream.Failed[finding.Episode](err)
+	}
+	var last store.Key
+	return stream.Filter(merged(ctx, l.Store, queries, opening), func(e finding.Episode) (bool, error) {
+		repeated := findingKey(&e) == last
+		last = findingKey(&e)
+		return !repeated, nil
+	})
 }
 
 // Findings streams findings, in the order in which they opened unless the filter says otherwise.
 // It reads indexes that may lag.
-func (l *Ledger) Findings(ctx context.Context, f FindingFilter) iter.Seq2[*drift.Finding, error] {
-	return func(yield func(*drift.Finding, error) bool) {
-		for found, err := range l.episodes(ctx, f) {
-			episode, taken := &found.value, false
+func (l *Ledger) Findings(ctx context.Context, f FindingFilter) iter.Seq2[*finding.Finding, error] {
+	return func(yield func(*finding.Finding, error) bool) {
+		for episode, err := range l.episodes(ctx, f) {
+			taken := false
 			if err == nil {
-				err = l.complete(ctx, episode)
+				err = l.complete(ctx, &episode)
 			}
 			if err == nil && f.takes(&episode.Finding) {
-				taken, err = l.hasChange(ctx, episode, f)
+				taken, err = l.hasChange(ctx, &episode, f)
 			}
 			if taken && !f.Brief {
-				err = l.listEvents(ctx, episode)
+				err = l.listEvents(ctx, &episode)
 			}
 			if (taken || err != nil) && !yield(&episode.Finding, err) || err != nil {
 				return
@@ -124,18 +133,29 @@ func (l *Ledger) Findings(ctx context.Context, f FindingFilter) iter.Seq2[*drift
 	}
 }
 
-// findingsOf gives the findings that a revision put some of its resources in.
-func (l *Ledger) findingsOf(ctx context.Context, r *Revision, wanted func(drift.Resource) bool) ([]*drift.Finding, error) {
-	if !slices.ContainsFunc(r.Change.Resources, func(t drift.Touched) bool { return t.Finding != "" }) {
+// FindingWithEntries is Finding with the latest entries that put it out of line, oldest first.
+func (l *Ledger) FindingWithEntries(ctx context.Context, id string) (*finding.Finding, []*finding.Entry, error) {
+	e, err := l.episode(ctx, id)
+	if err != nil {
+		return nil, nil, err
+	}
+	entries, err := l.latestAlerted(ctx, e, maxEventIDs)
+	e.Finding.EventIDs = eventIDs(entries)
+	return &e.Finding, entries, errors.Join(err, l.complete(ctx, e))
+}
+
+// FindingsOf gives the findings that a revision put some of its resources in.
+func (l *Ledger) FindingsOf(ctx context.Context, r *Revision, wanted func(finding.Resource) bool) ([]*finding.Finding, error) {
+	if !slices.ContainsFunc(r.Change.Resources, func(t judge.Touched) bool { return t.Finding != "" }) {
 		return nil, nil
 	}
-	var found []*drift.Finding
+	var found []*finding.Finding
 	for _, at := range r.Entries {
-		entry, err := get[filed](ctx, l.store, entryKey(at.Subject, at.Position))
+		entry, err := store.Read[filed](ctx, l.Store, entryKey(at.Subject, at.Position))
 		if err != nil {
 			return nil, err
 		}
-		if a := entry.value.Alert(); a == nil || !wanted(a.Resource) {
+		if a := entry.Value.Alert(); a == nil || !wanted(a.Resource) {
 			continue
 		}
 		e, err := l.episodeAt(ctx, at.Subject, at.Position)
@@ -155,16 +175,16 @@ func (l *Ledger) findingsOf(ctx context.Context, r *Revision, wanted func(drift.
 
 // listEvents fills in a finding's event ids from its history. The stored finding has only the
 // latest, so that writing it costs the same however many changes it has.
-func (l *Ledger) listEvents(ctx context.Context, e *drift.Episode) error {
+func (l *Ledger) listEvents(ctx context.Context, e *finding.Episode) error {
 	if e.Finding.Changes <= 1 {
 		return nil
 	}
-	entries, err := l.latestAlerted(ctx, e, mostEventIDs)
+	entries, err := l.latestAlerted(ctx, e, maxEventIDs)
 	e.Finding.EventIDs = eventIDs(entries)
 	return err
 }
 
-func eventIDs(entries []*drift.Entry) (ids []string) {
+func eventIDs(entries []*finding.Entry) (ids []string) {
 	for _, entry := range entries {
 		if entry.EventID != "" {
 			ids = append(ids, entry.EventID)
@@ -174,8 +194,8 @@ func eventIDs(entries []*drift.Entry) (ids []string) {
 }
 
 // latestAlerted gives the entries that put an episode out of line, oldest first, back to so many changes ago.
-func (l *Ledger) latestAlerted(ctx context.Context, e *drift.Episode, changes int) ([]*drift.Entry, error) {
-	var entries []*drift.Entry
+func (l *Ledger) latestAlerted(ctx context.Context, e *finding.Episode, changes int) ([]*finding.Entry, error) {
+	var entries []*finding.Entry
 	for entry, err := range l.entriesIn(ctx, e, true) {
 		if err != nil {
 			return nil, err
@@ -183,10 +203,12 @@ func (l *Ledger) latestAlerted(ctx context.Context, e *drift.Episode, changes in
 		if !e.Announces(entry) {
 			continue
 		}
-		if entries = append(entries, entry); entry.Change != "" {
-			if changes--; changes <= 0 {
-				break
-			}
+		entries = append(entries, entry)
+		if entry.Change != "" {
+			changes--
+		}
+		if changes <= 0 {
+			break
 		}
 	}
 	slices.Reverse(entries)
@@ -194,7 +216,7 @@ func (l *Ledger) latestAlerted(ctx context.Context, e *drift.Episode, changes in
 }
 
 // LatestChanges gives up to n of a finding's latest changes, as last amended, oldest first.
-func (l *Ledger) LatestChanges(ctx context.Context, id string, n int) ([]*drift.Change, error) {
+func (l *Ledger) LatestChanges(ctx context.Context, id string, n int) ([]*judge.Change, error) {
 	e, err := l.episode(ctx, id)
 	if err != nil {
 		return nil, err
@@ -210,7 +232,7 @@ func (l *Ledger) LatestChanges(ctx context.Context, id string, n int) ([]*drift.
 		}
 	}
 	revisions, err := l.Latest(ctx, keys)
-	var changes []*drift.Change
+	var changes []*judge.Change
 	for _, key := range keys {
 		if r := revisions[key]; r != nil {
 			changes = append(changes, &r.Change)

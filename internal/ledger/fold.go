@@ -6,7 +6,8 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/driftledger/driftledger/internal/drift"
+	"github.com/driftledger/driftledger/internal/finding"
+	"github.com/driftledger/driftledger/internal/store"
 )
 
 // checkpointEvery is about how many entries lie between two stored copies of a timeline. A late entry
@@ -15,24 +16,24 @@ const checkpointEvery = 64
 
 // fold runs entries through a timeline, and collects the items that follow from them.
 type fold struct {
-	drift.Folder
-	subject     drift.Subject
-	episodes    map[Key]*drift.Episode
-	checkpoints map[Key]drift.Timeline
+	finding.Folder
+	subject     finding.Subject
+	episodes    map[store.Key]*finding.Episode
+	checkpoints map[store.Key]finding.Timeline
 	// alerting lists the entries that have an alert, and outcomes holds the episode that each left.
-	alerting []*drift.Entry
-	outcomes map[drift.Position]*drift.Episode
+	alerting []*finding.Entry
+	outcomes map[finding.Position]*finding.Episode
 	// before holds the stored findings and checkpoints of the same stretch.
-	before map[Key]Item
+	before map[store.Key]store.Item
 	// known holds the findings among them, by id.
-	known map[string]*drift.Episode
+	known map[string]*finding.Episode
 }
 
-func newFold(subject drift.Subject, start drift.Timeline) *fold {
+func newFold(subject finding.Subject, start finding.Timeline) *fold {
 	f := &fold{
-		Folder: drift.Folder{Timeline: start}, subject: subject,
-		episodes: map[Key]*drift.Episode{}, checkpoints: map[Key]drift.Timeline{},
-		outcomes: map[drift.Position]*drift.Episode{}, before: map[Key]Item{}, known: map[string]*drift.Episode{},
+		Folder: finding.Folder{Timeline: start}, subject: subject,
+		episodes: map[store.Key]*finding.Episode{}, checkpoints: map[store.Key]finding.Timeline{},
+		outcomes: map[finding.Position]*finding.Episode{}, before: map[store.Key]store.Item{}, known: map[string]*finding.Episode{},
 	}
 	if e := cmp.Or(start.Open, start.Dismissed); e != nil {
 		f.known[e.Finding.ID], f.before[findingKey(e)], f.episodes[findingKey(e)] = e, findingWrite(e).Item, e
@@ -40,7 +41,7 @@ func newFold(subject drift.Subject, start drift.Timeline) *fold {
 	return f
 }
 
-func (f *fold) add(step []*drift.Entry) {
+func (f *fold) add(step []*finding.Entry) {
 	counted := f.Timeline.Entries
 	altered := f.Add(step)
 	if altered != nil {
@@ -52,20 +53,20 @@ func (f *fold) add(step []*drift.Entry) {
 		}
 	}
 	if f.Timeline.Entries/checkpointEvery != counted/checkpointEvery {
-		f.checkpoints[Key{historyOf(f.subject), join(checkpointPrefix, f.subject.Scope, string(f.Timeline.Last))}] = f.Timeline
+		f.checkpoints[store.At(historyOf(f.subject), store.Join(checkpointPrefix, f.subject.Scope, string(f.Timeline.Last)))] = f.Timeline
 	}
 }
 
 // episodeList holds one resource's episodes in order.
-type episodeList []*drift.Episode
+type episodeList []*finding.Episode
 
-func listOf[K comparable](episodes map[K]*drift.Episode) episodeList {
-	return slices.SortedFunc(maps.Values(episodes), func(a, b *drift.Episode) int { return cmp.Compare(a.First, b.First) })
+func listOf[K comparable](episodes map[K]*finding.Episode) episodeList {
+	return slices.SortedFunc(maps.Values(episodes), func(a, b *finding.Episode) int { return cmp.Compare(a.First, b.First) })
 }
 
 // spanning gives the episode that a position falls within, or nil.
-func (list episodeList) spanning(at drift.Position) *drift.Episode {
-	i, found := slices.BinarySearchFunc(list, at, func(e *drift.Episode, at drift.Position) int { return cmp.Compare(e.First, at) })
+func (list episodeList) spanning(at finding.Position) *finding.Episode {
+	i, found := slices.BinarySearchFunc(list, at, func(e *finding.Episode, at finding.Position) int { return cmp.Compare(e.First, at) })
 	if !found {
 		i--
 	}
@@ -76,7 +77,7 @@ func (list episodeList) spanning(at drift.Position) *drift.Episode {
 }
 
 // announcing gives the episode for which an entry's alert is to be sent, or nil.
-func (list episodeList) announcing(e *drift.Entry) *drift.Episode {
+func (list episodeList) announcing(e *finding.Entry) *finding.Episode {
 	if episode := list.spanning(e.Position); episode != nil && episode.Announces(e) {
 		return episode
 	}
@@ -84,14 +85,14 @@ func (list episodeList) announcing(e *drift.Entry) *drift.Episode {
 }
 
 // restated lists the episodes whose messages no longer say where they stand.
-func (f *fold) restated() []*drift.Episode {
-	standing := func(e *drift.Episode) []byte {
+func (f *fold) restated() []*finding.Episode {
+	standing := func(e *finding.Episode) []byte {
 		g := e.Finding
-		return encode(drift.Finding{
+		return store.Encode(finding.Finding{
 			ID: g.ID, Status: g.Status, How: g.How, Assignee: g.Assignee, Exception: g.Exception, Request: g.Request, NextApply: g.NextApply,
 		})
 	}
-	var restated []*drift.Episode
+	var restated []*finding.Episode
 	episodes := listOf(f.episodes)
 	for _, old := range listOf(f.known) {
 		now := episodes.spanning(old.First)
@@ -103,11 +104,11 @@ func (f *fold) restated() []*drift.Episode {
 }
 
 // writes gives what differs from the stored items, in groups that must each be atomic.
-func (f *fold) writes() (groups [][]Write, receipt Receipt) {
+func (f *fold) writes() (groups [][]store.Write, receipt Receipt) {
 	stale, gone, episodes := maps.Clone(f.before), maps.Clone(f.known), listOf(f.episodes)
-	keep := func(w Write) {
+	keep := func(w store.Write) {
 		if !bytes.Equal(stale[w.Key].Body, w.Body) {
-			groups = append(groups, []Write{w})
+			groups = append(groups, []store.Write{w})
 		}
 		delete(stale, w.Key)
 	}
@@ -115,7 +116,7 @@ func (f *fold) writes() (groups [][]Write, receipt Receipt) {
 		id := episode.Finding.ID
 		old := f.known[id]
 		if old == nil || old.First != episode.First {
-			groups = append(groups, []Write{set(locationKey(id), location{episode.Subject, episode.First})})
+			groups = append(groups, []store.Write{store.Set(locationKey(id), location{episode.Subject, episode.First})})
 		}
 		keep(findingWrite(episode))
 		delete(gone, id)
@@ -127,19 +128,19 @@ func (f *fold) writes() (groups [][]Write, receipt Receipt) {
 		}
 	}
 	for key, timeline := range f.checkpoints {
-		keep(set(key, timeline))
+		keep(store.Set(key, timeline))
 	}
 	for id, episode := range gone {
 		if episodes.spanning(episode.First) != nil {
 			continue // superseded: its id is now an alias
 		}
 		receipt.Withdrawn++
-		groups = append(groups, []Write{set(Key{historyOf(f.subject), join(withdrawnPrefix, f.subject.Scope, id)}, episode)})
+		groups = append(groups, []store.Write{store.Set(store.At(historyOf(f.subject), store.Join(withdrawnPrefix, f.subject.Scope, id)), episode)})
 	}
 	// Removals go first, so that a finding whose start has moved is never listed twice.
-	var removals [][]Write
+	var removals [][]store.Write
 	for key := range stale {
-		removals = append(removals, []Write{remove(key)})
+		removals = append(removals, []store.Write{store.Remove(key)})
 	}
 	return slices.Concat(removals, groups), receipt
 }

@@ -4,15 +4,16 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/driftledger/driftledger/internal/drift"
+	"github.com/driftledger/driftledger/internal/change/tenure"
+	"github.com/driftledger/driftledger/internal/finding"
 	"github.com/driftledger/driftledger/internal/ledger"
-	"github.com/driftledger/driftledger/internal/ledger/ledgertest"
-	"github.com/driftledger/driftledger/internal/source/statesource"
+	"github.com/driftledger/driftledger/internal/store"
+	"github.com/driftledger/driftledger/internal/testkit/storetest"
 	"github.com/driftledger/driftledger/internal/testkit/story"
 )
 
 // drifted sets a stage on which the log group "orders" should keep 30 days, and was set to 1 at minute 10.
-func drifted(t *testing.T, store ledger.Store) (*story.Stage, *drift.Finding) {
+func drifted(t *testing.T, store store.Store) (*story.Stage, *finding.Finding) {
 	t.Helper()
 	s := story.New(t, store)
 	s.Save("shop", story.At(0), story.Logs("orders", "orders", 30))
@@ -20,7 +21,7 @@ func drifted(t *testing.T, store ledger.Store) (*story.Stage, *drift.Finding) {
 	return s, onlyFinding(t, s)
 }
 
-func onlyFinding(t *testing.T, s *story.Stage) *drift.Finding {
+func onlyFinding(t *testing.T, s *story.Stage) *finding.Finding {
 	t.Helper()
 	findings := s.Findings()
 	if len(findings) != 1 {
@@ -30,12 +31,12 @@ func onlyFinding(t *testing.T, s *story.Stage) *drift.Finding {
 }
 
 func TestAFindingFollowsItsResource(t *testing.T) {
-	ledgertest.Each(t, func(t *testing.T, store ledger.Store) {
+	storetest.Each(t, func(t *testing.T, store store.Store) {
 		s, opened := drifted(t, store)
 		wantAt := func(state, address, owner string) {
 			t.Helper()
 			f := onlyFinding(t, s)
-			if r := f.Resource; f.ID != opened.ID || f.Status != drift.Open || r.State != state || r.Address != address || r.Owner != owner {
+			if r := f.Resource; f.ID != opened.ID || f.Status != finding.Open || r.State != state || r.Address != address || r.Owner != owner {
 				t.Fatalf("%s is %s at %+v, want %s open at %s in %s, for %s", f.ID, f.Status, r, opened.ID, address, state, owner)
 			}
 		}
@@ -52,14 +53,14 @@ func TestAFindingFollowsItsResource(t *testing.T) {
 }
 
 func TestAPlanReopensAFindingClosedByHand(t *testing.T) {
-	ledgertest.Each(t, func(t *testing.T, store ledger.Store) {
+	storetest.Each(t, func(t *testing.T, store store.Store) {
 		s, opened := drifted(t, store)
 		closeByHand(t, s, story.At(20))
-		if f := onlyFinding(t, s); f.How != drift.Manual {
-			t.Fatalf("closed as %q, want %q", f.How, drift.Manual)
+		if f := onlyFinding(t, s); f.How != finding.Manual {
+			t.Fatalf("closed as %q, want %q", f.How, finding.Manual)
 		}
 		s.Submit("shop", story.At(30), story.Planned{InState: story.Logs("orders", "orders", 30), Live: story.Logs("orders", "orders", 1)})
-		if f := onlyFinding(t, s); f.ID != opened.ID || f.Status != drift.Open {
+		if f := onlyFinding(t, s); f.ID != opened.ID || f.Status != finding.Open {
 			t.Errorf("%s is %s, want %s open", f.ID, f.Status, opened.ID)
 		}
 	})
@@ -68,11 +69,11 @@ func TestAPlanReopensAFindingClosedByHand(t *testing.T) {
 func TestALowerSerialIsAnEarlierVersion(t *testing.T) {
 	for name, reversed := range map[string]bool{"indexed first": false, "indexed last": true} {
 		t.Run(name, func(t *testing.T) {
-			s := story.New(t, ledgertest.SQLite(t))
+			s := story.New(t, storetest.SQLite(t))
 			lower := s.Version("shop", story.At(5), story.Logs("old", "orders", 30))
 			higher := s.Version("shop", story.At(0), story.Logs("new", "orders", 30))
 			lower.Lineage, lower.Serial, higher.Lineage, higher.Serial = "shop", 1, "shop", 2
-			versions := []statesource.Version{lower, higher}
+			versions := []tenure.Version{lower, higher}
 			if reversed {
 				slices.Reverse(versions)
 			}
@@ -89,7 +90,7 @@ func TestALowerSerialIsAnEarlierVersion(t *testing.T) {
 }
 
 func TestDriftClosedByHandOutlivesALaterFinding(t *testing.T) {
-	s, _ := drifted(t, ledgertest.SQLite(t))
+	s, _ := drifted(t, storetest.SQLite(t))
 	summary := onlyFinding(t, s).Summary
 	closeByHand(t, s, story.At(20))
 	person := story.Console("lee@example.com")
@@ -99,7 +100,7 @@ func TestDriftClosedByHandOutlivesALaterFinding(t *testing.T) {
 	s.Save("shop", story.At(35), live)
 	s.Submit("shop", story.At(40), story.Planned{InState: live, Live: live, Wanted: story.Logs("orders", "orders", 30)})
 	findings := s.Findings()
-	if len(findings) != 2 || !slices.ContainsFunc(findings, func(f *drift.Finding) bool { return f.Status == drift.Open && f.Summary == summary }) {
+	if len(findings) != 2 || !slices.ContainsFunc(findings, func(f *finding.Finding) bool { return f.Status == finding.Open && f.Summary == summary }) {
 		t.Errorf("want one of two findings open with the summary %q, got %+v", summary, findings)
 	}
 }
@@ -108,12 +109,19 @@ func TestOfTwoPlansInOneSecondTheOneWithDriftCounts(t *testing.T) {
 	wanted := story.Logs("orders", "orders", 30)
 	clean, dirty := story.Planned{InState: wanted, Live: wanted}, story.Planned{InState: wanted, Live: story.Logs("orders", "orders", 1)}
 	for _, plans := range [][]story.Planned{{clean, dirty}, {dirty, clean}} {
-		s, _ := drifted(t, ledgertest.SQLite(t))
+		s, _ := drifted(t, storetest.SQLite(t))
 		for _, p := range plans {
 			s.Submit("shop", story.At(40), p)
 		}
-		if f := onlyFinding(t, s); f.Status != drift.Open {
+		if f := onlyFinding(t, s); f.Status != finding.Open {
 			t.Errorf("the finding is %s", f.Status)
 		}
+	}
+}
+
+func succeed(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
 	}
 }

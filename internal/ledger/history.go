@@ -5,8 +5,11 @@ import (
 	"context"
 	"slices"
 	"strings"
+	"time"
 
-	"github.com/driftledger/driftledger/internal/drift"
+	"github.com/driftledger/driftledger/internal/finding"
+	"github.com/driftledger/driftledger/internal/judge"
+	"github.com/driftledger/driftledger/internal/store"
 )
 
 // All that concerns one resource shares a partition, under these sort prefixes.
@@ -19,50 +22,52 @@ const (
 	reviewPrefix     = "r" // scope, time of the change reviewed
 )
 
-func entryKey(s drift.Subject, at drift.Position) Key {
-	// A watcher has no scope, so its position spreads it.
-	home := drift.Subject{Name: s.Name, Scope: cmp.Or(s.Scope, string(at))}
-	return Key{historyOf(home), join(entryPrefix, string(at), s.Scope)}
+func entryKey(s finding.Subject, at finding.Position) store.Key {
+	// A pointer has no scope, so its position spreads it.
+	home := finding.Subject{Name: s.Name, Scope: cmp.Or(s.Scope, string(at))}
+	return store.At(historyOf(home), store.Join(entryPrefix, string(at), s.Scope))
 }
 
-func headKey(s drift.Subject) Key { return Key{historyOf(s), join(headPrefix, s.Scope)} }
+func headKey(s finding.Subject) store.Key {
+	return store.At(historyOf(s), store.Join(headPrefix, s.Scope))
+}
 
 // entriesFrom selects the entries, from a position on, of all the resources of one name.
-func entriesFrom(name string, from drift.Position) Query {
+func entriesFrom(name string, from finding.Position) store.Query {
 	q := namesakes(name, entryPrefix)
 	q.From += string(from)
 	return q
 }
 
 // entriesAround selects one resource's entries from a position on, among those of the namesakes in its partition.
-func entriesAround(s drift.Subject, from drift.Position) Query {
-	q := Prefixed(historyOf(s), entryPrefix+"#")
+func entriesAround(s finding.Subject, from finding.Position) store.Query {
+	q := store.Prefixed(historyOf(s), entryPrefix+"#")
 	q.From += string(from)
 	return q
 }
 
 // derivedFrom selects one resource's findings or checkpoints, from a position on.
-func derivedFrom(s drift.Subject, prefix string, from drift.Position) Query {
-	q := Prefixed(historyOf(s), join(prefix, s.Scope, ""))
+func derivedFrom(s finding.Subject, prefix string, from finding.Position) store.Query {
+	q := store.Prefixed(historyOf(s), store.Join(prefix, s.Scope, ""))
 	q.From += string(from)
 	return q
 }
 
-// entriesOf gives a judgement's entries, and then its consequences, as a revision of that number files them.
-func entriesOf(j *drift.Judgement, seq int64) []filed {
+// entriesOf gives a verdict's entries, and then its consequences, as a revision of that number files them.
+func entriesOf(j *judge.Verdict, seq int64) []filed {
 	all := make([]filed, 0, len(j.Entries)+len(j.Consequences))
 	for i, e := range j.Entries {
-		f := filed{Entry: e, Seq: seq, indexed: make(IndexKeys, 0, 4), loud: e.Alert() != nil}
-		order := join(string(e.Position), e.Subject.Scope)
+		f := filed{Entry: e, Seq: seq, loud: e.Alert() != nil}
+		order := store.Join(string(e.Position), e.Subject.Scope)
 		if i == 0 {
-			f.indexed = append(f.indexed, IndexKey{ByTime, Key{"change", order}})
-			f.indexed = append(f.indexed, IndexKey{ByActor, Key{actorPartition(j.Change.Actor.Name), order}})
+			f.indexed.Set(store.ByTime, store.At("change", order))
+			f.indexed.Set(store.ByActor, store.At(actorPartition(j.Change.Actor.Name), order))
 		}
 		if e.Owner != "" {
-			f.indexed = append(f.indexed, IndexKey{ByOwner, Key{join("change", e.Owner), order}})
+			f.indexed.Set(store.ByOwner, store.At(store.Join("change", e.Owner), order))
 		}
 		if e.State != "" {
-			f.indexed = append(f.indexed, IndexKey{ByState, Key{join("change", e.State), order}})
+			f.indexed.Set(store.ByState, store.At(store.Join("change", e.State), order))
 		}
 		all = append(all, f)
 	}
@@ -76,11 +81,11 @@ func entriesOf(j *drift.Judgement, seq int64) []filed {
 }
 
 // amendedEntries gives an amendment's entries, and a bare pointer for each that an earlier revision left elsewhere.
-func amendedEntries(j *drift.Judgement, r *Revision) []filed {
+func amendedEntries(j *judge.Verdict, r *Revision) []filed {
 	all := entriesOf(j, r.Seq)
 	for _, old := range r.Filed {
 		if !slices.Contains(r.Entries, old) {
-			pointer := drift.Entry{Subject: old.Subject, Position: old.Position, Change: j.Observation.Record.Key()}
+			pointer := finding.Entry{Subject: old.Subject, Position: old.Position, Change: j.Observation.Record.Key()}
 			all = append(all, filed{Entry: pointer, Seq: r.Seq})
 		}
 	}
@@ -90,15 +95,49 @@ func amendedEntries(j *drift.Judgement, r *Revision) []filed {
 	return all
 }
 
-func actorPartition(name string) string { return join("change", strings.ToLower(name)) }
+// pointersTo files a change under each name that a claim or a sighting could alter its verdict by, so that
+// whoever stores one finds the change. An entry under a name already does that for the name.
+func pointersTo(v *judge.Verdict) []store.Write {
+	covered := map[string]bool{}
+	for _, e := range v.Entries {
+		covered[e.Subject.Name] = true
+	}
+	var writes []store.Write
+	for _, name := range v.Names {
+		if !covered[name] {
+			covered[name] = true
+			pointer := filed{Entry: finding.Entry{Subject: finding.Subject{Name: name}, Position: v.Position(), Change: v.Observation.Record.Key()}}
+			pointer.ready()
+			writes = append(writes, store.Write{Item: store.Item{Key: pointer.key, Version: 1, Body: pointer.body}})
+		}
+	}
+	return writes
+}
+
+// ChangesNaming gives the keys of the changes from a time on whose verdicts a new claim on a name may alter.
+// With bySightings, it gives only those that no state settles, which a sighting may alter.
+func (l *Ledger) ChangesNaming(ctx context.Context, name string, since time.Time, bySightings bool) ([]string, error) {
+	var changes []string
+	for e, err := range store.StreamValues[filed](ctx, l.Store, entriesFrom(name, finding.At(since))) {
+		if err != nil {
+			return nil, err
+		}
+		if e.Change != "" && (!bySightings || e.BySightings || e.Event == nil) {
+			changes = append(changes, e.Change)
+		}
+	}
+	return slices.Compact(changes), nil
+}
+
+func actorPartition(name string) string { return store.Join("change", strings.ToLower(name)) }
 
 // head is the state of one resource's findings. Every write that bears on them moves its version.
 type head struct {
-	Timeline drift.Timeline `json:"timeline"`
+	Timeline finding.Timeline `json:"timeline"`
 	// First is the earliest entry that ever had an alert.
-	First drift.Position `json:"first"`
+	First finding.Position `json:"first"`
 	// Stale, if set, is the position from which the findings have yet to be worked out.
-	Stale drift.Position `json:"stale,omitempty"`
+	Stale finding.Position `json:"stale,omitempty"`
 	// Follows names some of the lists of followers that the resource is on.
 	Follows []string `json:"follows,omitempty"`
 	Format  int      `json:"format,omitzero"`
@@ -106,30 +145,30 @@ type head struct {
 
 // upgrade makes a head of format 1, whose timeline cannot be carried on, stale from the start.
 func (h *head) upgrade() {
-	if h.Format < Format && h.First != "" {
-		h.Timeline, h.Stale = drift.Timeline{}, earliest(h.Stale, h.First)
+	if h.Format < store.Format && h.First != "" {
+		h.Timeline, h.Stale = finding.Timeline{}, earliest(h.Stale, h.First)
 	}
-	h.Format = Format
+	h.Format = store.Format
 }
 
 // ignores reports whether the findings stay as they are if something with no alert comes at a position.
-func (h *head) ignores(at drift.Position) bool {
+func (h *head) ignores(at finding.Position) bool {
 	idle := h.Stale == "" && h.Timeline.Idle()
-	return h.First == "" || at < drift.At(h.First.Time().Add(-drift.LookbackPeriod)) || idle && at.Second() > h.Timeline.Last
+	return h.First == "" || at < finding.At(h.First.Time().Add(-finding.LookbackPeriod)) || idle && at.Second() > h.Timeline.Last
 }
 
 // history is what is new for one resource, with its head as last read.
 type history struct {
-	subject drift.Subject
+	subject finding.Subject
 	entries []*filed
 	// evidence, if set, is the position from which a state version or a plan that it follows is new.
-	evidence drift.Position
-	head     stored[head]
+	evidence finding.Position
+	head     store.Stored[head]
 }
 
 // quiet reports whether what is new leaves the findings as they are.
 func (h *history) quiet() bool {
-	head := &h.head.value
+	head := &h.head.Value
 	matters := func(f *filed) bool { return f.loud || !head.ignores(f.Position) }
 	return !slices.ContainsFunc(h.entries, matters) && (h.evidence == "" || head.ignores(max(h.evidence, head.First)))
 }
@@ -137,10 +176,10 @@ func (h *history) quiet() bool {
 // histories gathers entries by resource.
 type histories struct {
 	list []*history
-	of   map[drift.Subject]*history
+	of   map[finding.Subject]*history
 }
 
-func (hs *histories) history(subject drift.Subject) *history {
+func (hs *histories) history(subject finding.Subject) *history {
 	h := hs.of[subject]
 	if h == nil {
 		h = &history{subject: subject}
@@ -155,7 +194,7 @@ func (hs *histories) add(f *filed) {
 }
 
 func newHistories(size int) *histories {
-	return &histories{of: make(map[drift.Subject]*history, size)}
+	return &histories{of: make(map[finding.Subject]*history, size)}
 }
 
 // fileQuietly writes, with no transaction, the entries of the resources whose findings they do
@@ -168,14 +207,14 @@ func (l *Ledger) fileQuietly(ctx context.Context, all []*history) ([]*history, e
 	if err != nil {
 		return nil, err
 	}
-	writes := make([]Write, 0, len(all))
+	writes := make([]store.Write, 0, len(all))
 	for _, h := range quiet {
 		for _, f := range h.entries {
 			writes = append(writes, f.write(false))
 		}
 	}
-	if _, err := l.store.Put(ctx, writes...); err != nil || l.Exclusive() {
-		return loud, err
+	if _, err := l.Store.Put(ctx, writes...); err != nil {
+		return nil, err
 	}
 	_, raced, err := l.sortOut(ctx, quiet)
 	return append(loud, raced...), err
@@ -183,18 +222,16 @@ func (l *Ledger) fileQuietly(ctx context.Context, all []*history) ([]*history, e
 
 // sortOut reads the resources' heads.
 func (l *Ledger) sortOut(ctx context.Context, all []*history) (quiet, loud []*history, err error) {
-	keys := make([]Key, len(all))
+	keys := make([]store.Key, len(all))
 	for i, h := range all {
 		keys[i] = headKey(h.subject)
 	}
-	heads, err := l.store.Get(ctx, keys...)
+	heads, err := store.ReadAll[head](ctx, l.Store, keys)
 	if err != nil {
 		return nil, nil, err
 	}
 	for i, h := range all {
-		if h.head, err = storedIn[head](heads, keys[i]); err != nil {
-			return nil, nil, err
-		}
+		h.head = heads[keys[i]]
 		if h.quiet() {
 			quiet = append(quiet, h)
 		} else {

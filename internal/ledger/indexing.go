@@ -2,36 +2,34 @@ package ledger
 
 import (
 	"bytes"
-	"cmp"
 	"context"
-	"crypto/rand"
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
 	"slices"
 	"time"
 
-	"github.com/driftledger/driftledger/internal/drift"
-	"github.com/driftledger/driftledger/internal/drift/ownership"
-	"github.com/driftledger/driftledger/internal/drift/tenure"
+	"github.com/driftledger/driftledger/internal/change/ownership"
+	"github.com/driftledger/driftledger/internal/change/tenure"
+	"github.com/driftledger/driftledger/internal/judge"
+	"github.com/driftledger/driftledger/internal/store"
 )
 
 // longestIndexing is Lambda's own limit. A writer that has held a state for longer is dead.
 const longestIndexing = 15 * time.Minute
 
-// Indexing is one writer's hold on a state while it takes a version in.
+// Indexing is one writer's lease on a state while it takes a version in.
 type Indexing struct {
 	ledger *Ledger
-	state  drift.State
-	hold   stored[hold]
+	state  judge.State
+	lease  *store.Lease[unfinished]
 	// described reports that the ledger has the state's owner and pipelines as they now are.
 	described bool
 	redo      *time.Time
 }
 
-type hold struct {
-	Token string    `json:"token,omitempty"`
-	Until time.Time `json:"until,omitzero"`
+// unfinished is the note of the lease on a state.
+type unfinished struct {
 	// Redo is the time from which the state's tenures may not all have been filed and acted on.
 	Redo *time.Time `json:"redo,omitempty"`
 }
@@ -40,16 +38,15 @@ type hold struct {
 func ClaimsDigest(claims []ownership.Claim) string {
 	sum := sha256.New()
 	for i := range claims {
-		sum.Write(encode(&claims[i]))
+		sum.Write(store.Encode(&claims[i]))
 	}
 	return hex.EncodeToString(sum.Sum(nil)[:16])
 }
 
-// BeginIndexing takes the hold on a state, for its version of a time. It fails with ErrConflict
+// BeginIndexing takes the lease on a state, for its version of a time. It fails with ErrConflict
 // while another writer has it.
-func (l *Ledger) BeginIndexing(ctx context.Context, state drift.State, at time.Time) (*Indexing, error) {
-	key := Key{statePartition(state.Name), "hold"}
-	old, err := get[hold](ctx, l.store, key)
+func (l *Ledger) BeginIndexing(ctx context.Context, state judge.State, at time.Time) (*Indexing, error) {
+	lease, err := store.ReadLease[unfinished](ctx, l.Store, store.At(statePartition(state.Name), "hold"), l.Now)
 	if err != nil {
 		return nil, err
 	}
@@ -57,27 +54,21 @@ func (l *Ledger) BeginIndexing(ctx context.Context, state drift.State, at time.T
 	if err != nil {
 		return nil, err
 	}
-	redo := old.value.Redo
+	redo := lease.Note().Redo
 	if !indexed {
 		redo = &time.Time{}
 	}
-	mine := hold{Token: rand.Text(), Until: l.now().Add(longestIndexing), Redo: &at}
+	note, term := unfinished{Redo: &at}, longestIndexing
 	if redo != nil && redo.Before(at) {
-		mine.Redo = redo
+		note.Redo = redo
 	}
 	if deadline, ok := ctx.Deadline(); ok {
-		mine.Until = l.now().Add(min(longestIndexing, time.Until(deadline)))
+		term = min(term, time.Until(deadline))
 	}
-	var putErr error
-	if !l.now().Before(old.value.Until) {
-		_, putErr = l.store.Put(ctx, old.next(mine))
+	if err := lease.Take(ctx, term, note); err != nil {
+		return nil, fmt.Errorf("the state is being indexed: %w", err)
 	}
-	// Reading back tells a lost race from a lost reply.
-	held, err := get[hold](ctx, l.store, key)
-	if err != nil || held.value.Token != mine.Token {
-		return nil, cmp.Or(putErr, err, fmt.Errorf("the state is being indexed: %w", ErrConflict))
-	}
-	return &Indexing{ledger: l, state: state, hold: held, redo: redo, described: bytes.Equal(encode(known), encode(state))}, nil
+	return &Indexing{ledger: l, state: state, lease: lease, redo: redo, described: bytes.Equal(store.Encode(known), store.Encode(state))}, nil
 }
 
 // Recovering reports that an earlier indexing may have left work undone.
@@ -96,9 +87,8 @@ type Alteration struct{ Old, New tenure.Tenure }
 // end, so a resource that moves is never without one.
 func (x *Indexing) File(ctx context.Context, alterations []Alteration, slot tenure.Slot) (map[ownership.Key]time.Time, error) {
 	var (
-		addresses  = make([]Write, 0, len(alterations))
-		begin, end = make([]Write, 0, len(alterations)), []Write(nil)
-		claims     = make([]claimed, 0, len(alterations))
+		addresses  = make([]store.Write, 0, len(alterations))
+		begin, end = make([]store.Write, 0, len(alterations)), []store.Write(nil)
 		since      = make(map[ownership.Key]time.Time, len(alterations))
 	)
 	for _, a := range alterations {
@@ -116,9 +106,9 @@ func (x *Indexing) File(ctx context.Context, alterations []Alteration, slot tenu
 			if filed.Equal(before) {
 				continue
 			}
-			claims = append(claims, claimed{key, filed.Pruned()})
 			w := whole
-			if w.Key = (Key{claimPartition(key), join(filed.State, filed.Address)}); !filed.Equal(a.New) {
+			w.Key = store.At(claimPartition(key), store.Join(filed.State, filed.Address))
+			if !filed.Equal(a.New) {
 				w = tenureWrite(w.Key, filed)
 			}
 			if w.Delete || filed.Spans[len(filed.Spans)-1].Claim == nil {
@@ -139,22 +129,19 @@ func (x *Indexing) File(ctx context.Context, alterations []Alteration, slot tenu
 			}
 		}
 	}
-	for _, writes := range [][]Write{addresses, begin, end} {
-		if _, err := x.ledger.store.Put(ctx, writes...); err != nil {
+	for _, writes := range [][]store.Write{addresses, begin, end} {
+		if _, err := x.ledger.Store.Put(ctx, writes...); err != nil {
 			return nil, err
 		}
-	}
-	if err := x.ledger.newEdition(ctx, claims); err != nil {
-		return nil, err
 	}
 	return since, x.describe(ctx)
 }
 
-func tenureWrite(key Key, t tenure.Tenure) Write {
+func tenureWrite(key store.Key, t tenure.Tenure) store.Write {
 	if len(t.Spans) == 0 {
-		return remove(key)
+		return store.Remove(key)
 	}
-	return set(key, t.Pruned())
+	return store.Set(key, t.Pruned())
 }
 
 // describe stores what the configuration says of the state. If the same location was indexed
@@ -163,33 +150,32 @@ func (x *Indexing) describe(ctx context.Context) error {
 	if x.described {
 		return nil
 	}
-	location := Key{join("location", x.state.Location), "state"}
-	former, err := get[string](ctx, x.ledger.store, location)
+	location := store.At(store.Join("location", x.state.Location), "state")
+	former, err := store.Read[string](ctx, x.ledger.Store, location)
 	if err != nil {
 		return err
 	}
-	described := set(stateKey(x.state.Name), x.state)
-	described.Indexed.Set(ByState, Key{"state", join(x.state.Name)})
-	writes := []Write{described, set(location, x.state.Name)}
-	if former.version > 0 && former.value != x.state.Name {
-		other, _, err := x.ledger.State(ctx, former.value)
+	described := store.Set(stateKey(x.state.Name), x.state)
+	described.Indexed.Set(store.ByState, store.At("state", store.Join(x.state.Name)))
+	writes := []store.Write{described, store.Set(location, x.state.Name)}
+	if former.Version > 0 && former.Value != x.state.Name {
+		other, _, err := x.ledger.State(ctx, former.Value)
 		if err != nil {
 			return err
 		}
 		if other.Location == x.state.Location {
-			writes = append(writes, remove(stateKey(former.value)))
+			writes = append(writes, store.Remove(stateKey(former.Value)))
 		}
 	}
-	return x.ledger.store.Commit(ctx, writes...)
+	return x.ledger.Store.Commit(ctx, writes...)
 }
 
 // Finish records that a version is wholly indexed. Until then, indexing it again redoes the work.
 func (x *Indexing) Finish(ctx context.Context, v StateVersion) error {
-	return x.ledger.store.Commit(ctx, set(versionKey(x.state.Name, v.Time), v), x.hold.next(hold{}))
+	return x.lease.Release(ctx, unfinished{}, store.Set(versionKey(x.state.Name, v.Time), v))
 }
 
 // Abandon lets the next writer in at once, after a failure.
 func (x *Indexing) Abandon(ctx context.Context) error {
-	_, err := x.ledger.store.Put(ctx, x.hold.next(hold{Redo: x.hold.value.Redo}))
-	return err
+	return x.lease.Release(ctx, x.lease.Note())
 }

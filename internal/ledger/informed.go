@@ -3,18 +3,20 @@ package ledger
 import (
 	"context"
 	"fmt"
+
+	"github.com/driftledger/driftledger/internal/store"
 )
 
 // recordReadKey is that of an item that is there once any record has been read. Most records are
 // not stored, so without it a quiet estate would look like one whose trail was never read.
-func recordReadKey() Key { return Key{"records", "read"} }
+func recordReadKey() store.Key { return store.At("records", "read") }
 
 // NoteRecordRead notes that a record has been read, stored or not. Only the first call on a ledger
 // writes, but each reads the same item, so a process should call it once.
 func (l *Ledger) NoteRecordRead(ctx context.Context) error {
-	noted, err := get[bool](ctx, l.store, recordReadKey())
-	if err == nil && !noted.value {
-		_, err = l.store.Put(ctx, noted.next(true)) // a conflict is another writer's same note
+	noted, err := store.Read[bool](ctx, l.Store, recordReadKey())
+	if err == nil && !noted.Value {
+		_, err = l.Store.Put(ctx, noted.Next(true)) // a conflict is another writer's same note
 	}
 	if err != nil {
 		return fmt.Errorf("note that records were read: %w", err)
@@ -25,12 +27,12 @@ func (l *Ledger) NoteRecordRead(ctx context.Context) error {
 // HasReadRecordOrPlan reports whether the ledger was ever given anything that could show drift.
 // Until it has been, a lack of findings means nothing. It writes nothing, and reads indexes that may lag.
 func (l *Ledger) HasReadRecordOrPlan(ctx context.Context) (bool, error) {
-	noted, err := get[bool](ctx, l.store, recordReadKey())
-	if noted.value || err != nil {
-		return noted.value, err
+	noted, err := store.Read[bool](ctx, l.Store, recordReadKey())
+	if noted.Value || err != nil {
+		return noted.Value, err
 	}
 	// A ledger of format 1 has changes and no note, as has one whose first scan was interrupted.
-	for _, err := range l.store.Query(ctx, Query{Index: ByRecording, Partition: "change", Limit: 1}) {
+	for _, err := range l.Store.Query(ctx, store.Query{Index: store.ByRecording, Partition: "change", Limit: 1}) {
 		return err == nil, err
 	}
 	states, err := l.States(ctx)

@@ -3,13 +3,13 @@ package ledger_test
 import (
 	"testing"
 
-	"github.com/driftledger/driftledger/internal/ledger"
-	"github.com/driftledger/driftledger/internal/ledger/ledgertest"
+	"github.com/driftledger/driftledger/internal/store"
+	"github.com/driftledger/driftledger/internal/testkit/storetest"
 	"github.com/driftledger/driftledger/internal/testkit/story"
 )
 
 func TestAChangeCountsAsReadWithoutANote(t *testing.T) {
-	ledgertest.Each(t, func(t *testing.T, store ledger.Store) {
+	storetest.Each(t, func(t *testing.T, store store.Store) {
 		s := story.New(t, store)
 		expect := func(when string, want bool) {
 			t.Helper()

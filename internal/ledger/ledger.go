@@ -1,41 +1,49 @@
-// Package ledger lays changes, ownership, findings and alerts out in a Store.
+// Package ledger keeps changes, the histories of resources with their findings, claims and sessions, in a store.
+// Its invariants are listed in docs/architecture.md.
 package ledger
 
 import (
 	"context"
 	"time"
+
+	"github.com/driftledger/driftledger/internal/finding"
+	"github.com/driftledger/driftledger/internal/outbox"
+	"github.com/driftledger/driftledger/internal/store"
 )
 
-// Ledger is the record of everything that driftledger knows.
+// Ledger is safe for concurrent use, and beside others on the same store.
 type Ledger struct {
-	store  Store
-	now    func() time.Time
-	claims *claimMemory
+	// Store and Now are also for the features that keep items of their own.
+	Store store.Store
+	Now   func() time.Time
+	// Sinks each get every alert, in a queue of their own.
+	Sinks []outbox.Sink
 }
 
-// New returns the ledger kept in a store.
-func New(store Store, now func() time.Time) *Ledger {
-	return &Ledger{store: store, now: now, claims: &claimMemory{}}
+// New returns the ledger kept in a store, whose alerts go to Slack.
+func New(s store.Store, now func() time.Time) *Ledger {
+	return &Ledger{Store: s, Now: now, Sinks: []outbox.Sink{outbox.Slack}}
 }
-
-// on gives the same ledger through another view of its store.
-func (l *Ledger) on(s Store) *Ledger { return &Ledger{store: s, now: l.now, claims: l.claims} }
 
 // Batch runs work on a view of the ledger that the store may make one transaction. A Batch within it joins it.
 func (l *Ledger) Batch(ctx context.Context, work func(*Ledger) error) error {
-	if l.Exclusive() {
-		return work(l)
-	}
-	return l.store.Batch(ctx, func(s Store) error {
-		view := l.on(s)
-		if s.Exclusive() {
-			if err := view.checkEdition(ctx); err != nil {
-				return err
-			}
-		}
-		return work(view)
+	return l.Store.Batch(ctx, func(s store.Store) error {
+		return work(&Ledger{Store: s, Now: l.Now, Sinks: l.Sinks})
 	})
 }
 
-// Exclusive reports that no other writer can act until the current Batch ends.
-func (l *Ledger) Exclusive() bool { return l.store.Exclusive() }
+// Outbox gives a sink's queue.
+func (l *Ledger) Outbox(sink outbox.Sink) outbox.Outbox {
+	return outbox.Outbox{Store: l.Store, Now: l.Now, Sink: sink}
+}
+
+// enqueue gives the writes that queue alerts for every sink.
+func (l *Ledger) enqueue(alerts ...*finding.Alert) []store.Write {
+	var writes []store.Write
+	for _, sink := range l.Sinks {
+		for _, a := range alerts {
+			writes = append(writes, sink.Enqueue(a))
+		}
+	}
+	return writes
+}

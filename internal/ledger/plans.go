@@ -11,7 +11,9 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/driftledger/driftledger/internal/drift"
+	"github.com/driftledger/driftledger/internal/finding"
+	"github.com/driftledger/driftledger/internal/store"
+	"github.com/driftledger/driftledger/internal/terraform/plan"
 )
 
 // A plan is stored as a summary, and as lists that give the digest of each address's observation.
@@ -24,7 +26,7 @@ const (
 
 // StoredPlan is the summary of a stored plan.
 type StoredPlan struct {
-	drift.PlanSummary `json:",inline"`
+	plan.Summary
 	// Drifted lists the addresses at which it found a change made outside Terraform.
 	Drifted []string `json:"drifted,omitempty"`
 	Shards  int      `json:"shards"`
@@ -32,36 +34,36 @@ type StoredPlan struct {
 	Observed bool `json:"observed,omitzero"`
 }
 
-func planPartition(state string) string { return join("plan", state) }
+func planPartition(state string) string { return store.Join("plan", state) }
 
-func (p StoredPlan) listKey(address string) Key {
+func (p StoredPlan) listKey(address string) store.Key {
 	shard, sort := int(crc32.ChecksumIEEE([]byte(address)))%p.Shards, "observed"
 	if !p.Observed {
 		sort = "clean"
 	}
-	return Key{planPartition(p.State), join(sort, stamp(p.Time), strconv.Itoa(shard))}
+	return store.At(planPartition(p.State), store.Join(sort, store.Stamp(p.Time), strconv.Itoa(shard)))
 }
 
-func observationKey(state, digest string) Key {
-	return Key{join("observation", state, digest[:1]), digest}
+func observationKey(state, digest string) store.Key {
+	return store.At(store.Join("observation", state, digest[:1]), digest)
 }
 
 // Plans gives a state's latest n plans, newest first.
 func (l *Ledger) Plans(ctx context.Context, state string, n int) ([]StoredPlan, error) {
-	q := Prefixed(planPartition(state), "plan#")
+	q := store.Prefixed(planPartition(state), "plan#")
 	q.Descending, q.Limit = true, n
 	return l.plans(ctx, state, q)
 }
 
 // PlansSince gives a state's plans from a time on, oldest first.
 func (l *Ledger) PlansSince(ctx context.Context, state string, since time.Time) ([]StoredPlan, error) {
-	q := Prefixed(planPartition(state), "plan#")
-	q.From += stamp(since)
+	q := store.Prefixed(planPartition(state), "plan#")
+	q.From += store.Stamp(since)
 	return l.plans(ctx, state, q)
 }
 
-func (l *Ledger) plans(ctx context.Context, state string, q Query) ([]StoredPlan, error) {
-	plans, err := values[StoredPlan](ctx, l.store, q)
+func (l *Ledger) plans(ctx context.Context, state string, q store.Query) ([]StoredPlan, error) {
+	plans, err := store.Values[StoredPlan](ctx, l.Store, q)
 	for i := range plans {
 		plans[i].State = state
 	}
@@ -69,33 +71,33 @@ func (l *Ledger) plans(ctx context.Context, state string, q Query) ([]StoredPlan
 }
 
 // PlanAt gives the whole of the plan that a state has for a second, if any.
-func (l *Ledger) PlanAt(ctx context.Context, state string, at time.Time) (drift.Plan, bool, error) {
-	key := Key{planPartition(state), join("plan", stamp(at))}
-	found, err := getAll[StoredPlan](ctx, l.store, []Key{key})
-	stored := found[key].value
+func (l *Ledger) PlanAt(ctx context.Context, state string, at time.Time) (plan.Plan, bool, error) {
+	key := store.At(planPartition(state), store.Join("plan", store.Stamp(at)))
+	found, err := store.ReadAll[StoredPlan](ctx, l.Store, []store.Key{key})
+	stored := found[key].Value
 	if err != nil || !stored.Observed {
-		return drift.Plan{}, false, err
+		return plan.Plan{}, false, err
 	}
 	stored.State = state
-	lists, err := values[map[string]string](ctx, l.store, Prefixed(planPartition(state), join("observed", stamp(at), "")))
+	lists, err := store.Values[map[string]string](ctx, l.Store, store.Prefixed(planPartition(state), store.Join("observed", store.Stamp(at), "")))
 	if err != nil {
-		return drift.Plan{}, false, err
+		return plan.Plan{}, false, err
 	}
 	var addresses []string
 	for _, list := range lists {
 		addresses = slices.AppendSeq(addresses, maps.Keys(list))
 	}
 	observations, err := l.Observations(ctx, stored, addresses)
-	maps.DeleteFunc(observations, func(address string, o *drift.PlanObservation) bool { return o.MovedFrom == address })
-	return drift.Plan{PlanSummary: stored.PlanSummary, Observations: observations}, true, err
+	maps.DeleteFunc(observations, func(address string, o *plan.Observation) bool { return o.MovedFrom == address })
+	return plan.Plan{Summary: stored.Summary, Observations: observations}, true, err
 }
 
 // StorePlan stores a plan, which PlanStored then takes into the findings. Its summary goes last, so that
 // a plan that is listed is whole.
-func (l *Ledger) StorePlan(ctx context.Context, p drift.Plan) error {
-	stored := StoredPlan{PlanSummary: p.PlanSummary, Shards: 1 + len(p.Observations)/addressesPerList, Observed: true}
+func (l *Ledger) StorePlan(ctx context.Context, p plan.Plan) error {
+	stored := StoredPlan{Summary: p.Summary, Shards: 1 + len(p.Observations)/addressesPerList, Observed: true}
 	stored.Diffs = map[string]string{}
-	observations, lists := map[Key]Write{}, map[Key]map[string]string{}
+	observations, lists := map[store.Key]store.Write{}, map[store.Key]map[string]string{}
 	list := func(address, digest string) {
 		key := stored.listKey(address)
 		if lists[key] == nil {
@@ -108,66 +110,67 @@ func (l *Ledger) StorePlan(ctx context.Context, p drift.Plan) error {
 	}
 	for _, address := range slices.Sorted(maps.Keys(p.Observations)) {
 		o := p.Observations[address]
-		w := set(Key{}, o)
+		w := store.Set(store.Key{}, o)
 		sum := sha256.Sum256(w.Body)
 		digest := hex.EncodeToString(sum[:12])
 		w.Key = observationKey(p.State, digest)
 		observations[w.Key] = w
 		// Until the move is applied, the state knows the instance by its old address.
-		if list(address, digest); o.MovedFrom != "" && p.Observations[o.MovedFrom] == nil {
+		list(address, digest)
+		if o.MovedFrom != "" && p.Observations[o.MovedFrom] == nil {
 			list(o.MovedFrom, digest)
 		}
 		if o.FoundChange() && len(stored.Drifted) < maxListed {
 			stored.Drifted = append(stored.Drifted, address)
 		}
 	}
-	known, err := l.store.Get(ctx, slices.Collect(maps.Keys(observations))...)
+	known, err := l.Store.Get(ctx, slices.Collect(maps.Keys(observations))...)
 	if err != nil {
 		return err
 	}
-	maps.DeleteFunc(observations, func(key Key, _ Write) bool { return known[key].Version > 0 })
+	maps.DeleteFunc(observations, func(key store.Key, _ store.Write) bool { return known[key].Version > 0 })
 	writes := slices.Collect(maps.Values(observations))
 	for key, digests := range lists {
-		writes = append(writes, set(key, digests))
+		writes = append(writes, store.Set(key, digests))
 	}
-	if _, err := l.store.Put(ctx, writes...); err != nil {
+	if _, err := l.Store.Put(ctx, writes...); err != nil {
 		return err
 	}
-	return l.putOne(ctx, set(Key{planPartition(p.State), join("plan", stamp(p.Time))}, stored))
+	return store.PutAll(ctx, l.Store, store.Set(store.At(planPartition(p.State), store.Join("plan", store.Stamp(p.Time))), stored))
 }
 
 // Observations gives what a stored plan says of some addresses. Those that it does not list are left out.
-func (l *Ledger) Observations(ctx context.Context, p StoredPlan, addresses []string) (map[string]*drift.PlanObservation, error) {
-	var listKeys, keys []Key
+func (l *Ledger) Observations(ctx context.Context, p StoredPlan, addresses []string) (map[string]*plan.Observation, error) {
+	var listKeys, keys []store.Key
 	for _, address := range addresses {
 		if key := p.listKey(address); !slices.Contains(listKeys, key) {
 			listKeys = append(listKeys, key)
 		}
 	}
-	observations := map[string]*drift.PlanObservation{}
+	observations := map[string]*plan.Observation{}
 	if !p.Observed {
-		lists, err := getAll[map[string][]string](ctx, l.store, listKeys)
+		lists, err := store.ReadAll[map[string][]string](ctx, l.Store, listKeys)
 		for _, address := range addresses {
-			if sets, clean := lists[p.listKey(address)].value[address]; clean {
-				observations[address] = &drift.PlanObservation{Action: drift.NoOp, Sets: sets, Valueless: true}
+			if sets, clean := lists[p.listKey(address)].Value[address]; clean {
+				observations[address] = &plan.Observation{Action: plan.NoOp, Sets: sets, Valueless: true}
 			}
 		}
 		return observations, err
 	}
-	lists, err := getAll[map[string]string](ctx, l.store, listKeys)
+	lists, err := store.ReadAll[map[string]string](ctx, l.Store, listKeys)
 	if err != nil {
 		return nil, err
 	}
-	keyOf := map[string]Key{}
+	keyOf := map[string]store.Key{}
 	for _, address := range addresses {
-		if digest, listed := lists[p.listKey(address)].value[address]; listed {
+		if digest, listed := lists[p.listKey(address)].Value[address]; listed {
 			keyOf[address] = observationKey(p.State, digest)
 			keys = append(keys, keyOf[address])
 		}
 	}
-	found, err := getAll[*drift.PlanObservation](ctx, l.store, keys)
+	found, err := store.ReadAll[*plan.Observation](ctx, l.Store, keys)
 	for address, key := range keyOf {
-		if o := found[key].value; o != nil {
+		if o := found[key].Value; o != nil {
 			observations[address] = o
 		}
 	}
@@ -175,23 +178,23 @@ func (l *Ledger) Observations(ctx context.Context, p StoredPlan, addresses []str
 }
 
 // PlanStored brings up to date the findings that a stored plan bears on, given the entries for the drift that it found.
-func (l *Ledger) PlanStored(ctx context.Context, state string, at time.Time, found []drift.Entry) (Receipt, error) {
-	entries, keys := make([]*filed, len(found)), make([]Key, len(found))
+func (l *Ledger) PlanStored(ctx context.Context, state string, at time.Time, found []finding.Entry) (Receipt, error) {
+	entries, keys := make([]*filed, len(found)), make([]store.Key, len(found))
 	for i, e := range found {
 		entries[i] = &filed{Entry: e}
 		keys[i] = entryKey(e.Subject, e.Position)
 	}
-	earlier, err := getAll[filed](ctx, l.store, keys)
+	earlier, err := store.ReadAll[filed](ctx, l.Store, keys)
 	if err != nil {
 		return Receipt{}, err
 	}
 	// A late state version can alter an entry, which then takes the next number.
 	for i, f := range entries {
-		old := earlier[keys[i]].value
+		old := earlier[keys[i]].Value
 		f.Seq, f.loud = old.Seq, f.Alert() != nil || old.Alert() != nil
 		if old.Event == nil || !bytes.Equal(old.ready().body, f.ready().body) {
 			f.Seq, f.body = old.Seq+1, nil
 		}
 	}
-	return l.tellFollowers(ctx, map[string]time.Time{planFollowers(state): at}, entries)
+	return l.tellFollowers(ctx, map[topic]time.Time{plansTopic(state): at}, entries)
 }

@@ -8,10 +8,12 @@ import (
 	"time"
 
 	"github.com/driftledger/driftledger/internal/cloudtrail"
-	"github.com/driftledger/driftledger/internal/drift"
+	"github.com/driftledger/driftledger/internal/finding"
 	"github.com/driftledger/driftledger/internal/ledger"
-	"github.com/driftledger/driftledger/internal/ledger/counting"
-	"github.com/driftledger/driftledger/internal/ledger/ledgertest"
+	"github.com/driftledger/driftledger/internal/lookup"
+	"github.com/driftledger/driftledger/internal/store"
+	"github.com/driftledger/driftledger/internal/testkit/counting"
+	"github.com/driftledger/driftledger/internal/testkit/storetest"
 	"github.com/driftledger/driftledger/internal/testkit/story"
 )
 
@@ -19,7 +21,7 @@ const webGroup = "sg-0123456789abcdef0"
 
 func counted(t *testing.T) (*story.Stage, *counting.Store) {
 	t.Helper()
-	store := counting.New(ledgertest.SQLite(t))
+	store := counting.New(storetest.SQLite(t))
 	s := story.New(t, store)
 	s.Save("network", story.At(-60), story.Group("web", webGroup))
 	s.Save("shop", story.At(-60), story.Logs("orders", "orders", 30))
@@ -63,7 +65,7 @@ func TestListingsReadOnlyWhatTheyReturn(t *testing.T) {
 			}
 		}
 	}
-	open, closed := []drift.Status{drift.Open}, []drift.Status{drift.Reconciled}
+	open, closed := []finding.Status{finding.Open}, []finding.Status{finding.Reconciled}
 	for want, filters := range map[int][]ledger.FindingFilter{
 		1:  {{Resource: webGroup}, {State: "shop"}, {Owner: "payments", Statuses: open}, {Owner: "payments", Since: story.At(0)}},
 		2:  {{Statuses: open}, {Since: story.At(0)}, {CurrentAt: story.At(0)}},
@@ -81,7 +83,7 @@ func TestListingsReadOnlyWhatTheyReturn(t *testing.T) {
 }
 
 func TestCurrentFindingsAreUnreconciledRecentOrOwedAReview(t *testing.T) {
-	ledgertest.Each(t, func(t *testing.T, store ledger.Store) {
+	storetest.Each(t, func(t *testing.T, store store.Store) {
 		s := story.New(t, store)
 		s.Configure(story.Configuration + `break_glass: [{name: glass, roles: ["arn:aws:iam::*:role/glass"]}]` + "\n")
 		dana, glass := story.Console("dana@example.com"), story.Caller{Role: "glass", Session: "omar", Key: "ASIAGLASS", Console: true}
@@ -107,18 +109,18 @@ func TestCurrentFindingsAreUnreconciledRecentOrOwedAReview(t *testing.T) {
 	})
 }
 
-func TestADossierReadsNoMoreOfALongFindingThanItShows(t *testing.T) {
+func TestShowReadsNoMoreOfALongFindingThanItShows(t *testing.T) {
 	s, store := counted(t)
 	dana := story.Console("dana@example.com")
 	openPorts(s, dana, 0, 110)
 	id := s.Findings()[0].ID
 	s.Clock = story.At(110)
-	if _, _, err := s.Ledger.Decide(t.Context(), id, drift.Decision{Verb: drift.Take, By: "omar", Via: "cli"}, nil); err != nil {
+	if _, _, err := s.Ledger.Decide(t.Context(), id, finding.Decision{Verb: finding.Take, By: "omar", Via: "cli"}, nil); err != nil {
 		t.Fatal(err)
 	}
 	read := func() int {
 		return store.During(func() {
-			d, err := s.Ledger.FindingDossier(t.Context(), id)
+			d, err := lookup.Finding(t.Context(), s.Ledger, id)
 			if err != nil || len(d.Changes) != 100 || len(d.Alerts) != 100 || len(d.Decisions) != 1 {
 				t.Fatalf("got %+v, %v", d, err)
 			}

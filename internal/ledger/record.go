@@ -2,8 +2,11 @@ package ledger
 
 import (
 	"context"
-	"errors"
 	"slices"
+
+	"github.com/driftledger/driftledger/internal/base/parallel"
+	"github.com/driftledger/driftledger/internal/outbox"
+	"github.com/driftledger/driftledger/internal/store"
 )
 
 // Outcome is what became of a verdict.
@@ -17,122 +20,82 @@ const (
 	Overtaken // another writer revised the change first: judge it again
 )
 
-// Receipt says what Record did.
+// Receipt says what a write did.
 type Receipt struct {
-	Outcomes                  []Outcome // one for each verdict
+	Outcomes                  []Outcome // one for each verdict that Record was given
 	Opened, Closed, Withdrawn int       // findings
-	Conversations             []Conversation
+	Conversations             []outbox.Conversation
+}
+
+func (r *Receipt) add(other Receipt) {
+	r.Opened += other.Opened
+	r.Closed += other.Closed
+	r.Withdrawn += other.Withdrawn
+	r.Conversations = append(r.Conversations, other.Conversations...)
 }
 
 // Record stores verdicts on distinct changes, and brings findings and alerts into line with them.
 // Each step is harmless to repeat, so recording a verdict again completes what a crash cut short.
-func (l *Ledger) Record(ctx context.Context, verdicts []Verdict) (Receipt, error) {
-	if err := l.compareFormat1(ctx, verdicts); err != nil {
-		return Receipt{}, err
-	}
-	drafts, now := make([]draft, len(verdicts)), l.now()
-	err := l.Compute(ctx, len(verdicts), func(_ context.Context, i int) error {
-		drafts[i] = verdicts[i].draft(now)
-		return nil
-	})
+func (l *Ledger) Record(ctx context.Context, updates []Update) (Receipt, error) {
+	drafts, err := parallel.Map(ctx, updates, l.draft)
 	if err != nil {
 		return Receipt{}, err
 	}
-	receipt := Receipt{Outcomes: make([]Outcome, len(drafts))}
-	err = l.pooling(ctx, 3*len(drafts), func(l *Ledger) error { return l.storeDrafts(ctx, drafts, &receipt) })
-	return receipt, err
-}
-
-// storeDrafts stores revisions, and files those that no other writer got to first.
-func (l *Ledger) storeDrafts(ctx context.Context, drafts []draft, receipt *Receipt) error {
-	if !l.Exclusive() {
-		if err := l.putRevisions(ctx, drafts, revisionsOf(drafts)); err != nil {
-			return err
-		}
-		return l.fileDrafts(ctx, drafts, receipt)
+	// The waits go first, so that a change that is stored need never be listed again.
+	if err := store.PutAll(ctx, l.Store, waitsOf(drafts, l.Now())...); err != nil {
+		return Receipt{}, err
 	}
-	// With no other writer the order is free. Filing takes one core, so another encodes the revisions meanwhile.
-	revisions := make(chan []Write, 1)
-	go func() { revisions <- revisionsOf(drafts) }()
-	err := l.fileDrafts(ctx, drafts, receipt)
-	return errors.Join(err, l.putRevisions(ctx, drafts, <-revisions))
-}
-
-// fileDrafts puts revisions into their resources' histories.
-func (l *Ledger) fileDrafts(ctx context.Context, drafts []draft, receipt *Receipt) error {
-	var pointers []Write
-	touched := newHistories(len(drafts))
-	for i := range drafts {
-		d := &drafts[i]
-		if receipt.Outcomes[i] = d.outcome; d.outcome == Overtaken {
+	var revisions, pointers []store.Write
+	for _, d := range drafts {
+		if d.outcome != Repeated {
+			revisions = append(revisions, d.write)
+		}
+	}
+	conflicts, err := l.Store.Put(ctx, revisions...)
+	if err != nil {
+		return Receipt{}, err
+	}
+	outcomes, touched := make([]Outcome, len(drafts)), newHistories(len(drafts))
+	for i, d := range drafts {
+		outcomes[i] = d.outcome
+		if slices.Contains(conflicts, d.write.Key) {
+			outcomes[i] = Overtaken
 			continue
 		}
-		pointers = append(pointers, d.pointers...)
+		pointers = append(pointers, pointersTo(d.verdict)...)
 		for k := range d.entries {
 			touched.add(&d.entries[k])
 		}
 	}
-	if _, err := l.store.Put(ctx, pointers...); err != nil {
-		return err
+	if err := store.PutAll(ctx, l.Store, pointers...); err != nil {
+		return Receipt{}, err
 	}
-	loud, err := l.fileQuietly(ctx, touched.list)
+	receipt, err := l.file(ctx, touched.list)
+	receipt.Outcomes = outcomes
+	return receipt, err
+}
+
+// file takes what is new into the histories of distinct resources.
+func (l *Ledger) file(ctx context.Context, all []*history) (Receipt, error) {
+	loud, err := l.fileQuietly(ctx, all)
 	if err != nil {
-		return err
+		return Receipt{}, err
 	}
-	return l.settleAll(ctx, loud, receipt)
-}
-
-// revisionsOf encodes the revisions that are new.
-func revisionsOf(drafts []draft) []Write {
-	writes := make([]Write, 0, len(drafts))
-	for i := range drafts {
-		if drafts[i].outcome != Repeated {
-			writes = append(writes, drafts[i].revision.write())
-		}
-	}
-	return writes
-}
-
-// putRevisions stores the drafts' revisions, and marks the ones that another writer got to first.
-func (l *Ledger) putRevisions(ctx context.Context, drafts []draft, revisions []Write) error {
-	waiting := waitingLists{}
-	for i := range drafts {
-		if d := &drafts[i]; d.outcome != Repeated {
-			waiting.add(d.revision.change(), d.awaits)
-		}
-	}
-	// The lists go first, so that a change that is stored need never be listed again.
-	if _, err := l.store.Put(ctx, waiting.writes()...); err != nil {
-		return err
-	}
-	conflicts, err := l.store.Put(ctx, revisions...)
-	for i := range drafts {
-		if d := &drafts[i]; len(conflicts) > 0 && slices.Contains(conflicts, d.revision.key()) {
-			d.outcome = Overtaken
-		}
-	}
-	return err
-}
-
-// settleAll settles distinct resources whose heads have been read.
-func (l *Ledger) settleAll(ctx context.Context, all []*history, receipt *Receipt) error {
-	settled := make([]Receipt, len(all))
-	err := l.Each(ctx, len(all), func(ctx context.Context, i int) (err error) {
-		settled[i], err = l.settleAgainstOthers(ctx, all[i])
-		return err
-	})
+	var receipt Receipt
+	settled, err := parallel.Map(ctx, loud, l.settleAgainstOthers)
 	for _, r := range settled {
 		receipt.add(r)
 	}
-	return err
+	return receipt, err
 }
 
+// settleAgainstOthers settles a resource whose head has been read, and starts over whenever another writer moves that.
 func (l *Ledger) settleAgainstOthers(ctx context.Context, h *history) (Receipt, error) {
 	var receipt Receipt
 	moved := false
-	err := Contend(ctx, func() (err error) {
+	err := store.Contend(ctx, func() (err error) {
 		if moved {
-			if h.head, err = get[head](ctx, l.store, h.head.key); err != nil {
+			if h.head, err = store.Read[head](ctx, l.Store, h.head.Key); err != nil {
 				return err
 			}
 		}
@@ -142,11 +105,4 @@ func (l *Ledger) settleAgainstOthers(ctx context.Context, h *history) (Receipt, 
 		return err
 	})
 	return receipt, err
-}
-
-func (r *Receipt) add(other Receipt) {
-	r.Opened += other.Opened
-	r.Closed += other.Closed
-	r.Withdrawn += other.Withdrawn
-	r.Conversations = append(r.Conversations, other.Conversations...)
 }

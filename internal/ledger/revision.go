@@ -5,7 +5,10 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/driftledger/driftledger/internal/drift"
+	"github.com/driftledger/driftledger/internal/base/parallel"
+	"github.com/driftledger/driftledger/internal/finding"
+	"github.com/driftledger/driftledger/internal/judge"
+	"github.com/driftledger/driftledger/internal/store"
 )
 
 // Cause is the late fact that led to an amendment.
@@ -28,8 +31,8 @@ type Revision struct {
 	Seq         int64              `json:"seq"` // 1 for the change, then one more for each amendment
 	RecordedAt  time.Time          `json:"recorded_at"`
 	Cause       Cause              `json:"cause,omitempty"`
-	Change      drift.Change       `json:"change"`
-	Observation *drift.Observation `json:"observation"`
+	Change      judge.Change       `json:"change"`
+	Observation *judge.Observation `json:"observation"`
 
 	// Digest covers all else that the verdict led to, to tell whether another one differs.
 	Digest string `json:"digest"`
@@ -47,57 +50,60 @@ type Revision struct {
 }
 
 type filing struct {
-	drift.Subject
-	Position drift.Position `json:"position"`
+	finding.Subject
+	Position finding.Position `json:"position"`
 }
 
-func revisionKey(change string, seq int64) Key {
+func revisionKey(change string, seq int64) store.Key {
 	if seq == 1 { // as nearly all are
-		return Key{join("change", change), "000001"}
+		return store.At(store.Join("change", change), "000001")
 	}
-	return Key{join("change", change), fmt.Sprintf("%06d", seq)}
+	return store.At(store.Join("change", change), fmt.Sprintf("%06d", seq))
 }
 
 // Latest gives the last revision of each change that is stored, by its record's key.
 func (l *Ledger) Latest(ctx context.Context, changes []string) (map[string]*Revision, error) {
-	keys := make([]Key, 0, len(changes))
+	keys := make([]store.Key, 0, len(changes))
 	for _, change := range changes {
 		keys = append(keys, revisionKey(change, 1))
 	}
-	firsts, err := l.store.Get(ctx, keys...)
+	firsts, err := l.Store.Get(ctx, keys...)
 	if err != nil {
 		return nil, err
 	}
 	found := make([]*Revision, len(changes))
-	err = l.Each(ctx, len(changes), func(ctx context.Context, i int) error {
+	err = parallel.Each(ctx, len(changes), func(ctx context.Context, i int) error {
 		if _, ok := firsts[keys[i]]; !ok {
 			return nil
 		}
-		for last, err := range query[*Revision](ctx, l.store, Query{Partition: keys[i].Partition, Descending: true, Limit: 1}) {
-			found[i] = last.value
-			return err
-		}
-		return nil
+		var err error
+		found[i], _, err = store.First[*Revision](ctx, l.Store, store.Query{Partition: keys[i].Partition, Descending: true})
+		return err
 	})
 	latest := make(map[string]*Revision, len(firsts))
 	for i, revision := range found {
 		if revision != nil {
 			latest[changes[i]] = revision
 			if revision.Format == 0 {
-				revision.observed = encode(revision.Observation)
+				revision.observed = store.Encode(revision.Observation)
 			}
 		}
 	}
 	return latest, err
 }
 
+// RevisionsOf gives a change and its amendments, in order.
+func (l *Ledger) RevisionsOf(ctx context.Context, change string) ([]*Revision, error) {
+	return store.Values[*Revision](ctx, l.Store, store.Query{Partition: revisionKey(change, 1).Partition})
+}
+
 // change gives its record's key.
 func (r *Revision) change() string { return r.Observation.Record.Key() }
 
-func (r *Revision) key() Key { return revisionKey(r.change(), r.Seq) }
+func (r *Revision) key() store.Key { return revisionKey(r.change(), r.Seq) }
 
-func (r *Revision) write() Write {
-	w := stored[*Revision]{key: r.key()}.next(r)
-	w.Indexed.Set(ByRecording, Key{"change", join(stamp(r.RecordedAt), r.change(), w.Sort)})
+func (r *Revision) write() store.Write {
+	w := store.Create(r.key(), r)
+	w.Indexed.Set(store.ByRecording, store.At("change", store.Join(store.Stamp(r.RecordedAt), r.change(), w.Sort)))
 	return w
 }

@@ -13,17 +13,17 @@ import (
 	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"github.com/driftledger/driftledger/internal/cloudtrail"
-	"github.com/driftledger/driftledger/internal/drift"
+	"github.com/driftledger/driftledger/internal/finding"
 	"github.com/driftledger/driftledger/internal/testkit/story"
 )
 
 // specified gives the findings that a resource's whole history defines: the fold with no bounds, no
 // checkpoints and nothing put off. The ledger's incremental fold is held to it.
-func specified(history []*drift.Entry) map[string]*drift.Finding {
-	findings := map[string]*drift.Finding{}
-	var timeline drift.Timeline
-	for step := range drift.Steps(history) {
-		var episode *drift.Episode
+func specified(history []*finding.Entry) map[string]*finding.Finding {
+	findings := map[string]*finding.Finding{}
+	var timeline finding.Timeline
+	for step := range finding.Steps(history) {
+		var episode *finding.Episode
 		if timeline, episode = timeline.Add(step); episode != nil {
 			findings[episode.Finding.ID] = new(episode.Finding.Worded())
 		}
@@ -99,19 +99,19 @@ func closeByHand(t *testing.T, s *story.Stage, at time.Time) {
 		return
 	}
 	s.Clock = at
-	if _, _, err := s.Ledger.Decide(t.Context(), findings[len(findings)-1].ID, drift.Decision{Verb: drift.Close, By: "lee", Reason: "done"}, nil); err != nil {
+	if _, _, err := s.Ledger.Decide(t.Context(), findings[len(findings)-1].ID, finding.Decision{Verb: finding.Close, By: "lee", Reason: "done"}, nil); err != nil {
 		t.Fatal(err)
 	}
 	s.Clock = clock
 }
 
-func bothFolds(t *testing.T, s *story.Stage) (want, got map[string]*drift.Finding) {
+func bothFolds(t *testing.T, s *story.Stage) (want, got map[string]*finding.Finding) {
 	t.Helper()
 	histories, err := s.Ledger.WholeHistories(t.Context(), "audit")
 	if err != nil {
 		t.Fatal(err)
 	}
-	want, got = map[string]*drift.Finding{}, map[string]*drift.Finding{}
+	want, got = map[string]*finding.Finding{}, map[string]*finding.Finding{}
 	for _, history := range histories {
 		maps.Copy(want, specified(history))
 	}
@@ -123,11 +123,11 @@ func bothFolds(t *testing.T, s *story.Stage) (want, got map[string]*drift.Findin
 
 func TestWithinItsBoundsTheLedgerFindsWhatIsSpecified(t *testing.T) {
 	t.Parallel()
-	ways := map[drift.How]bool{}
+	ways := map[finding.How]bool{}
 	for seed := range uint64(24) {
 		want, got := bothFolds(t, playRandomly(t, seed, []int{15, 40, 150}[seed%3], 2, 0.6))
 		// A stored finding has only its latest event's id.
-		if diff := cmp.Diff(want, got, cmpopts.IgnoreFields(drift.Finding{}, "EventIDs"), cmpopts.EquateEmpty()); diff != "" {
+		if diff := cmp.Diff(want, got, cmpopts.IgnoreFields(finding.Finding{}, "EventIDs"), cmpopts.EquateEmpty()); diff != "" {
 			t.Fatalf("seed %d (-specified +stored):\n%s", seed, diff)
 		}
 		for _, f := range want {
@@ -144,9 +144,9 @@ func TestPastItsBoundsTheLedgerClosesNothingSooner(t *testing.T) {
 	differed := false
 	for seed := range uint64(4) {
 		want, got := bothFolds(t, playRandomly(t, seed, 300, 90, []float64{0.9, 0.01}[seed%2]))
-		differed = differed || !cmp.Equal(want, got, cmpopts.IgnoreFields(drift.Finding{}, "EventIDs"), cmpopts.EquateEmpty())
+		differed = differed || !cmp.Equal(want, got, cmpopts.IgnoreFields(finding.Finding{}, "EventIDs"), cmpopts.EquateEmpty())
 		for _, w := range want {
-			covers := func(g *drift.Finding) bool {
+			covers := func(g *finding.Finding) bool {
 				return !g.OpenedAt.After(w.OpenedAt) && (g.ClosedAt == nil || w.ClosedAt != nil && !g.ClosedAt.Before(*w.ClosedAt))
 			}
 			if !slices.ContainsFunc(slices.Collect(maps.Values(got)), covers) {

@@ -4,7 +4,8 @@ import (
 	"hash/crc32"
 	"strings"
 
-	"github.com/driftledger/driftledger/internal/drift"
+	"github.com/driftledger/driftledger/internal/finding"
+	"github.com/driftledger/driftledger/internal/store"
 )
 
 // namesakeShards is how many partitions the resources of one name are spread over. A role that is
@@ -12,7 +13,7 @@ import (
 const namesakeShards = 4
 
 // historyOf gives the partition that holds all that concerns one resource.
-func historyOf(s drift.Subject) string {
+func historyOf(s finding.Subject) string {
 	if peerless(s.Name) {
 		return historyShard(s.Name, 0)
 	}
@@ -20,7 +21,7 @@ func historyOf(s drift.Subject) string {
 }
 
 func historyShard(name string, shard int) string {
-	return join("resource", name, string(rune('0'+shard)))
+	return store.Join("resource", name, string(rune('0'+shard)))
 }
 
 // peerless reports whether a name ends as generated ids and UUIDs do, so that few resources can
@@ -30,20 +31,12 @@ func peerless(name string) bool {
 }
 
 // namesakes selects the items under a sort prefix, of all the resources of one name.
-func namesakes(name, prefix string) Query {
-	q := Prefixed(historyShard(name, 0), prefix+"#")
+func namesakes(name, prefix string) store.Query {
+	q := store.Prefixed(historyShard(name, 0), prefix+"#")
 	if !peerless(name) {
-		q.spread = name
+		for shard := range namesakeShards {
+			q.Shards = append(q.Shards, historyShard(name, shard))
+		}
 	}
 	return q
-}
-
-// shards gives the queries that a store is asked in the place of one that is spread.
-func (q Query) shards() []Query {
-	name, queries := q.spread, make([]Query, namesakeShards)
-	for shard := range queries {
-		q.Partition, q.spread = historyShard(name, shard), ""
-		queries[shard] = q
-	}
-	return queries
 }

@@ -7,65 +7,58 @@ import (
 	"encoding/hex"
 	"slices"
 	"strconv"
-	"time"
 
-	"github.com/driftledger/driftledger/internal/drift"
+	"github.com/driftledger/driftledger/internal/judge"
+	"github.com/driftledger/driftledger/internal/store"
 )
 
-// Verdict is a judgement on its way into the ledger.
-type Verdict struct {
-	*drift.Judgement
+// Update is a verdict on its way into the ledger.
+type Update struct {
+	*judge.Verdict
 	// Previous is the last stored revision, if there is one.
 	Previous *Revision
 	Cause    Cause
-
-	// refiles means that Previous is of format 1, and that the judgement's entries may stand under its number.
-	refiles bool
 }
 
-// compareFormat1 finds the verdicts that would amend a revision of format 1 only by the form of its entries.
-// Once those have been filed in today's form, they are what another judgement is compared with.
-func (l *Ledger) compareFormat1(ctx context.Context, verdicts []Verdict) error {
-	return l.Each(ctx, len(verdicts), func(ctx context.Context, i int) error {
-		v := &verdicts[i]
-		if v.Previous == nil || v.Previous.Format != 0 || !bytes.Equal(v.Previous.observed, encode(v.Observation)) {
-			return nil
-		}
-		entries := entriesOf(v.Judgement, v.Previous.Seq)
-		keys := make([]Key, len(entries))
-		for k := range entries {
-			keys[k] = entries[k].key
-		}
-		stored, err := l.store.Get(ctx, keys...)
-		v.refiles = len(entries) == len(v.Previous.Entries) && !slices.ContainsFunc(entries, func(f filed) bool {
-			item, found := stored[f.key]
-			return !found || item.Version >= firstEntryVersion && !bytes.Equal(item.Body, f.body)
-		})
-		return err
-	})
+// refiles reports whether an update differs from a revision of format 1 only by the form of its entries, which
+// may then stand under that revision's number. Once they do, they are what another verdict is compared with.
+func (l *Ledger) refiles(ctx context.Context, u Update) (bool, error) {
+	if u.Previous == nil || u.Previous.Format != 0 || !bytes.Equal(u.Previous.observed, store.Encode(u.Observation)) {
+		return false, nil
+	}
+	entries := entriesOf(u.Verdict, u.Previous.Seq)
+	keys := make([]store.Key, len(entries))
+	for i := range entries {
+		keys[i] = entries[i].key
+	}
+	stored, err := l.Store.Get(ctx, keys...)
+	return len(entries) == len(u.Previous.Entries) && !slices.ContainsFunc(entries, func(f filed) bool {
+		item, found := stored[f.key]
+		return !found || item.Version >= firstEntryVersion && !bytes.Equal(item.Body, f.body)
+	}), err
 }
 
-// Alike reports whether storing one judgement after the other would amend nothing.
-func Alike(a, b *drift.Judgement) bool {
+// Alike reports whether storing one verdict after the other would amend nothing.
+func Alike(a, b *judge.Verdict) bool {
 	return sameChange(a.Change, b.Change) && digestOf(a, entriesOf(a, 1)) == digestOf(b, entriesOf(b, 1))
 }
 
 // sameChange leaves out the configuration's hash and the reasons. So an edit to the configuration amends only
 // the verdicts that it alters, and rewording a reason amends none.
-func sameChange(a, b drift.Change) bool {
+func sameChange(a, b judge.Change) bool {
 	a.ConfigHash, a.Reasons = b.ConfigHash, b.Reasons
-	return bytes.Equal(encode(&a), encode(&b))
+	return bytes.Equal(store.Encode(&a), store.Encode(&b))
 }
 
-// digestOf stands for all that a judgement leads to besides its Change, given its entries as a first revision files them.
-func digestOf(j *drift.Judgement, entries []filed) string {
+// digestOf stands for all that a verdict leads to besides its Change, given its entries as a first revision files them.
+func digestOf(j *judge.Verdict, entries []filed) string {
 	covered := make([]byte, 0, 2048)
 	for i := range entries {
 		covered = append(covered, entries[i].body...)
 	}
 	// The reasons are not compared, so the facts that only they show are.
 	if len(j.Observation.Sessions) > 0 {
-		covered = append(covered, encode(j.Observation.Sessions)...)
+		covered = append(covered, store.Encode(j.Observation.Sessions)...)
 	}
 	for _, texts := range [...][]string{j.Names, j.Awaits, j.Rivals, {j.Observation.Record.UserAgent, strconv.FormatBool(j.Due.IsZero())}} {
 		for _, text := range texts {
@@ -77,41 +70,47 @@ func digestOf(j *drift.Judgement, entries []filed) string {
 	return hex.EncodeToString(sum[:12])
 }
 
-// draft is all that storing a verdict writes. Making one needs no store, so many can be made at once.
+// draft is what storing a verdict writes.
 type draft struct {
-	outcome Outcome
-	// revision holds the verdict. It is not to be written if the outcome is Repeated.
+	verdict  *judge.Verdict
+	outcome  Outcome
 	revision *Revision
+	write    store.Write // of the revision, unless the outcome is Repeated
 	entries  []filed
-	pointers []Write
-	awaits   []string // sessions
 }
 
-func (v Verdict) draft(now time.Time) draft {
-	d := draft{outcome: Added, entries: entriesOf(v.Judgement, 1), pointers: pointersTo(v.Judgement), awaits: v.Awaits}
-	r := &Revision{Format: Format, Seq: 1, RecordedAt: now.UTC(), Change: v.Change, Observation: v.Observation, Digest: digestOf(v.Judgement, d.entries)}
+func (l *Ledger) draft(ctx context.Context, u Update) (draft, error) {
+	refiles, err := l.refiles(ctx, u)
+	if err != nil {
+		return draft{}, err
+	}
+	d := draft{verdict: u.Verdict, outcome: Added, entries: entriesOf(u.Verdict, 1)}
+	r := &Revision{Format: store.Format, Seq: 1, RecordedAt: l.Now().UTC(), Change: u.Change, Observation: u.Observation, Digest: digestOf(u.Verdict, d.entries)}
 	for i := range d.entries {
 		r.Entries = append(r.Entries, filing{d.entries[i].Subject, d.entries[i].Position})
 	}
-	switch last := v.Previous; {
+	switch last := u.Previous; {
 	case last == nil:
-	case (last.Digest == r.Digest || v.refiles) && sameChange(last.Change, r.Change):
+	case (last.Digest == r.Digest || refiles) && sameChange(last.Change, r.Change):
 		d.outcome, r = Repeated, last
 	default:
 		d.outcome = Amended
-		r.follow(last, v.Cause)
+		r.follow(last, u.Cause)
 	}
 	if r.Seq > 1 {
-		d.entries = amendedEntries(v.Judgement, r)
+		d.entries = amendedEntries(u.Verdict, r)
+	}
+	if d.outcome != Repeated {
+		d.write = r.write()
 	}
 	d.revision = r
-	return d
+	return d, nil
 }
 
 // follow makes a revision the amendment to another.
 func (r *Revision) follow(last *Revision, cause Cause) {
 	r.Seq, r.Cause = last.Seq+1, cause
-	r.Alerted = last.Alerted || slices.ContainsFunc(last.Change.Resources, func(t drift.Touched) bool { return t.Finding != "" })
+	r.Alerted = last.Alerted || slices.ContainsFunc(last.Change.Resources, func(t judge.Touched) bool { return t.Finding != "" })
 	for _, f := range slices.Concat(last.Filed, last.Entries) {
 		if !slices.Contains(r.Entries, f) && !slices.Contains(r.Filed, f) {
 			r.Filed = append(r.Filed, f)

@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/driftledger/driftledger/internal/coverage"
-	"github.com/driftledger/driftledger/internal/drift"
 )
 
 // Filter narrows the resources to adopt. An empty field takes all.
@@ -54,8 +53,8 @@ func (f Filter) takes(item coverage.Item) bool {
 	return is(f.Owner, item.Owner) && is(f.Account, item.Account) && is(f.Region, placeOf(item).region)
 }
 
-func decidedOtherwise(d *drift.Disposition, now time.Time) bool {
-	return d != nil && d.Way != drift.WayImport && !d.Lapsed(now)
+func decidedOtherwise(d *coverage.Disposition, now time.Time) bool {
+	return d != nil && d.Way != coverage.WayImport && !d.Lapsed(now)
 }
 
 func whyNot(measured *coverage.Result, arn string, now time.Time) string {

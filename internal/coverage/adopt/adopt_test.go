@@ -6,13 +6,12 @@ import (
 
 	"github.com/driftledger/driftledger/internal/coverage"
 	"github.com/driftledger/driftledger/internal/coverage/adopt"
-	"github.com/driftledger/driftledger/internal/drift"
 	"github.com/driftledger/driftledger/internal/testkit/story"
 )
 
 func TestAnExclusionLapsesAtItsReview(t *testing.T) {
 	review := story.At(60)
-	decision := &drift.Disposition{Way: drift.WayExclude, ApprovedBy: "lee", Review: review}
+	decision := &coverage.Disposition{Way: coverage.WayExclude, ApprovedBy: "lee", Review: review}
 	measured := &coverage.Result{Resources: []coverage.Item{{ARN: "arn:aws:s3:::drop", Class: coverage.Unmanaged, Decision: decision}}}
 	for now, want := range map[time.Time]int{review.Add(-time.Second): 0, review: 1} {
 		chosen, otherwise, err := adopt.Choose(measured, adopt.Filter{}, now)

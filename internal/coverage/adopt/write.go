@@ -7,9 +7,9 @@ import (
 	"strings"
 	"time"
 
+	"github.com/driftledger/driftledger/internal/base/text/hcltext"
+	"github.com/driftledger/driftledger/internal/change/importid"
 	"github.com/driftledger/driftledger/internal/coverage"
-	"github.com/driftledger/driftledger/internal/drift/importid"
-	"github.com/driftledger/driftledger/internal/text/hcltext"
 )
 
 // File is Terraform code that imports some resources.

@@ -16,10 +16,10 @@ import (
 
 	"pgregory.net/rapid"
 
-	"github.com/driftledger/driftledger/internal/drift"
-	"github.com/driftledger/driftledger/internal/drift/severity"
+	"github.com/driftledger/driftledger/internal/change/severity"
 	"github.com/driftledger/driftledger/internal/evidence/bundle"
-	"github.com/driftledger/driftledger/internal/ledger/seal"
+	"github.com/driftledger/driftledger/internal/evidence/seal"
+	"github.com/driftledger/driftledger/internal/finding"
 )
 
 func TestMain(m *testing.M) {
@@ -52,9 +52,9 @@ func TestABundleVerifiesHoweverItIsZipped(t *testing.T) {
 func TestFindingsAreThoseOpenInThePeriod(t *testing.T) {
 	w := newWorld(t, 10, newKey())
 	for id, span := range map[string][2]int{"before": {0, 1}, "into": {0, 2}, "still": {0, -1}, "within": {3, 3}, "after": {4, -1}} {
-		f := &drift.Finding{ID: id, Status: drift.Open, Severity: severity.Low, OpenedAt: start.AddDate(0, 0, span[0])}
+		f := &finding.Finding{ID: id, Status: finding.Open, Severity: severity.Low, OpenedAt: start.AddDate(0, 0, span[0])}
 		if span[1] >= 0 {
-			f.Status, f.ClosedAt = drift.Reconciled, new(start.AddDate(0, 0, span[1]).Add(time.Hour))
+			f.Status, f.ClosedAt = finding.Reconciled, new(start.AddDate(0, 0, span[1]).Add(time.Hour))
 		}
 		w.findings = append(w.findings, f)
 	}

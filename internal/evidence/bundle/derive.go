@@ -12,8 +12,8 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/tidwall/gjson"
 
-	"github.com/driftledger/driftledger/internal/drift/effect"
-	"github.com/driftledger/driftledger/internal/ledger/seal"
+	"github.com/driftledger/driftledger/internal/change/effect"
+	"github.com/driftledger/driftledger/internal/evidence/seal"
 )
 
 // joinLine gives a line of entries.jsonl. The entry keeps the very bytes that were sealed.

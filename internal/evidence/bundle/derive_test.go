@@ -8,7 +8,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/tidwall/gjson"
 
-	"github.com/driftledger/driftledger/internal/ledger/seal"
+	"github.com/driftledger/driftledger/internal/evidence/seal"
 )
 
 func TestEachChangeIsListedOnceAsLastAmended(t *testing.T) {

@@ -7,7 +7,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 
-	"github.com/driftledger/driftledger/internal/ledger/seal"
+	"github.com/driftledger/driftledger/internal/evidence/seal"
 )
 
 // ReadHead gives the last seal of an earlier bundle, or names a seal that was kept on its own.

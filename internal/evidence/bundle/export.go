@@ -16,22 +16,36 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/tidwall/gjson"
 
+	"github.com/driftledger/driftledger/internal/base/text"
 	"github.com/driftledger/driftledger/internal/config"
-	"github.com/driftledger/driftledger/internal/drift"
 	"github.com/driftledger/driftledger/internal/evidence/bundle/page"
+	"github.com/driftledger/driftledger/internal/evidence/seal"
+	"github.com/driftledger/driftledger/internal/finding"
+	"github.com/driftledger/driftledger/internal/gap"
+	"github.com/driftledger/driftledger/internal/judge"
 	"github.com/driftledger/driftledger/internal/ledger"
-	"github.com/driftledger/driftledger/internal/ledger/seal"
-	"github.com/driftledger/driftledger/internal/report/listing"
-	"github.com/driftledger/driftledger/internal/text/terminal"
+	"github.com/driftledger/driftledger/internal/view/listing"
 )
 
 // Source is what Export reads of a ledger.
 type Source interface {
 	Seals(ctx context.Context) ([]seal.Signed, error)
 	SealedEntries(ctx context.Context, firstDay, lastDay string) iter.Seq2[seal.Entry, error]
-	Findings(ctx context.Context, f ledger.FindingFilter) iter.Seq2[*drift.Finding, error]
+	Findings(ctx context.Context, f ledger.FindingFilter) iter.Seq2[*finding.Finding, error]
 	Configuration(ctx context.Context, hash string) (text []byte, found bool, err error)
-	SweepMarks(ctx context.Context) ([]ledger.SweepMark, error)
+	SweepMarks(ctx context.Context) ([]gap.SweepMark, error)
+}
+
+// SourceOf gives a ledger as a Source.
+func SourceOf(l *ledger.Ledger) Source { return ledgerSource{l, seal.LogOf(l)} }
+
+type ledgerSource struct {
+	*ledger.Ledger
+	seal.Log
+}
+
+func (s ledgerSource) SweepMarks(ctx context.Context) ([]gap.SweepMark, error) {
+	return gap.SweepMarks(ctx, s.Store)
 }
 
 // Options says what to export.
@@ -141,8 +155,8 @@ var errStopped = errors.New("the listing has stopped")
 
 func (x *export) addEntries(ctx context.Context) error {
 	return x.addAlong(entriesFile, []string{changesFile, sheetFile, decisionsFile}, func(w io.Writer) error {
-		sheet := terminal.Open(x.spools[sheetFile], func(string) string { return "" })
-		_, err := listing.Changes(config.Default()).Write(sheet, listing.CSV, func(yield func(*drift.Change, error) bool) {
+		sheet := text.Open(x.spools[sheetFile], func(string) string { return "" })
+		_, err := listing.Changes(config.Default()).Write(sheet, listing.CSV, func(yield func(*judge.Change, error) bool) {
 			err := x.copyEntries(ctx, w, deriver{decision: x.addDecision, change: func(text jsontext.Value) error {
 				change, err := x.addChange(text)
 				if err == nil && !yield(change, nil) {
@@ -191,8 +205,8 @@ func (x *export) copyEntries(ctx context.Context, w io.Writer, derive deriver) e
 	return derive.flush()
 }
 
-func (x *export) addChange(text jsontext.Value) (*drift.Change, error) {
-	change := new(drift.Change)
+func (x *export) addChange(text jsontext.Value) (*judge.Change, error) {
+	change := new(judge.Change)
 	if err := json.Unmarshal(text, change); err != nil {
 		return nil, fmt.Errorf("read %s: %w", describe(text), err)
 	}
@@ -212,7 +226,7 @@ func (x *export) addFindings(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	var open []*drift.Finding
+	var open []*finding.Finding
 	for f, err := range x.source.Findings(ctx, ledger.FindingFilter{CurrentAt: from, Until: to}) {
 		if err != nil {
 			return err
@@ -221,7 +235,9 @@ func (x *export) addFindings(ctx context.Context) error {
 			open = append(open, f)
 		}
 	}
-	slices.SortFunc(open, func(a, b *drift.Finding) int { return cmp.Or(a.OpenedAt.Compare(b.OpenedAt), cmp.Compare(a.ID, b.ID)) })
+	slices.SortFunc(open, func(a, b *finding.Finding) int {
+		return cmp.Or(a.OpenedAt.Compare(b.OpenedAt), cmp.Compare(a.ID, b.ID))
+	})
 	return x.addAlong(findingsFile, []string{exceptionsFile}, func(w io.Writer) error {
 		for _, f := range open {
 			x.facts.AddFinding(f)
@@ -236,9 +252,9 @@ func (x *export) addFindings(ctx context.Context) error {
 // ended is the standing of an exception whose finding has been reconciled.
 const ended listing.Standing = "ended"
 
-func (x *export) addExceptions(f *drift.Finding) error {
-	for e, err := range listing.ExceptionsOf(func(yield func(*drift.Finding, error) bool) { yield(f, nil) }, x.Now) {
-		if f.Status == drift.Reconciled {
+func (x *export) addExceptions(f *finding.Finding) error {
+	for e, err := range listing.ExceptionsOf(func(yield func(*finding.Finding, error) bool) { yield(f, nil) }, x.Now) {
+		if f.Status == finding.Reconciled {
 			e.Standing = ended
 		}
 		if err := cmp.Or(err, writeLine(x.spools[exceptionsFile], e)); err != nil {

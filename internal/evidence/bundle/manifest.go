@@ -10,7 +10,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 
-	"github.com/driftledger/driftledger/internal/ledger/seal"
+	"github.com/driftledger/driftledger/internal/evidence/seal"
 )
 
 // Version is the format that this package writes, and the newest that it reads.

@@ -18,7 +18,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 
-	"github.com/driftledger/driftledger/internal/drift"
+	"github.com/driftledger/driftledger/internal/judge"
 )
 
 // Bundle is a well-formed zip that has exactly the files that its manifest lists. Nothing in it
@@ -243,6 +243,6 @@ func decoded[T any](b *Bundle, name string) iter.Seq2[*T, error] {
 }
 
 // Changes streams the period's changes as last amended, oldest first.
-func (b *Bundle) Changes() iter.Seq2[*drift.Change, error] {
-	return decoded[drift.Change](b, changesFile)
+func (b *Bundle) Changes() iter.Seq2[*judge.Change, error] {
+	return decoded[judge.Change](b, changesFile)
 }

@@ -7,7 +7,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/driftledger/driftledger/internal/drift"
+	"github.com/driftledger/driftledger/internal/judge"
 )
 
 // MaxSample bounds a sample, which is held in memory.
@@ -22,7 +22,7 @@ type Draw struct {
 
 // Sample gives the changes with the smallest SHA-256 of the text "SEED:EVENT_ID", smallest first,
 // and how many there were to draw from. A larger sample with the same seed extends a smaller one.
-func (b *Bundle) Sample(ctx context.Context, d Draw) (sample []*drift.Change, population int, err error) {
+func (b *Bundle) Sample(ctx context.Context, d Draw) (sample []*judge.Change, population int, err error) {
 	if d.Size < 1 || d.Size > MaxSample {
 		return nil, 0, fmt.Errorf("a sample's size is from 1 to %d", MaxSample)
 	}

@@ -8,8 +8,8 @@ import (
 
 	"github.com/driftledger/driftledger/internal/cloudtrail"
 	"github.com/driftledger/driftledger/internal/config"
-	"github.com/driftledger/driftledger/internal/drift"
 	"github.com/driftledger/driftledger/internal/evidence/trailcheck"
+	"github.com/driftledger/driftledger/internal/judge"
 )
 
 // TrailCheck starts a comparison of a verified bundle with CloudTrail's records.
@@ -25,7 +25,7 @@ func (b *Bundle) TrailCheck(ctx context.Context) (*trailcheck.Check, error) {
 	// Entries, not changes.jsonl: only a record has the key that all copies of a call share.
 	type recorded struct {
 		Entry struct {
-			Change *drift.Change     `json:"change"`
+			Change *judge.Change     `json:"change"`
 			Record cloudtrail.Record `json:"record"`
 		} `json:"entry"`
 	}

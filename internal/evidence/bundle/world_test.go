@@ -15,14 +15,16 @@ import (
 
 	"github.com/go-json-experiment/json"
 
+	"github.com/driftledger/driftledger/internal/change/effect"
+	"github.com/driftledger/driftledger/internal/change/origin"
+	"github.com/driftledger/driftledger/internal/change/severity"
 	"github.com/driftledger/driftledger/internal/config"
-	"github.com/driftledger/driftledger/internal/drift"
-	"github.com/driftledger/driftledger/internal/drift/effect"
-	"github.com/driftledger/driftledger/internal/drift/origin"
-	"github.com/driftledger/driftledger/internal/drift/severity"
 	"github.com/driftledger/driftledger/internal/evidence/bundle"
+	"github.com/driftledger/driftledger/internal/evidence/seal"
+	"github.com/driftledger/driftledger/internal/finding"
+	"github.com/driftledger/driftledger/internal/gap"
+	"github.com/driftledger/driftledger/internal/judge"
 	"github.com/driftledger/driftledger/internal/ledger"
-	"github.com/driftledger/driftledger/internal/ledger/seal"
 )
 
 const days = 10
@@ -45,7 +47,7 @@ type world struct {
 	changes  int
 	key      seal.Signer
 	seals    []seal.Signed
-	findings []*drift.Finding
+	findings []*finding.Finding
 	tamper   func(*seal.Entry) (keep bool)
 }
 
@@ -75,9 +77,9 @@ type body struct {
 	Kind     string            `json:"kind"`
 	Day      string            `json:"day"`
 	Order    string            `json:"order"`
-	Change   *drift.Change     `json:"change,omitzero"`
+	Change   *judge.Change     `json:"change,omitzero"`
 	Record   map[string]string `json:"record,omitzero"`
-	Decision *drift.Decision   `json:"decision,omitzero"`
+	Decision *finding.Decision `json:"decision,omitzero"`
 }
 
 func (w *world) SealedEntries(_ context.Context, firstDay, lastDay string) iter.Seq2[seal.Entry, error] {
@@ -88,11 +90,11 @@ func (w *world) SealedEntries(_ context.Context, firstDay, lastDay string) iter.
 			if day < firstDay || day > lastDay {
 				continue
 			}
-			change := drift.Change{
+			change := judge.Change{
 				EventID: fmt.Sprint("event-", i), Time: at, Account: "111122223333", Region: "us-east-1", Service: "ec2",
 				Call: "AuthorizeSecurityGroupIngress", Effect: effect.Change, Origin: origin.Console, OutOfBand: true,
 				Actor: origin.Actor{Name: "dana@example.com"}, Summary: "opened tcp/22 to 0.0.0.0/0", Severity: severity.High,
-				Resources: []drift.Touched{{Resource: drift.Resource{ID: "sg-" + hash[:17], State: "network", Address: "aws_security_group.web"}}},
+				Resources: []judge.Touched{{Resource: finding.Resource{ID: "sg-" + hash[:17], State: "network", Address: "aws_security_group.web"}}},
 				Reasons:   []string{"the session came from the console"}, Hash: hash, ConfigHash: config.Default().Hash,
 			}
 			record := map[string]string{"requestParameters": string(bytes.Repeat([]byte(hash), 12))}
@@ -103,7 +105,7 @@ func (w *world) SealedEntries(_ context.Context, firstDay, lastDay string) iter.
 				bodies = append(bodies, body{Kind: seal.Amendment, Change: &amended, Record: record})
 			}
 			if i%7 == 0 {
-				bodies = append(bodies, body{Kind: seal.Decision, Decision: &drift.Decision{Finding: "f-" + hash[:16], Verb: drift.Acknowledge, By: "mei", At: at}})
+				bodies = append(bodies, body{Kind: seal.Decision, Decision: &finding.Decision{Finding: "f-" + hash[:16], Verb: finding.Acknowledge, By: "mei", At: at}})
 			}
 			for n, b := range bodies {
 				b.Day, b.Order = day, fmt.Sprintf("%09d-%[1]d.%d", i, n)
@@ -116,15 +118,15 @@ func (w *world) SealedEntries(_ context.Context, firstDay, lastDay string) iter.
 	}
 }
 
-func (w *world) Seals(context.Context) ([]seal.Signed, error)         { return w.seals, nil }
-func (*world) SweepMarks(context.Context) ([]ledger.SweepMark, error) { return nil, nil }
+func (w *world) Seals(context.Context) ([]seal.Signed, error)      { return w.seals, nil }
+func (*world) SweepMarks(context.Context) ([]gap.SweepMark, error) { return nil, nil }
 
 func (*world) Configuration(context.Context, string) ([]byte, bool, error) {
 	return []byte("version: 1\n"), true, nil
 }
 
-func (w *world) Findings(context.Context, ledger.FindingFilter) iter.Seq2[*drift.Finding, error] {
-	return func(yield func(*drift.Finding, error) bool) {
+func (w *world) Findings(context.Context, ledger.FindingFilter) iter.Seq2[*finding.Finding, error] {
+	return func(yield func(*finding.Finding, error) bool) {
 		for _, f := range w.findings {
 			if !yield(f, nil) {
 				return

@@ -10,7 +10,7 @@ import (
 	"os"
 	"time"
 
-	"github.com/driftledger/driftledger/internal/report/listing"
+	"github.com/driftledger/driftledger/internal/view/listing"
 )
 
 // packer writes a zip, and notes each file for the manifest.

@@ -12,10 +12,10 @@ import (
 	"strings"
 	"time"
 
+	"github.com/driftledger/driftledger/internal/change/effect"
 	"github.com/driftledger/driftledger/internal/cloudtrail"
 	"github.com/driftledger/driftledger/internal/config"
-	"github.com/driftledger/driftledger/internal/drift"
-	"github.com/driftledger/driftledger/internal/drift/effect"
+	"github.com/driftledger/driftledger/internal/judge"
 )
 
 // MostProblems is how many problems a Report names. It counts them all.
@@ -100,7 +100,7 @@ func New(from, to time.Time, configs []*config.Config) *Check {
 }
 
 // Expect takes a change or an amendment of the bundle, with its record. The last for a call counts.
-func (k *Check) Expect(change *drift.Change, r *cloudtrail.Record) {
+func (k *Check) Expect(change *judge.Change, r *cloudtrail.Record) {
 	k.calls[r.Key()] = &call{
 		hash: sha256.Sum256([]byte(change.Hash)), entered: true, listed: change.Effect.Stored(),
 		fromCSV: r.FromCSV, crossAccount: r.Identity.Account != "" && r.Identity.Account != r.Account(),
@@ -175,13 +175,13 @@ func (k *Check) judge(c *call, m *merger) {
 
 // absent says what it means that the bundle does not list a record.
 func (k *Check) absent(r *cloudtrail.Record) outcome {
-	byCatalog, _ := drift.Judge{Config: &config.Config{}}.Effect(r)
+	byCatalog, _ := judge.Judge{Config: &config.Config{}}.Effect(r)
 	if byCatalog == effect.Read {
 		return notAChange
 	}
 	keeping := 0
 	for _, cfg := range k.configs {
-		if e, _ := (drift.Judge{Config: cfg}).Effect(r); e.Stored() {
+		if e, _ := (judge.Judge{Config: cfg}).Effect(r); e.Stored() {
 			keeping++
 		}
 	}

@@ -7,11 +7,11 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/driftledger/driftledger/internal/change/effect"
 	"github.com/driftledger/driftledger/internal/cloudtrail"
 	"github.com/driftledger/driftledger/internal/config"
-	"github.com/driftledger/driftledger/internal/drift"
-	"github.com/driftledger/driftledger/internal/drift/effect"
 	"github.com/driftledger/driftledger/internal/evidence/trailcheck"
+	"github.com/driftledger/driftledger/internal/judge"
 	"github.com/driftledger/driftledger/internal/testkit/story"
 )
 
@@ -20,7 +20,7 @@ type records = []*cloudtrail.Record
 func compare(bundle, trail records, configs ...*config.Config) trailcheck.Report {
 	check := trailcheck.New(story.At(0), story.At(60), configs)
 	for _, r := range bundle {
-		check.Expect(&drift.Change{Hash: r.Hash(), Effect: effect.Change}, r)
+		check.Expect(&judge.Change{Hash: r.Hash(), Effect: effect.Change}, r)
 	}
 	again := slices.DeleteFunc(slices.Clone(trail), func(r *cloudtrail.Record) bool { return !check.Add(r) })
 	if check.NeedsMerging() {

@@ -16,7 +16,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/sivchari/kumo"
 
-	"github.com/driftledger/driftledger/internal/cloud/awsclient"
+	"github.com/driftledger/driftledger/internal/adapter/aws/awsclient"
 )
 
 // Region is where every stand-in says that it is.

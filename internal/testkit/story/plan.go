@@ -9,7 +9,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/driftledger/driftledger/internal/ingest"
-	"github.com/driftledger/driftledger/internal/source/tfplan"
+	"github.com/driftledger/driftledger/internal/terraform/plan"
 )
 
 // Planned is one instance in a plan: as its state has it, as AWS does, and as the code wants it.
@@ -60,7 +60,7 @@ func PlanFile(at time.Time, instances ...Planned) string {
 // Submit takes in a plan of a configured state.
 func (s *Stage) Submit(name string, at time.Time, instances ...Planned) ingest.Tally {
 	s.t.Helper()
-	plan, err := tfplan.Read(strings.NewReader(PlanFile(at, instances...)), name, time.Time{})
+	plan, err := plan.Read(strings.NewReader(PlanFile(at, instances...)), name, time.Time{})
 	s.check(err)
 	tally, err := s.Plan(s.t.Context(), plan)
 	s.check(err)

@@ -7,14 +7,16 @@ import (
 	"testing"
 	"time"
 
+	"github.com/driftledger/driftledger/internal/change/ownership"
+	"github.com/driftledger/driftledger/internal/change/tenure"
 	"github.com/driftledger/driftledger/internal/cloudtrail"
 	"github.com/driftledger/driftledger/internal/config"
-	"github.com/driftledger/driftledger/internal/drift"
-	"github.com/driftledger/driftledger/internal/drift/ownership"
+	"github.com/driftledger/driftledger/internal/finding"
 	"github.com/driftledger/driftledger/internal/ingest"
+	"github.com/driftledger/driftledger/internal/judge"
 	"github.com/driftledger/driftledger/internal/ledger"
-	"github.com/driftledger/driftledger/internal/source/statesource"
-	"github.com/driftledger/driftledger/internal/tfstate"
+	"github.com/driftledger/driftledger/internal/store"
+	"github.com/driftledger/driftledger/internal/terraform/state"
 )
 
 // Configuration is what a Stage starts with: two pipelines, each with a state and an owner.
@@ -40,7 +42,7 @@ type Stage struct {
 }
 
 // New sets a stage on an empty store, with the clock a week after At(0).
-func New(t testing.TB, store ledger.Store) *Stage {
+func New(t testing.TB, store store.Store) *Stage {
 	s := &Stage{t: t, Clock: At(7 * 24 * 60)}
 	now := func() time.Time { return s.Clock }
 	s.Ingester = &ingest.Ingester{Ledger: ledger.New(store, now), Now: now}
@@ -65,13 +67,13 @@ func (s *Stage) Play(records ...*cloudtrail.Record) ingest.Tally {
 }
 
 // Version builds a version of a configured state.
-func (s *Stage) Version(name string, at time.Time, instances ...Instance) statesource.Version {
+func (s *Stage) Version(name string, at time.Time, instances ...Instance) tenure.Version {
 	s.t.Helper()
-	state, err := tfstate.Read(strings.NewReader(StateFile(at.Unix(), instances...)))
+	state, err := state.Read(strings.NewReader(StateFile(at.Unix(), instances...)))
 	s.check(err)
 	entry := s.Config.States[slices.IndexFunc(s.Config.States, func(c config.State) bool { return c.Name == name })]
-	return statesource.Version{
-		Source: statesource.Source{State: entry, Location: entry.Source}, Time: at, Serial: state.Serial,
+	return tenure.Version{
+		Source: tenure.Source{State: entry, Location: entry.Source}, Time: at, Serial: state.Serial,
 		Claims: ownership.Claims(state, ownership.Scope{Account: entry.Account, Region: entry.Region}),
 	}
 }
@@ -85,13 +87,13 @@ func (s *Stage) Save(name string, at time.Time, instances ...Instance) ingest.Ta
 }
 
 // Changes lists the changes that a filter takes.
-func (s *Stage) Changes(f ledger.Filter) []*drift.Change {
+func (s *Stage) Changes(f ledger.Filter) []*judge.Change {
 	s.t.Helper()
 	return collect(s, s.Ledger.Changes(s.t.Context(), f))
 }
 
 // Findings lists every finding.
-func (s *Stage) Findings() []*drift.Finding {
+func (s *Stage) Findings() []*finding.Finding {
 	s.t.Helper()
 	return collect(s, s.Ledger.Findings(s.t.Context(), ledger.FindingFilter{}))
 }

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/driftledger/driftledger/internal/ledger"
+	"github.com/driftledger/driftledger/internal/gap"
 )
 
 const (
@@ -40,7 +40,7 @@ func (f *Facts) watches(from, to time.Time) []watch {
 	swept := map[place]bool{}
 	for _, mark := range f.Marks {
 		at, all := place{mark.Account, mark.Region}, holes(mark, from, to)
-		shown := min(len(all), mostHoles)
+		shown := min(len(all), maxHoles)
 		swept[at] = true
 		rows = append(rows, watch{place: at, Records: f.seen[at], Swept: true, Holes: all[:shown], MoreHoles: len(all) - shown})
 	}
@@ -62,7 +62,7 @@ func (f *Facts) watches(from, to time.Time) []watch {
 }
 
 // holes gives those of a mark that fall between two times, oldest first.
-func holes(mark ledger.SweepMark, from, to time.Time) (found []hole) {
+func holes(mark gap.SweepMark, from, to time.Time) (found []hole) {
 	add := func(start, end time.Time, why string) {
 		h := hole{later(start, from), slices.MinFunc([]time.Time{end, to}, time.Time.Compare), why}
 		if h.From.Before(h.To) {

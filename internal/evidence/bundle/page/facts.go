@@ -4,11 +4,12 @@ import (
 	"cmp"
 	"time"
 
-	"github.com/driftledger/driftledger/internal/drift"
-	"github.com/driftledger/driftledger/internal/drift/effect"
-	"github.com/driftledger/driftledger/internal/drift/origin"
-	"github.com/driftledger/driftledger/internal/drift/severity"
-	"github.com/driftledger/driftledger/internal/ledger"
+	"github.com/driftledger/driftledger/internal/change/effect"
+	"github.com/driftledger/driftledger/internal/change/origin"
+	"github.com/driftledger/driftledger/internal/change/severity"
+	"github.com/driftledger/driftledger/internal/finding"
+	"github.com/driftledger/driftledger/internal/gap"
+	"github.com/driftledger/driftledger/internal/judge"
 )
 
 // Facts is what the page tells. Set the fields, then give it each of the bundle's changes and
@@ -24,7 +25,7 @@ type Facts struct {
 	// KeyID names the key that signed the bundle.
 	KeyID                 string
 	Amendments, Decisions int
-	Marks                 []ledger.SweepMark
+	Marks                 []gap.SweepMark
 
 	made       map[origin.Origin]int
 	failed     map[origin.Origin]int
@@ -36,7 +37,7 @@ type Facts struct {
 
 type standing struct {
 	severity severity.Level
-	status   drift.Status
+	status   finding.Status
 }
 
 type place struct{ Account, Region string }
@@ -48,12 +49,12 @@ type activity struct {
 }
 
 type exception struct {
-	drift.Exception
+	finding.Exception
 	Resource string
 }
 
 // AddChange counts a line of changes.jsonl. They must come in order of day.
-func (f *Facts) AddChange(c *drift.Change) {
+func (f *Facts) AddChange(c *judge.Change) {
 	if f.seen == nil {
 		f.made, f.failed, f.seen = map[origin.Origin]int{}, map[origin.Origin]int{}, map[place]*activity{}
 	}
@@ -75,7 +76,7 @@ func (f *Facts) AddChange(c *drift.Change) {
 }
 
 // AddFinding counts a line of findings.jsonl, and the exception last approved for it.
-func (f *Facts) AddFinding(finding *drift.Finding) {
+func (f *Facts) AddFinding(finding *finding.Finding) {
 	if f.findings == nil {
 		f.findings = map[standing]int{}
 	}
@@ -83,7 +84,7 @@ func (f *Facts) AddFinding(finding *drift.Finding) {
 	if finding.Exception == nil {
 		return
 	}
-	if f.excepted++; len(f.exceptions) < mostExceptions {
+	if f.excepted++; len(f.exceptions) < maxExceptions {
 		r := finding.Resource
 		f.exceptions = append(f.exceptions, exception{*finding.Exception, cmp.Or(r.Address, r.ARN, r.ID, finding.ID)})
 	}

@@ -2,7 +2,7 @@
 package page
 
 import (
-	_ "embed" // for the template
+	_ "embed"
 	"fmt"
 	"html/template"
 	"io"
@@ -10,17 +10,17 @@ import (
 
 	"github.com/dustin/go-humanize"
 
-	"github.com/driftledger/driftledger/internal/drift"
-	"github.com/driftledger/driftledger/internal/drift/origin"
-	"github.com/driftledger/driftledger/internal/drift/severity"
-	"github.com/driftledger/driftledger/internal/text/terminal"
+	"github.com/driftledger/driftledger/internal/base/text"
+	"github.com/driftledger/driftledger/internal/change/origin"
+	"github.com/driftledger/driftledger/internal/change/severity"
+	"github.com/driftledger/driftledger/internal/finding"
 )
 
 // These bound the page's size. It says what it leaves out.
 const (
-	mostExceptions = 100
-	mostPlaces     = 1000
-	mostHoles      = 10
+	maxExceptions = 100
+	maxPlaces     = 1000
+	maxHoles      = 10
 )
 
 //go:embed page.html
@@ -73,7 +73,7 @@ func Write(w io.Writer, facts Facts) error {
 
 	page, err := template.New("page").Funcs(template.FuncMap{
 		"number": func(n int) string { return humanize.Comma(int64(n)) },
-		"count":  terminal.Count,
+		"count":  text.Count,
 		"minute": func(t time.Time) string { return t.UTC().Format("2006-01-02 15:04") },
 	}).Parse(source)
 	if err == nil {
@@ -111,27 +111,27 @@ func (v *view) countChanges() {
 func (v *view) countFindings() {
 	for level := severity.Critical; level >= severity.Low; level-- {
 		row := severityRow{Severity: level}
-		for _, status := range []drift.Status{drift.Open, drift.Acknowledged, drift.Excepted, drift.Reconciled} {
+		for _, status := range []finding.Status{finding.Open, finding.Acknowledged, finding.Excepted, finding.Reconciled} {
 			row.Counts = append(row.Counts, v.findings[standing{level, status}])
 		}
 		v.Severities = append(v.Severities, row)
 	}
 	for s, n := range v.findings {
 		v.Findings += n
-		if s.status == drift.Open || s.status == drift.Acknowledged {
+		if s.status == finding.Open || s.status == finding.Acknowledged {
 			v.Unresolved += n
 		}
 	}
 }
 
 func (v *view) countPlaces(all []watch) {
-	v.Places, v.Watches = len(all), all[:min(len(all), mostPlaces)]
+	v.Places, v.Watches = len(all), all[:min(len(all), maxPlaces)]
 	v.MorePlaces = v.Places - len(v.Watches)
 	for i, w := range all {
 		switch {
 		case w.whole():
 			v.WholePlaces++
-		case i >= mostPlaces:
+		case i >= maxPlaces:
 			v.MoreWithHoles++
 		}
 	}

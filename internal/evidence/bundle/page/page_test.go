@@ -6,12 +6,13 @@ import (
 	"testing"
 	"time"
 
-	"github.com/driftledger/driftledger/internal/drift"
-	"github.com/driftledger/driftledger/internal/drift/effect"
-	"github.com/driftledger/driftledger/internal/drift/origin"
-	"github.com/driftledger/driftledger/internal/drift/severity"
+	"github.com/driftledger/driftledger/internal/change/effect"
+	"github.com/driftledger/driftledger/internal/change/origin"
+	"github.com/driftledger/driftledger/internal/change/severity"
 	"github.com/driftledger/driftledger/internal/evidence/bundle/page"
-	"github.com/driftledger/driftledger/internal/ledger"
+	"github.com/driftledger/driftledger/internal/finding"
+	"github.com/driftledger/driftledger/internal/gap"
+	"github.com/driftledger/driftledger/internal/judge"
 )
 
 func march(day int) time.Time { return time.Date(2026, 3, day, 0, 0, 0, 0, time.UTC) }
@@ -19,15 +20,15 @@ func march(day int) time.Time { return time.Date(2026, 3, day, 0, 0, 0, 0, time.
 func facts() page.Facts {
 	f := page.Facts{FirstDay: "2026-03-01", LastDay: "2026-03-31", Exported: march(40), Seals: 3, KeyID: "0f3a", Head: "77c1"}
 	add := func(day int, o origin.Origin, e effect.Effect) {
-		f.AddChange(&drift.Change{Time: march(day), Account: "111111111111", Region: "eu-west-1", Origin: o, Effect: e})
+		f.AddChange(&judge.Change{Time: march(day), Account: "111111111111", Region: "eu-west-1", Origin: o, Effect: e})
 	}
 	add(2, origin.Console, effect.Change)
 	add(2, origin.Console, effect.Failed)
 	add(9, origin.Pipeline, effect.Change)
-	f.AddFinding(&drift.Finding{Severity: severity.High, Status: drift.Open})
-	f.AddFinding(&drift.Finding{
-		Severity: severity.Low, Status: drift.Excepted, Resource: drift.Resource{Address: "aws_s3_bucket.logs"},
-		Exception: &drift.Exception{Reason: "size <b>matters</b>", RequestedBy: "dana@example.com", ApprovedBy: "lee@example.com", Until: march(50)},
+	f.AddFinding(&finding.Finding{Severity: severity.High, Status: finding.Open})
+	f.AddFinding(&finding.Finding{
+		Severity: severity.Low, Status: finding.Excepted, Resource: finding.Resource{Address: "aws_s3_bucket.logs"},
+		Exception: &finding.Exception{Reason: "size <b>matters</b>", RequestedBy: "dana@example.com", ApprovedBy: "lee@example.com", Until: march(50)},
 	})
 	return f
 }
@@ -53,9 +54,9 @@ func TestFigures(t *testing.T) {
 
 func TestGapsAreCutToThePeriod(t *testing.T) {
 	f := facts()
-	f.Marks = []ledger.SweepMark{
-		{Account: "222222222222", Region: "eu-west-1", FirstSwept: march(-9), Watermark: march(39), NewestFile: march(39), Gaps: []ledger.TrailGap{{From: march(-5), To: march(-4)}}},
-		{Account: "222222222222", Region: "us-east-1", FirstSwept: march(3), Watermark: march(30), NewestFile: march(20), Gaps: []ledger.TrailGap{{From: march(5), To: march(6)}}},
+	f.Marks = []gap.SweepMark{
+		{Account: "222222222222", Region: "eu-west-1", FirstSwept: march(-9), Watermark: march(39), NewestFile: march(39), Gaps: []gap.TrailGap{{From: march(-5), To: march(-4)}}},
+		{Account: "222222222222", Region: "us-east-1", FirstSwept: march(3), Watermark: march(30), NewestFile: march(20), Gaps: []gap.TrailGap{{From: march(5), To: march(6)}}},
 	}
 	const why = `: <span class="mark">`
 	render(t, f, "Of 3 account-and-region pairs, 1 had no gap", "Never checked",
@@ -68,8 +69,8 @@ func TestGapsAreCutToThePeriod(t *testing.T) {
 func TestSizeIsBounded(t *testing.T) {
 	f := facts()
 	for i := range 20000 {
-		f.AddChange(&drift.Change{Time: march(10), Account: fmt.Sprintf("%012d", i), Origin: origin.CLI})
-		f.AddFinding(&drift.Finding{Exception: &drift.Exception{Reason: strings.Repeat("long ", 1000)}})
+		f.AddChange(&judge.Change{Time: march(10), Account: fmt.Sprintf("%012d", i), Origin: origin.CLI})
+		f.AddFinding(&finding.Finding{Exception: &finding.Exception{Reason: strings.Repeat("long ", 1000)}})
 	}
 	if size := len(render(t, f, "first 100 of 20,001", "Not listed: 19,001 more")); size > 200<<10 {
 		t.Errorf("the page has %d bytes", size)

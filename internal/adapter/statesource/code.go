@@ -1,0 +1,74 @@
+package statesource
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/driftledger/driftledger/internal/change/tenure"
+	"github.com/driftledger/driftledger/internal/terraform/code"
+	"github.com/driftledger/driftledger/internal/terraform/state"
+)
+
+// codeReaders hides S3's latency.
+const codeReaders = 8
+
+var errNoCode = errors.New("it is read without its code, so ignore_changes is not known")
+
+// Code reads a state's code and variable files. A state with none gives a Code that knows nothing.
+// The error never matches fs.ErrNotExist, which is kept for a state that is gone.
+func (l Loader) Code(ctx context.Context, s tenure.Source) (*code.Code, error) {
+	if s.Code == "" {
+		return &code.Code{}, nil
+	}
+	code, err := code.Read(ctx, l.Files, s.Code, s.VarFiles...)
+	if err != nil && s.CodeCaptured && l.absent(ctx, s.Code) {
+		return nil, fmt.Errorf("state %s has no code at %s: %w", s.Name, s.Code, errNoCode)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("read the code of state %s: %s", s.Name, err.Error())
+	}
+	return code, nil
+}
+
+// Inputs gives what the source's code is evaluated with, for one version of its state.
+func Inputs(s tenure.Source, state *state.State) code.Inputs {
+	in := code.Inputs{State: state, Workspace: s.Workspace, Variables: map[string]string{}}
+	for name, value := range s.Variables {
+		in.Variables[name] = value.JSON()
+	}
+	return in
+}
+
+// checkCode reads each code folder once for each list of variable files,
+// and names every one that is broken, or missing though named outright.
+func (l Loader) checkCode(ctx context.Context, sources []tenure.Source) error {
+	var group errgroup.Group
+	group.SetLimit(codeReaders)
+	faults, seen := make([]error, len(sources)), map[string]bool{"": true}
+	for i, s := range sources {
+		read := strings.Join(append([]string{s.Code}, s.VarFiles...), "\x00")
+		if !seen[read] {
+			seen[read] = true
+			group.Go(func() error {
+				if _, err := l.Code(ctx, s); !errors.Is(err, errNoCode) {
+					faults[i] = err
+				}
+				return ctx.Err()
+			})
+		}
+	}
+	if err := group.Wait(); err != nil {
+		return err
+	}
+	return errors.Join(faults...)
+}
+
+// absent reports that a folder certainly holds nothing.
+func (l Loader) absent(ctx context.Context, folder string) bool {
+	files, err := l.Files.Glob(ctx, strings.TrimSuffix(folder, "/")+"/*")
+	return err == nil && len(files) == 0
+}

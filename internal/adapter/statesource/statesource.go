@@ -1,0 +1,73 @@
+// Package statesource turns the configuration's states into versions that can be indexed.
+package statesource
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+	"time"
+
+	"github.com/driftledger/driftledger/internal/adapter/blob"
+	"github.com/driftledger/driftledger/internal/change/ownership"
+	"github.com/driftledger/driftledger/internal/change/tenure"
+	"github.com/driftledger/driftledger/internal/change/wanted"
+	"github.com/driftledger/driftledger/internal/terraform/code"
+	"github.com/driftledger/driftledger/internal/terraform/state"
+)
+
+// Loader finds and reads states.
+type Loader struct {
+	Files blob.Finder
+	// HCP reaches tfc:// locations. A program that leaves it nil refuses them, and does not link a client.
+	HCP Workspaces
+	// Warn, if set, is told of a state that is loaded without its code. It may be called concurrently.
+	Warn func(string)
+}
+
+// Workspaces are the states in HCP Terraform, at locations such as tfc://org/workspace. See package hcp.
+type Workspaces interface {
+	// Glob lists the workspaces that match a pattern and have a state.
+	Glob(ctx context.Context, pattern string) ([]string, error)
+	// OpenVersion opens a state version, the current one if that is empty, and says when it was made.
+	OpenVersion(ctx context.Context, location, version string) (io.ReadCloser, time.Time, error)
+}
+
+var errNoHCP = errors.New("HCP Terraform is not available here")
+
+// Load reads a state and its code: the given S3 or HCP Terraform version, or the current one if that is empty.
+func (l Loader) Load(ctx context.Context, s tenure.Source, version string) (tenure.Version, error) {
+	c, err := l.Code(ctx, s)
+	if errors.Is(err, errNoCode) {
+		if l.Warn != nil {
+			l.Warn(err.Error())
+		}
+		c, err = &code.Code{}, nil
+	}
+	if err != nil {
+		return tenure.Version{}, err
+	}
+	file, modified, err := l.open(ctx, s.Location, version)
+	if err != nil {
+		return tenure.Version{}, fmt.Errorf("state %s: %w", s.Name, err)
+	}
+	state, err := state.Read(file)
+	if err = errors.Join(err, file.Close()); err != nil {
+		return tenure.Version{}, fmt.Errorf("read state %s: %w", s.Location, err)
+	}
+	claims := ownership.Claims(state, ownership.Scope{Account: s.Account, Region: s.Region})
+	unapplied := wanted.AddCode(claims, c, c.Evaluate(Inputs(s, state)))
+	place, err := identity(s.Location)
+	return tenure.Version{Source: s, Place: place, Time: modified.UTC(), Serial: state.Serial, Lineage: state.Lineage, Claims: claims, Unapplied: unapplied}, err
+}
+
+func (l Loader) open(ctx context.Context, location, version string) (io.ReadCloser, time.Time, error) {
+	switch {
+	case !strings.HasPrefix(location, hcpScheme):
+		return l.Files.OpenVersion(ctx, location, version)
+	case l.HCP == nil:
+		return nil, time.Time{}, errNoHCP
+	}
+	return l.HCP.OpenVersion(ctx, location, version)
+}

@@ -1,0 +1,45 @@
+// Package parallel runs numbered pieces of work side by side.
+package parallel
+
+import (
+	"context"
+	"sync/atomic"
+
+	"golang.org/x/sync/errgroup"
+)
+
+// workers is enough to hide a remote service's latency, and to keep a small machine's cores busy.
+const workers = 16
+
+// Each calls work for 0 to n-1, several at once, and stops at the first error.
+func Each(ctx context.Context, n int, work func(ctx context.Context, i int) error) error {
+	if n == 1 { // as most are, which is not worth waking a thread for
+		return work(ctx, 0)
+	}
+	var next atomic.Int64
+	group, ctx := errgroup.WithContext(ctx)
+	for range min(workers, n) {
+		group.Go(func() error {
+			for i := int(next.Add(1)) - 1; i < n; i = int(next.Add(1)) - 1 {
+				if err := ctx.Err(); err != nil {
+					return err
+				}
+				if err := work(ctx, i); err != nil {
+					return err
+				}
+			}
+			return nil
+		})
+	}
+	return group.Wait()
+}
+
+// Map is Each for work that has a result. It gives those in order.
+func Map[In, Out any](ctx context.Context, inputs []In, work func(context.Context, In) (Out, error)) ([]Out, error) {
+	results := make([]Out, len(inputs))
+	err := Each(ctx, len(inputs), func(ctx context.Context, i int) (err error) {
+		results[i], err = work(ctx, inputs[i])
+		return err
+	})
+	return results, err
+}

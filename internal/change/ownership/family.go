@@ -1,0 +1,207 @@
+package ownership
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"reflect"
+	"slices"
+	"strings"
+
+	"github.com/driftledger/driftledger/internal/terraform/setting"
+)
+
+// Identity stands for the resource that a claim is on. It stays the same when the resource moves to
+// another address or state.
+type Identity string
+
+// Identity is empty for a nil claim.
+func (c *Claim) Identity() Identity {
+	if c == nil {
+		return ""
+	}
+	name := cmp.Or(c.ARN, c.ID)
+	if name == "" {
+		name = fmt.Sprint(c.Identifiers) // which prints a map in order
+	}
+	sum := sha256.Sum256([]byte(c.Type + "\x00" + c.Account + "\x00" + c.Region + "\x00" + name))
+	return Identity(hex.EncodeToString(sum[:8]))
+}
+
+// Family is the instances that have a say in one resource's settings.
+type Family struct {
+	// Holder is the instance that a call joined to, and Whole the one that it is a part of, or Holder
+	// itself. Either's Claim may be nil.
+	Holder, Whole Candidate
+	// Others may hold any claims. Those that are parts of Whole count.
+	Others []Candidate
+}
+
+// Parts yields the instances that are parts or settings of the whole.
+func (f Family) Parts(yield func(Candidate) bool) {
+	if f.Whole.Claim == nil {
+		return
+	}
+	for _, c := range f.Others {
+		if c.Claim != nil && !c.Deposed && c.PartOf(f.Whole.Claim) && !yield(c) {
+			return
+		}
+	}
+}
+
+// Manager is the instance whose code decides one setting.
+type Manager struct {
+	Candidate
+	setting.Holding
+	Path string
+}
+
+// Manager finds the instance that decides a setting. A rule, a route or an attachment is decided by an
+// instance of its own, else by one that lists all there may be, else by its whole.
+func (f Family) Manager(path string) (Manager, bool) {
+	holds := func(c Candidate) (Manager, bool) {
+		if c.Claim == nil {
+			return Manager{}, false
+		}
+		h, ok := c.Values.Holder(c.Type, path)
+		return Manager{c, h, path}, ok
+	}
+	if setting.Shared(path) {
+		var exclusive Manager
+		for part := range f.Parts {
+			switch m, ok := holds(part); {
+			case !ok:
+			case m.Exclusive:
+				exclusive = m
+			case m.Argument == "" || m.Value() != setting.Absent:
+				return m, true
+			}
+		}
+		if exclusive.Claim != nil {
+			return exclusive, true
+		}
+	}
+	if m, ok := holds(f.Holder); ok {
+		return m, true
+	}
+	return holds(f.Whole)
+}
+
+// RuleLists gives the managers of a security group's inbound and outbound rules, where it has any. They
+// decide a rule that a call names only by its id, which does not say which way the rule points.
+func (f Family) RuleLists(path string) []Manager {
+	if !setting.Under(path, "rule") || f.Whole.Claim == nil || !strings.HasSuffix(f.Whole.Type, "_security_group") {
+		return nil
+	}
+	var lists []Manager
+	for _, direction := range [...]string{"ingress", "egress"} {
+		if m := (Manager{f.Whole, setting.Holding{Argument: direction}, direction}); m.Value() != setting.Absent {
+			lists = append(lists, m)
+		}
+	}
+	return lists
+}
+
+// Value is what the manager's state holds for the setting.
+func (m Manager) Value() setting.Value { return m.normal(m.Claim.Value(m.Path)) }
+
+// IsPart reports whether the instance is the very part that the setting stands for, as an aws_route is its route.
+func (m Manager) IsPart() bool { return m.Argument == "" && !m.Exclusive }
+
+// Intent is what the code, as last read, wants of the setting.
+func (m Manager) Intent() setting.Intent {
+	intent := m.Code.Intent(m.Type, m.Path, m.Holding)
+	if m.Code == nil && slices.ContainsFunc(m.Ignores, func(ignored string) bool { return ignored == "*" || setting.Under(m.Path, ignored) }) {
+		intent.Treatment = setting.Ignored
+	}
+	intent.Value = m.normal(intent.Value)
+	return intent
+}
+
+// Agreed reports whether the state holds the value that the code gives the setting. Code alone may
+// be a working copy and a state alone may have taken in drift, but together they show what is wanted.
+func (m Manager) Agreed() bool {
+	held := m.Value()
+	return held.Equals(m.Intent().Value) || held.Equals(m.normal(m.AppliedCode.Intent(m.Type, m.Path, m.Holding).Value))
+}
+
+// normal reads a list of rule ids as lacking a rule that has no instance, which would have been the manager.
+func (m Manager) normal(v setting.Value) setting.Value {
+	if v == setting.Unknown && m.ListsRuleIDs() && m.Code != nil && len(m.Code.Unknown) == 0 {
+		return setting.Absent
+	}
+	return setting.Normal(m.Type, m.Path, v)
+}
+
+// ListsRuleIDs reports whether the manager knows a security group's rules only by their ids.
+func (m Manager) ListsRuleIDs() bool {
+	return m.Exclusive && strings.HasSuffix(m.Type, "_security_group_rules_exclusive") && !setting.Under(m.Path, "rule")
+}
+
+// IgnoredPaths is the code's ignore_changes.
+func (c *Claim) IgnoredPaths() []string {
+	if c.Code == nil {
+		return c.Ignores
+	}
+	return c.Code.Ignores
+}
+
+// Coded reports whether the code has a block for the instance.
+func (c *Claim) Coded() bool { return c.Code != nil || c.Sets != nil }
+
+// Recoded gives the claim with the code that was applied to it: of its own and an earlier reading's
+// of the same state version, the copy that the state agrees with best.
+func (c *Claim) Recoded(earlier *Claim) *Claim {
+	if earlier == nil || earlier.Identity() != c.Identity() {
+		return c
+	}
+	applied := cmp.Or(earlier.AppliedCode, earlier.Code)
+	if applied == nil || reflect.DeepEqual(applied, c.Code) {
+		return c
+	}
+	if c.Code != nil && c.disagreements(c.Code) < max(1, c.disagreements(applied)) {
+		return c
+	}
+	recoded := *c
+	recoded.AppliedCode = applied
+	return &recoded
+}
+
+// disagreements counts the settings for which some code wants another value than the state has.
+func (c *Claim) disagreements(code *setting.Code) int {
+	coded, n := *c, 0
+	coded.Code = code
+	count := func(path string) {
+		if m, ok := (Family{Holder: Candidate{Claim: &coded}}).Manager(path); ok && m.Value().Differs(m.Intent().Value) {
+			n++
+		}
+	}
+	for path := range c.Values {
+		count(path)
+	}
+	for path := range code.Values {
+		if _, counted := c.Values[path]; !counted {
+			count(path)
+		}
+	}
+	return n
+}
+
+// WholeAmong gives the claim in whose history a part's changes are kept: its whole, if the same state
+// has that. A resource that calls know by a name of its own has its own history.
+func (c Candidate) WholeAmong(others []Candidate) (Candidate, bool) {
+	if len(c.Names) == 0 || c.ARN == "" || shapeOf(c.Type).wholeIsTarget() {
+		for _, other := range others {
+			if other.Claim != nil && other.State == c.State && other.Address != c.Address && c.PartOf(other.Claim) {
+				return other, true
+			}
+		}
+	}
+	return Candidate{}, false
+}
+
+// wholeIsTarget reports whether the calls that change an instance name its whole, though it has an ARN.
+func (s *shape) wholeIsTarget() bool {
+	return strings.Contains(s.name, "security_group") && s.overridden
+}

@@ -1,0 +1,79 @@
+package wanted
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/driftledger/driftledger/internal/change/ownership"
+	"github.com/driftledger/driftledger/internal/change/tenure"
+	"github.com/driftledger/driftledger/internal/terraform/code"
+	"github.com/driftledger/driftledger/internal/terraform/setting"
+)
+
+// maxUnapplied bounds the lists of what the code wants beyond the state. Past it, nothing is said of the code as a whole.
+const maxUnapplied = 200
+
+// AddCode gives each claim what the code says of its instance, and returns what the code wants besides.
+func AddCode(claims []ownership.Claim, code *code.Code, evaluation code.Evaluation) *tenure.Unapplied {
+	held := make(map[string]bool, len(claims))
+	for i := range claims {
+		c := &claims[i]
+		address := code.Destination(c.Address)
+		held[address], c.Uncalled = true, code.Uncalled(address)
+		if instance, ok := evaluation.Instances[address]; ok {
+			hideSecrets(c, instance)
+			c.Code = codeOf(instance, c.Values)
+			continue
+		}
+		if block, ok := code.Resource(address); ok {
+			c.Code = &setting.Code{Unknown: []string{""}, Ignores: block.Ignores}
+		}
+		c.Unwanted = !slices.ContainsFunc(evaluation.Unexpanded, func(block string) bool { return block == "" || setting.Under(address, block) })
+	}
+	if slices.Contains(evaluation.Unexpanded, "") || len(evaluation.Unexpanded) > maxUnapplied {
+		return nil
+	}
+	unapplied := &tenure.Unapplied{Instances: map[string]string{}, Unexpanded: evaluation.Unexpanded}
+	for address, instance := range evaluation.Instances {
+		if !held[address] {
+			unapplied.Instances[address] = instance.Type
+		}
+	}
+	if len(unapplied.Instances) > maxUnapplied {
+		return nil
+	}
+	return unapplied
+}
+
+// hideSecrets drops the state's values of the settings that only the code marks as sensitive.
+func hideSecrets(c *ownership.Claim, in code.Instance) {
+	if len(in.Secret) == 0 || c.Values == nil {
+		return
+	}
+	secrets := setting.Read(setting.Source{Type: in.Type, JSON: in.Values, Hidden: in.Secret})
+	for path, value := range setting.Read(setting.Source{Type: in.Type, JSON: in.Values}) {
+		if value == setting.Unknown && !slices.Contains(in.Secret, path) {
+			delete(secrets, path) // unknown for some other reason
+		}
+	}
+	c.Values.HideAs(secrets)
+	maps.DeleteFunc(c.Tags, func(key, _ string) bool {
+		return slices.Contains(in.Secret, "tags") || slices.Contains(in.Secret, "tags."+key)
+	})
+}
+
+// codeOf keeps no value of a setting that the state conceals, since the code need not mark it too.
+func codeOf(in code.Instance, state setting.Values) *setting.Code {
+	values := setting.Read(setting.Source{Type: in.Type, JSON: in.Values, Hidden: slices.Concat(in.Unknown, in.Secret)})
+	values.HideAs(state)
+	sets := append(setting.SetPaths(in.Type, in.Values), in.Secret...)
+	slices.Sort(sets)
+	code := &setting.Code{
+		Values: values, Sets: slices.Compact(sets), Unknown: in.Unknown, Nulls: in.Nulls, Ignores: in.Ignores,
+		DefaultTags: in.DefaultTags, UnknownIgnoredTags: in.IgnoredTagsUnknown,
+	}
+	if !in.IgnoredTagsUnknown {
+		code.IgnoredTags, code.IgnoredTagPrefixes = in.IgnoredTags, in.IgnoredTagPrefixes
+	}
+	return code
+}

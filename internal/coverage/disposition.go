@@ -1,0 +1,88 @@
+package coverage
+
+import (
+	"strings"
+	"time"
+
+	"github.com/driftledger/driftledger/internal/finding"
+)
+
+// Way is how a resource will stop being unmanaged.
+type Way string
+
+// The ways out.
+const (
+	WayImport  Way = "import"  // into a state, as it is
+	WayRebuild Way = "rebuild" // made again from code, then deleted
+	WayRetire  Way = "retire"  // deleted
+	WayExclude Way = "exclude" // left outside Terraform on purpose, until a review
+)
+
+// Disposition is what was decided about an unmanaged resource.
+type Disposition struct {
+	ARN        string    `json:"arn"`
+	Way        Way       `json:"way"`
+	By         string    `json:"by"`
+	Owner      string    `json:"owner,omitempty"`
+	ApprovedBy string    `json:"approved_by,omitempty"`
+	Reason     string    `json:"reason,omitempty"`
+	At         time.Time `json:"at"`              // of the decision, or of its approval once it has one
+	Review     time.Time `json:"review,omitzero"` // when an exclusion lapses
+}
+
+// Excludes reports whether d is an approved exclusion that is not past its review. d may be nil.
+func (d *Disposition) Excludes(now time.Time) bool {
+	return d != nil && d.Way == WayExclude && d.ApprovedBy != "" && now.Before(d.Review)
+}
+
+// Lapsed reports whether d is an exclusion, approved or not, that is past its review. d may be nil.
+func (d *Disposition) Lapsed(now time.Time) bool {
+	return d != nil && d.Way == WayExclude && !now.Before(d.Review)
+}
+
+// Check refuses a new decision that lacks something.
+func (d *Disposition) Check() error {
+	blank := func(s string) bool { return strings.TrimSpace(s) == "" }
+	switch {
+	case blank(d.By):
+		return finding.Refusal("a decision needs a name")
+	case d.Way == WayImport, d.Way == WayRebuild, d.Way == WayRetire:
+		if !d.Review.IsZero() {
+			return finding.Refusal("only an exclusion has a review date")
+		}
+	case d.Way != WayExclude:
+		return finding.Refusal("the way out is import, rebuild, retire or exclude")
+	case blank(d.Owner), blank(d.Reason), d.Review.IsZero():
+		return finding.Refusal("an exclusion needs an owner, a reason and a review date")
+	case d.Lapsed(d.At):
+		return finding.Refusal("the review date has passed")
+	case d.Review.After(d.At.AddDate(1, 0, 1)):
+		return finding.Refusal("an exclusion must be reviewed within a year")
+	}
+	return nil
+}
+
+// Repeats reports whether d decides just what an earlier one did. That one may be nil.
+func (d *Disposition) Repeats(earlier *Disposition) bool {
+	return earlier != nil && d.Way == earlier.Way && d.By == earlier.By && d.Owner == earlier.Owner &&
+		d.Reason == earlier.Reason && d.Review.Equal(earlier.Review)
+}
+
+// Approved gives the exclusion d with a person's approval, or d itself if it has one already. d may be nil.
+func (d *Disposition) Approved(by string, now time.Time, mayApprove func(owner, person string) bool) (*Disposition, error) {
+	switch {
+	case d == nil || d.Way != WayExclude:
+		return nil, finding.Refusal("no exclusion awaits approval")
+	case d.Lapsed(now):
+		return nil, finding.Refusal("the exclusion is past its review date, so it must be asked for again")
+	case strings.EqualFold(strings.TrimSpace(by), strings.TrimSpace(d.By)):
+		return nil, finding.Refusal("whoever asked for an exclusion cannot approve it")
+	case !mayApprove(d.Owner, by):
+		return nil, finding.Refusal(by + " is not among the configuration's approvers for " + d.Owner)
+	case d.ApprovedBy != "":
+		return d, nil
+	}
+	approved := *d
+	approved.ApprovedBy, approved.At = by, now
+	return &approved, nil
+}

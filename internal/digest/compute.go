@@ -1,0 +1,273 @@
+package digest
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/driftledger/driftledger/internal/base/parallel"
+	"github.com/driftledger/driftledger/internal/change/effect"
+	"github.com/driftledger/driftledger/internal/change/origin"
+	"github.com/driftledger/driftledger/internal/change/target"
+	"github.com/driftledger/driftledger/internal/config"
+	"github.com/driftledger/driftledger/internal/gap"
+	"github.com/driftledger/driftledger/internal/judge"
+	"github.com/driftledger/driftledger/internal/ledger"
+	"github.com/driftledger/driftledger/internal/outbox"
+)
+
+// Compute works out a week's digests for the organisation, each configured owner and any other
+// that the ledger names. It writes nothing. It reads changes only for the weeks that the stored
+// digest of the week before does not settle, and no finding that was done with before the trend.
+func Compute(ctx context.Context, l *ledger.Ledger, cfg *config.Config, week Week, now time.Time) (Set, error) {
+	c := &census{ledger: l, cfg: cfg, week: week, now: now, scopes: map[string]*scope{}, stateOwners: map[string]string{}}
+	for i := range c.bounds {
+		c.bounds[i] = week.Add(i + 1 - Weeks).Start(cfg.Zone())
+	}
+	c.scope("")
+	for _, owner := range cfg.Owners {
+		c.scope(owner.Name)
+	}
+	for _, step := range []func(context.Context) error{c.recall, c.readChanges, c.readSweeps, c.readStates, c.readFindings, c.readHolds, c.readCoverage} {
+		if err := step(ctx); err != nil {
+			return nil, fmt.Errorf("work out the digest of %s: %w", week, err)
+		}
+	}
+	return c.digests(), nil
+}
+
+// A census is the counting for all of a week's digests. Its weeks are numbered from 0, the oldest.
+type census struct {
+	ledger *ledger.Ledger
+	cfg    *config.Config
+	week   Week
+	now    time.Time
+
+	bounds      [Weeks + 1]time.Time
+	recalled    int // how many weeks have their Activity from a stored digest
+	watched     [Weeks]bool
+	stateOwners map[string]string
+	scopes      map[string]*scope
+}
+
+// A scope is the counting for one owner, or for the organisation.
+type scope struct {
+	weeks       [Weeks]tally
+	held        counter
+	needsAction int
+	actions     []Action
+}
+
+// A tally is one scope's week.
+type tally struct {
+	Figures
+	origins, actors, services counter
+	drifted                   map[address]bool
+	hours                     []float64 // to reconcile
+}
+
+type address struct{ state, address string }
+
+func (c *census) scope(owner string) *scope {
+	if c.scopes[owner] == nil {
+		c.scopes[owner] = &scope{}
+	}
+	return c.scopes[owner]
+}
+
+// scopesOf gives the organisation's scope and those of some owners, each once.
+func (c *census) scopesOf(owners ...string) []*scope {
+	scopes := []*scope{c.scope("")}
+	for _, owner := range owners {
+		if s := c.scope(owner); !slices.Contains(scopes, s) {
+			scopes = append(scopes, s)
+		}
+	}
+	return scopes
+}
+
+func (c *census) weekOf(t time.Time) (i int, ok bool) {
+	i = slices.IndexFunc(c.bounds[:], t.Before) - 1
+	return i, i >= 0
+}
+
+// end is when a week's findings are counted: its end, or now if it is under way.
+func (c *census) end(i int) time.Time {
+	if current, ok := c.weekOf(c.now); ok && current == i {
+		return c.now
+	}
+	return c.bounds[i+1].Add(-time.Nanosecond)
+}
+
+func (c *census) readChanges(ctx context.Context) error {
+	for change, err := range c.ledger.Changes(ctx, ledger.Filter{Since: c.bounds[c.recalled], Until: c.bounds[Weeks]}) {
+		if err != nil {
+			return err
+		}
+		i, ok := c.weekOf(change.Time)
+		if !ok {
+			continue
+		}
+		owners := make([]string, len(change.Resources))
+		for n, touched := range change.Resources {
+			owners[n] = touched.Owner
+		}
+		for _, s := range c.scopesOf(owners...) {
+			s.weeks[i].add(change)
+		}
+	}
+	return nil
+}
+
+func (t *tally) add(change *judge.Change) {
+	if change.Effect != effect.Change {
+		t.Failed++
+		return
+	}
+	t.Changes++
+	created := 0
+	if change.Action == target.Create {
+		created = 1
+	}
+	switch {
+	case change.OutOfBand:
+		t.OutOfBand++
+		t.NewOutOfBand += created
+		t.origins.add(string(change.Origin))
+		t.actors.add(cmp.Or(change.Actor.Name, "unknown"))
+		t.services.add(change.Service)
+	case change.Origin == origin.Pipeline:
+		t.Pipeline++
+		t.NewByPipeline += created
+	}
+}
+
+// readSweeps notes the weeks in which a swept folder of the trail had a file.
+func (c *census) readSweeps(ctx context.Context) error {
+	marks, err := gap.SweepMarks(ctx, c.ledger.Store)
+	for _, mark := range marks {
+		for i := range Weeks {
+			from, until := c.bounds[i], c.bounds[i+1]
+			silent := slices.ContainsFunc(mark.Gaps, func(gap gap.TrailGap) bool { return gap.From.Before(from) && !gap.To.Before(until) })
+			c.watched[i] = c.watched[i] || mark.FirstSwept.Before(until) && !mark.NewestFile.Before(from) && !silent
+		}
+	}
+	return err
+}
+
+// readStates counts managed resources, and notes the weeks in which a state had a new version.
+func (c *census) readStates(ctx context.Context) error {
+	states, err := c.ledger.States(ctx)
+	if err != nil {
+		return err
+	}
+	versions := make([][Weeks]ledger.StateVersion, len(states))
+	err = parallel.Each(ctx, len(states), func(ctx context.Context, n int) (err error) {
+		var version ledger.StateVersion
+		for i := Weeks - 1; i >= 0 && err == nil; i-- {
+			if version.Time.IsZero() || !version.Time.Before(c.bounds[i+1]) {
+				version, err = c.ledger.VersionBefore(ctx, states[n].Name, c.bounds[i+1])
+			}
+			versions[n][i] = version
+		}
+		return err
+	})
+	for n, state := range states {
+		c.stateOwners[state.Name] = cmp.Or(state.Owner, c.cfg.DefaultOwner)
+		for i, version := range versions[n] {
+			if saved, ok := c.weekOf(version.Time); ok {
+				c.watched[saved] = true
+			}
+			for _, s := range c.scopesOf(c.stateOwners[state.Name]) {
+				s.weeks[i].Managed += version.Instances
+			}
+		}
+	}
+	return err
+}
+
+func (c *census) readHolds(ctx context.Context) error {
+	for hold, err := range c.ledger.Outbox(outbox.Slack).Holds(ctx, c.bounds[Weeks-1], c.bounds[Weeks].Add(-time.Millisecond)) {
+		if err != nil {
+			return err
+		}
+		if !hold.Alert.Withdrawn {
+			for _, s := range c.scopesOf(hold.Alert.Resource.Owner) {
+				s.held.add(hold.Reason)
+			}
+		}
+	}
+	return nil
+}
+
+func (c *census) digests() Set {
+	set := Set{}
+	for owner, s := range c.scopes {
+		d := &Digest{
+			Owner: owner, Zone: c.cfg.Zone().String(), From: c.bounds[Weeks-1], Until: c.bounds[Weeks], ComputedAt: c.now.UTC(),
+			NeedsAction: s.needsAction, Actions: s.actions, Held: s.held.ranking(),
+		}
+		for i := range Weeks {
+			d.Trend = append(d.Trend, c.figures(&s.weeks[i], i))
+		}
+		d.Figures = d.Trend[Weeks-1]
+		set[owner] = d
+	}
+	set[""].Owners = set.owners()[1:]
+	return set
+}
+
+func (c *census) figures(t *tally, i int) Figures {
+	f, all := t.Figures, &c.scopes[""].weeks[i]
+	f.Week = c.week.Add(i + 1 - Weeks)
+	switch {
+	case f.OutOfBand > 0:
+		f.Data = Active
+	case c.watched[i] || all.Changes+all.Failed > 0:
+		f.Data = Quiet
+	default:
+		f.Data = NoData
+	}
+	if i >= c.recalled {
+		f.ByOrigin, f.ByActor, f.ByService = t.origins.ranking(), t.actors.ranking(), t.services.ranking()
+	}
+	if t == all {
+		f.ByOwner = c.byOwner(i)
+	}
+	f.PipelineShare = share(f.Pipeline, f.Pipeline+f.OutOfBand)
+	f.NewPipelineShare = share(f.NewByPipeline, f.NewByPipeline+f.NewOutOfBand)
+	if f.Drifted = len(t.drifted); f.Data != NoData {
+		f.DriftRate = share(min(f.Drifted, f.Managed), f.Managed)
+	}
+	slices.Sort(t.hours)
+	f.Reconciled, f.MedianHours, f.P90Hours = len(t.hours), median(t.hours), percentile(t.hours, 90)
+	return f
+}
+
+func (c *census) byOwner(i int) Ranking {
+	owners := counter{counts: map[string]int{}}
+	for owner, s := range c.scopes {
+		if n := s.weeks[i].OutOfBand; owner != "" && n > 0 {
+			owners.counts[owner] = n
+		}
+	}
+	return owners.ranking()
+}
+
+func median(sorted []float64) *float64 {
+	n := len(sorted)
+	if n == 0 {
+		return nil
+	}
+	return new((sorted[(n-1)/2] + sorted[n/2]) / 2)
+}
+
+// percentile is by nearest rank.
+func percentile(sorted []float64, p int) *float64 {
+	if len(sorted) == 0 {
+		return nil
+	}
+	return &sorted[(len(sorted)*p+99)/100-1]
+}

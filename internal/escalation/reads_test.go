@@ -1,0 +1,28 @@
+package escalation_test
+
+import (
+	"testing"
+
+	"github.com/driftledger/driftledger/internal/escalation"
+	"github.com/driftledger/driftledger/internal/testkit/counting"
+	"github.com/driftledger/driftledger/internal/testkit/storetest"
+	"github.com/driftledger/driftledger/internal/testkit/story"
+)
+
+func TestASurveyReadsNeitherOldFindingsNorTheChangesOfOpenOnes(t *testing.T) {
+	store := counting.New(storetest.SQLite(t))
+	s := story.New(t, store)
+	s.Configure(story.Configuration + week)
+	s.Past(40, 20)
+	s.Play(dana.OpenPort(story.At(0), web, 22), dana.OpenPort(story.At(1), web, 23))
+	s.Clock = s.Clock.Add(20 * day)
+	used := store.During(func() {
+		survey, err := (&escalation.Escalator{Ledger: s.Ledger, Config: s.Config, Now: s.Now}).Survey(t.Context())
+		if err != nil || len(survey.Signs) != 1 {
+			t.Fatalf("got %+v, %v, want one overdue finding", survey, err)
+		}
+	})
+	if used.Read != 1 {
+		t.Errorf("read %d items, want only the open finding", used.Read)
+	}
+}

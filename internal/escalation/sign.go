@@ -1,0 +1,58 @@
+// Package escalation finds the signs that drift is out of hand, and what owners are owed a
+// reminder of, and sends each to Slack once.
+package escalation
+
+import (
+	"strings"
+	"time"
+
+	"github.com/driftledger/driftledger/internal/change/severity"
+	"github.com/driftledger/driftledger/internal/finding"
+)
+
+// Kind is a sort of sign.
+type Kind string
+
+// The kinds. The last two go to the resource's owner, and the others to the escalation channel.
+const (
+	Overdue      Kind = "overdue"
+	Recurring    Kind = "recurring"
+	RepeatedDiff Kind = "repeated_diff"
+	FailedApply  Kind = "failed_apply"
+	Renewed      Kind = "renewed"
+	Expired      Kind = "expired"
+	ReviewDue    Kind = "review_due"
+)
+
+// tooOften is how many findings, plans, runs or renewals make a pattern.
+const tooOften = 3
+
+const day = 24 * time.Hour
+
+// Sign is one thing that needs attention: a line of `escalations`.
+type Sign struct {
+	Kind     Kind             `json:"kind"`
+	Since    time.Time        `json:"since"`
+	Resource finding.Resource `json:"resource"`
+	Finding  string           `json:"finding,omitempty"`
+	Severity severity.Level   `json:"severity,omitzero"`
+	Detail   string           `json:"detail"`
+	// Review names the break-glass entry or incident whose review is due.
+	Review string    `json:"review,omitempty"`
+	SentAt time.Time `json:"sent_at,omitzero"`
+
+	// key is the same for as long as the sign is the same news.
+	key string
+}
+
+func keyOf(kind Kind, parts ...string) string {
+	return "escalation\n" + string(kind) + "\n" + strings.Join(parts, "\n")
+}
+
+// identity tells apart resources of one name.
+func identity(r finding.Resource) string {
+	return strings.Join([]string{r.Account, r.Region, r.Service, r.Type, r.ID}, "\n")
+}
+
+func minute(t time.Time) string  { return t.UTC().Format("2006-01-02 15:04 UTC") }
+func instant(t time.Time) string { return t.UTC().Format(time.RFC3339) }

@@ -1,0 +1,183 @@
+package escalation
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/driftledger/driftledger/internal/base/parallel"
+	"github.com/driftledger/driftledger/internal/base/stream"
+	"github.com/driftledger/driftledger/internal/change/origin"
+	"github.com/driftledger/driftledger/internal/config"
+	"github.com/driftledger/driftledger/internal/finding"
+	"github.com/driftledger/driftledger/internal/ledger"
+	"github.com/driftledger/driftledger/internal/outbox"
+)
+
+const (
+	// indexLag is how much is read again, for writes that were slow to land or to be indexed.
+	indexLag = 20 * time.Minute
+	// maxWatched keeps the saved watch within one item of a store.
+	maxWatched = 500
+)
+
+// Escalator looks for signs in a ledger.
+type Escalator struct {
+	Ledger *ledger.Ledger
+	Config *config.Config
+	Now    func() time.Time
+	// ReadLimit, if set, is the most new changes that one survey reads. The next carries on from there.
+	ReadLimit int
+}
+
+// Survey is what stands at one time.
+type Survey struct {
+	// Signs holds those already sent too, gravest first, then oldest first.
+	Signs []Sign
+	watch failureWatch
+}
+
+// Survey finds every sign that stands now. It writes nothing.
+func (e *Escalator) Survey(ctx context.Context) (*Survey, error) {
+	now := e.Now()
+	ofFindings, excepted, err := e.ofFindings(ctx, now)
+	if err != nil {
+		return nil, fmt.Errorf("read findings: %w", err)
+	}
+	ofPlans, err := e.ofPlans(ctx, excepted)
+	if err != nil {
+		return nil, fmt.Errorf("read plans: %w", err)
+	}
+	ofApplies, watch, err := e.ofApplies(ctx, now)
+	if err != nil {
+		return nil, fmt.Errorf("look for failed applies: %w", err)
+	}
+	signs := slices.Concat(ofFindings, ofPlans, ofApplies)
+	slices.SortFunc(signs, func(a, b Sign) int {
+		return cmp.Or(cmp.Compare(b.Severity, a.Severity), a.Since.Compare(b.Since), cmp.Compare(a.key, b.key))
+	})
+	sent, err := e.Ledger.Outbox(outbox.Slack).SentAt(ctx, keysOf(signs))
+	if err != nil {
+		return nil, err
+	}
+	for i := range signs {
+		signs[i].SentAt = sent[signs[i].key].UTC()
+	}
+	return &Survey{Signs: signs, watch: watch}, nil
+}
+
+func keysOf(signs []Sign) []string {
+	keys := make([]string, len(signs))
+	for i, s := range signs {
+		keys[i] = s.key
+	}
+	return keys
+}
+
+type address struct{ state, name string }
+
+func (e *Escalator) ofFindings(ctx context.Context, now time.Time) (signs []Sign, excepted map[address]bool, err error) {
+	excepted = map[address]bool{}
+	latest := map[string]Sign{} // a resource's latest finding speaks for its earlier ones
+	for f, err := range e.Ledger.Findings(ctx, ledger.FindingFilter{CurrentAt: now.Add(-recurrence), Brief: true}) {
+		if err != nil {
+			return nil, nil, err
+		}
+		if f.Status == finding.Excepted {
+			excepted[address{f.Resource.State, f.Resource.Address}] = true
+		}
+		if s := recurring(f, now); s != nil && s.supersedes(latest[identity(f.Resource)]) {
+			latest[identity(f.Resource)] = *s
+		}
+		allowed := e.Config.Deadline(config.Level(f.Severity.String()))
+		for _, s := range []*Sign{overdue(f, allowed, now), renewed(f), expired(f, now), reviewDue(f, now)} {
+			if s != nil {
+				signs = append(signs, *s)
+			}
+		}
+	}
+	return slices.AppendSeq(signs, maps.Values(latest)), excepted, nil
+}
+
+func (s *Sign) supersedes(other Sign) bool {
+	return cmp.Or(s.Since.Compare(other.Since), cmp.Compare(s.Finding, other.Finding)) > 0
+}
+
+func (e *Escalator) ofPlans(ctx context.Context, excepted map[address]bool) ([]Sign, error) {
+	states, err := e.Ledger.States(ctx)
+	if err != nil {
+		return nil, err
+	}
+	found := make([][]Sign, len(states))
+	err = parallel.Each(ctx, len(states), func(ctx context.Context, i int) error {
+		plans, err := e.Ledger.Plans(ctx, states[i].Name, tooOften)
+		found[i] = repeatedDiffs(states[i], plans)
+		return err
+	})
+	return slices.DeleteFunc(slices.Concat(found...), func(s Sign) bool { return excepted[address{s.Resource.State, s.Resource.Address}] }), err
+}
+
+// ofApplies reads the history of only those resources that were failing, or have a new failure.
+// So a late record counts as a timely one would.
+func (e *Escalator) ofApplies(ctx context.Context, now time.Time) ([]Sign, failureWatch, error) {
+	suspects, cursor, err := e.suspects(ctx, now)
+	watch := failureWatch{Cursor: cursor, Failing: map[string]time.Time{}}
+	if err != nil {
+		return nil, watch, err
+	}
+	ids := slices.Sorted(maps.Keys(suspects))
+	found := make([][]Sign, len(ids))
+	err = parallel.Each(ctx, len(ids), func(ctx context.Context, i int) error {
+		history, err := stream.Collect(e.Ledger.Revisions(ctx, ledger.Filter{Resource: ids[i], Origin: origin.Pipeline, Since: suspects[ids[i]]}))
+		groups := map[string][]attempt{}
+		for _, r := range history {
+			for _, a := range attemptsIn(r) {
+				if group := a.Pipeline + "\n" + identity(a.resource); a.resource.ID == ids[i] {
+					groups[group] = append(groups[group], a)
+				}
+			}
+		}
+		for _, attempts := range groups {
+			found[i] = append(found[i], failedApplies(attempts, now)...)
+		}
+		return err
+	})
+	for i, signs := range found {
+		if len(signs) > 0 && len(watch.Failing) < maxWatched {
+			watch.Failing[ids[i]] = slices.MinFunc(signs, func(a, b Sign) int { return a.Since.Compare(b.Since) }).Since
+		}
+	}
+	return slices.Concat(found...), watch, err
+}
+
+// suspects gives, by resource id, the time from which to read, and where the next search starts.
+// Failures that go on are read from their first, which is how they are known to have been sent.
+func (e *Escalator) suspects(ctx context.Context, now time.Time) (map[string]time.Time, ledger.Cursor, error) {
+	last, err := watches(e.Ledger).Get(ctx, failuresName)
+	if err != nil {
+		return nil, "", err
+	}
+	start, next, read := now.Add(-failureWindow), ledger.CursorAt(now.Add(-indexLag)), 0
+	suspects := map[string]time.Time{}
+	for r, err := range e.Ledger.Recorded(ctx, max(last.Cursor, ledger.CursorAt(start))) {
+		if err != nil {
+			return nil, "", err
+		}
+		if read++; e.ReadLimit > 0 && read > e.ReadLimit {
+			next = min(next, r.Cursor)
+			break
+		}
+		for _, a := range attemptsIn(r.Revision) {
+			if a.failed() && !a.Time.Before(start) {
+				suspects[a.resource.ID] = start
+			}
+		}
+	}
+	for id, began := range last.Failing {
+		suspects[id] = slices.MinFunc([]time.Time{began, start}, time.Time.Compare)
+	}
+	return suspects, next, nil
+}

@@ -1,0 +1,212 @@
+package seal
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/driftledger/driftledger/internal/base/stream"
+	"github.com/driftledger/driftledger/internal/judge"
+	"github.com/driftledger/driftledger/internal/ledger"
+	"github.com/driftledger/driftledger/internal/store"
+)
+
+// Audited is what an audit found to be in order.
+type Audited struct {
+	Seals   []Signed
+	Entries int // sealed, and unaltered
+	Waiting int // listed changes and decisions that are too new to have been sealed
+}
+
+// Audit checks the whole ledger against its seals, as a bundle is checked, and also that the
+// changes and decisions that it lists are the sealed ones, but for those that are too new.
+func (l Log) Audit(ctx context.Context, trusted ...PublicKey) (Audited, error) {
+	// The place is read first, so that the chain covers all that it says is sealed.
+	place, err := store.Read[sealing](ctx, l.ledger.Store, sealingKey())
+	if err != nil {
+		return Audited{}, fmt.Errorf("read how far sealing has come: %w", err)
+	}
+	c, err := l.chain(ctx)
+	if err != nil {
+		return Audited{}, err
+	}
+	if err := VerifyChain(c.seals, trusted...); err != nil {
+		return Audited{}, err
+	}
+	if place.Version == 0 && len(c.seals) > 0 {
+		return Audited{}, errors.New("the ledger has seals, and no note of how far they reach: it was removed, or the first sealing has just begun")
+	}
+	a := &auditor{Log: l, found: Audited{Seals: c.seals}, due: place.Value.Through.Add(-sealOverlap), listed: stream.NewCursor(l.ledger.Revisions(ctx, ledger.Filter{}))}
+	defer a.listed.Stop()
+	if err := a.entries(ctx, c); err != nil {
+		return Audited{}, err
+	}
+	if err := a.decisions(ctx, c); err != nil {
+		return Audited{}, err
+	}
+	return a.found, nil
+}
+
+type auditor struct {
+	Log
+	found           Audited
+	due             time.Time // all that was recorded before it should be sealed
+	listed          *stream.Cursor[*ledger.Revision]
+	sealedDecisions int
+}
+
+// entries walks the sealed entries and the list of changes side by side. Both are in order of position.
+func (a *auditor) entries(ctx context.Context, c chain) error {
+	checker := NewChecker(c.seals, "", "")
+	var (
+		last     Entry // the latest revision so far of the change in hand
+		mismatch error // waits, as a broken seal says more
+	)
+	for e, err := range a.sealedEntries(ctx, c, "", "") {
+		if err == nil {
+			err = checker.Add(e)
+		}
+		if err != nil {
+			return err
+		}
+		a.found.Entries++
+		if e.Kind == Decision {
+			a.sealedDecisions++
+			continue
+		}
+		if mismatch == nil && last.Order != "" && positionIn(last.Order) != positionIn(e.Order) {
+			mismatch = a.compare(ctx, last)
+		}
+		last = e
+	}
+	if err := checker.Finish(); err != nil {
+		return err
+	}
+	if mismatch == nil && last.Order != "" {
+		mismatch = a.compare(ctx, last)
+	}
+	if mismatch != nil {
+		return mismatch
+	}
+	return a.passUnsealed("~")
+}
+
+func positionIn(order string) string { return order[:max(0, strings.LastIndexByte(order, '.'))] }
+
+// compare checks the list against the last sealed revision of one change.
+func (a *auditor) compare(ctx context.Context, e Entry) error {
+	position := positionIn(e.Order)
+	if err := a.passUnsealed(position); err != nil {
+		return err
+	}
+	sealed, err := store.Decode[ledger.Revision](store.Item{Key: markerKey(e), Body: e.Body})
+	if err != nil {
+		return err
+	}
+	if !a.listed.OK || positionIn(orderOf(a.listed.Value)) != position {
+		return a.excuse(ctx, e, sealed)
+	}
+	listed := a.listed.Value
+	a.listed.Advance()
+	if listed.Seq > sealed.Seq {
+		return a.wait("an amendment to change "+listed.Change.EventID, listed.RecordedAt)
+	}
+	want, err := Canonical(store.Encode(sealed.Change))
+	if err != nil {
+		return err
+	}
+	got, err := Canonical(store.Encode(listed.Change))
+	if err == nil && !bytes.Equal(got, want) {
+		return fmt.Errorf("change %s of %s is not listed as seal %d has it", sealed.Change.EventID, e.Day, e.Seal)
+	}
+	return err
+}
+
+// excuse accepts that a sealed change is not listed only if it is no longer a change, or an
+// amendment has moved it to another time.
+func (a *auditor) excuse(ctx context.Context, e Entry, sealed ledger.Revision) error {
+	if !sealed.Change.Effect.Stored() {
+		return nil
+	}
+	record := store.Item{Key: markerKey(e), Body: fmt.Appendf(nil, `{"record":%s}`, gjson.GetBytes(e.Body, "record").Raw)}
+	observed, err := store.Decode[judge.Observation](record)
+	if err != nil {
+		return err
+	}
+	if observed.Record != nil {
+		key := observed.Record.Key()
+		latest, err := a.ledger.Latest(ctx, []string{key})
+		if err != nil {
+			return err
+		}
+		if r := latest[key]; r != nil && r.Seq > sealed.Seq {
+			if !r.Change.Effect.Stored() {
+				return a.wait("an amendment to change "+r.Change.EventID, r.RecordedAt)
+			}
+			if !r.Change.Time.Equal(sealed.Change.Time) {
+				return nil
+			}
+		}
+	}
+	return fmt.Errorf("change %s of %s is in seal %d, and the ledger does not list it", sealed.Change.EventID, e.Day, e.Seal)
+}
+
+// passUnsealed takes the listed changes before a position, which no seal covers.
+func (a *auditor) passUnsealed(position string) error {
+	for ; a.listed.OK && positionIn(orderOf(a.listed.Value)) < position; a.listed.Advance() {
+		if err := a.wait("change "+a.listed.Value.Change.EventID, a.listed.Value.RecordedAt); err != nil {
+			return err
+		}
+	}
+	return a.listed.Err
+}
+
+// wait counts something that no seal covers, unless sealing has already been past it.
+func (a *auditor) wait(what string, recorded time.Time) error {
+	if recorded.After(a.ledger.Now().Add(sealOverlap)) {
+		return fmt.Errorf("%s is in no seal, and is dated %s, in the future", what, recorded.UTC().Format(time.RFC3339))
+	}
+	if recorded.Before(a.due) {
+		return fmt.Errorf("%s is in no seal, though it is dated %s, before the last: it was added afterwards, or by a slow clock\n"+
+			"if it is genuine, `driftledger evidence seal --full` covers it", what, recorded.UTC().Format(time.RFC3339))
+	}
+	a.found.Waiting++
+	return nil
+}
+
+func (a *auditor) decisions(ctx context.Context, c chain) error {
+	listed := 0
+	for page, err := range stream.Pages(a.ledger.Store.Query(ctx, store.Query{Index: store.ByTime, Partition: "decision"}), sealPage) {
+		if err != nil {
+			return fmt.Errorf("list the decisions: %w", err)
+		}
+		keys := make([]store.Key, len(page))
+		for i, item := range page {
+			e, err := placeOf(item)
+			if err != nil {
+				return err
+			}
+			keys[i] = markerKey(e)
+		}
+		markers, err := store.ReadAll[marker](ctx, a.ledger.Store, keys)
+		if err != nil {
+			return err
+		}
+		for i, item := range page {
+			if m := markers[keys[i]]; c.holds(m) && m.Value.Item == item.Key {
+				listed++
+			} else if err := a.wait("a decision on finding "+gjson.GetBytes(item.Body, "decision.finding").Str, recordedAt(item)); err != nil {
+				return err
+			}
+		}
+	}
+	if listed != a.sealedDecisions {
+		return fmt.Errorf("the seals cover %d decisions, and the ledger lists %d of them", a.sealedDecisions, listed)
+	}
+	return nil
+}

@@ -1,0 +1,282 @@
+package seal
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/driftledger/driftledger/internal/base/stream"
+	"github.com/driftledger/driftledger/internal/store"
+)
+
+const (
+	// sealOverlap is how far back from the last pass the next one looks, for what a lagging index
+	// or a slow clock had not yet shown.
+	sealOverlap = time.Hour
+	// sealStretch is how many entries a sealer reads before it seals the new ones and saves its place.
+	sealStretch = 20_000
+)
+
+// ErrOtherSealer means that a sealer that began later has taken the work over.
+var ErrOtherSealer = errors.New("another process began sealing this ledger, and will finish the work")
+
+// sealing is how far sealing has come. Its version is the turn, which serves as a lease that never
+// needs to run out: a sealer begins by moving it on, writes markers at that version only over lower
+// ones, and commits a seal only if the turn is still its own. So an earlier sealer, whether dead
+// or merely slow, can neither make a seal nor disturb the markers of one.
+type sealing struct {
+	// Through is the time of recording up to which the last whole pass read.
+	Through time.Time `json:"through,omitzero"`
+	// Began and Resume belong to a pass that is not finished. Resume is by index partition.
+	Began  time.Time         `json:"began,omitzero"`
+	Resume map[string]string `json:"resume,omitempty"`
+}
+
+func sealingKey() store.Key { return store.At("sealing", "place") }
+
+// Options vary a run of sealing.
+type Options struct {
+	// Next, if set, is handed the chain once all that is new is sealed.
+	Next PublicKey
+	// Full reads the whole ledger, not only what was recorded since the last run.
+	Full bool
+}
+
+// Seal covers all that is new, and gives the seals that it made, even if it then failed; the
+// next run carries on from them. A key's first run makes a seal even if nothing is new, since a
+// key vouches for a chain only by signing in it.
+func (l Log) Seal(ctx context.Context, signer Signer, o Options) ([]Signed, error) {
+	s := &sealer{Log: l, signer: signer}
+	if err := store.Contend(ctx, func() error { return s.begin(ctx, o.Full) }); err != nil {
+		return nil, err
+	}
+	before := len(s.seals)
+	err := s.pass(ctx, o.Next)
+	return s.seals[before:], err
+}
+
+type sealer struct {
+	Log
+	chain
+	signer Signer
+	place  store.Stored[sealing]
+	fresh  []unsealed
+}
+
+// unsealed is all that is kept of a new entry until its seal is made.
+type unsealed struct {
+	day          string
+	marker, item store.Key
+	leaf         Leaf
+}
+
+func (s *sealer) begin(ctx context.Context, full bool) (err error) {
+	// The turn is read first, so that taking it fails if a seal is made after the chain is read.
+	if s.place, err = store.Read[sealing](ctx, s.ledger.Store, sealingKey()); err != nil {
+		return fmt.Errorf("read how far sealing has come: %w", err)
+	}
+	if s.chain, err = s.Log.chain(ctx); err != nil {
+		return err
+	}
+	if len(s.seals) > 0 {
+		if err := VerifyChain(s.seals, s.seals[0].PublicKey); err != nil {
+			return fmt.Errorf("the ledger's seals are damaged: %w", err)
+		}
+	}
+	if err := MayExtend(s.seals, s.signer.Public()); err != nil {
+		return err
+	}
+	if full {
+		s.place.Value = sealing{}
+	}
+	if len(s.place.Value.Resume) == 0 {
+		s.place.Value.Began, s.place.Value.Resume = s.ledger.Now().UTC(), map[string]string{}
+	}
+	if err := s.ledger.Store.Commit(ctx, s.place.Next(s.place.Value)); err != nil {
+		return fmt.Errorf("begin sealing: %w", err)
+	}
+	s.place.Version++
+	return nil
+}
+
+func (s *sealer) pass(ctx context.Context, next PublicKey) error {
+	place, read := &s.place.Value, 0
+	var newest time.Time
+	for _, partition := range []string{"decision", "change"} {
+		q := store.Query{Index: store.ByRecording, Partition: partition, From: place.Resume[partition]}
+		if q.From == "" && !place.Through.IsZero() {
+			q.From = store.Stamp(place.Through.Add(-sealOverlap))
+		}
+		for page, err := range stream.Pages(s.ledger.Store.Query(ctx, q), sealPage) {
+			if err == nil {
+				err = s.gather(ctx, page)
+			}
+			if err != nil {
+				return fmt.Errorf("find what is to be sealed: %w", err)
+			}
+			at := recordedAt(page[len(page)-1])
+			place.Resume[partition] = store.Stamp(at)
+			if at.After(newest) {
+				newest = at
+			}
+			if read += len(page); read >= sealStretch {
+				if err := s.commit(ctx, PublicKey{}); err != nil {
+					return err
+				}
+				read = 0
+			}
+		}
+	}
+	// Neither this clock nor any one writer's is trusted alone to say how far the pass came.
+	through := slices.MinFunc([]time.Time{place.Began, newest}, time.Time.Compare)
+	*place = sealing{Through: slices.MaxFunc([]time.Time{place.Through, through}, time.Time.Compare)}
+	return s.commit(ctx, next)
+}
+
+// gather keeps the entries that no seal covers.
+func (s *sealer) gather(ctx context.Context, items []store.Item) (err error) {
+	entries, keys := make([]Entry, len(items)), make([]store.Key, len(items))
+	for i, item := range items {
+		if entries[i], err = placeOf(item); err != nil {
+			return err
+		}
+		keys[i] = markerKey(entries[i])
+	}
+	markers, err := store.ReadAll[marker](ctx, s.ledger.Store, keys)
+	if err != nil {
+		return err
+	}
+	for i, e := range entries {
+		if s.holds(markers[keys[i]]) {
+			continue
+		}
+		if err := embody(&e, items[i]); err != nil {
+			return err
+		}
+		s.fresh = append(s.fresh, unsealed{day: e.Day, marker: keys[i], item: items[i].Key, leaf: LeafOf(e.Body)})
+	}
+	return nil
+}
+
+// commit saves the sealer's place, with a seal if there is cause for one.
+func (s *sealer) commit(ctx context.Context, next PublicKey) error {
+	number, turn := len(s.seals)+1, s.place.Version
+	takingOver := number > 1 && !s.seals[number-2].NextKey.IsZero()
+	if len(s.fresh) == 0 && next.IsZero() && !takingOver {
+		return s.endTurn(ctx)
+	}
+	days, err := s.roots()
+	if err != nil {
+		return err
+	}
+	signed, err := Extend(ctx, s.seals, s.signer, s.ledger.Now(), days, next)
+	if err != nil {
+		return err
+	}
+	for page := range slices.Chunk(s.fresh, 4*sealPage) {
+		if err := s.mark(ctx, page, number); err != nil {
+			return fmt.Errorf("mark the entries of seal %d: %w", number, err)
+		}
+	}
+	err = s.endTurn(ctx, store.Create(sealKey(number), storedSeal{signed, turn}))
+	if err != nil {
+		return err
+	}
+	s.seals, s.turns, s.fresh = append(s.seals, signed), append(s.turns, turn), s.fresh[:0]
+	return nil
+}
+
+func (s *sealer) roots() (days []Day, err error) {
+	slices.SortFunc(s.fresh, func(a, b unsealed) int { return cmp.Compare(a.marker.Sort, b.marker.Sort) })
+	trees := map[string]Tree{}
+	for i, e := range s.fresh {
+		if i > 0 && e.marker == s.fresh[i-1].marker {
+			return nil, fmt.Errorf("the ledger is damaged: items %s and %s hold the same entry", e.item.Partition, s.fresh[i-1].item.Partition)
+		}
+		if _, ok := trees[e.day]; !ok {
+			trees[e.day] = NewTree()
+		}
+		if err := trees[e.day].Add(e.leaf); err != nil {
+			return nil, err
+		}
+	}
+	for _, day := range slices.Sorted(maps.Keys(trees)) {
+		sum, err := trees[day].Sum(day)
+		if err != nil {
+			return nil, err
+		}
+		days = append(days, sum)
+	}
+	return days, nil
+}
+
+func (s *sealer) mark(ctx context.Context, entries []unsealed, number int) error {
+	writes := make([]store.Write, len(entries))
+	for i, e := range entries {
+		writes[i] = store.Write{Item: store.Item{Key: e.marker, Version: s.place.Version, Body: store.Encode(marker{number, e.item})}, If: store.IfHigher}
+	}
+	conflicts, err := s.ledger.Store.Put(ctx, writes...)
+	if err != nil {
+		return err
+	}
+	// A write that conflicted may be this one's own, whose first reply was lost.
+	found, err := s.ledger.Store.Get(ctx, conflicts...)
+	if err == nil && slices.ContainsFunc(conflicts, func(key store.Key) bool { return found[key].Version != s.place.Version }) {
+		return ErrOtherSealer
+	}
+	return err
+}
+
+// endTurn saves the sealer's place together with a seal, if one is given, and takes the next turn.
+func (s *sealer) endTurn(ctx context.Context, made ...store.Write) error {
+	err := s.ledger.Store.Commit(ctx, append(made, s.place.Next(s.place.Value))...)
+	if errors.Is(err, store.ErrConflict) {
+		return ErrOtherSealer
+	}
+	if err != nil {
+		return fmt.Errorf("store the seal: %w", err)
+	}
+	s.place.Version++
+	return nil
+}
+
+// published is the last seal that a destination has.
+type published struct {
+	Number int    `json:"number"`
+	Hash   string `json:"hash"`
+}
+
+// PublishSeals calls publish, in order, for each seal that has not yet gone to a destination.
+// After a crash it may be called again for the last one.
+func (l Log) PublishSeals(ctx context.Context, destination string, publish func(Signed) error) error {
+	done, err := store.Read[published](ctx, l.ledger.Store, store.At(sealingKey().Partition, store.Join("published", destination)))
+	if err != nil {
+		return fmt.Errorf("read which seals are published: %w", err)
+	}
+	if n := done.Value.Number; n > 0 {
+		last, err := store.Read[storedSeal](ctx, l.ledger.Store, sealKey(n))
+		if err != nil {
+			return fmt.Errorf("read seal %d: %w", n, err)
+		}
+		if last.Version == 0 || last.Value.Signed.Hash() != done.Value.Hash {
+			return fmt.Errorf("seal %d is not the one that was published: the ledger's history was rewritten", n)
+		}
+	}
+	from := sealKey(done.Value.Number + 1)
+	for found, err := range store.Stream[storedSeal](ctx, l.ledger.Store, store.Query{Partition: from.Partition, From: from.Sort}) {
+		if err != nil {
+			return fmt.Errorf("read the seals: %w", err)
+		}
+		if err := publish(found.Value.Signed); err != nil {
+			return err
+		}
+		if _, err := l.ledger.Store.Put(ctx, store.Set(done.Key, published{found.Value.Signed.Number, found.Value.Signed.Hash()})); err != nil {
+			return fmt.Errorf("store which seals are published: %w", err)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,164 @@
+package finding
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+)
+
+// Verb is what a person does about a finding.
+type Verb string
+
+// The verbs.
+const (
+	Acknowledge      Verb = "acknowledge"
+	Take             Verb = "take"
+	RequestException Verb = "request_exception"
+	Approve          Verb = "approve"
+	MarkReviewed     Verb = "review"
+	Close            Verb = "close"
+)
+
+// Scope is what an exception covers.
+type Scope string
+
+// The scopes.
+const (
+	TheseChanges Scope = "changes"  // those made when it was asked for; another reopens the finding
+	TheResource  Scope = "resource" // any change to the resource, until it expires
+)
+
+// LongestException bounds an exception, so that none is for ever.
+const LongestException = 366 * 24 * time.Hour
+
+// Decision is one action on a finding: who, when and why.
+type Decision struct {
+	Finding string    `json:"finding"`
+	Verb    Verb      `json:"verb"`
+	By      string    `json:"by"`
+	At      time.Time `json:"at"`
+	Reason  string    `json:"reason,omitempty"`
+	// Via is "slack" or "cli". Only Slack vouches for By.
+	Via string `json:"via"`
+	// Owner, Scope and Until are the terms of an exception that is asked for. Owner is By unless given.
+	Owner string    `json:"owner,omitempty"`
+	Scope Scope     `json:"scope,omitempty"`
+	Until time.Time `json:"until,omitzero"`
+	// Terms, if set on an approval, is the Fingerprint of the request that the approver read.
+	Terms string `json:"terms,omitempty"`
+}
+
+// Exception lets a resource stay out of line until a date.
+type Exception struct {
+	Owner       string    `json:"owner"`
+	Reason      string    `json:"reason"`
+	Scope       Scope     `json:"scope"`
+	Until       time.Time `json:"until"`
+	RequestedBy string    `json:"requested_by"`
+	ApprovedBy  string    `json:"approved_by,omitempty"`
+	ApprovedAt  time.Time `json:"approved_at,omitzero"`
+	// Renewals counts the exceptions that the resource had before this one.
+	Renewals int `json:"renewals,omitzero"`
+}
+
+// Fingerprint differs whenever the terms do.
+func (x *Exception) Fingerprint() string {
+	return Fingerprint(x.Owner, x.Reason, string(x.Scope), string(At(x.Until)), x.RequestedBy)
+}
+
+// Approvers reports whether the configuration lets a person approve an exception for an owner's resources.
+type Approvers func(owner, person string) bool
+
+// A Refusal says why a decision cannot be taken, in words fit to show whoever tried.
+type Refusal string
+
+func (r Refusal) Error() string { return string(r) }
+
+// Check refuses a decision that the rules forbid, and reports whether it would alter anything.
+// actors holds everyone who made one of the finding's changes.
+func (d Decision) Check(f Finding, actors []string, may Approvers) (alters bool, err error) {
+	needsReason := d.Verb == Close || d.Verb == RequestException || d.Verb == MarkReviewed
+	switch {
+	case strings.TrimSpace(d.By) == "":
+		return false, Refusal("a decision needs the name of the person who takes it")
+	case needsReason && strings.TrimSpace(d.Reason) == "":
+		return false, Refusal("give a reason")
+	case d.Verb == MarkReviewed && f.Review == nil:
+		return false, Refusal("this finding awaits no review")
+	case d.Verb == MarkReviewed && d.among(actors):
+		return false, Refusal("you made a change in this finding, so someone else must review it")
+	case d.Verb == MarkReviewed:
+		return f.Review.By == "", nil
+	case f.Status == Reconciled && d.Verb == Close:
+		return false, nil
+	case f.Status == Reconciled:
+		return false, Refusal("this finding is already reconciled")
+	}
+	switch d.Verb {
+	case Acknowledge:
+		return f.Status == Open, nil
+	case Take:
+		return !samePerson(f.Assignee, d.By), nil
+	case RequestException:
+		return d.checkRequest(f)
+	case Approve:
+		return d.checkApproval(f, actors, may)
+	case Close:
+		return true, nil
+	default:
+		return false, Refusal(fmt.Sprintf("there is no action %q", d.Verb))
+	}
+}
+
+func (d Decision) checkRequest(f Finding) (bool, error) {
+	terms := d.terms()
+	switch {
+	case terms.Scope != TheseChanges && terms.Scope != TheResource:
+		return false, Refusal(fmt.Sprintf("an exception's scope is %s or %s", TheseChanges, TheResource))
+	case !d.Until.After(d.At):
+		return false, Refusal("an exception must expire in the future")
+	case d.Until.Sub(d.At) > LongestException:
+		return false, Refusal("an exception may last a year at most")
+	}
+	same := func(e *Exception) bool {
+		return e != nil && e.Until.Equal(terms.Until) && e.Scope == terms.Scope && e.Reason == terms.Reason && e.RequestedBy == d.By
+	}
+	return !same(f.Request) && (f.Status != Excepted || !same(f.Exception)), nil
+}
+
+func (d Decision) checkApproval(f Finding, actors []string, may Approvers) (bool, error) {
+	switch {
+	case f.Request == nil && f.Status == Excepted:
+		return false, nil
+	case f.Request == nil:
+		return false, Refusal("no exception awaits approval: ask for one first")
+	case d.Terms != "" && d.Terms != f.Request.Fingerprint():
+		return false, Refusal("the request has changed since it was shown to you: read it again")
+	case !f.Request.Until.After(d.At):
+		return false, Refusal("the exception that was asked for has already expired: ask again")
+	case samePerson(d.By, f.Request.RequestedBy):
+		return false, Refusal("you asked for this exception, so someone else must approve it")
+	case d.among(actors):
+		return false, Refusal("you made a change in this finding, so someone else must approve it")
+	case !may(f.Resource.Owner, d.By):
+		return false, Refusal(d.By + " is not among the configuration's approvers: list who may approve under `approvers`")
+	}
+	return true, nil
+}
+
+func (d Decision) among(people []string) bool {
+	return slices.ContainsFunc(people, func(person string) bool { return samePerson(person, d.By) })
+}
+
+func (d Decision) terms() Exception {
+	return Exception{Owner: cmp.Or(d.Owner, d.By), Reason: d.Reason, Scope: cmp.Or(d.Scope, TheseChanges), Until: d.Until.UTC(), RequestedBy: d.By}
+}
+
+// samePerson also takes an IAM user "dana" for dana@example.com, since Slack knows people by e-mail.
+func samePerson(a, b string) bool {
+	localA, _, mailA := strings.Cut(a, "@")
+	localB, _, mailB := strings.Cut(b, "@")
+	return strings.EqualFold(a, b) || mailA != mailB && strings.EqualFold(localA, localB)
+}

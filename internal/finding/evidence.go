@@ -1,0 +1,116 @@
+package finding
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"github.com/driftledger/driftledger/internal/change/ownership"
+	"github.com/driftledger/driftledger/internal/change/tenure"
+	"github.com/driftledger/driftledger/internal/terraform/plan"
+	"github.com/driftledger/driftledger/internal/terraform/setting"
+)
+
+// Within one second, these follow the calls, the imports and the drift that a plan found, in this order.
+const (
+	versionMark Position = "~x"
+	planMark    Position = "~y"
+)
+
+// Holders yields the holders of the settings that are out of line, or that some entries could put out of
+// line. Their states' versions and plans are the evidence to read. absent marks a setting that is or may become Absent.
+func (t Timeline) Holders(entries []*Entry) func(yield func(h Holder, absent bool) bool) {
+	return func(yield func(Holder, bool) bool) {
+		for _, s := range t.Settings.List {
+			if s.Holder.Identity != "" && !yield(s.Holder, s.Current == setting.Absent) {
+				return
+			}
+		}
+		for _, e := range entries {
+			for _, w := range e.Writes() {
+				if x := w.Expected; x != nil && x.Holder.Identity != "" && !yield(x.Holder, w.Value == setting.Absent) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// DatedDeparture is a departure, with the time of the first state version that shows it.
+type DatedDeparture struct {
+	Departure
+	Time time.Time
+}
+
+// VersionEntries gives an entry for each time, from since on, at which some tenures changed or an address departed.
+func VersionEntries(subject Subject, tenures []tenure.Tenure, owners map[string]string, departures []DatedDeparture, since time.Time) []*Entry {
+	var times []time.Time
+	for _, t := range tenures {
+		for _, s := range t.Spans {
+			times = append(times, s.From)
+		}
+	}
+	for _, d := range departures {
+		times = append(times, d.Time)
+	}
+	times = slices.DeleteFunc(times, func(t time.Time) bool { return t.IsZero() || t.Before(since) })
+	slices.SortFunc(times, time.Time.Compare)
+	var entries []*Entry
+	for _, at := range slices.CompactFunc(times, time.Time.Equal) {
+		v := &VersionEvent{Owners: owners}
+		v.Holdings, _ = tenure.AsOf(tenures, at.Add(time.Nanosecond))
+		// A state's first version also covers the past, but is no evidence until it is written.
+		v.Holdings = slices.DeleteFunc(v.Holdings, func(h tenure.Holding) bool { return h.From.After(at) })
+		for _, d := range departures {
+			if d.Time.Equal(at) {
+				v.Departures = append(v.Departures, d.Departure)
+			}
+		}
+		entries = append(entries, &Entry{Subject: subject, Position: At(at) + versionMark, Time: at, Event: v})
+	}
+	return entries
+}
+
+// PlannedInstance is an instance as its state last had it, with what a plan says of it.
+type PlannedInstance struct {
+	ownership.Candidate
+	Observation *plan.Observation
+}
+
+// PlanEntry gives the entry for a plan, given the observations that it has of the tenures' addresses.
+func PlanEntry(subject Subject, p plan.Summary, tenures []tenure.Tenure, observations map[string]*plan.Observation) *Entry {
+	event := &PlanEvent{Plan: p}
+	for _, t := range tenures {
+		claim, o := t.Last(p.Time).Claim, observations[t.Address]
+		switch {
+		case claim == nil:
+		case t.State != p.State:
+			if t.At(p.Time) != nil && !t.Last(p.Time).From.After(p.Time) {
+				event.Elsewhere = append(event.Elsewhere, ownership.Candidate{State: t.State, Claim: claim})
+			}
+		case o != nil && Observed{o}.IsOf(claim):
+			event.Instances = append(event.Instances, PlannedInstance{ownership.Candidate{State: t.State, Claim: asPlanned(claim, t, o)}, o})
+		case o == nil && p.Exhaustive:
+			departure := Departure{State: t.State, Address: t.Address, Identity: claim.Identity()}
+			departure.MayHaveMoved = slices.Contains(p.Creates, claim.Type) || tenure.HeldElsewhere(tenures, t, claim, p.Time)
+			event.Departures = append(event.Departures, departure)
+		}
+	}
+	return &Entry{Subject: subject, Position: At(p.Time) + planMark + Position(Fingerprint(p.State)), Time: p.Time, Event: event}
+}
+
+// asPlanned gives a claim with the values that the plan would leave, so that it holds the parts that the
+// code wants. A version from format 1 of the ledger has no evaluated code, so the latest stands in.
+func asPlanned(claim *ownership.Claim, t tenure.Tenure, o *plan.Observation) *ownership.Claim {
+	planned := *claim
+	if latest := t.Spans[len(t.Spans)-1].Claim; o.Valueless && latest.Identity() == claim.Identity() {
+		planned.Code = cmp.Or(claim.Code, latest.Code)
+	}
+	switch {
+	case o.After != nil:
+		planned.Values = o.After
+	case o.Before != nil:
+		planned.Values = o.Before
+	}
+	return &planned
+}

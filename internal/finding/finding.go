@@ -1,0 +1,109 @@
+package finding
+
+import (
+	"time"
+
+	"github.com/driftledger/driftledger/internal/change/forecast"
+	"github.com/driftledger/driftledger/internal/change/origin"
+	"github.com/driftledger/driftledger/internal/change/severity"
+)
+
+// Kind is the way in which a resource is out of line.
+type Kind string
+
+// The kinds.
+const (
+	Drift     Kind = "drift"     // managed, and changed out of band
+	Unmanaged Kind = "unmanaged" // in no state, and created or changed out of band
+	Foreign   Kind = "foreign"   // changed by a pipeline other than its state's
+)
+
+// Status is where a finding stands.
+type Status string
+
+// The statuses.
+const (
+	Open         Status = "open"
+	Acknowledged Status = "acknowledged"
+	Excepted     Status = "excepted"
+	Reconciled   Status = "reconciled"
+)
+
+// How is the sort of evidence that reconciled a finding.
+type How string
+
+// The ways to close.
+const (
+	Reapplied How = "reapplied"  // its pipeline wrote the wanted value, or made the resource again
+	Reverted  How = "reverted"   // someone else put the wanted value back
+	Adopted   How = "adopted"    // the code came to want what AWS has
+	Imported  How = "imported"   // the resource, or the added part, appeared in a state
+	Deleted   How = "deleted"    // the unmanaged resource was removed
+	PlanClean How = "plan_clean" // a plan found the wanted value in AWS
+	Manual    How = "manual"     // a named person closed it
+)
+
+// Finding is one resource's episode of being out of line: a line of `findings`.
+type Finding struct {
+	ID       string   `json:"id"`
+	Kind     Kind     `json:"kind"`
+	Status   Status   `json:"status"`
+	Resource Resource `json:"resource"`
+	// EventIDs are those of its latest changes, oldest first. Changes counts them all.
+	// Drift that only a plan showed has none.
+	EventIDs  []string       `json:"event_ids"`
+	Changes   int            `json:"changes"`
+	Severity  severity.Level `json:"severity"` // the highest of its changes
+	Summary   string         `json:"summary"`  // of the latest change of that severity
+	Actor     string         `json:"actor"`    // who made that change, and how
+	Origin    origin.Origin  `json:"origin"`
+	Tool      string         `json:"tool,omitempty"`
+	OpenedAt  time.Time      `json:"opened_at"`
+	ChangedAt time.Time      `json:"changed_at"`
+
+	ClosedAt *time.Time `json:"closed_at"`
+	How      How        `json:"how"`
+	// Evidence is what closed it: an event's id, or words that name a plan, a state version or a person.
+	Evidence string `json:"evidence,omitempty"`
+
+	// NextApply is the forecast of most concern among the settings that are out of line, and Step what to
+	// do about that one. NextStep is the Step in words: Worded adds it to a stored finding.
+	NextApply forecast.NextApply `json:"next_apply"`
+	Step      forecast.Step      `json:"step,omitzero"`
+	NextStep  string             `json:"next_step,omitempty"`
+
+	AcknowledgedBy string `json:"acknowledged_by,omitempty"`
+	Assignee       string `json:"assignee,omitempty"`
+	// Exception is the one last approved, which may have expired. Request is one that awaits approval.
+	Exception *Exception `json:"exception,omitempty"`
+	Request   *Exception `json:"exception_request,omitempty"`
+	// Review is set if a change came under a break-glass role or in an incident window.
+	Review *Review `json:"review,omitempty"`
+	// Earlier holds when the resource's last few findings opened, oldest first.
+	Earlier []time.Time `json:"earlier,omitempty"`
+}
+
+// Review is the look that an emergency change is owed afterwards.
+type Review struct {
+	Name string    `json:"name"` // of the break-glass entry or the incident
+	Of   time.Time `json:"of"`   // the latest such change: one after a review is owed another
+	Due  time.Time `json:"due"`
+	By   string    `json:"by,omitempty"` // empty until it is done
+}
+
+// AsOf returns the finding as it stands at a time: an exception that has expired has reopened it.
+func (f Finding) AsOf(now time.Time) Finding {
+	if f.Status == Excepted && !now.Before(f.Exception.Until) {
+		f.Status = Open
+	}
+	return f
+}
+
+// Worded returns a stored finding with its next step in words.
+func (f Finding) Worded() Finding {
+	if f.Step.Action == "" {
+		f.Step = format1Step(f.NextStep)
+	}
+	f.NextStep = f.Step.String()
+	return f
+}

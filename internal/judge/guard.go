@@ -1,0 +1,54 @@
+package judge
+
+import (
+	"slices"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/driftledger/driftledger/internal/catalog"
+	"github.com/driftledger/driftledger/internal/change/edit"
+	"github.com/driftledger/driftledger/internal/change/target"
+	"github.com/driftledger/driftledger/internal/deployment"
+)
+
+// Guard marks the observation if its call was aimed at a part of a deployment. The mark is stored,
+// so it holds when the change is judged again from elsewhere.
+func (o *Observation) Guard(self deployment.Deployment) {
+	if self.Name == "" || o.Guarded {
+		return
+	}
+	// An event source mapping is named by an id, but its function by name.
+	function := gjson.GetBytes(o.Record.Response, "functionArn").Str
+	o.Guarded = function != "" && self.Owns("lambda", target.ShortName(function), o.Record.Account()) ||
+		slices.ContainsFunc(o.Naming().Targets, func(t target.Target) bool { return self.Owns(t.Prefix, t.Name, t.Account) })
+}
+
+// blinds says how a call could keep driftledger from seeing changes, or returns "".
+// No rule of the configuration can ignore or lower such a change.
+func (o *Observation) blinds(d edit.Description) string {
+	switch {
+	case o.reading().call.Prefix == "cloudtrail" && slices.ContainsFunc(d.Stated, narrowsTrail):
+		return "narrows or moves the trail that driftledger reads"
+	case stopsTrail(&o.reading().call):
+		return "stops the trail that driftledger reads"
+	case o.Guarded && slices.ContainsFunc(d.Edits, func(e edit.Edit) bool { return e.Attribute() != "tags" }):
+		return "changes driftledger's own deployment"
+	}
+	return ""
+}
+
+func narrowsTrail(e edit.Edit) bool {
+	switch e.Setting {
+	case edit.ManagementWrites:
+		return true
+	case "s3_bucket_name", "s3_key_prefix":
+		return e.Op == edit.Set && e.Old != "" && !e.AsInState()
+	case "is_multi_region_trail", "is_organization_trail", "include_global_service_events":
+		return e.Value == "false" && e.Old == "true"
+	}
+	return false
+}
+
+func stopsTrail(call *catalog.Call) bool {
+	return call.Prefix == "cloudtrail" && (call.Name == "StopLogging" || call.Name == "DeleteTrail")
+}

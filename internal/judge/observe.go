@@ -1,0 +1,150 @@
+package judge
+
+import (
+	"github.com/driftledger/driftledger/internal/catalog"
+	"github.com/driftledger/driftledger/internal/change/edit"
+	"github.com/driftledger/driftledger/internal/change/effect"
+	"github.com/driftledger/driftledger/internal/change/origin"
+	"github.com/driftledger/driftledger/internal/change/severity"
+	"github.com/driftledger/driftledger/internal/change/target"
+	"github.com/driftledger/driftledger/internal/cloudtrail"
+	"github.com/driftledger/driftledger/internal/config"
+)
+
+// Observation is a record as the ledger keeps it. Every verdict is reached from one, so that
+// judging a stored change again gives what judging the record first did.
+type Observation struct {
+	Record *cloudtrail.Record `json:"record"`
+	Hash   string             `json:"hash"`
+	// Uncut is what was read from the whole record, if Record had to be cut.
+	Uncut *Uncut `json:"uncut,omitempty"`
+	// Sessions are those that the last verdict rested on.
+	Sessions []origin.Session `json:"sessions,omitempty"`
+	// Guarded means that the call was aimed at driftledger's own deployment.
+	Guarded bool `json:"guarded,omitzero"`
+	// Backfilled means that it was old when it was first stored, so its alerts are held.
+	Backfilled bool `json:"backfilled,omitzero"`
+	// Stored means that the ledger has the change, so it keeps its place there whatever its effect now is.
+	Stored bool `json:"-"`
+
+	// What is read from Record on first use. An Observation is therefore for one goroutine at a time.
+	read    *reading
+	naming  *target.Naming
+	request *edit.Request
+}
+
+// reading is what a record tells under any configuration.
+type reading struct {
+	call   catalog.Call
+	asked  config.Call // what the configuration's rules ask of it
+	effect effect.Effect
+	why    string
+}
+
+func (o *Observation) reading() *reading {
+	if o.read == nil {
+		call := catalog.Lookup(o.Record.Source, o.Record.Name)
+		o.read = &reading{call: call, asked: ruleCall(o.Record, call)}
+		o.read.effect, o.read.why = effect.Of(o.Record, call)
+	}
+	return o.read
+}
+
+// Uncut holds what a cut record can no longer tell.
+type Uncut struct {
+	Naming  target.Naming `json:"naming"`
+	Details []Detail      `json:"details"` // one for each target
+}
+
+// Detail is what a call did to one target.
+type Detail struct {
+	Description edit.Description  `json:"description"`
+	Tags        map[string]string `json:"tags,omitempty"`
+	Severity    severity.Level    `json:"severity"`
+	Reason      string            `json:"reason"`
+}
+
+// Observe reads a record for keeping.
+func Observe(r *cloudtrail.Record) *Observation {
+	o := &Observation{Record: r.Trim(), Hash: r.Hash()}
+	if !o.Record.Cut {
+		return o
+	}
+	whole := &Observation{Record: r}
+	o.Uncut = &Uncut{Naming: whole.Naming()}
+	for i := range o.Uncut.Naming.Targets {
+		in := whole.input(i)
+		detail := describe(in, origin.Actor{})
+		detail.Tags = edit.Tags(in)
+		o.Uncut.Details = append(o.Uncut.Details, detail)
+	}
+	return o
+}
+
+// With returns the fullest observation that this one and another copy of its record allow.
+func (o *Observation) With(copied *cloudtrail.Record) *Observation {
+	merged := cloudtrail.Merge(o.Record, copied)
+	fuller := &Observation{Record: merged.Trim(), Hash: o.Hash, Uncut: o.Uncut}
+	if !merged.Cut || o.Uncut == nil {
+		fuller = Observe(merged)
+	}
+	fuller.Sessions, fuller.Guarded, fuller.Backfilled, fuller.Stored = o.Sessions, o.Guarded, o.Backfilled, o.Stored
+	return fuller
+}
+
+// Naming gives the resources that the call was aimed at.
+func (o *Observation) Naming() target.Naming {
+	if o.Uncut != nil {
+		return o.Uncut.Naming
+	}
+	if o.naming == nil {
+		o.naming = new(target.Of(o.Record, o.reading().call))
+	}
+	return *o.naming
+}
+
+// input is the call on its ith target. An unresolved write has only a zeroth, which is empty.
+func (o *Observation) input(i int) edit.Input {
+	naming := o.Naming()
+	if o.request == nil {
+		o.request = edit.ReadRequest(o.Record)
+	}
+	in := edit.Input{Record: o.Record, Call: o.reading().call, Action: naming.Action, Request: o.request}
+	if i < len(naming.Targets) {
+		in.Target = naming.Targets[i]
+	}
+	return in
+}
+
+// detail says what the call did to its ith target.
+func (o *Observation) detail(i int, in edit.Input, actor origin.Actor) Detail {
+	detail := describe(in, actor)
+	if in.Later && detail.Severity < severity.Critical {
+		// A later state that has another value is no record of the old one, but is reason enough to rank the call by.
+		in.Later = false
+		if compared := describe(in, actor); compared.Severity > detail.Severity {
+			detail.Severity, detail.Reason = compared.Severity, compared.Reason
+		}
+	}
+	if o.Uncut == nil || i >= len(o.Uncut.Details) {
+		return detail
+	}
+	whole := o.Uncut.Details[i]
+	if detail.Severity > whole.Severity {
+		whole.Severity, whole.Reason = detail.Severity, detail.Reason
+	}
+	return whole
+}
+
+func (o *Observation) tags(i int) map[string]string {
+	if o.Uncut != nil {
+		return o.Uncut.Details[i].Tags
+	}
+	return edit.Tags(o.input(i))
+}
+
+func describe(in edit.Input, actor origin.Actor) Detail {
+	d := Detail{Description: edit.Describe(in)}
+	d.Severity, d.Reason = severity.Of(in, d.Description, actor)
+	return d
+}

@@ -1,0 +1,129 @@
+package judge
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/driftledger/driftledger/internal/catalog"
+	"github.com/driftledger/driftledger/internal/change/edit"
+	"github.com/driftledger/driftledger/internal/change/forecast"
+	"github.com/driftledger/driftledger/internal/change/ownership"
+	"github.com/driftledger/driftledger/internal/change/severity"
+	"github.com/driftledger/driftledger/internal/change/target"
+	"github.com/driftledger/driftledger/internal/change/tenure"
+	"github.com/driftledger/driftledger/internal/finding"
+	"github.com/driftledger/driftledger/internal/terraform/setting"
+)
+
+// maxNamed is how many settings the summary of a plan's drift names.
+const maxNamed = 5
+
+// PlanDrift gives the entry for the drift that a plan found at one address, in the history that a record
+// of it would go to. It reports false if the address did not hold the resource that the plan saw.
+func (j Judge) PlanDrift(state State, at time.Time, held tenure.Tenure, o finding.Observed) (finding.Entry, bool) {
+	span := held.Last(at)
+	if span.Claim == nil || !o.IsOf(span.Claim) {
+		return finding.Entry{}, false
+	}
+	claim := span.Claim
+	family := ownership.Family{Holder: ownership.Candidate{State: state.Name, Claim: claim}}
+	for _, key := range claim.Keys() {
+		for _, t := range j.Facts.Tenures(key) {
+			if other := t.At(at); other != nil && t.State == state.Name {
+				family.Others = append(family.Others, ownership.Candidate{State: t.State, Claim: other})
+			}
+		}
+	}
+	family.Whole = family.Holder
+	subject := subjectOf(claim, target.Target{})
+	if whole, ok := family.Holder.WholeAmong(family.Others); ok {
+		family.Whole, subject = whole, subjectOf(whole.Claim, target.Target{})
+	} else if len(claim.Wholes) > 0 && claim.ARN == "" {
+		subject = finding.NewSubject(subject.Name, state.Name, claim.Address)
+	}
+
+	event := &finding.PlanDriftEvent{Writes: plannedWrites(family, at, o), Adopted: adoptedWrites(family, o), Since: span.From.Add(-tenure.LongestApply)}
+	e := finding.Entry{Subject: subject, Position: finding.AfterCallsOf(at, claim.Address), Time: at, State: state.Name, Event: event}
+	if len(event.Writes) == 0 {
+		return e, len(event.Adopted) > 0
+	}
+	if e.Owner = state.Owner; e.Owner == "" {
+		e.Owner, _ = j.Config.OwnerOf(claim.Tags, claim.Account)
+	}
+	kind, _ := catalog.TerraformType(claim.Type)
+	event.Alert = &finding.Alert{
+		ID: finding.Fingerprint(string(e.Position), subject.Name, subject.Scope), Subject: subject, Position: e.Position,
+		Time: at, Account: claim.Account, Region: claim.Region, Service: kind.Prefix,
+		Kind: finding.Drift, Match: ownership.Exact, Severity: severity.Medium, Summary: "a plan found it deleted",
+		Resource: finding.Resource{
+			ID: cmp.Or(claim.ID, subject.Name), ARN: claim.ARN, State: state.Name, Address: claim.Address, Owner: e.Owner,
+			Account: claim.Account, Region: claim.Region, Service: kind.Prefix, Type: catalog.KindOf(claim.ARN),
+		},
+	}
+	if !o.Gone {
+		event.Alert.Summary = "a plan found " + strings.Join(o.Undoes[:min(len(o.Undoes), maxNamed)], ", ") + " changed"
+	}
+	if finding.ClassOf(kind.Prefix, event.Alert.Resource.Type) != finding.Other {
+		event.Alert.Severity = severity.High
+	}
+	return e, true
+}
+
+// adoptedWrites gives the settings that a plan found changed to the very value that the code has.
+func adoptedWrites(f ownership.Family, o finding.Observed) []finding.Write {
+	var writes []finding.Write
+	for _, path := range o.Leaves {
+		if m, ok := f.Manager(path); ok && m.Claim == f.Holder.Claim && o.Compares(m) {
+			w := finding.Write{Path: path, Value: o.Current(m)}
+			if !setting.Shared(path) {
+				w.Part = partOf(f, f.Holder)
+			}
+			writes = append(writes, w)
+		}
+	}
+	return writes
+}
+
+// plannedWrites gives the settings that a plan found out of line, as the calls that did it would have written them.
+func plannedWrites(f ownership.Family, at time.Time, o finding.Observed) []finding.Write {
+	instance, paths := f.Holder, o.Undoes
+	if o.Gone {
+		paths = slices.DeleteFunc(slices.Sorted(maps.Keys(instance.Values)), func(path string) bool {
+			h, _ := instance.Values.Holder(instance.Type, path)
+			return !setting.Shared(path) || h.Argument != "" || h.Exclusive || setting.Under(path, "rule")
+		})
+	}
+	if o.Gone && len(paths) == 0 {
+		return []finding.Write{{Part: partOf(f, instance), Path: edit.Whole, Value: setting.Absent, Expected: &finding.Expectation{
+			Wanted: finding.Wanted{Value: setting.Present, Since: at}, Forecast: forecast.Deleted(instance.Address),
+			Holder: holderOf(finding.Holder{IsSetting: true}, instance, f.Whole, nil),
+		}}}
+	}
+	var writes []finding.Write
+	for _, path := range paths {
+		holding, held := instance.Values.Holder(instance.Type, path)
+		if !held {
+			continue // what a rule was rewritten to: the rule that it was is among the paths too
+		}
+		m := ownership.Manager{Candidate: instance, Holding: holding, Path: path}
+		w, wanted, holder := finding.Write{Path: path, Value: o.Current(m)}, o.Wanted(m), instance
+		switch {
+		case o.Gone:
+			w.Value, wanted = setting.Absent, m.Value()
+		case !setting.Shared(path):
+			w.Part = partOf(f, instance)
+		case m.Exclusive:
+			holder = f.Whole
+		}
+		w.Expected = &finding.Expectation{
+			Wanted: finding.Wanted{Value: wanted, Since: at}, Intent: m.Intent(),
+			Holder:   holderOf(finding.Holder{IsSetting: setting.Shared(path) && m.IsPart()}, holder, f.Whole, nil),
+			Forecast: forecast.Undoing(m, w.Value, wanted, slices.Contains(o.Replacing, setting.Attribute(path))),
+		}
+		writes = append(writes, w)
+	}
+	return writes
+}

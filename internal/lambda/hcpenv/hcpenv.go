@@ -1,0 +1,66 @@
+// Package hcpenv connects a function to HCP Terraform.
+package hcpenv
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"strings"
+	"time"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/service/secretsmanager"
+
+	"github.com/driftledger/driftledger/internal/adapter/hcp"
+	"github.com/driftledger/driftledger/internal/adapter/statesource"
+	"github.com/driftledger/driftledger/internal/lambda"
+)
+
+// Loader reads states from S3 and, if DRIFTLEDGER_TFE_SECRET names a secret that holds a token, from
+// HCP Terraform or DRIFTLEDGER_TFE_ADDRESS. A bad secret fails only the states that need it.
+func Loader(rt *lambda.Runtime) statesource.Loader {
+	loader := statesource.Loader{Files: rt.Files, Warn: func(text string) { rt.Log.Warn("state needs attention", "reason", text) }}
+	id := strings.TrimSpace(rt.Getenv("DRIFTLEDGER_TFE_SECRET"))
+	if id == "" {
+		return loader
+	}
+	secrets := secretsmanager.NewFromConfig(rt.AWS)
+	var (
+		client      *hcp.Client // kept with its token, as it holds the connections and keeps to the rate limit
+		clientToken string
+	)
+	loader.HCP = workspaces{lambda.NewFresh(rt.Host, func(ctx context.Context) (*hcp.Client, error) {
+		secret, err := secrets.GetSecretValue(ctx, &secretsmanager.GetSecretValueInput{SecretId: &id})
+		if err != nil {
+			return nil, fmt.Errorf("read secret %s: %w", id, err)
+		}
+		token := strings.TrimSpace(aws.ToString(secret.SecretString))
+		if token == "" || strings.HasPrefix(token, "{") { // JSON is what the console stores by default
+			return nil, fmt.Errorf("secret %s is empty or JSON: store the bare token, as plain text", id)
+		}
+		if token != clientToken {
+			settings := map[string]string{"TFE_TOKEN": token, "TFE_ADDRESS": rt.Getenv("DRIFTLEDGER_TFE_ADDRESS")}
+			client, clientToken = hcp.New(func(name string) string { return settings[name] }), token
+		}
+		return client, nil
+	})}
+	return loader
+}
+
+type workspaces struct{ client *lambda.Fresh[*hcp.Client] }
+
+func (w workspaces) Glob(ctx context.Context, pattern string) ([]string, error) {
+	client, err := w.client.Get(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return client.Glob(ctx, pattern)
+}
+
+func (w workspaces) OpenVersion(ctx context.Context, location, version string) (io.ReadCloser, time.Time, error) {
+	client, err := w.client.Get(ctx)
+	if err != nil {
+		return nil, time.Time{}, err
+	}
+	return client.OpenVersion(ctx, location, version)
+}

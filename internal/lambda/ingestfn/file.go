@@ -1,0 +1,99 @@
+package ingestfn
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/driftledger/driftledger/internal/adapter/aws/metrics"
+	"github.com/driftledger/driftledger/internal/adapter/aws/trailqueue"
+	"github.com/driftledger/driftledger/internal/cloudtrail"
+	"github.com/driftledger/driftledger/internal/ingest"
+)
+
+const (
+	// batchSize bounds the records in memory. Batches must fall the same way on every attempt at a file.
+	batchSize = 500
+	// stillNews is the age up to which a backfilled change alerts: the live path may be about to bring it.
+	stillNews = time.Hour
+	// maxLogged bounds the log lines about one file's broken records.
+	maxLogged = 10
+)
+
+func (in *invocation) takeFile(ctx context.Context, body string) (err error) {
+	message, err := trailqueue.Parse(body)
+	if err != nil {
+		return err
+	}
+	if err := in.admit(message.File); err != nil {
+		return err
+	}
+	file, _, err := in.Files.Open(ctx, message.File)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, file.Close()) }()
+
+	var (
+		reader          = cloudtrail.Reader{Skip: ingest.SkipReads}
+		batch           []*cloudtrail.Record
+		batches, broken int
+		firstBroken     error
+	)
+	for record, err := range reader.Records(file) {
+		if err != nil {
+			if broken++; broken <= maxLogged {
+				in.Log.ErrorContext(ctx, "broken record", "file", message.File, "error", err)
+			}
+			firstBroken = cmp.Or(firstBroken, err)
+			continue
+		}
+		if batch = append(batch, record); len(batch) == batchSize {
+			if err := in.takeBatch(ctx, message, batches, batch); err != nil {
+				return fmt.Errorf("%s: %w", message.File, err)
+			}
+			batch, batches = nil, batches+1
+		}
+	}
+	if err := in.takeBatch(ctx, message, batches, batch); err != nil {
+		return fmt.Errorf("%s: %w", message.File, err)
+	}
+	records := batches*batchSize + len(batch) + reader.Skipped.Total()
+	if records > 0 {
+		in.tookRecords = true
+	}
+	in.Log.InfoContext(ctx, "file read", "file", message.File, "mode", message.Mode, "run", message.Run, "records", records, "broken", broken)
+	if broken > 0 {
+		in.Metrics().Put(ctx, metrics.BrokenRecords, float64(broken))
+		return fmt.Errorf("%s: the readable records are stored, but not %d more: %w", message.File, broken, firstBroken)
+	}
+	return nil
+}
+
+// admit refuses a file that CloudTrail may not have written.
+func (h handler) admit(file string) error {
+	if h.trail == "" {
+		return fmt.Errorf("%s is not read: the deployment has no trail", file)
+	}
+	if rest, ok := strings.CutPrefix(file, h.trail+"/"); !ok || slices.Contains(strings.Split(rest, "/"), "..") {
+		return fmt.Errorf("%s is not read: it is outside the trail, %s/", file, h.trail)
+	}
+	return nil
+}
+
+func (in *invocation) takeBatch(ctx context.Context, message trailqueue.Message, number int, records []*cloudtrail.Record) (err error) {
+	ingester := in.Ingester(in.config)
+	switch message.Mode {
+	case trailqueue.Backfill:
+		ingester.HoldBefore = in.Now().Add(-stillNews)
+	case trailqueue.Sweep:
+		if records, err = in.sift(ctx, message.File, number, records); err != nil {
+			return err
+		}
+	}
+	return in.record(ctx, ingester, records)
+}

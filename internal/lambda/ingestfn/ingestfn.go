@@ -1,0 +1,128 @@
+// Package ingestfn takes CloudTrail's events from one queue, and its files from another, into the ledger.
+package ingestfn
+
+import (
+	"context"
+	"strings"
+	"sync/atomic"
+
+	"github.com/aws/aws-lambda-go/events"
+
+	"github.com/driftledger/driftledger/internal/adapter/aws/metrics"
+	"github.com/driftledger/driftledger/internal/cloudtrail"
+	"github.com/driftledger/driftledger/internal/config"
+	"github.com/driftledger/driftledger/internal/deployment"
+	"github.com/driftledger/driftledger/internal/ingest"
+	"github.com/driftledger/driftledger/internal/lambda"
+)
+
+type handler struct {
+	*lambda.Runtime
+	fileQueue string // its name
+	trail     string // with no final slash; empty if there is none
+	// readNoted means that this instance has seen to it that the ledger knows a record was read.
+	readNoted *atomic.Bool
+}
+
+// New returns the handler of both queues. A bad message fails alone.
+func New(rt *lambda.Runtime) (lambda.QueueHandler, error) {
+	table, err := rt.Setting("DRIFTLEDGER_TABLE")
+	if err != nil {
+		return nil, err
+	}
+	return handler{
+		Runtime:   rt,
+		fileQueue: deployment.Deployment{Name: table}.NameOf(deployment.Backfill),
+		trail:     strings.TrimRight(strings.TrimSpace(rt.Getenv("DRIFTLEDGER_TRAIL")), "/"),
+		readNoted: new(atomic.Bool),
+	}.handle, nil
+}
+
+// invocation is the work on one batch of messages.
+type invocation struct {
+	handler
+	config *config.Config
+	total  ingest.Tally
+	reply  events.SQSEventResponse
+	// tookRecords means that a record has been dealt with, whether or not it was stored.
+	tookRecords bool
+}
+
+func (h handler) handle(ctx context.Context, batch events.SQSEvent) (events.SQSEventResponse, error) {
+	cfg, err := h.Config.Get(ctx)
+	if err != nil {
+		return events.SQSEventResponse{}, err
+	}
+	in := &invocation{handler: h, config: cfg}
+	var ids []string
+	var records []*cloudtrail.Record
+	for i := range batch.Records {
+		message := &batch.Records[i]
+		err := lambda.Contain(func() error {
+			// The queue decides, never the body: other accounts can reach the live queue through the bus.
+			if strings.HasSuffix(message.EventSourceARN, ":"+h.fileQueue) {
+				return in.takeFile(ctx, message.Body)
+			}
+			record, err := cloudtrail.ParseEvent([]byte(message.Body))
+			if err == nil {
+				ids, records = append(ids, message.MessageId), append(records, record)
+			}
+			return err
+		})
+		if err != nil {
+			h.Fail(ctx, &in.reply, message.MessageId, err)
+		}
+	}
+	in.takeEvents(ctx, ids, records)
+	in.noteRead(ctx)
+	in.report(ctx, len(batch.Records))
+	return in.reply, nil
+}
+
+func (in *invocation) takeEvents(ctx context.Context, ids []string, records []*cloudtrail.Record) {
+	ingester := in.Ingester(in.config)
+	if err := in.record(ctx, ingester, records); err != nil {
+		in.Log.WarnContext(ctx, "batch failed, trying each message alone", "error", err)
+		for i := range records {
+			if err := in.record(ctx, ingester, records[i:i+1]); err != nil {
+				in.Fail(ctx, &in.reply, ids[i], err)
+			}
+		}
+	}
+}
+
+func (in *invocation) record(ctx context.Context, ingester *ingest.Ingester, records []*cloudtrail.Record) error {
+	return lambda.Contain(func() error {
+		tally, err := ingester.Record(ctx, records)
+		in.total.Add(tally) // what a failed attempt stored will not be new to the next
+		if err == nil && len(records) > 0 {
+			in.tookRecords = true
+		}
+		return err
+	})
+}
+
+// noteRead tells the ledger that records reach it, once in an instance's life. A failure fails no
+// message, as their records are in: the next invocation that takes one tries again.
+func (in *invocation) noteRead(ctx context.Context) {
+	if !in.tookRecords || in.readNoted.Load() {
+		return
+	}
+	if err := in.Ledger.NoteRecordRead(ctx); err != nil {
+		in.Log.WarnContext(ctx, "could not note that records were read", "error", err)
+		return
+	}
+	in.readNoted.Store(true)
+}
+
+func (in *invocation) report(ctx context.Context, messages int) {
+	total := &in.total
+	in.Log.InfoContext(ctx, "batch recorded", "messages", messages, "failed", len(in.reply.BatchItemFailures),
+		"new", total.New, "repeated", total.Repeated, "amended", total.Amended, "unresolved", total.Unresolved, "findings_opened", total.Opened)
+	for origin, n := range total.Origins {
+		in.Metrics().PutByOrigin(ctx, metrics.Changes, string(origin), float64(n))
+	}
+	if len(total.Origins) > 0 {
+		in.Metrics().Put(ctx, metrics.UnresolvedChanges, float64(total.Unresolved))
+	}
+}

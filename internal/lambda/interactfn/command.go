@@ -1,0 +1,93 @@
+package interactfn
+
+import (
+	"context"
+	"strings"
+
+	"github.com/driftledger/driftledger/internal/adapter/slack"
+	"github.com/driftledger/driftledger/internal/base/text"
+	"github.com/driftledger/driftledger/internal/config"
+	"github.com/driftledger/driftledger/internal/ledger"
+)
+
+// A query answers one subcommand from the ledger.
+type query func(ctx context.Context, l *ledger.Ledger, cfg *config.Config, argument string) (slack.Message, error)
+
+// command answers the text typed after /driftledger.
+func (h *handler) command(ctx context.Context, t string) slack.Message {
+	words := strings.Fields(t)
+	if len(words) == 0 {
+		return help(purpose)
+	}
+	// A name that was copied from a message comes with its formatting.
+	name, argument := strings.ToLower(words[0]), strings.Trim(strings.Join(words[1:], " "), "`*\"“”")
+	switch {
+	case name == "open":
+		return h.answer(ctx, openFindings, argument, "findings")
+	case name == "history" && argument == "":
+		return help("Name the resource, by its id, name or ARN.")
+	case name == "history":
+		return h.answer(ctx, history, argument, "changes --resource RESOURCE")
+	case name == "digest":
+		return h.answer(ctx, h.digest, argument, "digest")
+	case name == "help":
+		return help(purpose)
+	default:
+		return help("There is no command “" + text.Clip(words[0], nameText) + "”.")
+	}
+}
+
+// answer runs a query. If that fails, it names the CLI's command for the same thing.
+func (h *handler) answer(ctx context.Context, ask query, argument, command string) slack.Message {
+	var m slack.Message
+	rt, cfg, err := h.configured(ctx)
+	if err == nil {
+		m, err = ask(ctx, rt.Ledger, cfg, argument)
+	}
+	if err == nil {
+		return m
+	}
+	h.Log.ErrorContext(ctx, "command failed", "command", command, "error", err)
+	m = say("The ledger could not be read. The interact function's log has the cause.")
+	if ctx.Err() != nil {
+		m = say("That could not be ready in the three seconds that Slack allows.")
+	}
+	m.Add(h.advice("Try again, or run ", command))
+	return m
+}
+
+// advice names a command of the CLI, aimed at this deployment.
+func (h *handler) advice(lead, command string) []slack.Line {
+	return []slack.Line{{{Text: lead}, {Text: "driftledger " + command + " --table " + h.Getenv("DRIFTLEDGER_TABLE"), Code: true}}}
+}
+
+const purpose = "driftledger follows changes made outside Terraform until evidence closes them."
+
+func help(headline string) slack.Message {
+	line := func(usage, meaning string) slack.Line {
+		return slack.Line{{Text: "/driftledger " + usage, Code: true}, {Text: " " + meaning}}
+	}
+	m := say(headline)
+	m.Add([]slack.Line{
+		line("open [OWNER]", "lists the open findings, most severe first."),
+		line("history RESOURCE", "shows a resource's findings and changes. Give its id, name or ARN."),
+		line("digest [OWNER]", "shows the latest weekly digest."),
+	})
+	return m
+}
+
+// ownerNamed gives the configuration's spelling of an owner, or a reply that lists the owners.
+// No name at all stands for everyone.
+func ownerNamed(cfg *config.Config, typed string) (name string, unknown *slack.Message) {
+	if _, exact := cfg.Owner(typed); exact || typed == "" {
+		return typed, nil
+	}
+	var names []string
+	for _, owner := range cfg.Owners {
+		if strings.EqualFold(owner.Name, typed) {
+			return owner.Name, nil
+		}
+		names = append(names, owner.Name)
+	}
+	return "", new(say("There is no owner “" + text.Clip(typed, nameText) + "”. The owners are: " + text.Clip(strings.Join(names, ", "), longText)))
+}

@@ -1,0 +1,31 @@
+package jobsfn
+
+import (
+	"context"
+
+	"github.com/driftledger/driftledger/internal/adapter/slack"
+	"github.com/driftledger/driftledger/internal/digest"
+	"github.com/driftledger/driftledger/internal/lambda"
+	"github.com/driftledger/driftledger/internal/lambda/slackenv"
+)
+
+// digestJob runs hourly, since the time zone is the configuration's and the schedule cannot know it.
+func digestJob(rt *lambda.Runtime) job {
+	apps, setUpErr := slackenv.NewApp(rt.Host)
+	client := func(ctx context.Context) (*slack.Client, error) {
+		if setUpErr != nil {
+			return nil, setUpErr
+		}
+		app, err := apps.Get(ctx)
+		return app.Client, err
+	}
+	link := func(ctx context.Context, week digest.Week) (string, error) { return reportLink(ctx, rt, week) }
+	return func(_, stop context.Context) error {
+		cfg, err := rt.Config.Get(stop)
+		if err != nil {
+			return err
+		}
+		_, err = digest.Sender{Ledger: rt.Ledger, Config: cfg, Slack: client, Report: link}.Weekly(stop, rt.Now())
+		return err
+	}
+}

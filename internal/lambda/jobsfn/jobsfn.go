@@ -1,0 +1,57 @@
+// Package jobsfn does the work that runs on a schedule. Each job is safe to fire twice, stops in
+// time, and carries on at its next run.
+package jobsfn
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/driftledger/driftledger/internal/lambda"
+)
+
+// Event names the job to run.
+type Event struct {
+	Job string `json:"job"`
+}
+
+// A job begins no more work once stop has ended, and has until ctx ends to finish what it began.
+type job func(ctx, stop context.Context) error
+
+// New returns the handler. A job reads its own settings as it runs, so a bad one fails no other job.
+func New(rt *lambda.Runtime) (lambda.Handler[Event, struct{}], error) {
+	jobs := map[string]job{
+		"alerts":   alertsJob(rt),
+		"coverage": coverageJob(rt),
+		"digest":   digestJob(rt),
+		"escalate": escalateJob(rt),
+		"report":   reportJob(rt),
+		"seal":     sealJob(rt),
+		"states":   statesJob(rt),
+		"sweep":    sweepJob(rt),
+	}
+	return func(ctx context.Context, event Event) (struct{}, error) {
+		run, ok := jobs[event.Job]
+		if !ok {
+			return struct{}{}, fmt.Errorf("there is no job %q: the jobs are %s", event.Job, strings.Join(slices.Sorted(maps.Keys(jobs)), ", "))
+		}
+		stop, cancel := mostOf(ctx)
+		defer cancel()
+		if err := run(ctx, stop); err != nil {
+			return struct{}{}, fmt.Errorf("job %s: %w", event.Job, err)
+		}
+		return struct{}{}, nil
+	}, nil
+}
+
+// mostOf ends when a fifth of the time is left.
+func mostOf(ctx context.Context) (context.Context, context.CancelFunc) {
+	deadline, ok := ctx.Deadline()
+	if !ok {
+		return context.WithCancel(ctx)
+	}
+	return context.WithDeadline(ctx, deadline.Add(-time.Until(deadline)/5))
+}

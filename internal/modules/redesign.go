@@ -1,0 +1,176 @@
+package modules
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/driftledger/driftledger/internal/change/edit"
+	"github.com/driftledger/driftledger/internal/finding"
+	"github.com/driftledger/driftledger/internal/ledger"
+	"github.com/driftledger/driftledger/internal/terraform/code"
+)
+
+// How often the same thing must happen to a module's resources for the module to be at fault.
+const (
+	repeatedPatches    = 3
+	repeatedExceptions = 2
+)
+
+// themes are tried in order on a setting's name, and then on the call's.
+var themes = []struct {
+	name    string
+	pattern *regexp.Regexp
+}{
+	{"tags", regexp.MustCompile(`^tags|^(Tag|Untag)|Tag(s|ging)`)},
+	{"encryption", regexp.MustCompile(`(?i)encrypt|kms|(^|[_.])sse|key_?rotation|ssl_policy`)},
+	{"permissions", regexp.MustCompile(`(?i)permission|grant|public_?access|ingress|egress|(^|_|bucket|object)acl|` +
+		`^(inline_|managed_|assume_role_|access_)?polic|(role|user|group|bucket|key|resource|repository)policy`)},
+}
+
+func themeOf(names ...string) string {
+	for _, name := range names {
+		for _, theme := range themes {
+			if theme.pattern.MatchString(name) {
+				return theme.name
+			}
+		}
+	}
+	return ""
+}
+
+// patch is what one change did to one resource.
+type patch struct{ themes, settings []string }
+
+// touch is a change to an address.
+type touch struct {
+	event string
+	place
+}
+
+// causes holds a module's findings by what they have in common.
+type causes map[string][]*finding.Finding
+
+func (c causes) add(f *finding.Finding, names []string) {
+	for _, name := range distinct(names) {
+		if name != "" {
+			c[name] = append(c[name], f)
+		}
+	}
+}
+
+func (r *review) moduleOf(resource finding.Resource) *module {
+	key, _ := code.Split(resource.Address)
+	if c := r.calls[resource.State][key]; c != nil {
+		return c.module
+	}
+	return nil
+}
+
+// patches reads what was changed out of band, within the window, in the resources of modules.
+func (r *review) patches(ctx context.Context, l *ledger.Ledger) (map[touch]patch, error) {
+	patches := map[touch]patch{}
+	for change, err := range l.Changes(ctx, ledger.Filter{Since: r.New.Since, OutOfBand: true}) {
+		if err != nil {
+			return nil, fmt.Errorf("read the changes: %w", err)
+		}
+		for _, touched := range change.Resources {
+			if touched.Finding == "" || r.moduleOf(touched.Resource) == nil {
+				continue
+			}
+			at := touch{change.EventID, place{touched.State, touched.Address}}
+			p := patches[at]
+			for _, e := range touched.Edits {
+				p.themes = append(p.themes, themeOf(e.Attribute(), change.Call))
+				if e.Setting != edit.Whole && e.Setting != edit.Unlisted {
+					p.settings = append(p.settings, "for "+e.Setting)
+				}
+			}
+			patches[at] = p
+		}
+	}
+	return patches, nil
+}
+
+// flagRedesigns joins the modules with the ledger's findings.
+func (r *review) flagRedesigns(ctx context.Context, l *ledger.Ledger, modules []*module) error {
+	patches, err := r.patches(ctx, l)
+	if err != nil {
+		return err
+	}
+	patched, excepted := map[*module]causes{}, map[*module]causes{}
+	for _, m := range modules {
+		patched[m], excepted[m] = causes{}, causes{}
+	}
+	for f, err := range l.Findings(ctx, ledger.FindingFilter{}) {
+		if err != nil {
+			return fmt.Errorf("read the findings: %w", err)
+		}
+		m := r.moduleOf(f.Resource)
+		if m == nil {
+			continue
+		}
+		var all patch
+		for _, event := range f.EventIDs {
+			p := patches[touch{event, place{f.Resource.State, f.Resource.Address}}]
+			all = patch{append(all.themes, p.themes...), append(all.settings, p.settings...)}
+		}
+		if !f.ChangedAt.Before(r.New.Since) {
+			m.Findings++
+			patched[m].add(f, all.themes)
+		}
+		if x := f.Exception; x != nil && x.Until.After(r.New.Since) {
+			m.Exceptions++
+			reason := strings.Join(strings.Fields(strings.ToLower(x.Reason)), " ")
+			excepted[m].add(f, append(all.settings, fmt.Sprintf("with the reason %q", reason)))
+		}
+	}
+	for _, m := range modules {
+		r.flagRepeats(m, patched[m], excepted[m])
+	}
+	return nil
+}
+
+func (r *review) flagRepeats(m *module, patched, excepted causes) {
+	for theme, findings := range patched {
+		if len(findings) >= repeatedPatches {
+			r.flagFindings(Patched, m, findings, fmt.Sprintf("had their %s patched after deployment in %d findings", theme, len(findings)))
+		}
+	}
+	// The same findings often share a reason and several settings, so only the commonest cause is named.
+	commonest, most := "", repeatedExceptions-1
+	for _, cause := range slices.Sorted(maps.Keys(excepted)) {
+		if times := timesExcepted(excepted[cause]); times > most {
+			commonest, most = cause, times
+		}
+	}
+	if commonest != "" {
+		r.flagFindings(SameException, m, excepted[commonest], fmt.Sprintf("needed an exception %d times, lately %s", most, commonest))
+	}
+}
+
+// timesExcepted counts renewals too. Those of a resource include its earlier findings' exceptions.
+func timesExcepted(findings []*finding.Finding) int {
+	times, total := map[place]int{}, 0
+	for _, f := range findings {
+		at := place{f.Resource.State, f.Resource.Address}
+		times[at] = max(times[at], f.Exception.Renewals+1)
+	}
+	for _, n := range times {
+		total += n
+	}
+	return max(total, len(findings))
+}
+
+func (r *review) flagFindings(kind Kind, m *module, findings []*finding.Finding, what string) {
+	flag := Flag{Kind: kind, Module: m.Source, Summary: fmt.Sprintf("Resources of %s %s. Redesign the module to provide for it.", m.Source, what)}
+	for _, f := range findings {
+		flag.Findings = append(flag.Findings, f.ID)
+		flag.Addresses = append(flag.Addresses, f.Resource.Address)
+	}
+	flag.Addresses = distinct(flag.Addresses)
+	r.Flags = append(r.Flags, flag)
+}

@@ -1,0 +1,153 @@
+package notify
+
+import (
+	"cmp"
+	"context"
+	"iter"
+	"slices"
+	"time"
+
+	"github.com/driftledger/driftledger/internal/finding"
+	"github.com/driftledger/driftledger/internal/ledger"
+	"github.com/driftledger/driftledger/internal/outbox"
+)
+
+// Window is the longest span of event time that one message covers.
+const Window = 15 * time.Minute
+
+// What a message has room for. With their buttons, the headline and the notes, the resources fill
+// the 50 blocks that Slack allows.
+const (
+	maxResources   = 24
+	maxPerResource = 3
+)
+
+// A draft is a message, new or already posted, with queued alerts added to it.
+type draft struct {
+	view
+	queued []outbox.Queued
+}
+
+// drafts shares a conversation's due alerts, oldest first, among its messages. It ends after an error.
+func drafts(ctx context.Context, l *ledger.Ledger, c outbox.Conversation, due []outbox.Queued) iter.Seq2[*draft, error] {
+	return func(yield func(*draft, error) bool) {
+		for rest := due; len(rest) > 0; {
+			d, err := nextDraft(ctx, l, c, rest)
+			if !yield(d, err) || err != nil {
+				return
+			}
+			rest = rest[len(d.queued):]
+		}
+	}
+}
+
+func nextDraft(ctx context.Context, l *ledger.Ledger, c outbox.Conversation, due []outbox.Queued) (*draft, error) {
+	// The draft may reach a window ahead, and meet a message that is anchored a window beyond that.
+	nearby, err := l.Outbox(outbox.Slack).Messages(ctx, c, due[0].Time.Add(-Window), due[0].Time.Add(2*Window))
+	if err != nil {
+		return nil, err
+	}
+	d := place(due, nearby)
+	alerts := make([]*finding.Alert, len(d.queued))
+	for i, q := range d.queued {
+		alerts[i] = q.Alert
+	}
+	if slices.ContainsFunc(d.queued, func(q outbox.Queued) bool { return q.Told }) {
+		// An amendment can make room for any of the message's alerts, so start again from them all.
+		told, err := l.Outbox(outbox.Slack).Told(ctx, c, d.First, d.Last)
+		if err != nil {
+			return nil, err
+		}
+		alerts = overlay(alerts, told)
+		d.Leading, d.Standing, d.Withdrawn = nil, 0, 0
+	}
+	d.add(alerts)
+	d.findings, err = findingsOf(ctx, l, d.Leading)
+	return d, err
+}
+
+// place finds the message for the oldest due alert, and takes as many more as fit in it.
+// An alert joins the message before it if it can, then the one after it.
+func place(due []outbox.Queued, nearby []outbox.Message) *draft {
+	at := due[0].Time
+	d := &draft{view: view{Message: outbox.Message{Anchor: at, First: at, Last: at}}}
+	next := 0
+	for next < len(nearby) && !nearby[next].First.After(at) {
+		next++
+	}
+	switch {
+	case next > 0 && at.Sub(nearby[next-1].First) <= Window:
+		d.Message = nearby[next-1]
+	case next < len(nearby) && nearby[next].Last.Sub(at) <= Window:
+		d.Message = nearby[next]
+		d.First = at
+		next++
+	}
+	for _, q := range due {
+		if q.Time.Sub(d.First) > Window || next < len(nearby) && !q.Time.Before(nearby[next].First) {
+			break
+		}
+		d.queued = append(d.queued, q)
+		if q.Time.After(d.Last) {
+			d.Last = q.Time
+		}
+	}
+	return d
+}
+
+// overlay gives the newer alerts, and those of the older that they do not replace.
+func overlay(newer, older []*finding.Alert) []*finding.Alert {
+	replaced := make(map[string]bool, len(newer))
+	for _, a := range newer {
+		replaced[a.ID] = true
+	}
+	return append(newer, slices.DeleteFunc(older, func(a *finding.Alert) bool { return replaced[a.ID] })...)
+}
+
+// add counts alerts that are new to the message, and keeps those that it has room for.
+func (d *draft) add(alerts []*finding.Alert) {
+	for _, a := range alerts {
+		if a.Withdrawn {
+			d.Withdrawn++
+		} else {
+			d.Standing++
+		}
+	}
+	all := slices.Concat(d.Leading, alerts)
+	slices.SortFunc(all, byUrgency)
+	groups := byResource(all)
+	d.Leading = nil
+	for _, group := range groups[:min(len(groups), maxResources)] {
+		d.Leading = append(d.Leading, group[:min(len(group), maxPerResource)]...)
+	}
+}
+
+// byUrgency puts the most severe first and the withdrawn last. Among equals the oldest leads, so
+// that a message stays still as it grows.
+func byUrgency(a, b *finding.Alert) int {
+	rank := func(a *finding.Alert) int {
+		if a.Withdrawn {
+			return -1
+		}
+		return int(a.Severity)
+	}
+	return cmp.Or(cmp.Compare(rank(b), rank(a)), a.Time.Compare(b.Time), cmp.Compare(a.ID, b.ID))
+}
+
+// byResource groups alerts, and keeps their order.
+func byResource(alerts []*finding.Alert) [][]*finding.Alert {
+	type identity struct{ name, id, state, account, region, service, kind string }
+	var groups [][]*finding.Alert
+	index := map[identity]int{}
+	for _, a := range alerts {
+		r := a.Resource
+		key := identity{subject(a), r.ID, r.State, accountOf(a), regionOf(a), r.Service, r.Type}
+		i, ok := index[key]
+		if !ok {
+			i, index[key] = len(groups), len(groups)
+			groups = append(groups, nil)
+		}
+		groups[i] = append(groups[i], a)
+	}
+	return groups
+}

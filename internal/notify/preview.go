@@ -1,0 +1,79 @@
+package notify
+
+import (
+	"context"
+
+	"github.com/driftledger/driftledger/internal/config"
+	"github.com/driftledger/driftledger/internal/ledger"
+	"github.com/driftledger/driftledger/internal/outbox"
+)
+
+// Text is a message in plain text.
+type Text struct {
+	Channel string   // empty if the configuration gives it none
+	Lines   []string // the first is the notification; none holds a control character
+}
+
+// Preview gives the messages that DeliverAll would post or update. It changes nothing.
+func Preview(ctx context.Context, l *ledger.Ledger, cfg *config.Config) ([]Text, error) {
+	waiting, err := l.Outbox(outbox.Slack).Waiting(ctx)
+	if err != nil {
+		return nil, err
+	}
+	var texts []Text
+	quotas := trialQuotas{ledger: l, edited: map[outbox.RoleDay]*outbox.Quota{}}
+	for _, c := range waiting {
+		unsent, err := l.Outbox(outbox.Slack).Unsent(ctx, c)
+		if err != nil {
+			return nil, err
+		}
+		t, err := sift(ctx, cfg, quotas.update, unsent)
+		if err != nil {
+			return nil, err
+		}
+		for d, err := range drafts(ctx, l, c, t.due) {
+			if err != nil {
+				return nil, err
+			}
+			if d.TS == "" {
+				r := routeOf(cfg, d.Leading[0].Resource.Owner)
+				if d.Channel = r.own; r.own == "" && r.fallback != "" {
+					d.Channel, d.Detour = r.fallback, r.unset()
+				}
+			}
+			if form := render(d.view, cfg)[0]; digest(form) != d.Digest {
+				texts = append(texts, Text{Channel: d.Channel, Lines: form.Lines()})
+			}
+			if d.TS != "" && unheard(d.Message) {
+				texts = append(texts, Text{Channel: d.Channel, Lines: escalation(d.Message, cfg).Lines()})
+			}
+		}
+		for _, n := range t.notices {
+			quotas.edited[n.RoleDay].Announced = true
+			text := Text{Lines: n.render(cfg).Lines()}
+			if channels := n.channels(cfg); len(channels) > 0 {
+				text.Channel = channels[0]
+			}
+			texts = append(texts, text)
+		}
+	}
+	return texts, nil
+}
+
+// trialQuotas edits copies of a ledger's quotas.
+type trialQuotas struct {
+	ledger *ledger.Ledger
+	edited map[outbox.RoleDay]*outbox.Quota
+}
+
+func (t trialQuotas) update(ctx context.Context, day outbox.RoleDay, edit func(*outbox.Quota) bool) (outbox.Quota, error) {
+	if t.edited[day] == nil {
+		quota, err := t.ledger.Outbox(outbox.Slack).Quota(ctx, day)
+		if err != nil {
+			return quota, err
+		}
+		t.edited[day] = &quota
+	}
+	edit(t.edited[day])
+	return *t.edited[day], nil
+}

@@ -1,0 +1,55 @@
+package notify
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/driftledger/driftledger/internal/adapter/slack"
+	"github.com/driftledger/driftledger/internal/config"
+)
+
+// A route is the channels that an owner's message may go to. Either may be empty.
+type route struct {
+	owner    string
+	own      string
+	fallback string // the default owner's, if that is another
+}
+
+func routeOf(cfg *config.Config, name string) route {
+	r := route{owner: name}
+	if owner, ok := cfg.Owner(name); ok {
+		r.own = owner.Slack
+	}
+	if owner, ok := cfg.Owner(cfg.DefaultOwner); ok && owner.Slack != r.own {
+		r.fallback = owner.Slack
+	}
+	return r
+}
+
+// unset says that the owner has no channel, and how to fix that.
+func (r route) unset() string {
+	if r.owner == "" {
+		return "no owner was found. Give the state an owner, or set default_owner, in the configuration"
+	}
+	return fmt.Sprintf(`the owner %q has no Slack channel. Set its "slack" in the configuration`, r.owner)
+}
+
+// refused says why Slack would not post in an owner's channel, and how to fix that.
+func (r route) refused(err error) string {
+	var code string
+	if failure, ok := errors.AsType[*slack.Error](err); ok {
+		code = failure.Code
+	}
+	var problem string
+	switch code {
+	case "is_archived":
+		problem = "is archived. Unarchive it"
+	case "not_in_channel":
+		problem = "does not have this app in it. Add the app with /invite"
+	case "channel_not_found":
+		problem = "is private or does not exist. Add this app to it with /invite"
+	default:
+		problem = "does not let this app post. Allow that in its settings"
+	}
+	return fmt.Sprintf(`%s, the channel of the owner %q, %s, or change the owner's "slack" in the configuration`, r.own, r.owner, problem)
+}

@@ -1,0 +1,120 @@
+package notify
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/driftledger/driftledger/internal/change/severity"
+	"github.com/driftledger/driftledger/internal/config"
+	"github.com/driftledger/driftledger/internal/finding"
+	"github.com/driftledger/driftledger/internal/outbox"
+)
+
+const (
+	noPipeline     = "no pipeline is configured"
+	noPipelineHelp = "alerts are held, not sent: " + noPipeline + ", so Terraform's own runs would look like drift. List their roles under pipelines in the configuration"
+)
+
+// A triage is what is to become of a conversation's unsent alerts. Each list is oldest first.
+type triage struct {
+	due       []outbox.Queued
+	held      []outbox.Queued // each with its Hold
+	cancelled []outbox.Queued // withdrawn before anyone was told
+	notices   []notice
+}
+
+// sift decides each alert's fate. Delivery and Preview differ only in where they keep quotas.
+func sift(ctx context.Context, cfg *config.Config, update updateQuota, unsent []outbox.Queued) (triage, error) {
+	var t triage
+	var counted []*finding.Alert
+	for _, q := range unsent {
+		if !q.Told && !q.Withdrawn && lastingReason(cfg, q) == "" && rationed(cfg, q.Alert) {
+			counted = append(counted, q.Alert)
+		}
+	}
+	over, notices, err := ration(ctx, update, counted)
+	if err != nil {
+		return t, err
+	}
+	t.notices = notices
+	for _, q := range unsent {
+		switch hold := holdOf(cfg, q, over[q.ID]); {
+		case q.Told: // a message shows it, and must stay true
+			t.due = append(t.due, q)
+		case q.Withdrawn:
+			t.cancelled = append(t.cancelled, q)
+		case hold != nil:
+			q.Hold = hold
+			t.held = append(t.held, q)
+		default:
+			t.due = append(t.due, q)
+		}
+	}
+	return t, nil
+}
+
+// holdOf says why an alert is not to be sent, or gives nil.
+func holdOf(cfg *config.Config, q outbox.Queued, overQuota bool) *outbox.Hold {
+	if reason := lastingReason(cfg, q); reason != "" {
+		return &outbox.Hold{Alert: q.Alert, Reason: reason, Lasting: true}
+	}
+	owner, _ := cfg.Owner(q.Resource.Owner)
+	var reason string
+	switch {
+	case q.Severity == severity.Critical:
+		return nil
+	case overQuota:
+		reason = fmt.Sprintf("its role made more than %d out-of-band changes that day", dailyQuota)
+	case graver(q):
+		return nil
+	case owner.DigestOnly.Unmanaged && q.Kind == finding.Unmanaged && !unresolved(q.Alert):
+		reason = "its owner's digest_only covers unmanaged resources"
+	case below(q.Severity, owner.DigestOnly.Below):
+		reason = "its owner's digest_only covers changes below " + string(owner.DigestOnly.Below)
+	default:
+		return nil
+	}
+	return &outbox.Hold{Alert: q.Alert, Reason: reason}
+}
+
+// lastingReason gives a reason that holds even a critical alert, or "". It outlives its cause, so
+// that judging old changes again does not flood Slack.
+func lastingReason(cfg *config.Config, q outbox.Queued) string {
+	switch {
+	case q.Held != "" && !graver(q):
+		return q.Held
+	case q.Hold != nil && q.Hold.Lasting && !graver(q):
+		return q.Hold.Reason
+	case len(cfg.Pipelines) == 0:
+		return noPipeline
+	}
+	return ""
+}
+
+// graver reports whether an alert is more severe than when it was held.
+func graver(q outbox.Queued) bool { return q.Hold != nil && q.Severity > q.Hold.Alert.Severity }
+
+// below is false if there is no floor.
+func below(level severity.Level, floor config.Level) bool {
+	parsed, err := severity.Parse(string(floor))
+	return err == nil && level < parsed
+}
+
+// hold announces the roles that are over their quotas, then takes the held alerts out of the queue.
+// In that order, an announcement that fails leaves queued the alerts that will prompt another.
+func (r *run) hold(ctx context.Context, t triage) error {
+	for _, n := range t.notices {
+		if err := r.announce(ctx, n); err != nil {
+			return err
+		}
+	}
+	if err := r.ledger.Outbox(outbox.Slack).MarkHeld(ctx, t.held); err != nil {
+		return err
+	}
+	r.sent.Held += len(t.held)
+	if len(r.courier.config.Pipelines) == 0 && slices.ContainsFunc(t.held, func(q outbox.Queued) bool { return q.Hold.Reason == noPipeline }) {
+		r.warn(noPipelineHelp)
+	}
+	return nil
+}

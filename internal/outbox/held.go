@@ -1,0 +1,44 @@
+package outbox
+
+import (
+	"context"
+	"fmt"
+	"iter"
+	"time"
+
+	"github.com/driftledger/driftledger/internal/finding"
+	"github.com/driftledger/driftledger/internal/store"
+)
+
+// Hold is an alert that was kept from the sink, and why.
+type Hold struct {
+	Alert  *finding.Alert `json:"alert"`
+	Reason string         `json:"reason"`
+	// Lasting means that the reason stands though the configuration changes, or the alert is queued again.
+	Lasting bool `json:"lasting,omitzero"`
+}
+
+func (s Sink) heldKey(a *finding.Alert) store.Key {
+	return store.At(string(s.ConversationOf(a)), store.Join(heldSort, store.Stamp(a.Time), a.ID))
+}
+
+// MarkHeld keeps alerts, each with its Hold, and takes them out of the queue. One that was amended
+// since it was read stays queued. The caller holds the conversation's lease.
+func (o Outbox) MarkHeld(ctx context.Context, alerts []Queued) error {
+	writes := make([]store.Write, len(alerts))
+	for i, q := range alerts {
+		writes[i] = store.Set(o.Sink.heldKey(q.Alert), q.Hold)
+		writes[i].Indexed.Set(store.ByTime, store.At(o.Sink.named(heldSort), store.Join(store.Stamp(q.Time), q.ID)))
+	}
+	if _, err := o.Store.Put(ctx, writes...); err != nil {
+		return fmt.Errorf("record held alerts: %w", err)
+	}
+	return o.unqueue(ctx, alerts)
+}
+
+// Holds streams every owner's held alerts from one event time to another inclusive, oldest first.
+// It reads an index that may lag, and ends after an error.
+func (o Outbox) Holds(ctx context.Context, from, to time.Time) iter.Seq2[Hold, error] {
+	q := store.Query{Index: store.ByTime, Partition: o.Sink.named(heldSort), From: store.Stamp(from), To: store.Stamp(to.Add(time.Millisecond))}
+	return store.StreamValues[Hold](ctx, o.Store, q)
+}

@@ -1,0 +1,128 @@
+package store
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"iter"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/driftledger/driftledger/internal/base/stream"
+)
+
+// encoding makes equal values give equal bytes.
+var encoding = json.JoinOptions(json.Deterministic(true), jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
+
+// Encode gives an item's body.
+func Encode[T any](value T) []byte {
+	body, err := json.Marshal(value, encoding)
+	if err != nil {
+		panic(fmt.Sprintf("store: %T does not encode: %v", value, err))
+	}
+	return body
+}
+
+// Decode reads an item's body.
+func Decode[T any](item Item) (T, error) {
+	var value T
+	if err := json.Unmarshal(item.Body, &value, encoding); err != nil {
+		return value, fmt.Errorf("ledger item %s %s is damaged: %w", item.Partition, item.Sort, err)
+	}
+	return value, nil
+}
+
+// Stored is a value with the key and version that it was read at. An absent one has version 0.
+type Stored[T any] struct {
+	Key     Key
+	Version int64
+	Value   T
+}
+
+// Next replaces the stored value, unless another writer has.
+func (s Stored[T]) Next(value T) Write {
+	return Write{Item: Item{Key: s.Key, Version: s.Version + 1, Body: Encode(value)}, If: IfNext}
+}
+
+// Create writes a value unless the key has one.
+func Create[T any](key Key, value T) Write { return Stored[T]{Key: key}.Next(value) }
+
+// Set writes a value whatever was there.
+func Set[T any](key Key, value T) Write {
+	return Write{Item: Item{Key: key, Version: 1, Body: Encode(value)}}
+}
+
+// Remove deletes whatever is there.
+func Remove(key Key) Write { return Write{Item: Item{Key: key}, Delete: true} }
+
+// PutAll is Put for a caller to whom a conflict is an error. It costs half of what Commit does.
+func PutAll(ctx context.Context, s Store, writes ...Write) error {
+	conflicts, err := s.Put(ctx, writes...)
+	if err == nil && len(conflicts) > 0 {
+		return ErrConflict
+	}
+	return err
+}
+
+// Read reads one value.
+func Read[T any](ctx context.Context, s Store, key Key) (Stored[T], error) {
+	found, err := ReadAll[T](ctx, s, []Key{key})
+	return found[key], err
+}
+
+// ReadAll reads values by key. Every key is in the result.
+func ReadAll[T any](ctx context.Context, s Store, keys []Key) (map[Key]Stored[T], error) {
+	items, err := s.Get(ctx, keys...)
+	if err != nil {
+		return nil, err
+	}
+	values := make(map[Key]Stored[T], len(keys))
+	for _, key := range keys {
+		values[key] = Stored[T]{Key: key}
+	}
+	for key, item := range items {
+		if values[key], err = decoded[T](item); err != nil {
+			return nil, err
+		}
+	}
+	return values, nil
+}
+
+func decoded[T any](item Item) (Stored[T], error) {
+	value, err := Decode[T](item)
+	return Stored[T]{item.Key, item.Version, value}, err
+}
+
+// Stream gives what a query selects. It ends after an error.
+func Stream[T any](ctx context.Context, s Store, q Query) iter.Seq2[Stored[T], error] {
+	if q.Shards == nil {
+		return stream.Map(s.Query(ctx, q), decoded[T])
+	}
+	var shards []iter.Seq2[Stored[T], error]
+	for _, partition := range q.Shards {
+		one := q
+		one.Partition, one.Shards = partition, nil
+		shards = append(shards, Stream[T](ctx, s, one))
+	}
+	return stream.Merge(func(a, b Stored[T]) int { return cmp.Compare(a.Key.Sort, b.Key.Sort) }, shards...)
+}
+
+// StreamValues is Stream without keys or versions.
+func StreamValues[T any](ctx context.Context, s Store, q Query) iter.Seq2[T, error] {
+	return stream.Map(Stream[T](ctx, s, q), func(found Stored[T]) (T, error) { return found.Value, nil })
+}
+
+// Values reads all that a query selects.
+func Values[T any](ctx context.Context, s Store, q Query) ([]T, error) {
+	return stream.Collect(StreamValues[T](ctx, s, q))
+}
+
+// First reads the first value that a query selects, if there is one.
+func First[T any](ctx context.Context, s Store, q Query) (value T, found bool, err error) {
+	q.Limit = 1
+	for value, err := range StreamValues[T](ctx, s, q) {
+		return value, err == nil, err
+	}
+	return value, false, nil
+}

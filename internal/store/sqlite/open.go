@@ -1,0 +1,165 @@
+// Package sqlite keeps a ledger in one file. Bodies are plain text, so the sqlite3 shell can read them.
+package sqlite
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"net/url"
+	"os"
+	"path/filepath"
+	"strings"
+
+	sqlite3 "modernc.org/sqlite/lib"
+
+	"github.com/driftledger/driftledger/internal/store"
+)
+
+const (
+	inMemory      = ":memory:"
+	applicationID = 0x44724c67 // "DrLg", in the file's header
+	pageBytes     = 16 << 10
+	cachedPages   = 2560
+	// longLog is the size past which a commit copies the write-ahead log into the file. It is that of a few of a scan's transactions.
+	longLog = 384 << 20
+)
+
+var errNoLedger = errors.New("it is not a driftledger ledger: name another file with --db")
+
+// indexNames name each index and, with _pk and _sk, its columns.
+var indexNames = store.IndexNames
+
+// Open opens the ledger at path, and makes it, readable only by its owner, if there is none.
+// The path ":memory:" gives one that lasts until Close.
+func Open(ctx context.Context, path string) (*Store, error) {
+	if path != inMemory {
+		// SQLite would let everyone read the file. It gives its side files the mode of this one.
+		file, err := os.OpenFile(path, os.O_CREATE|os.O_EXCL|os.O_WRONLY, 0o600)
+		if err == nil {
+			err = file.Close()
+		}
+		if err != nil && !errors.Is(err, fs.ErrExist) {
+			return nil, fmt.Errorf("create the ledger: %w", err)
+		}
+	}
+	return openExplaining(ctx, path, true)
+}
+
+// OpenExisting is Open for commands that only look: if there is no file, its error wraps fs.ErrNotExist.
+func OpenExisting(ctx context.Context, path string) (*Store, error) {
+	return openExplaining(ctx, path, false)
+}
+
+// openExplaining is open with errors that a user can act on.
+func openExplaining(ctx context.Context, path string, create bool) (*Store, error) {
+	s, err := open(ctx, path, create)
+	switch {
+	case err == nil:
+		return s, nil
+	case hasCode(err, sqlite3.SQLITE_NOTADB):
+		err = errNoLedger
+	case hasCode(err, sqlite3.SQLITE_CANTOPEN), hasCode(err, sqlite3.SQLITE_READONLY):
+		err = fmt.Errorf("%w\neven to read it, SQLite makes files beside it: copy it to a folder that you can write to", err)
+	}
+	return nil, fmt.Errorf("open ledger %s: %w", path, err)
+}
+
+func open(ctx context.Context, path string, create bool) (*Store, error) {
+	source, err := dataSource(path)
+	if err != nil {
+		return nil, err
+	}
+	var c *connection
+	err = whenFree(ctx, func() (err error) {
+		c, err = connect(source)
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	s := &Store{path: path, c: c, turn: make(chan struct{}, 1)}
+	err = s.setUp(ctx, create)
+	if err == nil && path != inMemory {
+		err = c.useLog(ctx)
+	}
+	if err != nil {
+		return nil, errors.Join(err, s.Close())
+	}
+	return s, nil
+}
+
+func dataSource(path string) (string, error) {
+	settings := url.Values{"_pragma": {
+		"busy_timeout(1000)", "temp_store(memory)",
+		fmt.Sprintf("cache_size(%d)", cachedPages), fmt.Sprintf("wal_autocheckpoint(%d)", longLog/pageBytes),
+	}}.Encode()
+	if path == inMemory {
+		return inMemory + "?" + settings, nil
+	}
+	switch info, err := os.Stat(path); {
+	case errors.Is(err, fs.ErrNotExist):
+		return "", fmt.Errorf("%w: make it with driftledger scan, or name another with --db", fs.ErrNotExist)
+	case err != nil:
+		return "", err
+	case !info.Mode().IsRegular():
+		return "", errNoLedger
+	}
+	abs, err := filepath.Abs(path)
+	if err != nil {
+		return "", err
+	}
+	// As a URI, so that ? and # in a file's name are part of it.
+	uri := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(abs), "/"), RawQuery: settings}
+	return uri.String(), nil
+}
+
+// setUp lays out a blank file, and writes nothing to any other.
+func (s *Store) setUp(ctx context.Context, create bool) error {
+	c := s.c
+	var blank bool
+	identify := func() error {
+		format, err := c.readFormat(ctx)
+		blank, s.outdated = format == noFormat, format != noFormat && format < store.Format
+		return err
+	}
+	if err := whenFree(ctx, identify); err != nil || !blank {
+		return err
+	}
+	if !create {
+		return errNoLedger
+	}
+	if err := c.run(fmt.Sprintf("PRAGMA page_size = %d", pageBytes)); err != nil {
+		return err
+	}
+	return c.transact(ctx, func() error {
+		// Another process may have got here first.
+		if err := identify(); err != nil || !blank {
+			return err
+		}
+		return c.run(schema())
+	})
+}
+
+// useLog gives the file a write-ahead log, so that readers need not wait for a scan. It writes nothing to a
+// file that has one, and so does not wait for its writer.
+func (c *connection) useLog(ctx context.Context) error {
+	// With a log, "normal" can lose the last commits to a power cut, but never the file.
+	err := c.runWhenFree(ctx, "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL")
+	if hasCode(err, sqlite3.SQLITE_READONLY) {
+		return nil
+	}
+	return err
+}
+
+// schema has no NOT NULL: a constraint that can abort would make every insert of several rows keep
+// a journal of its own. Writes are checked before they get here.
+func schema() string {
+	var columns, indexes strings.Builder
+	for _, name := range indexNames[1:] {
+		fmt.Fprintf(&columns, ", %[1]s_pk TEXT, %[1]s_sk TEXT", name)
+		fmt.Fprintf(&indexes, "CREATE INDEX by_%[1]s ON items (%[1]s_pk, %[1]s_sk) WHERE %[1]s_pk IS NOT NULL;\n", name)
+	}
+	return fmt.Sprintf(`CREATE TABLE items (pk TEXT, sk TEXT, version INTEGER%s, body TEXT, UNIQUE (pk, sk));
+		%s PRAGMA application_id = %d; PRAGMA user_version = %d`, &columns, &indexes, applicationID, store.Format)
+}

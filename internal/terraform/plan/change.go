@@ -1,0 +1,157 @@
+package plan
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+	"github.com/tidwall/gjson"
+
+	"github.com/driftledger/driftledger/internal/catalog"
+	"github.com/driftledger/driftledger/internal/terraform/setting"
+)
+
+// change is an element of resource_changes or resource_drift, reduced as it is read to what holds no secret.
+type change struct {
+	Address, PreviousAddress, Mode, Type, Deposed string
+	Actions                                       []string
+	// ID and ARN are those from before.
+	ID, ARN string
+	// Before and After are nil where there is no such object.
+	Before, After setting.Values
+	// Altered lists, in order, the top-level arguments that differ from before to after. Unknown lists those
+	// that are not known until the apply, and Replacing those that force a replacement.
+	Altered, Unknown, Replacing []string
+}
+
+func (c *change) does(action string) bool { return slices.Contains(c.Actions, action) }
+
+func (c *change) isAWS() bool { return strings.HasPrefix(c.Type, "aws_") }
+
+// instanceKey matches what an instance's address adds to its block's.
+var instanceKey = regexp.MustCompile(`\[(\d+|"(\\.|[^"\\])*")\]`)
+
+func (c *change) block() string { return instanceKey.ReplaceAllString(c.Address, "") }
+
+func (c *change) UnmarshalJSONFrom(dec *jsontext.Decoder) error {
+	var raw struct {
+		Address         string `json:"address"`
+		PreviousAddress string `json:"previous_address"`
+		Mode            string `json:"mode"`
+		Deposed         string `json:"deposed"`
+		Change          struct {
+			Actions         []string       `json:"actions"`
+			Before          jsontext.Value `json:"before"`
+			After           jsontext.Value `json:"after"`
+			Unknown         jsontext.Value `json:"after_unknown"`
+			BeforeSensitive jsontext.Value `json:"before_sensitive"`
+			AfterSensitive  jsontext.Value `json:"after_sensitive"`
+			ReplacePaths    jsontext.Value `json:"replace_paths"`
+		} `json:"change"`
+	}
+	if err := json.UnmarshalDecode(dec, &raw); err != nil {
+		return err
+	}
+	*c = change{Address: raw.Address, PreviousAddress: raw.PreviousAddress, Mode: raw.Mode, Deposed: raw.Deposed, Actions: raw.Change.Actions}
+	if names := strings.Split(c.block(), "."); len(names) > 1 {
+		c.Type = names[len(names)-2]
+	}
+	before, after := gjson.ParseBytes(raw.Change.Before), gjson.ParseBytes(raw.Change.After)
+	c.ID, c.ARN = strings.Clone(before.Get("id").Str), strings.Clone(before.Get("arn").Str)
+	sensitive := slices.Concat(marked(raw.Change.BeforeSensitive), marked(raw.Change.AfterSensitive))
+	if slices.Contains(sensitive, "id") || slices.Contains(sensitive, "") {
+		c.ID = ""
+	}
+	unknown := marked(raw.Change.Unknown)
+	c.Before, c.After = c.read(before, sensitive), c.read(after, slices.Concat(sensitive, unknown))
+	c.Altered = c.altered(before, after)
+	for _, path := range unknown {
+		c.Unknown = append(c.Unknown, argumentOf(path))
+	}
+	for _, path := range gjson.ParseBytes(raw.Change.ReplacePaths).Array() {
+		c.Replacing = append(c.Replacing, strings.Clone(path.Get("0").Str))
+	}
+	return nil
+}
+
+func (c *change) read(object gjson.Result, hidden []string) setting.Values {
+	switch {
+	case !object.IsObject():
+		return nil
+	case !c.isAWS():
+		return setting.Values{}
+	}
+	return setting.Read(setting.Source{Type: c.Type, JSON: object.Raw, Hidden: hidden})
+}
+
+// altered compares secrets too, though only their names come of it.
+func (c *change) altered(before, after gjson.Result) []string {
+	was, is := fingerprints(before), fingerprints(after)
+	var names []string
+	for _, name := range slices.AppendSeq(slices.Collect(maps.Keys(was)), maps.Keys(is)) {
+		argument := argumentOf(name)
+		if _, ok := catalog.TerraformArgument(c.Type, argument); ok && was[name] != is[name] && !c.same(argument) {
+			names = append(names, strings.Clone(argument))
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
+// same reports whether an argument has one value before and after, however that is spelt.
+func (c *change) same(argument string) bool {
+	return c.Before != nil && c.After != nil && setting.Same(c.Type, argument, c.Before.Get(c.Type, argument), c.After.Get(c.Type, argument))
+}
+
+// argumentOf gives the top-level argument of a dotted path.
+func argumentOf(path string) string {
+	if name := setting.Attribute(path); name != "tags_all" {
+		return name
+	}
+	return "tags"
+}
+
+// fingerprints stands for each member of an object. Null and empty ones are left out, since a refresh
+// turns one into another when nothing has changed.
+func fingerprints(object gjson.Result) map[string][sha256.Size]byte {
+	all := map[string][sha256.Size]byte{}
+	for name, member := range object.ForEach {
+		value := jsontext.Value(member.Raw)
+		if err := value.Format(jsontext.ReorderRawObjects(true), jsontext.AllowInvalidUTF8(true)); err != nil {
+			value = jsontext.Value(member.Raw)
+		}
+		if !slices.ContainsFunc([]string{"null", `""`, "[]", "{}"}, func(empty string) bool { return bytes.Equal(value, []byte(empty)) }) {
+			all[name.Str] = sha256.Sum256(value)
+		}
+	}
+	return all
+}
+
+// marked lists the paths that hold a true in a copy of a value's shape, dotted and without list indexes.
+func marked(shape jsontext.Value) []string {
+	var (
+		paths []string
+		walk  func(path string, value gjson.Result)
+	)
+	walk = func(path string, value gjson.Result) {
+		switch {
+		case value.Type == gjson.True:
+			paths = append(paths, path)
+		case value.IsArray():
+			for _, element := range value.ForEach {
+				walk(path, element)
+			}
+		case value.IsObject():
+			for name, member := range value.ForEach {
+				walk(strings.TrimPrefix(path+"."+name.Str, "."), member)
+			}
+		}
+	}
+	walk("", gjson.ParseBytes(shape))
+	return paths
+}

@@ -1,0 +1,132 @@
+package plan
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/driftledger/driftledger/internal/terraform/setting"
+)
+
+// observe says what the plan shows of each AWS resource.
+func (d *document) observe(state string, at time.Time) Plan {
+	plan := Plan{
+		Summary:      Summary{State: state, Time: at, Diffs: map[string]string{}, IgnoresTags: d.Configuration.ignoresTags()},
+		Observations: map[string]*Observation{},
+	}
+	given, blocks, refreshed := variables{}, map[string]block{}, map[string]*change{}
+	for name, variable := range d.Variables {
+		given[name] = string(variable.Value)
+	}
+	d.Configuration.Root.blocks("", given, blocks)
+	for c := range managed(d.Drift) {
+		refreshed[c.Address] = c
+	}
+	for c := range managed(d.Changes) {
+		if !c.does("no-op") {
+			plan.Diffs[c.Address] = c.digest()
+		}
+		if !c.isAWS() {
+			continue
+		}
+		o := c.observation(cmp.Or(refreshed[c.Address], refreshed[c.PreviousAddress]), blocks[c.block()])
+		plan.Observations[c.Address] = o
+		// A plan that has seen no resource cannot be told from that of an empty workspace.
+		plan.Exhaustive = plan.Exhaustive || o.Action != Create || o.Gone
+		if o.Action == Create && !o.Gone {
+			plan.Creates = append(plan.Creates, c.Type)
+		}
+	}
+	slices.Sort(plan.Creates)
+	plan.Creates = slices.Compact(plan.Creates)
+	return plan
+}
+
+// observation joins a planned change to what the refresh found, if anything, and to its block.
+func (c *change) observation(found *change, b block) *Observation {
+	o := &Observation{
+		Action: c.action(), ID: c.ID, ARN: c.ARN, MovedFrom: c.PreviousAddress,
+		Before: c.Before, Constants: b.constants(c), Sets: arguments(b.expressions),
+	}
+	if o.Action != NoOp {
+		o.After, o.Changed, o.Replacing = c.After, c.Altered, c.Replacing
+	}
+	switch {
+	case found == nil:
+	case found.does("delete"):
+		o.Gone, o.ID, o.ARN, o.MovedFrom = o.Action == Create, found.ID, found.ARN, cmp.Or(o.MovedFrom, found.PreviousAddress)
+	case o.Action != Destroy:
+		o.Drifted = found.Altered
+		o.Undoes, o.Leaves = c.sortOut(found, o.Sets)
+	}
+	if setting.SecretID(c.Type) {
+		o.ID = ""
+	}
+	return o
+}
+
+func (c *change) action() Action {
+	switch {
+	case c.does("no-op"):
+		return NoOp
+	case c.does("create") && len(c.Actions) > 1:
+		return Replace
+	case c.does("create"):
+		return Create
+	case c.does("update"):
+		return Update
+	}
+	return Destroy
+}
+
+// sortOut lists the settings that the refresh found changed: those that the planned change would alter again, and the rest.
+func (c *change) sortOut(found *change, sets []string) (undone, left []string) {
+	var hidden []string
+	for _, path := range slices.AppendSeq(slices.Collect(maps.Keys(found.Before)), maps.Keys(found.After)) {
+		argument := setting.Attribute(path)
+		was, is, will := c.listed(found.Before, path), c.listed(found.After, path), c.listed(c.After, path)
+		switch {
+		case slices.Contains(c.Unknown, argument) && will == setting.Unknown && !slices.Contains(sets, argument):
+			// AWS gives it a new value with any update, as it does a version number.
+		case was.Comparable() && is.Comparable():
+			if was != is && is != will {
+				undone = append(undone, path)
+			} else if was != is {
+				left = append(left, path)
+			}
+		case slices.Contains(found.Altered, argument) && slices.Contains(c.Altered, argument):
+			hidden = append(hidden, argument)
+		}
+	}
+	// An argument with a secret in it stands for the change, unless a setting in it that can be shown does.
+	for _, argument := range hidden {
+		if !slices.ContainsFunc(slices.Concat(undone, left), func(path string) bool { return setting.Under(path, argument) }) {
+			undone = append(undone, argument)
+		}
+	}
+	slices.Sort(undone)
+	slices.Sort(left)
+	return slices.Compact(undone), slices.Compact(left)
+}
+
+// listed gives an instance's value for a path that it, or another side of it, lists. A part that it is not is Absent.
+func (c *change) listed(values setting.Values, path string) setting.Value {
+	if _, held := values.Holder(c.Type, path); !held {
+		return setting.Absent
+	}
+	return setting.Normal(c.Type, path, values.Get(c.Type, path))
+}
+
+// digest stands for what is planned. It covers only the names of secrets.
+func (c *change) digest() string {
+	text := fmt.Appendf(nil, "%q%q", c.Actions, c.Altered)
+	for _, argument := range c.Altered {
+		text = fmt.Appendf(text, "%q%q", c.Before.Get(c.Type, argument), c.After.Get(c.Type, argument))
+	}
+	sum := sha256.Sum256(text)
+	return hex.EncodeToString(sum[:8])
+}

@@ -1,0 +1,38 @@
+package listing
+
+import (
+	"github.com/driftledger/driftledger/internal/base/text"
+	"github.com/driftledger/driftledger/internal/base/text/table"
+	"github.com/driftledger/driftledger/internal/escalation"
+)
+
+// Escalations is the view of the signs that drift is out of hand.
+func Escalations() View[escalation.Sign] {
+	return View[escalation.Sign]{
+		Columns: []string{"SIGN", "SINCE (UTC)", "OWNER", "SENT", "FINDING"},
+		Row:     signRow,
+		Fields:  []string{"kind", "since", "severity", "resource_id", "state", "address", "owner", "finding", "review", "detail", "sent_at"},
+		Records: signRecords,
+	}
+}
+
+func signRow(s escalation.Sign) table.Row {
+	sent := "yes"
+	if s.SentAt.IsZero() {
+		sent = "no"
+	}
+	return table.Row{
+		Cells: []table.Cell{
+			{Text: string(s.Kind)}, {Text: minute(s.Since)}, {Text: s.Resource.Owner}, {Text: sent}, {Text: s.Finding, Style: text.Faint},
+		},
+		Details: []table.Detail{resourceDetail(s.Resource), {Text: list(s.Detail, labelled("under", s.Review))}},
+	}
+}
+
+func signRecords(s escalation.Sign) [][]string {
+	r, sent := s.Resource, ""
+	if !s.SentAt.IsZero() {
+		sent = instant(s.SentAt)
+	}
+	return [][]string{{string(s.Kind), instant(s.Since), s.Severity.String(), r.ID, r.State, r.Address, r.Owner, s.Finding, s.Review, s.Detail, sent}}
+}

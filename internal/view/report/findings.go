@@ -1,0 +1,139 @@
+package report
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/driftledger/driftledger/internal/base/parallel"
+	"github.com/driftledger/driftledger/internal/digest"
+	"github.com/driftledger/driftledger/internal/finding"
+	"github.com/driftledger/driftledger/internal/ledger"
+)
+
+const (
+	maxFindings = 500
+	maxLines    = 30 // of code in a next step
+	maxMoments  = 8  // of a finding's changes, and of its decisions
+)
+
+type findings struct {
+	Listed              []findingRow
+	Owners              []string // of those listed
+	Total, Unreconciled int
+	unreconciledBy      map[string]int
+}
+
+type findingRow struct {
+	finding.Finding
+	Timeline []moment
+	Omitted  int // earlier changes and decisions
+}
+
+// Name is what people know the resource by.
+func (f findingRow) Name() string {
+	return cmp.Or(f.Resource.Address, f.Resource.ID, f.Resource.ARN, "an unnamed resource")
+}
+
+// Advice is the next step, without the code that may follow it.
+func (f findingRow) Advice() string { return f.Step.Sentence() }
+
+// Code is the lines of Terraform that the next step proposes.
+func (f findingRow) Code() []string {
+	code := f.Step.Code()
+	if code == "" {
+		return nil
+	}
+	lines := strings.Split(strings.TrimRight(code, "\n"), "\n")
+	if len(lines) > maxLines {
+		return append(lines[:maxLines], "…")
+	}
+	return lines
+}
+
+// A moment is a change, a decision or the close.
+type moment struct {
+	At              time.Time
+	Kind, What, Who string
+}
+
+// readFindings counts every finding and keeps the most pressing, in bounded memory.
+func readFindings(ctx context.Context, in Input, actions []digest.Action) (findings, error) {
+	all := findings{unreconciledBy: map[string]int{}}
+	trim := func() {
+		slices.SortFunc(all.Listed, func(a, b findingRow) int {
+			return cmp.Or(standing(&a, actions)-standing(&b, actions), cmp.Compare(b.Severity, a.Severity),
+				b.ChangedAt.Compare(a.ChangedAt), strings.Compare(a.ID, b.ID))
+		})
+		all.Listed = first(all.Listed, maxFindings)
+	}
+	for f, err := range in.Ledger.Findings(ctx, ledger.FindingFilter{Brief: true}) {
+		if err != nil {
+			return all, err
+		}
+		if all.Total++; f.Status != finding.Reconciled {
+			all.Unreconciled++
+			all.unreconciledBy[f.Resource.Owner]++
+		}
+		if all.Listed = append(all.Listed, findingRow{Finding: f.AsOf(in.Now)}); len(all.Listed) == 2*maxFindings {
+			trim()
+		}
+	}
+	trim()
+	owners := map[string]bool{}
+	for _, f := range all.Listed {
+		owners[f.Resource.Owner] = true
+	}
+	delete(owners, "")
+	all.Owners = slices.Sorted(maps.Keys(owners))
+	return all, parallel.Each(ctx, len(all.Listed), func(ctx context.Context, i int) error { return all.Listed[i].readTimeline(ctx, in.Ledger) })
+}
+
+// standing orders findings: those that need action, then the unsettled, the excepted and the reconciled.
+func standing(f *findingRow, actions []digest.Action) int {
+	switch {
+	case f.Status == finding.Reconciled:
+		return 3
+	case slices.ContainsFunc(actions, func(a digest.Action) bool { return a.Finding == f.ID }):
+		return 0
+	case f.Status == finding.Excepted:
+		return 2
+	}
+	return 1
+}
+
+func (f *findingRow) readTimeline(ctx context.Context, l *ledger.Ledger) error {
+	changes, err := l.LatestChanges(ctx, f.ID, maxMoments)
+	if err != nil {
+		return err
+	}
+	decided, err := l.DecisionsOn(ctx, f.ID)
+	if err != nil {
+		return err
+	}
+	if f.Changes == 0 {
+		f.Timeline = append(f.Timeline, moment{f.OpenedAt, "change", "A plan showed this drift", "No record explains it"})
+	}
+	decisions := last(decided, maxMoments)
+	f.Omitted = max(0, f.Changes-len(changes)) + len(decided) - len(decisions)
+	for _, c := range changes {
+		f.Timeline = append(f.Timeline, moment{c.Time, "change", c.Summary, cmp.Or(c.Actor.Name, "unknown") + " · " + words(c.Origin) + " · " + c.Call})
+	}
+	for _, decision := range decisions {
+		what := strings.TrimSuffix(deeds[decision.Verb]+": "+decision.Reason, ": ")
+		f.Timeline = append(f.Timeline, moment{decision.At, "decision", what, decision.By + " · " + decision.Via})
+	}
+	if f.ClosedAt != nil {
+		f.Timeline = append(f.Timeline, moment{*f.ClosedAt, "close", "Reconciled: " + words(f.How), f.Evidence})
+	}
+	slices.SortStableFunc(f.Timeline, func(a, b moment) int { return a.At.Compare(b.At) })
+	return nil
+}
+
+var deeds = map[finding.Verb]string{
+	finding.Acknowledge: "Acknowledged", finding.Take: "Taken on", finding.RequestException: "Exception asked for",
+	finding.Approve: "Exception approved", finding.MarkReviewed: "Reviewed", finding.Close: "Closed",
+}

@@ -1,0 +1,77 @@
+// Package report writes the state of control as one HTML file that needs no network.
+package report
+
+import (
+	"context"
+	"crypto/sha256"
+	_ "embed"
+	"encoding/base64"
+	"fmt"
+	"html/template"
+	"io"
+	"strings"
+	"time"
+
+	"github.com/dustin/go-humanize"
+
+	"github.com/driftledger/driftledger/internal/base/text"
+	"github.com/driftledger/driftledger/internal/config"
+	"github.com/driftledger/driftledger/internal/ledger"
+	"github.com/driftledger/driftledger/internal/modules"
+)
+
+var (
+	//go:embed report.html
+	markup string
+	//go:embed report.css
+	style string
+	//go:embed report.js
+	script string
+)
+
+// Input is what a report is made from.
+type Input struct {
+	Ledger *ledger.Ledger
+	Config *config.Config
+	Now    time.Time
+	// Modules may be nil. The section then says how to fill it.
+	Modules *modules.Report
+}
+
+// Write writes the report. It only reads the ledger, and the page's size is bounded whatever that holds.
+func Write(ctx context.Context, w io.Writer, in Input) error {
+	p, err := gather(ctx, in)
+	if err != nil {
+		return fmt.Errorf("gather the report: %w", err)
+	}
+	zone := in.Config.Zone()
+	t, err := template.New("report").Funcs(template.FuncMap{
+		"style":   func() template.CSS { return template.CSS(style) },
+		"script":  func() template.JS { return template.JS(script) },
+		"policy":  policy,
+		"day":     func(t time.Time) string { return t.In(zone).Format("2 Jan 2006") },
+		"minute":  func(t time.Time) string { return t.In(zone).Format("2 Jan 2006, 15:04") },
+		"percent": func(share *float64) string { return percentage.of(share) },
+		"account": func(id string) string { return accountName(in.Config, id) },
+		"count":   text.Count,
+		"clip":    clip,
+		"number":  func(n int) string { return humanize.Comma(int64(n)) },
+		"words":   words,
+	}).Parse(markup)
+	if err == nil {
+		err = t.Execute(w, p)
+	}
+	if err != nil {
+		return fmt.Errorf("write the report: %w", err)
+	}
+	return nil
+}
+
+// policy lets the page use its own style and script, and nothing else.
+func policy() string {
+	hash := func(text string) string {
+		sum := sha256.Sum256([]byte(strings.ReplaceAll(text, "\r\n", "\n"))) // as a browser reads it
+		return "'sha256-" + base64.StdEncoding.EncodeToString(sum[:]) + "'"
+	}
+	return "default-src 'none'; base-uri 'none'; form-action 'none'; img-src data:; style-src " + hash(style) + "; script-src " + hash(script)
+}

@@ -1,0 +1,90 @@
+package report_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/driftledger/driftledger/internal/cloudtrail"
+	"github.com/driftledger/driftledger/internal/coverage"
+	"github.com/driftledger/driftledger/internal/modules"
+	"github.com/driftledger/driftledger/internal/testkit/storetest"
+	"github.com/driftledger/driftledger/internal/testkit/story"
+	"github.com/driftledger/driftledger/internal/view/report"
+)
+
+var dana = story.Console("dana@example.com")
+
+func write(t *testing.T, s *story.Stage, review *modules.Report, want ...string) string {
+	t.Helper()
+	var page strings.Builder
+	if err := report.Write(t.Context(), &page, report.Input{Ledger: s.Ledger, Config: s.Config, Now: s.Clock, Modules: review}); err != nil {
+		t.Fatal(err)
+	}
+	for _, text := range want {
+		if !strings.Contains(page.String(), text) {
+			t.Errorf("the page lacks %q", text)
+		}
+	}
+	return page.String()
+}
+
+func TestEmptySectionsNameTheCommandThatFillsThem(t *testing.T) {
+	page := write(t, story.New(t, storetest.SQLite(t)), nil,
+		"too early to say", "There are no findings", "driftledger scan", "driftledger coverage", "driftledger modules")
+	if strings.Contains(page, "<svg") {
+		t.Error("a chart was drawn from no data")
+	}
+}
+
+func TestNamesStayText(t *testing.T) {
+	const name = "<script>alert(1)</script>"
+	s := story.New(t, storetest.SQLite(t))
+	s.Play(dana.CreateLogs(story.At(0), name, "shop"))
+	figures := coverage.Figures{Managed: 1, Unmanaged: 1, Coverage: new(0.5), Effective: new(0.5)}
+	err := coverage.Save(t.Context(), s.Ledger, coverage.Snapshot{
+		Time: s.Clock, Source: name, Total: figures, ByOwner: map[string]coverage.Figures{name: figures},
+		Places: []coverage.Place{{Account: name, Region: name, Figures: figures}}, Backlog: []coverage.Item{{ID: name}},
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	review := &modules.Report{
+		Total: modules.Counts{Local: 1}, Modules: []modules.Module{{Source: name}}, Flags: []modules.Flag{{Summary: name}},
+	}
+	page := write(t, s, review)
+	if strings.Contains(page, name) {
+		t.Error("a name became markup")
+	}
+	for _, id := range []string{"map", "owners", "findings", "backlog", "modules"} {
+		_, rest, _ := strings.Cut(page, `<section id="`+id+`">`)
+		if section, _, _ := strings.Cut(rest, "</section>"); !strings.Contains(section, "&lt;script&gt;alert(1)") {
+			t.Errorf("%s does not show the name", id)
+		}
+	}
+}
+
+func TestAnOldLedgerIsChartedUpToItsLastChange(t *testing.T) {
+	s := story.New(t, storetest.SQLite(t))
+	s.Play(dana.CreateLogs(story.At(0), "a", "shop"))
+	s.Clock = s.Clock.Add(400 * 24 * time.Hour)
+	write(t, s, nil, "The last recorded change was on "+story.At(0).Format("2 Jan 2006"), "Pipeline share by week")
+}
+
+func TestThePageIsBoundedAndKeepsTheUnreconciled(t *testing.T) {
+	s := story.New(t, storetest.SQLite(t))
+	records := []*cloudtrail.Record{dana.CreateLogs(story.At(0), "still-there", "shop")}
+	for i := range 12 {
+		records = append(records, dana.Retain(story.At(float64(1+i)), "still-there", 1+i))
+	}
+	for i := range 505 {
+		name, at := fmt.Sprint("gone-", i), float64(20+2*i)
+		records = append(records, dana.CreateLogs(story.At(at), name, "shop"), dana.DeleteLogs(story.At(at+1), name))
+	}
+	s.Play(records...)
+	page := write(t, s, nil, "506 findings, 1 unreconciled", "only the first 500", "left out: 5.")
+	if all := strings.Split(page, `<details class="finding"`)[1:]; len(all) != 500 || !strings.Contains(all[0], "still-there") {
+		t.Errorf("got %d findings, want 500 with the open one first", len(all))
+	}
+}
