@@ -126,6 +126,9 @@ type Expectation struct {
 	Deferred bool `json:"deferred,omitzero"`
 	// Format1 marks what was read from format 1 of the ledger.
 	Format1 bool `json:"format1,omitzero"`
+
+	// departing holds what a state version, written while an apply may have been under way, shows the code to have dropped.
+	departing []Departure
 }
 
 // Wanted is the value that the code and the pipeline gave a setting, and when that was last known to be so.

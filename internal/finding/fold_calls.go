@@ -257,7 +257,9 @@ func (s *Setting) expect(x *Expectation, wanted Wanted) {
 func (ss *Settings) wantedBefore(c call) Wanted {
 	s := ss.find(c.Write)
 	// The code can come to want what AWS already has, or drop what is already gone, with no call to show it.
-	superseded := func(w Wanted) bool { return c.Expected != nil && c.Expected.Later.Differs(w.Value) }
+	superseded := func(w Wanted) bool {
+		return c.Expected != nil && (c.Expected.supersedes(w, c.Expected.Holder) || s != nil && c.Expected.supersedes(w, s.Holder))
+	}
 	switch {
 	case s == nil || s.Standing == InLine:
 	case superseded(s.Wanted):

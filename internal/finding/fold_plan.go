@@ -113,6 +113,9 @@ func (p *PlanEvent) observation(c ownership.Candidate) Observed {
 
 // read gives what the plan shows of a setting.
 func (p *PlanEvent) read(s *Setting, f ownership.Family) settingReading {
+	if !s.Holder.IsSetting && p.wouldMake(s, f.Whole.Claim) {
+		return settingReading{recoded: true}
+	}
 	if m, ok := s.manager(f); ok {
 		return p.readManaged(s, f, m)
 	}
@@ -129,6 +132,14 @@ func (p *PlanEvent) read(s *Setting, f ownership.Family) settingReading {
 	}
 	// The setting is all that the instance is for, so the plan must find nothing amiss with any of it.
 	return settingReading{matches: o.Action == plan.NoOp && len(o.Drifted) == 0 && (len(f.Holder.IgnoredPaths()) == 0 || s.Path == edit.Whole)}
+}
+
+// wouldMake reports whether the plan would make an instance of its own for a part of a whole, which may be nil.
+func (p *PlanEvent) wouldMake(s *Setting, whole *ownership.Claim) bool {
+	return whole != nil && slices.ContainsFunc(p.Plan.NewParts, func(part plan.NewPart) bool {
+		names := func(name string) bool { return slices.Contains(part.Arguments, setting.Of(name)) }
+		return part.Path == s.Path && (names(whole.ID) || names(whole.ARN) || slices.ContainsFunc(whole.Names, names))
+	})
 }
 
 func (p *PlanEvent) readManaged(s *Setting, f ownership.Family, m ownership.Manager) (r settingReading) {

@@ -25,24 +25,33 @@ func withImminentVersion(e *Entry, change *ChangeEvent, versions []*Entry) *Entr
 			continue
 		}
 		x := *w.Expected
-		x.Later = imminentlyWanted(&Setting{Path: w.Path, Expectation: x}, e.Time, versions)
+		x.Later, x.departing = imminentlyWanted(&Setting{Path: w.Path, Expectation: x}, e.Time, versions)
 		informed.Writes[i].Expected = &x
 	}
 	return &entry
 }
 
-func imminentlyWanted(s *Setting, after time.Time, versions []*Entry) setting.Value {
+// imminentlyWanted gives what the versions soon after a time want of a setting or, if they do not say, what they drop.
+func imminentlyWanted(s *Setting, after time.Time, versions []*Entry) (setting.Value, []Departure) {
+	var departing []Departure
 	for _, e := range versions {
 		v, ok := e.Event.(*VersionEvent)
 		if !ok || e.Time.Sub(after) > UsualApply {
 			break
 		}
 		if m, ok := s.manager(familyOf(s.Holder, v.candidates())); ok && v.altered(m, e.Time) && m.Agreed() {
-			return m.Value()
+			return m.Value(), nil
 		}
-		if s.Holder.IsSetting && slices.ContainsFunc(v.Departures, func(d Departure) bool { return d.isOf(s.Holder) && !d.Replaced }) {
-			return setting.Absent
-		}
+		departing = append(departing, v.Departures...)
 	}
-	return setting.Unknown
+	return setting.Unknown, departing
+}
+
+// supersedes reports whether an apply that may have been under way wants another value of a holder's setting.
+func (x *Expectation) supersedes(wanted Wanted, h Holder) bool {
+	later := x.Later
+	if h.IsSetting && slices.ContainsFunc(x.departing, func(d Departure) bool { return d.isOf(h) && !d.Replaced }) {
+		later = setting.Absent
+	}
+	return later.Differs(wanted.Value)
 }

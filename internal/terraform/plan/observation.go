@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"time"
@@ -25,9 +26,21 @@ type Summary struct {
 	// moved to a new address that is to be made. Creates lists the types of those.
 	Exhaustive bool     `json:"exhaustive,omitzero"`
 	Creates    []string `json:"creates,omitempty"`
+	// NewParts lists the rules, attachments and the like that it would make as instances of their own.
+	NewParts []NewPart `json:"new_parts,omitempty"`
 	// IgnoresTags means that a provider has ignore_tags.
 	IgnoresTags bool `json:"ignores_tags,omitzero"`
 }
+
+// NewPart is a part that the code has come to want.
+type NewPart struct {
+	Path string `json:"path"`
+	// Arguments are the values of the instance's other arguments, of which one names its whole.
+	Arguments []setting.Value `json:"arguments"`
+}
+
+// maxNewParts keeps a Summary within one item.
+const maxNewParts = 500
 
 // Action is what a plan would do to an instance.
 type Action string
@@ -105,6 +118,7 @@ func (p Plan) TiedWith(other Plan) Plan {
 	both := Plan{Summary: p.Summary, Observations: map[string]*Observation{}}
 	both.Exhaustive, both.IgnoresTags = p.Exhaustive || other.Exhaustive, p.IgnoresTags || other.IgnoresTags
 	both.Creates = slices.Compact(slices.Sorted(slices.Values(slices.Concat(p.Creates, other.Creates))))
+	both.NewParts = sortedParts(slices.Concat(p.NewParts, other.NewParts))
 	both.Diffs = map[string]string{}
 	for _, plan := range []Plan{p, other} {
 		for address, diff := range plan.Diffs {
@@ -122,4 +136,13 @@ func (p Plan) TiedWith(other Plan) Plan {
 // weight orders observations by how much they found amiss, and then by their content.
 func (o *Observation) weight() string {
 	return fmt.Sprintf("%t %t %t %v", o.ShowsDrift(), o.Action != NoOp, o.FoundChange(), *o)
+}
+
+func sortedParts(parts []NewPart) []NewPart {
+	compare := func(a, b NewPart) int {
+		return cmp.Or(cmp.Compare(a.Path, b.Path), slices.Compare(a.Arguments, b.Arguments))
+	}
+	slices.SortFunc(parts, compare)
+	parts = slices.CompactFunc(parts, func(a, b NewPart) bool { return compare(a, b) == 0 })
+	return parts[:min(len(parts), maxNewParts)]
 }

@@ -39,11 +39,33 @@ func (d *document) observe(state string, at time.Time) Plan {
 		plan.Exhaustive = plan.Exhaustive || o.Action != Create || o.Gone
 		if o.Action == Create && !o.Gone {
 			plan.Creates = append(plan.Creates, c.Type)
+			plan.NewParts = append(plan.NewParts, c.parts()...)
 		}
 	}
+	plan.NewParts = sortedParts(plan.NewParts)
 	slices.Sort(plan.Creates)
 	plan.Creates = slices.Compact(plan.Creates)
 	return plan
+}
+
+// parts lists the parts of some whole that the planned instance would be.
+func (c *change) parts() []NewPart {
+	var (
+		parts     []NewPart
+		arguments []setting.Value
+	)
+	for path, value := range c.After {
+		if holding, held := c.After.Holder(c.Type, path); held && holding.Argument == "" {
+			parts = append(parts, NewPart{Path: path})
+		} else if value.Comparable() {
+			arguments = append(arguments, value)
+		}
+	}
+	slices.Sort(arguments)
+	for i := range parts {
+		parts[i].Arguments = arguments
+	}
+	return parts
 }
 
 // observation joins a planned change to what the refresh found, if anything, and to its block.
