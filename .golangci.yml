@@ -20,61 +20,85 @@ linters:
       no-global: all
       static-msg: true
     depguard:
-      # Imports run one way, as the list of folders in docs/architecture.md says. Each rule bars one
-      # folder from all those that come before it.
+      # A package imports only from its own row and those above it: see "The folders" in docs/architecture.md.
+      # Each rule bars one row from all the rows above it.
       rules:
-        before-formats:
-          files: ["**/internal/{memo,text,cloud}/**", "!$test"]
+        row-1:
+          files: ["**/internal/base/**", "!$test"]
           deny:
-            - {pkg: github.com/driftledger/driftledger/internal/cloudtrail, desc: it comes later in the flow}
-            - {pkg: github.com/driftledger/driftledger/internal/tfstate, desc: it comes later in the flow}
-            - {pkg: github.com/driftledger/driftledger/internal/catalog, desc: it comes later in the flow}
-            - {pkg: github.com/driftledger/driftledger/internal/config, desc: it comes later in the flow}
-        before-drift:
-          files: ["**/internal/{memo,text,cloud,cloudtrail,tfstate,catalog,config}/**", "!$test"]
-          deny: [{pkg: github.com/driftledger/driftledger/internal/drift, desc: it comes later in the flow}]
-        before-source:
-          files: ["**/internal/{memo,text,cloud,cloudtrail,tfstate,catalog,config,drift}/**", "!$test"]
-          deny: [{pkg: github.com/driftledger/driftledger/internal/source, desc: it comes later in the flow}]
-        before-ledger:
-          files: ["**/internal/{memo,text,cloud,cloudtrail,tfstate,catalog,config,drift,source}/**", "!$test"]
-          deny: [{pkg: github.com/driftledger/driftledger/internal/ledger, desc: it comes later in the flow}]
-        before-ingest:
-          files: ["**/internal/{memo,text,cloud,cloudtrail,tfstate,catalog,config,drift,source,ledger}/**", "!$test", "!**/ledgertest/**"]
-          deny: [{pkg: github.com/driftledger/driftledger/internal/ingest, desc: it comes later in the flow}]
-        before-coverage:
-          files: ["**/internal/{memo,text,cloud,cloudtrail,tfstate,catalog,config,drift,source,ledger,ingest}/**", "!$test"]
-          deny: [{pkg: github.com/driftledger/driftledger/internal/coverage, desc: it comes later in the flow}]
-        before-notify:
-          files: ["**/internal/{memo,text,cloud,cloudtrail,tfstate,catalog,config,drift,source,ledger,ingest,coverage}/**", "!$test"]
-          deny: [{pkg: github.com/driftledger/driftledger/internal/notify, desc: it comes later in the flow}]
-        before-report:
-          files: ["**/internal/{memo,text,cloud,cloudtrail,tfstate,catalog,config,drift,source,ledger,ingest,coverage,notify}/**", "!$test"]
-          deny: [{pkg: github.com/driftledger/driftledger/internal/report, desc: it comes later in the flow}]
-        before-evidence:
-          files: ["**/internal/{memo,text,cloud,cloudtrail,tfstate,catalog,config,drift,source,ledger,ingest,coverage,notify,report}/**", "!$test"]
-          deny: [{pkg: github.com/driftledger/driftledger/internal/evidence, desc: it comes later in the flow}]
-        before-entry-points:
-          files: ["**/internal/{memo,text,cloud,cloudtrail,tfstate,catalog,config,drift,source,ledger,ingest,coverage,notify,report,evidence}/**", "!$test", "!**/ledgertest/**"]
+            - {pkg: github.com/driftledger/driftledger/internal/catalog, desc: it is in row 1}
+            - {pkg: github.com/driftledger/driftledger/internal/cloudtrail, desc: it is in row 1}
+            - {pkg: github.com/driftledger/driftledger/internal/config, desc: it is in row 1}
+            - {pkg: github.com/driftledger/driftledger/internal/deployment, desc: it is in row 1}
+            - {pkg: github.com/driftledger/driftledger/internal/terraform, desc: it is in row 1}
+        row-2:
+          files: ["**/internal/{base,catalog,cloudtrail,config,deployment,terraform}/**", "!$test"]
           deny:
-            - {pkg: github.com/driftledger/driftledger/internal/cli, desc: nothing is built on an entry point}
-            - {pkg: github.com/driftledger/driftledger/internal/function, desc: nothing is built on an entry point}
-            - {pkg: github.com/driftledger/driftledger/internal/ledger/dynamo, desc: only an entry point chooses a store}
-            - {pkg: github.com/driftledger/driftledger/internal/ledger/sqlite, desc: only an entry point chooses a store}
+            - {pkg: github.com/driftledger/driftledger/internal/change, desc: it is in row 2}
+            - {pkg: github.com/driftledger/driftledger/internal/finding, desc: it is in row 2}
+        row-3:
+          files: ["**/internal/{base,catalog,cloudtrail,config,deployment,terraform,change,finding}/**", "!$test"]
+          deny:
+            - {pkg: github.com/driftledger/driftledger/internal/judge, desc: it is in row 3}
+        row-4:
+          files: ["**/internal/{base,catalog,cloudtrail,config,deployment,terraform,change,finding,judge}/**", "!$test"]
+          deny:
+            - {pkg: github.com/driftledger/driftledger/internal/store, desc: it is in row 4}
+            - {pkg: github.com/driftledger/driftledger/internal/ledger, desc: it is in row 4}
+            - {pkg: github.com/driftledger/driftledger/internal/outbox, desc: it is in row 4}
+        row-5:
+          files: ["**/internal/{base,catalog,cloudtrail,config,deployment,terraform,change,finding,judge,store,ledger,outbox}/**", "!$test"]
+          deny:
+            - {pkg: github.com/driftledger/driftledger/internal/ingest, desc: it is in row 5}
+            - {pkg: github.com/driftledger/driftledger/internal/lookup, desc: it is in row 5}
+            - {pkg: github.com/driftledger/driftledger/internal/gap, desc: it is in row 5}
+            - {pkg: github.com/driftledger/driftledger/internal/coverage, desc: it is in row 5}
+            - {pkg: github.com/driftledger/driftledger/internal/modules, desc: it is in row 5}
+            - {pkg: github.com/driftledger/driftledger/internal/digest, desc: it is in row 5}
+            - {pkg: github.com/driftledger/driftledger/internal/escalation, desc: it is in row 5}
+            - {pkg: github.com/driftledger/driftledger/internal/evidence, desc: it is in row 5}
+        row-6:
+          files: ["**/internal/{base,catalog,cloudtrail,config,deployment,terraform,change,finding,judge,store,ledger,outbox,ingest,lookup,gap,coverage,modules,digest,escalation,evidence}/**", "!$test"]
+          deny:
+            - {pkg: github.com/driftledger/driftledger/internal/view, desc: it is in row 6}
+            - {pkg: github.com/driftledger/driftledger/internal/notify, desc: it is in row 6}
+        row-7:
+          files: ["**/internal/{base,catalog,cloudtrail,config,deployment,terraform,change,finding,judge,store,ledger,outbox,ingest,lookup,gap,coverage,modules,digest,escalation,evidence,view,notify}/**", "!$test"]
+          deny:
+            - {pkg: github.com/driftledger/driftledger/internal/adapter, desc: it is in row 7}
+        row-8:
+          files: ["**/internal/{base,catalog,cloudtrail,config,deployment,terraform,change,finding,judge,store,ledger,outbox,ingest,lookup,gap,coverage,modules,digest,escalation,evidence,view,notify,adapter}/**", "!$test"]
+          deny:
+            - {pkg: github.com/driftledger/driftledger/internal/app, desc: it is in row 8}
+        row-9:
+          files: ["**/internal/{base,catalog,cloudtrail,config,deployment,terraform,change,finding,judge,store,ledger,outbox,ingest,lookup,gap,coverage,modules,digest,escalation,evidence,view,notify,adapter,app}/**", "!$test"]
+          deny:
+            - {pkg: github.com/driftledger/driftledger/internal/cli, desc: it is in row 9}
+            - {pkg: github.com/driftledger/driftledger/internal/lambda, desc: it is in row 9}
+        no-io:
+          files: ["**/internal/{base,catalog,cloudtrail,config,deployment,terraform,change,finding,judge}/**", "!$test", "!**/base/text/screen*.go"]
+          deny:
+            - {pkg: database/sql, desc: rows 0 to 3 do no I/O}
+            - {pkg: net/http, desc: rows 0 to 3 do no I/O}
+            - {pkg: os, desc: rows 0 to 3 do no I/O}
+        no-sdk:
+          files: ["**/internal/{base,catalog,cloudtrail,config,deployment,terraform,change,finding,judge,store,ledger,outbox,ingest,lookup,gap,coverage,modules,digest,escalation,evidence,view,notify}/**", "!$test", "!**/store/dynamo/**", "!**/store/sqlite/**"]
+          deny:
+            - {pkg: github.com/aws, desc: SDKs are for the two stores and rows 7 to 9}
+            - {pkg: github.com/slack-go, desc: SDKs are for the two stores and rows 7 to 9}
+            - {pkg: github.com/hashicorp/go-tfe, desc: SDKs are for the two stores and rows 7 to 9}
+            - {pkg: modernc.org, desc: SDKs are for the two stores and rows 7 to 9}
+        any-store:
+          files: ["**/internal/{base,catalog,cloudtrail,config,deployment,terraform,change,finding,judge,store,ledger,outbox,ingest,lookup,gap,coverage,modules,digest,escalation,evidence,view,notify,adapter,app}/**", "!$test"]
+          deny:
+            - {pkg: github.com/driftledger/driftledger/internal/store/dynamo, desc: only an entry point chooses a store}
+            - {pkg: github.com/driftledger/driftledger/internal/store/sqlite, desc: only an entry point chooses a store}
+        test-support:
+          files: ["**/internal/{base,catalog,cloudtrail,config,deployment,terraform,change,finding,judge,store,ledger,outbox,ingest,lookup,gap,coverage,modules,digest,escalation,evidence,view,notify,adapter,app,cli,lambda}/**", "!$test"]
+          deny:
             - {pkg: github.com/driftledger/driftledger/internal/testkit, desc: it is for tests}
-        drift-logic:
-          files: ["**/internal/{memo,cloudtrail,tfstate,catalog,config,drift}/**", "!$test"]
-          deny:
-            - {pkg: github.com/aws, desc: drift logic uses no SDK}
-            - {pkg: github.com/slack-go, desc: drift logic uses no SDK}
-            - {pkg: github.com/driftledger/driftledger/internal/cloud/, desc: drift logic uses no SDK}
-            - {pkg: database/sql, desc: drift logic does no I/O}
-            - {pkg: net/http, desc: drift logic does no I/O}
-        ledger:
-          files: ["**/internal/ledger/*.go", "!$test"]
-          deny: [{pkg: github.com/aws, desc: only ledger/dynamo knows DynamoDB}]
         lambda:
-          files: ["**/functions/**", "**/internal/function/**", "!$test"]
+          files: ["**/functions/**", "**/internal/lambda/**", "!$test"]
           deny:
-            - {pkg: github.com/driftledger/driftledger/internal/ledger/sqlite, desc: a function links no SQLite}
+            - {pkg: github.com/driftledger/driftledger/internal/store/sqlite, desc: a function links no SQLite}
             - {pkg: github.com/driftledger/driftledger/internal/cli, desc: a function links no CLI}

@@ -18,7 +18,7 @@ test: ## Run the tests (needs only Go)
 	go test ./...
 
 race: ## Run the ledger's and the ingester's tests under the race detector (needs a C compiler)
-	go test -race ./internal/ledger ./internal/store/sqlite ./internal/ingest
+	CGO_ENABLED=1 go test -race ./internal/ledger ./internal/store/sqlite ./internal/ingest
 
 # ORACLE takes flags, as in ORACLE=-oracle.seed=42 to judge one history again.
 oracle: ## Judge the findings of 10,000 simulated histories on both stores, and print the figures
@@ -59,7 +59,7 @@ infra-check: ## Validate, test and lint the Terraform module and its examples
 integration: ## Apply the module to moto, and run the real functions on it (needs micromamba)
 	scripts/install.sh moto lambda-emulator terraform terraform-provider-aws chromium goreleaser
 	go mod download
-	PATH="$(TOOLS)/bin:$$PATH" go test -tags integration -count 1 -p 1 -timeout 30m ./internal/store/dynamo ./internal/store ./internal/ingest ./internal/notify ./integration/...
+	PATH="$(TOOLS)/bin:$$PATH" go test -tags integration -count 1 -timeout 30m ./internal/store/... $(addprefix ./integration/,. adopt browser faults release)
 
 lint: ## Run golangci-lint on every module, and actionlint on the workflows
 	scripts/install.sh golangci-lint actionlint

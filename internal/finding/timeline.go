@@ -12,7 +12,7 @@ import (
 const maxEarlier = 4
 
 // Timeline is where one resource stands after a stretch of its history. Adding each of a history's Steps
-// to the zero value defines its findings. A Folder does the same within bounds.
+// to the zero value defines its findings. A BoundedFold does the same within bounds.
 type Timeline struct {
 	// Open is the episode in progress. There is one just when a setting is drifted.
 	Open     *Episode `json:"open,omitempty"`
@@ -199,7 +199,8 @@ func (t *Timeline) decide(e *Entry, d *Decision) {
 	f := &t.Open.Finding
 	switch d.Verb {
 	case Acknowledge, Take:
-		if f.AcknowledgedBy = cmp.Or(f.AcknowledgedBy, d.By); f.Status == Open {
+		f.AcknowledgedBy = cmp.Or(f.AcknowledgedBy, d.By)
+		if f.Status == Open {
 			f.Status = Acknowledged
 		}
 		if d.Verb == Take {

@@ -40,12 +40,12 @@ func (w *work) round(ctx context.Context, jobs []*job) error {
 	}
 	for i := 0; i < len(jobs) && err == nil; i++ {
 		if receipt.Outcomes[i] == ledger.Overtaken {
-			err = w.retake(jobs[i], jobs[i].copies)
+			err = w.retry(jobs[i], jobs[i].copies)
 			continue
 		}
 		w.tally.count(&updates[i].Change, receipt.Outcomes[i], len(jobs[i].copies))
 		if stale && !ledger.Alike(updates[i].Verdict, again[i].Verdict) {
-			err = w.retake(jobs[i], nil)
+			err = w.retry(jobs[i], nil)
 		}
 	}
 	return err

@@ -20,8 +20,8 @@ import (
 const (
 	// roundSize is about how many changes are in memory at once.
 	roundSize = 1000
-	// maxRetakes bounds how often other writers can make one change be judged again.
-	maxRetakes = 20
+	// maxRetries bounds how often other writers can make one change be judged again.
+	maxRetries = 20
 )
 
 // work is a queue of changes to judge. Storing one can add others to it.
@@ -43,7 +43,7 @@ type job struct {
 	key     string
 	copies  []*cloudtrail.Record
 	cause   ledger.Cause
-	retakes int
+	retries int
 
 	// Its round fills these in: the record as merged from all copies, and the last stored revision.
 	observation *judge.Observation
@@ -70,13 +70,13 @@ func (w *work) revisit(cause ledger.Cause, changes []string) {
 	}
 }
 
-// retake queues a change again, because another writer acted while it was being stored.
-func (w *work) retake(j *job, copies []*cloudtrail.Record) error {
-	if j.retakes == maxRetakes {
+// retry queues a change again, because another writer acted while it was being stored.
+func (w *work) retry(j *job, copies []*cloudtrail.Record) error {
+	if j.retries == maxRetries {
 		return fmt.Errorf("change %s: %w", j.key, store.ErrConflict)
 	}
 	again := w.enqueue(j.key, ledger.ByRace)
-	again.copies, again.retakes = append(again.copies, copies...), j.retakes+1
+	again.copies, again.retries = append(again.copies, copies...), j.retries+1
 	return nil
 }
 

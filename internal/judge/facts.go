@@ -70,7 +70,8 @@ func (j Judge) Sightings(o *Observation) []Sighting {
 			continue
 		}
 		s.Sort, s.Tags = Tagged, maps.Clone(o.tags(i))
-		if maps.DeleteFunc(s.Tags, func(key, _ string) bool { return !j.Config.UsesTag(key) }); len(s.Tags) > 0 {
+		maps.DeleteFunc(s.Tags, func(key, _ string) bool { return !j.Config.UsesTag(key) })
+		if len(s.Tags) > 0 {
 			seen = append(seen, s)
 		}
 	}

@@ -150,7 +150,8 @@ func (j Judge) resolve(out *Verdict) {
 				Summary: detail.Description.Summary, Edits: detail.Description.Edits, Severity: detail.Severity,
 			}
 			touched.Owner, touched.OwnedBy = j.owner(in, place, holder, traits)
-			if touched.Finding = j.kind(out, touched, place); touched.Finding != "" && blinds == "" {
+			touched.Finding = j.kind(out, touched, place)
+			if touched.Finding != "" && blinds == "" {
 				if rule, reason := j.ignoredBy(asked, in.Holder, traits, touched.Edits); rule != "" {
 					touched.Finding, touched.IgnoredBy = "", rule
 					c.because(reason)

@@ -171,7 +171,8 @@ func (j Judge) traits(in edit.Input, p place, holder ownership.Candidate) traits
 	}
 	t := traits{address: holder.Address, tags: holder.Tags}
 	if whole := p.Whole.Claim; whole != nil {
-		if t.whole = whole.Address; len(t.tags) == 0 {
+		t.whole = whole.Address
+		if len(t.tags) == 0 {
 			t.tags = whole.Tags
 		}
 	}

@@ -50,7 +50,8 @@ func (j Judge) PlanDrift(state State, at time.Time, held tenure.Tenure, o findin
 	if len(event.Writes) == 0 {
 		return e, len(event.Adopted) > 0
 	}
-	if e.Owner = state.Owner; e.Owner == "" {
+	e.Owner = state.Owner
+	if e.Owner == "" {
 		e.Owner, _ = j.Config.OwnerOf(claim.Tags, claim.Account)
 	}
 	kind, _ := catalog.TerraformType(claim.Type)

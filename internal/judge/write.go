@@ -42,7 +42,8 @@ func (w writer) write(e edit.Edit) finding.Write {
 	case w.Holder != nil && w.OnChild():
 		write.Part, managed = w.Target.Name, false
 	case managed && setting.Shared(e.Setting):
-		if holder.IsSetting = m.IsPart(); m.IsPart() {
+		holder.IsSetting = m.IsPart()
+		if m.IsPart() {
 			instance = m.Candidate
 		}
 	case managed:

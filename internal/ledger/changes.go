@@ -74,12 +74,12 @@ func (f Filter) takes(c *judge.Change) bool {
 }
 
 func (f Filter) reaches(r finding.Resource) bool {
-	return fits(f.Owner, r.Owner) && fits(f.State, r.State) && f.Address.Matches(r.Address) && !Namesake(f.Resource, r)
+	return fits(f.Owner, r.Owner) && fits(f.State, r.State) && f.Address.Matches(r.Address) && !OnlySharesName(f.Resource, r)
 }
 
-// Namesake reports a resource that only shares its name with an ARN. The history of a name holds
+// OnlySharesName reports a resource that only shares its name with an ARN. The history of a name holds
 // every change to it, but an ARN means just one of its resources.
-func Namesake(name string, r finding.Resource) bool {
+func OnlySharesName(name string, r finding.Resource) bool {
 	return strings.HasPrefix(name, "arn:") && r.ARN != "" && r.ARN != name && target.ShortName(r.ARN) == target.ShortName(name)
 }
 
@@ -123,8 +123,8 @@ func (l *Ledger) RevisionsNaming(ctx context.Context, names []string) iter.Seq2[
 func (l *Ledger) LastChange(ctx context.Context) (time.Time, error) {
 	q := Filter{}.query()
 	q.Descending = true
-	read := func(page []filed) ([]*Revision, error) { return l.revisionsAt(ctx, page) }
-	for r, err := range stream.Paged(store.StreamValues[filed](ctx, l.Store, q), 1, read) {
+	read := func(page []storedEntry) ([]*Revision, error) { return l.revisionsAt(ctx, page) }
+	for r, err := range stream.Paged(store.StreamValues[storedEntry](ctx, l.Store, q), 1, read) {
 		if err != nil {
 			return time.Time{}, err
 		}
@@ -137,7 +137,7 @@ func (l *Ledger) LastChange(ctx context.Context) (time.Time, error) {
 
 // HasChangesBefore reports whether anything is stored from before a time.
 func (l *Ledger) HasChangesBefore(ctx context.Context, t time.Time) (bool, error) {
-	_, found, err := store.First[filed](ctx, l.Store, Filter{Until: t}.query())
+	_, found, err := store.First[storedEntry](ctx, l.Store, Filter{Until: t}.query())
 	return found, err
 }
 
@@ -179,17 +179,17 @@ func (l *Ledger) changeQueries(ctx context.Context, f Filter) ([]store.Query, er
 
 // KeysSince streams the keys of all that is stored from a time on, oldest first.
 func (l *Ledger) KeysSince(ctx context.Context, since time.Time) iter.Seq2[string, error] {
-	entries := store.StreamValues[filed](ctx, l.Store, Filter{Since: since}.query())
-	return stream.Map(entries, func(f filed) (string, error) { return f.Change, nil })
+	entries := store.StreamValues[storedEntry](ctx, l.Store, Filter{Since: since}.query())
+	return stream.Map(entries, func(f storedEntry) (string, error) { return f.Change, nil })
 }
 
 // revisions follows entries to their changes.
 func (l *Ledger) revisions(ctx context.Context, queries ...store.Query) iter.Seq2[*Revision, error] {
 	const pageSize = 200
 	// The entries of one change are neighbours, and the one with the highest number is of its last revision.
-	calls := stream.Of(func(yield func(filed) bool) error {
-		var last filed
-		for f, err := range merged(ctx, l.Store, queries, func(f *filed) finding.Position { return f.Position }) {
+	calls := stream.Of(func(yield func(storedEntry) bool) error {
+		var last storedEntry
+		for f, err := range merged(ctx, l.Store, queries, func(f *storedEntry) finding.Position { return f.Position }) {
 			switch {
 			case err != nil:
 				return err
@@ -207,10 +207,10 @@ func (l *Ledger) revisions(ctx context.Context, queries ...store.Query) iter.Seq
 		}
 		return nil
 	})
-	return stream.Paged(calls, pageSize, func(page []filed) ([]*Revision, error) { return l.revisionsAt(ctx, page) })
+	return stream.Paged(calls, pageSize, func(page []storedEntry) ([]*Revision, error) { return l.revisionsAt(ctx, page) })
 }
 
-func (l *Ledger) revisionsAt(ctx context.Context, entries []filed) ([]*Revision, error) {
+func (l *Ledger) revisionsAt(ctx context.Context, entries []storedEntry) ([]*Revision, error) {
 	var (
 		keys    []store.Key
 		pointed []string // a pointer does not know which revision is the last

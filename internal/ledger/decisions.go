@@ -65,19 +65,19 @@ func (l *Ledger) decide(ctx context.Context, id string, d finding.Decision, may 
 		return false, err
 	}
 
-	f := filed{Entry: d.Entry(episode, h.Value.Timeline), Seq: 1, loud: true}
+	f := storedEntry{Entry: d.Entry(episode, h.Value.Timeline), Seq: 1, alerts: true}
 	f.indexed.Set(store.ByTime, store.At("decision", store.Join(store.Stamp(d.At), string(f.Position), d.Finding)))
 	f.indexed.Set(store.ByRecording, f.indexed.In(store.ByTime))
 	if d.Verb != finding.MarkReviewed {
 		f.indexed.Set(store.ByState, store.At(decisionsOf(at.Subject), string(f.Position)))
-		_, err = l.settle(ctx, &history{subject: at.Subject, entries: []*filed{&f}, head: h})
+		_, err = l.refold(ctx, &history{subject: at.Subject, entries: []*storedEntry{&f}, head: h})
 		return true, err
 	}
 	refresh, err := l.requeue(ctx, episode)
 	if err != nil {
 		return false, err
 	}
-	review := store.Write{Item: store.Item{Key: reviewKey(episode), Version: 1, Body: f.ready().body, Indexed: f.indexed}, If: store.IfNext}
+	review := store.Write{Item: store.Item{Key: reviewKey(episode), Version: 1, Body: f.encoded().body, Indexed: f.indexed}, If: store.IfNext}
 	return true, l.Store.Commit(ctx, append(refresh, review)...)
 }
 
@@ -93,7 +93,7 @@ func (l *Ledger) DecisionsOn(ctx context.Context, id string) ([]finding.Decision
 		q.To = string(episode.End) + "$"
 	}
 	var decisions []finding.Decision
-	for found, err := range store.Stream[filed](ctx, l.Store, q) {
+	for found, err := range store.Stream[storedEntry](ctx, l.Store, q) {
 		if err != nil {
 			return nil, err
 		}
@@ -104,7 +104,7 @@ func (l *Ledger) DecisionsOn(ctx context.Context, id string) ([]finding.Decision
 	}
 	q = derivedFrom(episode.Subject, reviewPrefix, finding.At(episode.Finding.OpenedAt))
 	q.To = reviewKey(episode).Sort + "$"
-	reviews, err := store.Values[filed](ctx, l.Store, q)
+	reviews, err := store.Values[storedEntry](ctx, l.Store, q)
 	for _, review := range reviews {
 		decisions = append(decisions, *review.decision())
 	}

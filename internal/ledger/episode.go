@@ -80,7 +80,7 @@ func (l *Ledger) complete(ctx context.Context, e *finding.Episode) error {
 	if e.Finding.Review == nil {
 		return nil
 	}
-	review, err := store.Read[filed](ctx, l.Store, reviewKey(e))
+	review, err := store.Read[storedEntry](ctx, l.Store, reviewKey(e))
 	if review.Version > 0 {
 		e.Finding.Review.By = review.Value.decision().By
 	}
@@ -98,7 +98,7 @@ func (l *Ledger) entriesIn(ctx context.Context, e *finding.Episode, backwards bo
 		q.To = entryKey(e.Subject, last).Sort + "$"
 	}
 	return func(yield func(*finding.Entry, error) bool) {
-		for found, err := range store.Stream[filed](ctx, l.Store, q) {
+		for found, err := range store.Stream[storedEntry](ctx, l.Store, q) {
 			if (err != nil || found.Value.Subject == e.Subject) && !yield(&found.Value.Entry, err) {
 				return
 			}

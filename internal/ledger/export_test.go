@@ -11,7 +11,7 @@ import (
 
 // WholeHistories gives every event of each resource of a name, in order: all that is stored, and all its states' versions and plans.
 func (l *Ledger) WholeHistories(ctx context.Context, name string) (map[finding.Subject][]*finding.Entry, error) {
-	stored, err := store.Values[filed](ctx, l.Store, entriesFrom(name, ""))
+	stored, err := store.Values[storedEntry](ctx, l.Store, entriesFrom(name, ""))
 	if err != nil {
 		return nil, err
 	}

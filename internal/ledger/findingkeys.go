@@ -75,7 +75,7 @@ func (f FindingFilter) queries() []store.Query {
 	}
 	switch {
 	case f.Resource != "":
-		return []store.Query{namesakes(target.ShortName(f.Resource), findingPrefix)}
+		return []store.Query{sameName(target.ShortName(f.Resource), findingPrefix)}
 	case f.State != "":
 		return under(store.ByState, f.State)
 	case f.Owner != "":

@@ -61,7 +61,7 @@ func (l *Ledger) findingQueries(ctx context.Context, f FindingFilter) ([]store.Q
 func (f FindingFilter) takes(g *finding.Finding) bool {
 	return (len(f.Statuses) == 0 || slices.Contains(f.Statuses, g.Status)) && g.Severity >= f.Severity &&
 		!g.OpenedAt.Before(f.Since) && (f.Until.IsZero() || g.OpenedAt.Before(f.Until)) &&
-		fits(f.Owner, g.Resource.Owner) && fits(f.State, g.Resource.State) && !Namesake(f.Resource, g.Resource) &&
+		fits(f.Owner, g.Resource.Owner) && fits(f.State, g.Resource.State) && !OnlySharesName(f.Resource, g.Resource) &&
 		(g.Status != finding.Reconciled || !ended(g).Before(f.CurrentAt) || g.Review != nil && g.Review.By == "")
 }
 
@@ -151,7 +151,7 @@ func (l *Ledger) FindingsOf(ctx context.Context, r *Revision, wanted func(findin
 	}
 	var found []*finding.Finding
 	for _, at := range r.Entries {
-		entry, err := store.Read[filed](ctx, l.Store, entryKey(at.Subject, at.Position))
+		entry, err := store.Read[storedEntry](ctx, l.Store, entryKey(at.Subject, at.Position))
 		if err != nil {
 			return nil, err
 		}

@@ -16,7 +16,7 @@ const checkpointEvery = 64
 
 // fold runs entries through a timeline, and collects the items that follow from them.
 type fold struct {
-	finding.Folder
+	finding.BoundedFold
 	subject     finding.Subject
 	episodes    map[store.Key]*finding.Episode
 	checkpoints map[store.Key]finding.Timeline
@@ -31,7 +31,7 @@ type fold struct {
 
 func newFold(subject finding.Subject, start finding.Timeline) *fold {
 	f := &fold{
-		Folder: finding.Folder{Timeline: start}, subject: subject,
+		BoundedFold: finding.BoundedFold{Timeline: start}, subject: subject,
 		episodes: map[store.Key]*finding.Episode{}, checkpoints: map[store.Key]finding.Timeline{},
 		outcomes: map[finding.Position]*finding.Episode{}, before: map[store.Key]store.Item{}, known: map[string]*finding.Episode{},
 	}

@@ -64,7 +64,7 @@ func (l *Ledger) VersionStored(ctx context.Context, state string, at time.Time) 
 
 // tellFollowers folds again the histories that follow some topics, from the time given with each, and takes
 // some entries into theirs.
-func (l *Ledger) tellFollowers(ctx context.Context, since map[topic]time.Time, entries []*filed) (Receipt, error) {
+func (l *Ledger) tellFollowers(ctx context.Context, since map[topic]time.Time, entries []*storedEntry) (Receipt, error) {
 	topics := slices.Collect(maps.Keys(since))
 	followers, err := parallel.Map(ctx, topics, l.waiters)
 	if err != nil {
@@ -80,5 +80,5 @@ func (l *Ledger) tellFollowers(ctx context.Context, since map[topic]time.Time, e
 			h.evidence = earliest(h.evidence, finding.At(since[t]))
 		}
 	}
-	return l.file(ctx, touched.list)
+	return l.takeIn(ctx, touched.list)
 }

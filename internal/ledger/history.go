@@ -34,12 +34,12 @@ func headKey(s finding.Subject) store.Key {
 
 // entriesFrom selects the entries, from a position on, of all the resources of one name.
 func entriesFrom(name string, from finding.Position) store.Query {
-	q := namesakes(name, entryPrefix)
+	q := sameName(name, entryPrefix)
 	q.From += string(from)
 	return q
 }
 
-// entriesAround selects one resource's entries from a position on, among those of the namesakes in its partition.
+// entriesAround selects one resource's entries from a position on, among those of the resources of the same name in its partition.
 func entriesAround(s finding.Subject, from finding.Position) store.Query {
 	q := store.Prefixed(historyOf(s), entryPrefix+"#")
 	q.From += string(from)
@@ -54,10 +54,10 @@ func derivedFrom(s finding.Subject, prefix string, from finding.Position) store.
 }
 
 // entriesOf gives a verdict's entries, and then its consequences, as a revision of that number files them.
-func entriesOf(j *judge.Verdict, seq int64) []filed {
-	all := make([]filed, 0, len(j.Entries)+len(j.Consequences))
+func entriesOf(j *judge.Verdict, seq int64) []storedEntry {
+	all := make([]storedEntry, 0, len(j.Entries)+len(j.Consequences))
 	for i, e := range j.Entries {
-		f := filed{Entry: e, Seq: seq, loud: e.Alert() != nil}
+		f := storedEntry{Entry: e, Seq: seq, alerts: e.Alert() != nil}
 		order := store.Join(string(e.Position), e.Subject.Scope)
 		if i == 0 {
 			f.indexed.Set(store.ByTime, store.At("change", order))
@@ -72,25 +72,25 @@ func entriesOf(j *judge.Verdict, seq int64) []filed {
 		all = append(all, f)
 	}
 	for _, e := range j.Consequences {
-		all = append(all, filed{Entry: e, Seq: seq})
+		all = append(all, storedEntry{Entry: e, Seq: seq})
 	}
 	for i := range all {
-		all[i].ready()
+		all[i].encoded()
 	}
 	return all
 }
 
 // amendedEntries gives an amendment's entries, and a bare pointer for each that an earlier revision left elsewhere.
-func amendedEntries(j *judge.Verdict, r *Revision) []filed {
+func amendedEntries(j *judge.Verdict, r *Revision) []storedEntry {
 	all := entriesOf(j, r.Seq)
 	for _, old := range r.Filed {
 		if !slices.Contains(r.Entries, old) {
 			pointer := finding.Entry{Subject: old.Subject, Position: old.Position, Change: j.Observation.Record.Key()}
-			all = append(all, filed{Entry: pointer, Seq: r.Seq})
+			all = append(all, storedEntry{Entry: pointer, Seq: r.Seq})
 		}
 	}
 	for i := range all {
-		all[i].loud = all[i].loud || r.Alerted
+		all[i].alerts = all[i].alerts || r.Alerted
 	}
 	return all
 }
@@ -106,8 +106,8 @@ func pointersTo(v *judge.Verdict) []store.Write {
 	for _, name := range v.Names {
 		if !covered[name] {
 			covered[name] = true
-			pointer := filed{Entry: finding.Entry{Subject: finding.Subject{Name: name}, Position: v.Position(), Change: v.Observation.Record.Key()}}
-			pointer.ready()
+			pointer := storedEntry{Entry: finding.Entry{Subject: finding.Subject{Name: name}, Position: v.Position(), Change: v.Observation.Record.Key()}}
+			pointer.encoded()
 			writes = append(writes, store.Write{Item: store.Item{Key: pointer.key, Version: 1, Body: pointer.body}})
 		}
 	}
@@ -118,7 +118,7 @@ func pointersTo(v *judge.Verdict) []store.Write {
 // With bySightings, it gives only those that no state settles, which a sighting may alter.
 func (l *Ledger) ChangesNaming(ctx context.Context, name string, since time.Time, bySightings bool) ([]string, error) {
 	var changes []string
-	for e, err := range store.StreamValues[filed](ctx, l.Store, entriesFrom(name, finding.At(since))) {
+	for e, err := range store.StreamValues[storedEntry](ctx, l.Store, entriesFrom(name, finding.At(since))) {
 		if err != nil {
 			return nil, err
 		}
@@ -160,16 +160,16 @@ func (h *head) ignores(at finding.Position) bool {
 // history is what is new for one resource, with its head as last read.
 type history struct {
 	subject finding.Subject
-	entries []*filed
+	entries []*storedEntry
 	// evidence, if set, is the position from which a state version or a plan that it follows is new.
 	evidence finding.Position
 	head     store.Stored[head]
 }
 
-// quiet reports whether what is new leaves the findings as they are.
-func (h *history) quiet() bool {
+// leavesFindings reports whether what is new leaves the findings as they are.
+func (h *history) leavesFindings() bool {
 	head := &h.head.Value
-	matters := func(f *filed) bool { return f.loud || !head.ignores(f.Position) }
+	matters := func(f *storedEntry) bool { return f.alerts || !head.ignores(f.Position) }
 	return !slices.ContainsFunc(h.entries, matters) && (h.evidence == "" || head.ignores(max(h.evidence, head.First)))
 }
 
@@ -188,7 +188,7 @@ func (hs *histories) history(subject finding.Subject) *history {
 	return h
 }
 
-func (hs *histories) add(f *filed) {
+func (hs *histories) add(f *storedEntry) {
 	h := hs.history(f.Subject)
 	h.entries = append(h.entries, f)
 }
@@ -197,18 +197,18 @@ func newHistories(size int) *histories {
 	return &histories{of: make(map[finding.Subject]*history, size)}
 }
 
-// fileQuietly writes, with no transaction, the entries of the resources whose findings they do
+// appendUnaffecting writes, with no transaction, the entries of the resources whose findings they do
 // not touch, and returns the other resources.
 //
-// It reads the heads again after writing, while settle marks a head stale before it reads the
+// It reads the heads again after writing, while refold marks a head stale before it reads the
 // entries. So if a finding opens meanwhile, at least one of the two sees the other's work.
-func (l *Ledger) fileQuietly(ctx context.Context, all []*history) ([]*history, error) {
-	quiet, loud, err := l.sortOut(ctx, all)
+func (l *Ledger) appendUnaffecting(ctx context.Context, all []*history) ([]*history, error) {
+	unaffected, affected, err := l.readHeads(ctx, all)
 	if err != nil {
 		return nil, err
 	}
 	writes := make([]store.Write, 0, len(all))
-	for _, h := range quiet {
+	for _, h := range unaffected {
 		for _, f := range h.entries {
 			writes = append(writes, f.write(false))
 		}
@@ -216,12 +216,12 @@ func (l *Ledger) fileQuietly(ctx context.Context, all []*history) ([]*history, e
 	if _, err := l.Store.Put(ctx, writes...); err != nil {
 		return nil, err
 	}
-	_, raced, err := l.sortOut(ctx, quiet)
-	return append(loud, raced...), err
+	_, raced, err := l.readHeads(ctx, unaffected)
+	return append(affected, raced...), err
 }
 
-// sortOut reads the resources' heads.
-func (l *Ledger) sortOut(ctx context.Context, all []*history) (quiet, loud []*history, err error) {
+// readHeads reads the resources' heads.
+func (l *Ledger) readHeads(ctx context.Context, all []*history) (unaffected, affected []*history, err error) {
 	keys := make([]store.Key, len(all))
 	for i, h := range all {
 		keys[i] = headKey(h.subject)
@@ -232,11 +232,11 @@ func (l *Ledger) sortOut(ctx context.Context, all []*history) (quiet, loud []*hi
 	}
 	for i, h := range all {
 		h.head = heads[keys[i]]
-		if h.quiet() {
-			quiet = append(quiet, h)
+		if h.leavesFindings() {
+			unaffected = append(unaffected, h)
 		} else {
-			loud = append(loud, h)
+			affected = append(affected, h)
 		}
 	}
-	return quiet, loud, nil
+	return unaffected, affected, nil
 }

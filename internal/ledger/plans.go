@@ -179,20 +179,20 @@ func (l *Ledger) Observations(ctx context.Context, p StoredPlan, addresses []str
 
 // PlanStored brings up to date the findings that a stored plan bears on, given the entries for the drift that it found.
 func (l *Ledger) PlanStored(ctx context.Context, state string, at time.Time, found []finding.Entry) (Receipt, error) {
-	entries, keys := make([]*filed, len(found)), make([]store.Key, len(found))
+	entries, keys := make([]*storedEntry, len(found)), make([]store.Key, len(found))
 	for i, e := range found {
-		entries[i] = &filed{Entry: e}
+		entries[i] = &storedEntry{Entry: e}
 		keys[i] = entryKey(e.Subject, e.Position)
 	}
-	earlier, err := store.ReadAll[filed](ctx, l.Store, keys)
+	earlier, err := store.ReadAll[storedEntry](ctx, l.Store, keys)
 	if err != nil {
 		return Receipt{}, err
 	}
 	// A late state version can alter an entry, which then takes the next number.
 	for i, f := range entries {
 		old := earlier[keys[i]].Value
-		f.Seq, f.loud = old.Seq, f.Alert() != nil || old.Alert() != nil
-		if old.Event == nil || !bytes.Equal(old.ready().body, f.ready().body) {
+		f.Seq, f.alerts = old.Seq, f.Alert() != nil || old.Alert() != nil
+		if old.Event == nil || !bytes.Equal(old.encoded().body, f.encoded().body) {
 			f.Seq, f.body = old.Seq+1, nil
 		}
 	}

@@ -70,27 +70,27 @@ func (l *Ledger) Record(ctx context.Context, updates []Update) (Receipt, error) 
 	if err := store.PutAll(ctx, l.Store, pointers...); err != nil {
 		return Receipt{}, err
 	}
-	receipt, err := l.file(ctx, touched.list)
+	receipt, err := l.takeIn(ctx, touched.list)
 	receipt.Outcomes = outcomes
 	return receipt, err
 }
 
-// file takes what is new into the histories of distinct resources.
-func (l *Ledger) file(ctx context.Context, all []*history) (Receipt, error) {
-	loud, err := l.fileQuietly(ctx, all)
+// takeIn takes what is new into the histories of distinct resources.
+func (l *Ledger) takeIn(ctx context.Context, all []*history) (Receipt, error) {
+	affected, err := l.appendUnaffecting(ctx, all)
 	if err != nil {
 		return Receipt{}, err
 	}
 	var receipt Receipt
-	settled, err := parallel.Map(ctx, loud, l.settleAgainstOthers)
+	settled, err := parallel.Map(ctx, affected, l.refoldUntilCommitted)
 	for _, r := range settled {
 		receipt.add(r)
 	}
 	return receipt, err
 }
 
-// settleAgainstOthers settles a resource whose head has been read, and starts over whenever another writer moves that.
-func (l *Ledger) settleAgainstOthers(ctx context.Context, h *history) (Receipt, error) {
+// refoldUntilCommitted refolds a resource whose head has been read, and starts over whenever another writer moves that.
+func (l *Ledger) refoldUntilCommitted(ctx context.Context, h *history) (Receipt, error) {
 	var receipt Receipt
 	moved := false
 	err := store.Contend(ctx, func() (err error) {
@@ -100,7 +100,7 @@ func (l *Ledger) settleAgainstOthers(ctx context.Context, h *history) (Receipt, 
 			}
 		}
 		moved = true
-		settled, err := l.settle(ctx, h)
+		settled, err := l.refold(ctx, h)
 		receipt.add(settled)
 		return err
 	})

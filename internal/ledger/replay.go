@@ -33,7 +33,7 @@ func (l *Ledger) replay(ctx context.Context, subject finding.Subject, h *head, a
 	for _, a := range arrivals {
 		arrived[a.Position], entries = true, append(entries, &a.Entry)
 	}
-	for found, err := range store.Stream[filed](ctx, l.Store, entriesAround(subject, from)) {
+	for found, err := range store.Stream[storedEntry](ctx, l.Store, entriesAround(subject, from)) {
 		e := &found.Value.Entry
 		if err == nil && e.Subject == subject && !arrived[e.Position] {
 			entries = append(entries, e)
@@ -107,7 +107,7 @@ func (l *Ledger) lookBack(ctx context.Context, subject finding.Subject, t findin
 	q := entriesAround(subject, oldest)
 	q.To, q.Descending = entriesAround(subject, from).From, true
 	var changes []*finding.Entry
-	for found, err := range store.Stream[filed](ctx, l.Store, q) {
+	for found, err := range store.Stream[storedEntry](ctx, l.Store, q) {
 		if err != nil {
 			return nil, err
 		}

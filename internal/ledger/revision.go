@@ -40,16 +40,16 @@ type Revision struct {
 	Format int `json:"format,omitzero"`
 	// Filed lists where earlier revisions had entries, so that none is left behind. Alerted
 	// reports that one of those had an alert.
-	Filed   []filing `json:"filed,omitempty"`
-	Alerted bool     `json:"alerted,omitzero"`
+	Filed   []entryPlace `json:"filed,omitempty"`
+	Alerted bool         `json:"alerted,omitzero"`
 	// Entries lists where this revision has them.
-	Entries []filing `json:"entries,omitempty"`
+	Entries []entryPlace `json:"entries,omitempty"`
 
 	// observed is the Observation of a revision of format 1 as Latest read it, before a judge had it.
 	observed []byte
 }
 
-type filing struct {
+type entryPlace struct {
 	finding.Subject
 	Position finding.Position `json:"position"`
 }

@@ -90,7 +90,7 @@ func ResourcesNamed(ctx context.Context, l *ledger.Ledger, name string, accounts
 			return nil, err
 		}
 		for _, t := range c.Resources {
-			if target.ShortName(t.ID) != short && target.ShortName(t.ARN) != short || ledger.Namesake(name, t.Resource) {
+			if target.ShortName(t.ID) != short && target.ShortName(t.ARN) != short || ledger.OnlySharesName(name, t.Resource) {
 				continue
 			}
 			if i := slices.IndexFunc(recorded, func(blame *Blame) bool { return blame.is(t.Resource) }); i >= 0 {
@@ -110,7 +110,7 @@ func ResourcesNamed(ctx context.Context, l *ledger.Ledger, name string, accounts
 		}
 		for _, t := range tenures {
 			blame, err := lastHeld(ctx, l, t, func(c *ownership.Claim) bool {
-				return slices.Contains(c.Names, short) && !ledger.Namesake(name, finding.Resource{ARN: c.ARN})
+				return slices.Contains(c.Names, short) && !ledger.OnlySharesName(name, finding.Resource{ARN: c.ARN})
 			})
 			if err != nil {
 				return nil, err

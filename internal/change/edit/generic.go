@@ -109,7 +109,8 @@ func (f *flattener) state(fl field) {
 func (f *flattener) facet() string {
 	words := strings.Split(f.noun, "_")
 	if i := slices.IndexFunc(words, preposition); i > 0 {
-		if words = f.withoutSelf(words[:i]); len(words) == 0 {
+		words = f.withoutSelf(words[:i])
+		if len(words) == 0 {
 			words = f.withoutSelf(strings.Split(f.noun, "_")[i+1:])
 		}
 	} else {

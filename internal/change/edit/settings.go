@@ -175,7 +175,8 @@ func (f *flattener) details() string {
 	if gist := allows(f.grants); gist != "" {
 		return ": " + gist
 	}
-	if off = append(off, rest...); len(off) == 0 {
+	off = append(off, rest...)
+	if len(off) == 0 {
 		return ""
 	}
 	return ": " + list(off, 3)

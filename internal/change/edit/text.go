@@ -78,7 +78,8 @@ func clip(s string, limit int) string {
 	}
 	count := 0
 	for i := range s {
-		if count++; count > limit {
+		count++
+		if count > limit {
 			_, size := utf8.DecodeLastRuneInString(s[:i])
 			s = s[:i-size] + "…"
 			break

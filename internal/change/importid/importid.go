@@ -143,7 +143,8 @@ func expand(pattern string, ref target.Ref) string {
 	var id strings.Builder
 	for {
 		before, rest, ok := strings.Cut(pattern, "{")
-		if id.WriteString(before); !ok {
+		id.WriteString(before)
+		if !ok {
 			return id.String()
 		}
 		var name string

@@ -95,7 +95,8 @@ func channelOf(r *cloudtrail.Record, who Caller) channel {
 		}
 		c.tool, c.relayed, c.reason = t.name, true, t.name+" made the call on the caller's instructions"
 		// A stack is infrastructure as code wherever it was launched.
-		if c.origin = t.origin; c.signedIn && t.name != cloudFormation {
+		c.origin = t.origin
+		if c.signedIn && t.name != cloudFormation {
 			c.origin = Console
 		}
 		if t.name == cloudFormation && strings.Contains(who.Role, "-cfn-exec-role-") {

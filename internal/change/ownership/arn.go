@@ -19,7 +19,8 @@ func parseARN(s string) arn {
 	_, rest, _ = strings.Cut(rest, ":") // the partition
 	a.service, rest, _ = strings.Cut(rest, ":")
 	a.region, rest, _ = strings.Cut(rest, ":")
-	if a.account, a.resource, ok = strings.Cut(rest, ":"); !ok {
+	a.account, a.resource, ok = strings.Cut(rest, ":")
+	if !ok {
 		return arn{}
 	}
 	if len(a.account) != 12 { // "aws", for what AWS manages

@@ -160,7 +160,8 @@ func (c *Claim) findReferences(in *state.Instance, s *shape) {
 		if a.Literal || strings.Contains(a.Path, ".") || c.Identifiers[a.Path] != "" || !s.refers(a.Path, a.Value) {
 			continue
 		}
-		if c.keep(in, a.Path); !widelyShared[a.Path] {
+		c.keep(in, a.Path)
+		if !widelyShared[a.Path] {
 			c.Wholes = append(c.Wholes, a.Path)
 		}
 	}

@@ -87,7 +87,8 @@ type rank struct {
 func (r rank) score() int {
 	n := 0
 	for _, set := range [...]bool{r.account, r.id, r.current, r.caller} {
-		if n *= 2; set {
+		n *= 2
+		if set {
 			n++
 		}
 	}

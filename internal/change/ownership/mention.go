@@ -111,7 +111,8 @@ func assign(places [][]*mention) bool {
 			return true
 		}
 		for _, at := range places[len(taken)] {
-			if steps++; steps > maxSteps {
+			steps++
+			if steps > maxSteps {
 				return false
 			}
 			clash := slices.ContainsFunc(taken, func(other *mention) bool { return other == at || !together(other, at) })

@@ -66,7 +66,8 @@ func (j *joiner) holds(f *fit, whole target.Ref) bool {
 		return false
 	}
 	marks := j.marks(f.Claim, s, whole)
-	if f.apart = len(marks) > 0; f.apart {
+	f.apart = len(marks) > 0
+	if f.apart {
 		return j.hasAll(f.Claim, marks, whole)
 	}
 	if s.link && target.Generated(f.ID) && short(f.ID) != whole.Name || slices.ContainsFunc(f.Names, target.Generated) {

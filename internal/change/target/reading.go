@@ -36,7 +36,8 @@ func readingOf(call catalog.Call) *reading {
 		direct, indirect := objects(call.Noun)
 		r := &reading{noun: fold(direct), twoObjects: indirect != ""}
 		r.tagging = aboutTags(call.Verb, r.noun)
-		if r.enrolling = r.twoObjects && !r.tagging && slices.Contains(enrollingVerbs, call.Verb); r.enrolling {
+		r.enrolling = r.twoObjects && !r.tagging && slices.Contains(enrollingVerbs, call.Verb)
+		if r.enrolling {
 			r.noun = fold(indirect)
 			r.tagging = aboutTags(call.Verb, r.noun)
 		}

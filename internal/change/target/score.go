@@ -32,7 +32,8 @@ func describe(k *catalog.Kind) candidate {
 		c.names[0] = short
 	}
 	stem, l := parseKey(k.Variable)
-	if c.label = l; (l != unlabelled || len(words(k.Variable)) > 1) && stem != "" && stem != "resource" && stem != c.names[0] {
+	c.label = l
+	if (l != unlabelled || len(words(k.Variable)) > 1) && stem != "" && stem != "resource" && stem != c.names[0] {
 		c.names = append(c.names, stem)
 	}
 	described.Store(k, c)

@@ -22,7 +22,8 @@ func words(name string) []string {
 		if i > start {
 			found = append(found, singular(strings.ToLower(name[start:i])))
 		}
-		if start = i; separator {
+		start = i
+		if separator {
 			start++
 		}
 	}

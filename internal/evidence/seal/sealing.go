@@ -123,7 +123,8 @@ func (s *sealer) pass(ctx context.Context, next PublicKey) error {
 			if at.After(newest) {
 				newest = at
 			}
-			if read += len(page); read >= sealStretch {
+			read += len(page)
+			if read >= sealStretch {
 				if err := s.commit(ctx, PublicKey{}); err != nil {
 					return err
 				}

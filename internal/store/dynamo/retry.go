@@ -58,7 +58,8 @@ func drain[T any](ctx context.Context, batch []T, send func([]T) (left []T, err 
 			return err
 		}
 		if len(left) >= len(batch) {
-			if stalls++; stalls == attempts {
+			stalls++
+			if stalls == attempts {
 				return fmt.Errorf("%d items are still unprocessed after %d tries: the table is throttled", len(left), round)
 			}
 		}

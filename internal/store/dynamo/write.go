@@ -91,7 +91,8 @@ func (s *Store) Put(ctx context.Context, writes ...store.Write) ([]store.Key, er
 		case writes[i].If != store.Always:
 			group.Go(func() error {
 				err := s.writeOne(ctx, r)
-				if conflicted[i] = errors.Is(err, store.ErrConflict); conflicted[i] {
+				conflicted[i] = errors.Is(err, store.ErrConflict)
+				if conflicted[i] {
 					return nil
 				}
 				return err

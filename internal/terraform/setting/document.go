@@ -52,7 +52,8 @@ func normal(value gjson.Result, name string, policy bool, depth int) string {
 		}
 		if policy {
 			slices.Sort(parts)
-			if parts = slices.Compact(parts); len(parts) == 1 {
+			parts = slices.Compact(parts)
+			if len(parts) == 1 {
 				return parts[0]
 			}
 		}

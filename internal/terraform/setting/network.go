@@ -10,7 +10,8 @@ import (
 // Traffic gives one spelling to a protocol and its ports, which clients write in several ways.
 // For ICMP the two numbers are a type and a code.
 func Traffic(protocol, from, to string) string {
-	switch protocol = strings.ToLower(protocol); protocol {
+	protocol = strings.ToLower(protocol)
+	switch protocol {
 	case "-1", "all", "":
 		return "all"
 	case "6", "tcp":

@@ -1,8 +1,6 @@
 package report
 
-import (
-	"github.com/driftledger/driftledger/internal/modules"
-)
+import "github.com/driftledger/driftledger/internal/modules"
 
 const maxFlags = 10
 

@@ -8,33 +8,33 @@ import (
 	"github.com/driftledger/driftledger/internal/store"
 )
 
-// namesakeShards is how many partitions the resources of one name are spread over. A role that is
+// sameNameShards is how many partitions the resources of one name are spread over. A role that is
 // rolled out to every account would otherwise send all their writes to one.
-const namesakeShards = 4
+const sameNameShards = 4
 
 // historyOf gives the partition that holds all that concerns one resource.
 func historyOf(s finding.Subject) string {
-	if peerless(s.Name) {
+	if looksGenerated(s.Name) {
 		return historyShard(s.Name, 0)
 	}
-	return historyShard(s.Name, int(crc32.ChecksumIEEE([]byte(s.Scope))%namesakeShards))
+	return historyShard(s.Name, int(crc32.ChecksumIEEE([]byte(s.Scope))%sameNameShards))
 }
 
 func historyShard(name string, shard int) string {
 	return store.Join("resource", name, string(rune('0'+shard)))
 }
 
-// peerless reports whether a name ends as generated ids and UUIDs do, so that few resources can
+// looksGenerated reports whether a name ends as generated ids and UUIDs do, so that few resources can
 // share it. It is part of the stored format, unlike target.Generated, which may be improved.
-func peerless(name string) bool {
+func looksGenerated(name string) bool {
 	return len(name)-len(strings.TrimRight(name, "0123456789abcdef")) >= 12
 }
 
-// namesakes selects the items under a sort prefix, of all the resources of one name.
-func namesakes(name, prefix string) store.Query {
+// sameName selects the items under a sort prefix, of all the resources of one name.
+func sameName(name, prefix string) store.Query {
 	q := store.Prefixed(historyShard(name, 0), prefix+"#")
-	if !peerless(name) {
-		for shard := range namesakeShards {
+	if !looksGenerated(name) {
+		for shard := range sameNameShards {
 			q.Shards = append(q.Shards, historyShard(name, shard))
 		}
 	}

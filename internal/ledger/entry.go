@@ -10,21 +10,21 @@ import (
 	"github.com/driftledger/driftledger/internal/store"
 )
 
-// filed is an entry as stored. One with no event is only a pointer to its change: the change
+// storedEntry is an entry as stored. One with no event is only a pointer to its change: the change
 // has moved to another history, or a claim on this name could alter its verdict.
-type filed struct {
+type storedEntry struct {
 	finding.Entry
 	Seq int64 // of the revision that it came from
 
 	indexed store.IndexKeys
 	key     store.Key // once it is ready
 	body    []byte    // likewise
-	// loud reports that this entry, or one that it replaces, may have an alert.
-	loud bool
+	// alerts reports that this entry, or one that it replaces, may have an alert.
+	alerts bool
 }
 
-// filedBody is the JSON of a filed entry. It has one of the events at most.
-type filedBody struct {
+// entryBody is the JSON of a stored entry. It has one of the events at most.
+type entryBody struct {
 	Subject     finding.Subject  `json:"subject"`
 	Position    finding.Position `json:"position"`
 	Time        time.Time        `json:"time,omitzero"`
@@ -44,9 +44,9 @@ type filedBody struct {
 }
 
 // UnmarshalJSON reads an entry of either format.
-func (f *filed) UnmarshalJSON(data []byte) error {
+func (f *storedEntry) UnmarshalJSON(data []byte) error {
 	var b struct {
-		filedBody
+		entryBody
 		finding.Format1Event
 	}
 	if err := json.Unmarshal(data, &b, jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true)); err != nil {
@@ -75,12 +75,12 @@ func (f *filed) UnmarshalJSON(data []byte) error {
 	return nil
 }
 
-// ready works out the entry's key and body, once. A draft does so early, while other cores can help.
-func (f *filed) ready() *filed {
+// encoded works out the entry's key and body, once. A draft does so early, while other cores can help.
+func (f *storedEntry) encoded() *storedEntry {
 	if f.body != nil {
 		return f
 	}
-	b := filedBody{
+	b := entryBody{
 		Subject: f.Subject, Position: f.Position, Time: f.Time, Change: f.Change, EventID: f.EventID,
 		Owner: f.Owner, State: f.State, BySightings: f.BySightings, Seq: f.Seq,
 	}
@@ -103,7 +103,7 @@ func (f *filed) ready() *filed {
 }
 
 // decision gives the entry's event if it is one, or else nil.
-func (f *filed) decision() *finding.Decision {
+func (f *storedEntry) decision() *finding.Decision {
 	d, _ := f.Event.(*finding.Decision)
 	return d
 }
@@ -113,14 +113,14 @@ func (f *filed) decision() *finding.Decision {
 const firstEntryVersion = 1 << 20
 
 // An entry's version goes up by two with its revision's number, and by one once a timeline has taken it in.
-func (f *filed) version(folded bool) int64 {
+func (f *storedEntry) version(folded bool) int64 {
 	if folded {
 		return firstEntryVersion + 2*f.Seq + 1
 	}
 	return firstEntryVersion + 2*f.Seq
 }
 
-func (f *filed) write(folded bool) store.Write {
-	f.ready()
+func (f *storedEntry) write(folded bool) store.Write {
+	f.encoded()
 	return store.Write{Item: store.Item{Key: f.key, Version: f.version(folded), Body: f.body, Indexed: f.indexed}, If: store.IfHigher}
 }

@@ -13,13 +13,13 @@ import (
 
 // arrival is an entry that no timeline has taken in, with the alert of the one that it replaces.
 type arrival struct {
-	*filed
+	*storedEntry
 	replaces *finding.Alert
 }
 
-// settle takes entries and new evidence into one resource's history, and commits them with the findings and
+// refold takes entries and new evidence into one resource's history, and commits them with the findings and
 // alerts that follow. It fails with ErrConflict if another writer moved the head.
-func (l *Ledger) settle(ctx context.Context, news *history) (Receipt, error) {
+func (l *Ledger) refold(ctx context.Context, news *history) (Receipt, error) {
 	h := news.head
 	arrivals, err := l.arrivals(ctx, news.entries)
 	if err != nil || len(arrivals) == 0 && h.Value.Stale == "" && news.evidence == "" {
@@ -52,7 +52,7 @@ func (l *Ledger) settle(ctx context.Context, news *history) (Receipt, error) {
 		}
 		return l.publish(ctx, h, fold, arrivals)
 	}
-	// The mark sends quiet writers here too: see fileQuietly. Marking twice would only undo
+	// The mark sends here the writers that would only have appended: see appendUnaffecting. Marking twice would only undo
 	// the work of the writer that is ahead.
 	if marked.Stale != from || marked.First != h.Value.First {
 		if err := l.commit(ctx, &h); err != nil {
@@ -67,19 +67,19 @@ func (l *Ledger) settle(ctx context.Context, news *history) (Receipt, error) {
 }
 
 // arrivals picks the entries that are news, in position order.
-func (l *Ledger) arrivals(ctx context.Context, entries []*filed) ([]arrival, error) {
+func (l *Ledger) arrivals(ctx context.Context, entries []*storedEntry) ([]arrival, error) {
 	keys := make([]store.Key, len(entries))
 	for i, f := range entries {
-		keys[i] = f.ready().key
+		keys[i] = f.encoded().key
 	}
-	olds, err := store.ReadAll[filed](ctx, l.Store, keys)
+	olds, err := store.ReadAll[storedEntry](ctx, l.Store, keys)
 	if err != nil {
 		return nil, err
 	}
 	var news []arrival
 	for i, f := range entries {
 		if old := olds[keys[i]]; old.Version < f.version(true) {
-			news = append(news, arrival{filed: f, replaces: old.Value.Alert()})
+			news = append(news, arrival{storedEntry: f, replaces: old.Value.Alert()})
 		}
 	}
 	slices.SortFunc(news, func(a, b arrival) int { return cmp.Compare(a.Position, b.Position) })

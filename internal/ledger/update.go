@@ -32,7 +32,7 @@ func (l *Ledger) refiles(ctx context.Context, u Update) (bool, error) {
 		keys[i] = entries[i].key
 	}
 	stored, err := l.Store.Get(ctx, keys...)
-	return len(entries) == len(u.Previous.Entries) && !slices.ContainsFunc(entries, func(f filed) bool {
+	return len(entries) == len(u.Previous.Entries) && !slices.ContainsFunc(entries, func(f storedEntry) bool {
 		item, found := stored[f.key]
 		return !found || item.Version >= firstEntryVersion && !bytes.Equal(item.Body, f.body)
 	}), err
@@ -51,7 +51,7 @@ func sameChange(a, b judge.Change) bool {
 }
 
 // digestOf stands for all that a verdict leads to besides its Change, given its entries as a first revision files them.
-func digestOf(j *judge.Verdict, entries []filed) string {
+func digestOf(j *judge.Verdict, entries []storedEntry) string {
 	covered := make([]byte, 0, 2048)
 	for i := range entries {
 		covered = append(covered, entries[i].body...)
@@ -76,7 +76,7 @@ type draft struct {
 	outcome  Outcome
 	revision *Revision
 	write    store.Write // of the revision, unless the outcome is Repeated
-	entries  []filed
+	entries  []storedEntry
 }
 
 func (l *Ledger) draft(ctx context.Context, u Update) (draft, error) {
@@ -87,7 +87,7 @@ func (l *Ledger) draft(ctx context.Context, u Update) (draft, error) {
 	d := draft{verdict: u.Verdict, outcome: Added, entries: entriesOf(u.Verdict, 1)}
 	r := &Revision{Format: store.Format, Seq: 1, RecordedAt: l.Now().UTC(), Change: u.Change, Observation: u.Observation, Digest: digestOf(u.Verdict, d.entries)}
 	for i := range d.entries {
-		r.Entries = append(r.Entries, filing{d.entries[i].Subject, d.entries[i].Position})
+		r.Entries = append(r.Entries, entryPlace{d.entries[i].Subject, d.entries[i].Position})
 	}
 	switch last := u.Previous; {
 	case last == nil:

@@ -48,16 +48,16 @@ func Steps(entries []*Entry) iter.Seq[[]*Entry] {
 	}
 }
 
-// Folder takes the steps of one resource's history into a timeline, and keeps that small, so that a change
+// BoundedFold takes the steps of one resource's history into a timeline, and keeps that small, so that a change
 // costs the same however many came before. It puts off the changes that come while the timeline is idle,
 // so that the timeline need not be stored again for each of them.
-type Folder struct {
+type BoundedFold struct {
 	Timeline Timeline
 	putOff   []*Entry
 }
 
 // Add takes the next step, and gives the episode that it bore on, if any.
-func (f *Folder) Add(step []*Entry) *Episode {
+func (f *BoundedFold) Add(step []*Entry) *Episode {
 	if f.Timeline.Idle() {
 		if !slices.ContainsFunc(step, func(e *Entry) bool { return e.Alert() != nil }) {
 			if step[0].Informs() {
@@ -70,14 +70,14 @@ func (f *Folder) Add(step []*Entry) *Episode {
 	return f.take(step)
 }
 
-func (f *Folder) take(step []*Entry) (episode *Episode) {
+func (f *BoundedFold) take(step []*Entry) (episode *Episode) {
 	f.Timeline, episode = f.Timeline.Add(step)
 	f.Timeline.Settings.bound()
 	return episode
 }
 
 // lookBack takes in the latest of the changes that were put off.
-func (f *Folder) lookBack(from time.Time) {
+func (f *BoundedFold) lookBack(from time.Time) {
 	recent := slices.DeleteFunc(f.putOff, func(e *Entry) bool { return e.Time.Before(from.Add(-LookbackPeriod)) })
 	if over := len(recent) - MaxLookback; over > 0 {
 		f.Timeline.Settings.Forgotten, recent = recent[over-1].Time, recent[over:]
