@@ -3,6 +3,7 @@ package finding
 import (
 	"cmp"
 	"slices"
+	"time"
 
 	"github.com/driftledger/driftledger/internal/change/edit"
 	"github.com/driftledger/driftledger/internal/change/target"
@@ -268,10 +269,14 @@ func (ss *Settings) wantedBefore(c call) Wanted {
 		return s.Wanted
 	}
 	var wanted Wanted
-	if c.Expected != nil {
-		wanted = c.Expected.Wanted
+	var read time.Time // when the state that gave wanted may have read the setting
+	if x := c.Expected; x != nil {
+		wanted, read = x.Wanted, x.Wanted.Since
+		if x.Intent.Treatment == setting.LeftToAWS { // no code vouches for it, so it may be drift that has since been undone
+			read = read.Add(-UsualApply)
+		}
 	}
-	if s != nil && !s.Wanted.Since.IsZero() && (wanted.Value == setting.Unknown || !wanted.Since.After(s.Wanted.Since)) {
+	if s != nil && !s.Wanted.Since.IsZero() && (wanted.Value == setting.Unknown || !read.After(s.Wanted.Since)) {
 		wanted = s.Wanted
 	}
 	if wanted.Since.IsZero() { // no state gave it: the call itself shows it
