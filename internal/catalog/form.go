@@ -32,7 +32,8 @@ func overrideForm(expression string) form {
 // cutVariable cuts a template around its first variable.
 func cutVariable(template string) (before, variable, after string, found bool) {
 	before, after, _ = strings.Cut(template, "{")
-	if variable, after, found = strings.Cut(after, "}"); !found {
+	variable, after, found = strings.Cut(after, "}")
+	if !found {
 		return template, "", "", false
 	}
 	return before, variable, after, true
@@ -70,7 +71,8 @@ func (f *form) read(k *Kind, resource string) (name, within string, ok bool) {
 		value := resource[strings.LastIndexAny(before, "/:")+1 : end]
 		switch {
 		case variable == f.name && strings.HasSuffix(variable, "WithPath"):
-			if name = value[strings.LastIndexByte(value, '/')+1:]; name == "" {
+			name = value[strings.LastIndexByte(value, '/')+1:]
+			if name == "" {
 				return "", "", false
 			}
 		case variable == f.name:

@@ -56,7 +56,8 @@ func (in *Inputs) Steers(input string) bool {
 // "parameter" and "[max_connections]" for "parameters[max_connections]". It never looks inside a list of blocks.
 func (in *Inputs) Argument(input string) (a Argument, rest string, ok bool) {
 	for path := input; path != ""; path = parent(path) {
-		if a, ok = in.find(path); !ok {
+		a, ok = in.find(path)
+		if !ok {
 			continue
 		}
 		rest = input[len(path):]

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"github.com/driftledger/driftledger/internal/base/input"
 )
 
 // The tables that are written, not generated. Each explains its own format.
@@ -75,7 +77,8 @@ func parseRules(tables ...string) rules {
 func cutRow(text string) (row, rest string) {
 	rest = text
 	for {
-		if _, rest, _ = strings.Cut(rest, "\n"); !strings.HasPrefix(rest, "  ") {
+		_, rest, _ = strings.Cut(rest, "\n")
+		if !strings.HasPrefix(rest, "  ") {
 			return text[:len(text)-len(rest)], rest
 		}
 	}
@@ -120,24 +123,5 @@ func (r *rule) selects(prefix, name string) bool {
 }
 
 func (s selector) selects(prefix, name string) bool {
-	return (s.prefix == "*" || s.prefix == prefix) && matchGlob(s.glob, name)
-}
-
-// matchGlob knows only *, which also matches a slash.
-func matchGlob(glob, name string) bool {
-	head, glob, wild := strings.Cut(glob, "*")
-	name, ok := strings.CutPrefix(name, head)
-	if !ok || !wild {
-		return ok && name == ""
-	}
-	for {
-		part, rest, more := strings.Cut(glob, "*")
-		if !more {
-			return strings.HasSuffix(name, part)
-		}
-		if _, name, ok = strings.Cut(name, part); !ok {
-			return false
-		}
-		glob = rest
-	}
+	return (s.prefix == "*" || s.prefix == prefix) && input.Match(s.glob, name)
 }

@@ -10,6 +10,8 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
+
+	"github.com/driftledger/driftledger/internal/base/input"
 )
 
 const dateHelp = `A DATE is a UTC day (2026-12-01, today, yesterday, or 7d for seven days ago), an
@@ -83,11 +85,11 @@ func (d *day) Set(text string) error {
 	}
 	d.ago = false
 	spaced := strings.Join(strings.FieldsFunc(text, func(r rune) bool { return strings.ContainsRune("-/., ", r) }), " ")
-	if start, ok := parseAny(spaced, "2006 1 2", "20060102", "2 Jan 2006", "2 January 2006", "Jan 2 2006", "January 2 2006"); ok {
+	if start, end, err := input.ParseTime(spaced); err == nil && start.Before(end) {
 		d.span(start, 0, 1)
 		return nil
 	}
-	if start, ok := parseAny(spaced, "2006 1", "1 2006", "Jan 2006", "January 2006"); ok {
+	if start, end, ok := input.ParseTimeAs(spaced, "2006 1", "1 2006", "Jan 2006", "January 2006"); ok && start.Before(end) {
 		d.span(start, 1, 0)
 		return nil
 	}
@@ -99,8 +101,8 @@ func (d *day) Set(text string) error {
 			return errors.Join(yearErr, err, d.setNumbered(year, m[pattern.SubexpIndex("unit")], n))
 		}
 	}
-	if _, ok := parseAny(spaced, "2 1 2006", "1 2 2006"); ok {
-		return errors.New("day and month can be mistaken for each other; put the year first, as in 2026-12-01")
+	if _, _, ok := input.ParseTimeAs(spaced, "2 1 2006", "1 2 2006"); ok {
+		return input.ErrDayOrMonth
 	}
 	return errors.New("use a UTC day such as 2026-12-01, today, yesterday or 7d (days ago), or 2026-W49, 2026-12 or 2026-Q4")
 }
@@ -122,15 +124,6 @@ func (d *day) setNumbered(year int, unit string, n int) error {
 	}
 	d.span(monday, 0, 7)
 	return nil
-}
-
-func parseAny(text string, layouts ...string) (time.Time, bool) {
-	for _, layout := range layouts {
-		if t, err := time.Parse(layout, text); err == nil {
-			return t, true
-		}
-	}
-	return time.Time{}, false
 }
 
 func daysAgo(text string) (int, bool) {

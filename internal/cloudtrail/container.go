@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+
+	"github.com/driftledger/driftledger/internal/base/memo"
 )
 
 // maxEnvelopes is well above the three that an event in SNS in SQS has.
@@ -12,14 +14,17 @@ const maxEnvelopes = 8
 
 var errTooWrapped = errors.New("too many envelopes are nested in each other")
 
+// unquotedNames holds copies of sources and names, since a Skip may keep what it is given.
+var unquotedNames memo.Table[string]
+
 // take handles a whole object that is valid JSON.
 func (s *scanner) take(h *header, object string) {
-	source, name := s.calls.of(h.source, unquote), s.calls.of(h.name, unquote)
+	source, name := unquotedNames.Get(h.source, unquote), unquotedNames.Get(h.name, unquote)
 	switch {
 	case h.noCalls:
 	case isCall(source, name):
 		s.found++
-		if readOnly, said := h.saysReadOnly(); said && h.isSound(len(object)) && s.reader.skips(source, name, readOnly) {
+		if readOnly, said := h.saysReadOnly(); said && h.isSound(object) && s.reader.skips(source, name, readOnly) {
 			return
 		}
 		if record, err := parseRecord(object); err != nil {

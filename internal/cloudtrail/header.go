@@ -3,15 +3,16 @@ package cloudtrail
 import (
 	"cmp"
 	"strings"
+
+	"github.com/driftledger/driftledger/internal/base/input"
 )
 
 // header is what one pass over an object's own members shows: enough to tell a record from its containers,
-// and to put it to a Skip, without parsing either. Its strings are raw JSON, borrowed from the scanner's window.
+// and to put it to a Skip, without parsing either. Its strings are raw JSON, valid until the scanner's window moves.
 type header struct {
 	source, name, time, readOnly string
 
 	list    bool   // the pass stopped just inside a list of records, which may be of any length
-	deep    bool   // it nests deeper than a record may
 	noCalls bool   // a digest, an Insight or an aggregate
 	message string // an envelope's content: an object, or JSON in a string
 	data    string // an envelope's content as base64
@@ -25,52 +26,31 @@ func isListName(name string) bool {
 	return false
 }
 
-// read checks the object with which a text starts, and gives the index at which it stopped, or broken.
-func (h *header) read(text string, callers *callers) int {
+// read checks the object with which a text starts, and gives the index at which it stopped.
+func (h *header) read(d *decoder, text string) (end int, err error) {
 	*h = header{}
-	i := skipSpace(text, 1)
-	if at(text, i) == '}' {
-		return i + 1
+	d.start(text)
+	if _, err := d.ReadToken(); err != nil {
+		return 0, err
 	}
-	for {
-		nameEnd, escaped := scanString(text, i)
-		start := nameEnd + 1
-		if !isTight(text, nameEnd, ':') {
-			if start = skipMark(text, nameEnd, ':'); start == broken {
-				return broken
-			}
+	for d.PeekKind() != '}' {
+		name, err := d.raw()
+		if err != nil {
+			return 0, err
 		}
-		name := text[i+1 : nameEnd-1] // only compared, so it need not be valid UTF-8
-		if escaped {
-			name = unquote(text[i:nameEnd])
+		name = unquote(name)
+		h.list = d.PeekKind() == '[' && isListName(name)
+		if h.list {
+			break
 		}
-		if h.list = at(text, start) == '[' && isListName(name); h.list {
-			return start + 1
+		value, err := d.raw()
+		if err != nil {
+			return 0, err
 		}
-		var end int
-		switch {
-		case at(text, start) == '"': // as most are
-			end = skipString(text, start)
-		case name == "userIdentity":
-			end = callers.skip(text, start)
-		default:
-			end = skipValue(text, start, MaxDepth-1)
-		}
-		if end == broken {
-			end, h.deep = skipValue(text, start, maxNesting-1), true
-		}
-		if end == broken {
-			return broken
-		}
-		h.note(name, text[start:end])
-		if isTight(text, end, ',') {
-			i = end + 1
-		} else if i = skipSpace(text, end); at(text, i) == '}' {
-			return i + 1
-		} else {
-			i = skipMark(text, i, ',')
-		}
+		h.note(name, value)
 	}
+	_, err = d.ReadToken() // the end of the object, or the start of the list
+	return d.offset(), err
 }
 
 func (h *header) note(name, value string) {
@@ -104,9 +84,9 @@ func (h *header) saysReadOnly() (readOnly, said bool) {
 	return readFlag(cmp.Or(unquote(h.readOnly), h.readOnly))
 }
 
-// isSound reports whether Parse would accept a record of this size, so that skipping it hides no problem.
-func (h *header) isSound(size int) bool {
-	if size > MaxSize || len(h.time) > maxField || h.deep {
+// isSound reports whether Parse would accept the record, so that skipping it hides no problem.
+func (h *header) isSound(record string) bool {
+	if len(record) > MaxSize || len(h.time) > maxField || input.TooDeep(record, MaxDepth) {
 		return false
 	}
 	_, err := parseTime(strings.Trim(h.time, `"`))

@@ -9,7 +9,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 )
 
-// node is a JSON value that redaction can edit in place. Its strings are borrowed from the text that was parsed.
+// node is a JSON value that redaction can edit in place. Its strings share the memory of the text that was parsed.
 type node struct {
 	name string // of the member, if the parent is an object
 	text string // a string's content, or the spelling of any other scalar
@@ -30,7 +30,7 @@ func (n *node) get(name string) *node {
 	return &absent
 }
 
-// field spells a string or a number, up to the limit on a field. The result is still borrowed.
+// field spells a string or a number, up to the limit on a field. The result still shares that memory.
 func (n *node) field() string {
 	if n.kind != '"' && n.kind != '0' {
 		return ""
@@ -102,7 +102,7 @@ func unquote(raw string) string {
 		return raw[1 : len(raw)-1]
 	}
 	text, _ := jsontext.AppendUnquote(nil, raw) // only reports the invalid UTF-8 that it replaced
-	return borrow(text)
+	return asString(text)
 }
 
 func appendQuoted(out []byte, text string) []byte {

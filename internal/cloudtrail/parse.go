@@ -31,7 +31,7 @@ var (
 
 // Parse reads one bare record. Like every record that this package hands out, it is already redacted.
 // It needs a source, a name and a time; any other field of an unexpected type is left empty.
-func Parse(data []byte) (*Record, error) { return parseRecord(borrow(data)) }
+func Parse(data []byte) (*Record, error) { return parseRecord(asString(data)) }
 
 func parseRecord(text string) (*Record, error) {
 	p := newParser()
@@ -48,7 +48,7 @@ func parseRecord(text string) (*Record, error) {
 func ParseEvent(data []byte) (*Record, error) {
 	p := newParser()
 	defer p.release()
-	event, err := p.parse(borrow(data))
+	event, err := p.parse(asString(data))
 	if err != nil {
 		return nil, err
 	}
@@ -67,12 +67,9 @@ func isCall(source, name string) bool {
 	return source != "" && name != "" && !strings.Contains(source, ":")
 }
 
-// parser is the memory that making a record takes, and what it has learnt from earlier ones.
+// parser is the memory that making a record takes.
 type parser struct {
-	trees
-	interner
-	names   recent[memberName]
-	agents  recent[string] // scrubbed
+	treeBuilder
 	scratch []byte
 }
 
@@ -88,35 +85,33 @@ func (p *parser) release() {
 	spareParsers.Put(p)
 }
 
-// common copies a field that many records have in common.
-func (p *parser) common(n *node) string { return p.intern(n.field()) }
-
 func (p *parser) record(n *node) (*Record, error) {
-	r := &Record{Source: p.common(n.get("eventSource")), Name: p.common(n.get("eventName"))}
+	r := &Record{Source: n.get("eventSource").string(), Name: n.get("eventName").string()}
 	if !isCall(r.Source, r.Name) {
 		return nil, errNoCall
 	}
 	var err error
-	if r.Time, err = parseTime(n.get("eventTime").field()); err != nil {
+	r.Time, err = parseTime(n.get("eventTime").field())
+	if err != nil {
 		return nil, err
 	}
 	r.ID = cmp.Or(n.get("eventID").string(), n.get("eventId").string())
 	r.SharedID = n.get("sharedEventID").string()
-	r.Type = p.common(n.get("eventType"))
-	r.Category = p.common(n.get("eventCategory"))
-	r.Region = p.common(n.get("awsRegion"))
-	r.Recipient = p.accountID(n.get("recipientAccountId"))
-	r.SourceIP = p.common(n.get("sourceIPAddress"))
+	r.Type = n.get("eventType").string()
+	r.Category = n.get("eventCategory").string()
+	r.Region = n.get("awsRegion").string()
+	r.Recipient = accountID(n.get("recipientAccountId"))
+	r.SourceIP = n.get("sourceIPAddress").string()
 	r.FromConsole = isTrue(n.get("sessionCredentialFromConsole").text)
-	r.ErrorCode = p.common(n.get("errorCode"))
-	r.Resources = p.resources(n.get("resources"))
+	r.ErrorCode = n.get("errorCode").string()
+	r.Resources = newResources(n.get("resources"))
 	r.Addendum = newAddendum(n.get("addendum"))
 	if readOnly, said := readFlag(n.get("readOnly").text); said {
 		r.ReadOnly = new(readOnly)
 	}
 
 	redact := newRedactor(p, r.Source, r.Name)
-	r.Identity = p.identity(n.get("userIdentity"), redact)
+	r.Identity = newIdentity(n.get("userIdentity"), redact)
 	r.Request = redact.value(n.get("requestParameters"))
 	r.Response = redact.value(n.get("responseElements"))
 	r.ServiceDetails = redact.value(n.get("serviceEventDetails"))
@@ -130,33 +125,33 @@ func (p *parser) record(n *node) (*Record, error) {
 	return r, nil
 }
 
-func (p *parser) identity(n *node, redact *redactor) Identity {
+func newIdentity(n *node, redact *redactor) Identity {
 	behalf, scope, session := n.get("onBehalfOf"), n.get("inScopeOf"), n.get("sessionContext")
 	issuer, attributes := session.get("sessionIssuer"), session.get("attributes")
 	id := Identity{
-		Type:        p.common(n.get("type")),
-		PrincipalID: p.common(n.get("principalId")),
-		ARN:         p.common(n.get("arn")),
-		Account:     p.accountID(n.get("accountId")),
-		AccessKeyID: p.common(n.get("accessKeyId")),
-		UserName:    p.common(n.get("userName")),
-		InvokedBy:   p.common(n.get("invokedBy")),
-		Provider:    p.common(n.get("identityProvider")),
-		OnBehalfOf:  OnBehalfOf{UserID: p.common(behalf.get("userId")), Subject: p.common(behalf.get("subject"))},
-		InScopeOf:   InScopeOf{IssuerType: p.common(scope.get("issuerType")), IssuedTo: p.common(scope.get("credentialsIssuedTo"))},
+		Type:        n.get("type").string(),
+		PrincipalID: n.get("principalId").string(),
+		ARN:         n.get("arn").string(),
+		Account:     accountID(n.get("accountId")),
+		AccessKeyID: n.get("accessKeyId").string(),
+		UserName:    n.get("userName").string(),
+		InvokedBy:   n.get("invokedBy").string(),
+		Provider:    n.get("identityProvider").string(),
+		OnBehalfOf:  OnBehalfOf{UserID: behalf.get("userId").string(), Subject: behalf.get("subject").string()},
+		InScopeOf:   InScopeOf{IssuerType: scope.get("issuerType").string(), IssuedTo: scope.get("credentialsIssuedTo").string()},
 		SessionContext: SessionContext{
 			Issuer: SessionIssuer{
-				Type:     p.common(issuer.get("type")),
-				ARN:      p.common(issuer.get("arn")),
-				Account:  p.accountID(issuer.get("accountId")),
-				UserName: p.common(issuer.get("userName")),
+				Type:     issuer.get("type").string(),
+				ARN:      issuer.get("arn").string(),
+				Account:  accountID(issuer.get("accountId")),
+				UserName: issuer.get("userName").string(),
 			},
 			Attributes: SessionAttributes{
-				CreationDate: p.common(attributes.get("creationDate")),
+				CreationDate: attributes.get("creationDate").string(),
 				MFA:          isTrue(attributes.get("mfaAuthenticated").text),
 			},
-			SourceIdentity:  p.common(session.get("sourceIdentity")),
-			EC2RoleDelivery: p.common(session.get("ec2RoleDelivery")),
+			SourceIdentity:  session.get("sourceIdentity").string(),
+			EC2RoleDelivery: session.get("ec2RoleDelivery").string(),
 			AssumedRoot:     isTrue(session.get("assumedRoot").text),
 		},
 	}
@@ -167,13 +162,13 @@ func (p *parser) identity(n *node, redact *redactor) Identity {
 	return id
 }
 
-func (p *parser) resources(list *node) []Resource {
+func newResources(list *node) []Resource {
 	var resources []Resource
 	for _, n := range list.kids {
 		resource := Resource{
 			ARN:     cmp.Or(n.get("ARN").string(), n.get("arn").string()),
-			Account: p.accountID(n.get("accountId")),
-			Type:    p.common(n.get("type")),
+			Account: accountID(n.get("accountId")),
+			Type:    n.get("type").string(),
 		}
 		if resource != (Resource{}) {
 			resources = append(resources, resource)
@@ -191,12 +186,12 @@ func newAddendum(n *node) Addendum {
 }
 
 // accountID restores the leading zeros of an account that some tool has turned into a number.
-func (p *parser) accountID(n *node) string {
+func accountID(n *node) string {
 	const digits = 12
 	if n.kind == '0' && len(n.text) < digits {
 		return strings.Repeat("0", digits-len(n.text)) + n.text
 	}
-	return p.common(n)
+	return n.string()
 }
 
 // isTrue reads a flag, which CloudTrail writes as a boolean in some fields and as a string in others.

@@ -25,7 +25,7 @@ func (r *Reader) Records(in io.Reader) iter.Seq2[*Record, error] {
 			yield(nil, err)
 			return
 		}
-		j := &job{reader: r, yield: yield, repeats: &b.repeats}
+		j := &job{reader: r, yield: yield}
 		if sheet, ok := findSheet(text); ok {
 			sheet.read(text, j)
 			return
@@ -41,7 +41,7 @@ type job struct {
 	yield   func(*Record, error) bool
 	stopped bool // the consumer wants no more
 	found   int  // records so far, skipped ones included
-	*repeats
+	decoder decoder
 }
 
 func (j *job) emit(record *Record, err error) {

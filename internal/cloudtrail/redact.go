@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/driftledger/driftledger/internal/base/memo"
 )
 
 // Redacted stands in a record where a secret was.
@@ -48,6 +50,12 @@ const (
 	maxEmbedding = 4
 	// minEcho is the length below which a hidden value is too common a word to look for in a message.
 	minEcho = 6
+)
+
+// Trails repeat the same few agents and names, so each is worked out once.
+var (
+	scrubbedAgents memo.Table[string]
+	memberNames    memo.Table[memberName]
 )
 
 // redactor removes one record's secrets.
@@ -97,13 +105,13 @@ func (r *redactor) agent(n *node) string {
 	if n.kind != '"' {
 		return n.string()
 	}
-	return r.parser.agents.of(n.text, func(text string) string { return strings.Clone(scrubField(text)) })
+	return scrubbedAgents.Get(n.text, func(text string) string { return strings.Clone(scrubField(text)) })
 }
 
 func scrubField(text string) string { return clip(scrub(text), maxField) }
 
 func (r *redactor) name(member *node) memberName {
-	return r.parser.names.of(member.name, newMemberName)
+	return memberNames.Get(member.name, newMemberName)
 }
 
 func (r *redactor) walk(n *node, how treatment) {

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"io"
 	"strings"
+
+	"github.com/driftledger/driftledger/internal/base/input"
 )
 
 const space = " \t\r\n"
@@ -93,7 +95,7 @@ func (s *scanner) enter(size int, closers string) {
 
 func (s *scanner) object() {
 	var head header
-	size, ok := s.decode(func(text string) int { return head.read(text, &s.callers) })
+	size, ok := s.decode(func(text string) (int, error) { return head.read(&s.decoder, text) })
 	switch {
 	case !ok:
 	case head.list && s.lost:
@@ -110,7 +112,7 @@ func (s *scanner) object() {
 
 // member takes what follows a container's list, such as a paging token.
 func (s *scanner) member() {
-	size, ok := s.decode(firstValue)
+	size, ok := s.decode(s.decoder.firstValue)
 	if !ok {
 		return
 	}
@@ -119,35 +121,31 @@ func (s *scanner) member() {
 	if next, ok := s.skip(space + ":"); !ok || list && next == '[' {
 		return
 	}
-	if size, ok = s.decode(firstValue); ok {
+	size, ok = s.decode(s.decoder.firstValue)
+	if ok {
 		s.pos += size
 	}
 }
 
 // quoted takes a string where a record was expected, as a query for CloudTrailEvent prints.
 func (s *scanner) quoted() {
-	if size, ok := s.decode(firstValue); ok {
+	if size, ok := s.decode(s.decoder.firstValue); ok {
 		s.message(s.unread()[:size])
 		s.pos += size
 	}
 }
 
-func firstValue(text string) (end int) { return skipValue(text, 0, maxNesting) }
-
 // decode runs read on the unread bytes, again with more of them if it reaches their end, and says how many it took.
-func (s *scanner) decode(read func(text string) (end int)) (size int, ok bool) {
+func (s *scanner) decode(read func(text string) (end int, err error)) (size int, ok bool) {
 	for {
-		if size = read(s.unread()); size != broken {
+		size, err := read(s.unread())
+		if err == nil {
 			if size == len(s.unread()) && s.more() { // a number may go on
 				continue
 			}
 			return size, true
 		}
-		// Near the window's end the likely cause is that end, which is quicker to move than to blame.
-		if len(s.unread()) < firstWindow/4 && s.more() {
-			continue
-		}
-		reached, cause := explain(s.unread())
+		reached, cause := explain(s.unread(), err)
 		if errors.Is(cause, errCutShort) {
 			if s.more() {
 				continue
@@ -158,7 +156,7 @@ func (s *scanner) decode(read func(text string) (end int)) (size int, ok bool) {
 				s.lost = true // run reports the real cause
 			}
 		}
-		if tooDeep(s.unread()[:reached]) {
+		if input.TooDeep(s.unread()[:reached], MaxDepth) {
 			cause = ErrTooDeep
 		}
 		s.fail(cause, reached)
@@ -172,7 +170,8 @@ func (s *scanner) fail(err error, size int) {
 	s.lost, s.damaged = true, true
 	// A value that was cut short may have swallowed good records, so the search covers it again,
 	// but only while that keeps the work in proportion to the input.
-	if s.wasted += int64(size); errors.Is(err, ErrTooDeep) || s.wasted > maxWindow+4*s.offset() {
+	s.wasted += int64(size)
+	if errors.Is(err, ErrTooDeep) || s.wasted > maxWindow+4*s.offset() {
 		s.pos += max(size, 1)
 	} else {
 		s.pos++

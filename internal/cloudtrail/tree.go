@@ -1,6 +1,7 @@
 package cloudtrail
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -15,117 +16,96 @@ const (
 	slabNodes = 512
 )
 
-// trees parses JSON into nodes, which are valid until it is reset.
-type trees struct {
-	source   string
-	verbatim bool   // no string in the source needs decoding
-	tooDeep  bool   // that is why the source was refused
-	pending  []node // the values still open, each followed by its children so far
-	slab     []node // holds the children of values that have closed
+// treeBuilder parses JSON into nodes, which are valid until it is reset.
+type treeBuilder struct {
+	decoder decoder
+	pending []node // the values still open, each followed by its children so far
+	slab    []node // holds the children of values that have closed
 }
 
-func (t *trees) reset() {
-	t.source, t.slab = "", t.slab[:0]
+func (t *treeBuilder) reset() {
+	t.decoder.start("")
+	t.slab = t.slab[:0]
 	if cap(t.pending) > slabNodes {
 		t.pending = nil
 	}
 }
 
 // parse reads a record or its envelope, and says what is wrong with any other text.
-func (t *trees) parse(text string) (node, error) {
+func (t *treeBuilder) parse(text string) (node, error) {
 	if len(text) > MaxSize {
 		return node{}, ErrTooLarge
 	}
-	root, end := t.first(text, MaxDepth)
-	switch {
-	case t.tooDeep:
-		return node{}, ErrTooDeep
-	case end == broken:
-		_, err := explain(text)
-		return node{}, err
-	case !endsAt(text, end):
-		return node{}, fmt.Errorf("%w: more text follows the value", errSyntax)
+	root, err := t.whole(text, MaxDepth)
+	if err != nil && !errors.Is(err, ErrTooDeep) && !errors.Is(err, errSyntax) {
+		_, err = explain(text, err)
 	}
-	return root, nil
+	return root, err
 }
 
 // try reads a text if it is exactly one value that nests no deeper than levels.
-func (t *trees) try(text string, levels int) (node, bool) {
-	root, end := t.first(text, levels)
-	return root, endsAt(text, end)
+func (t *treeBuilder) try(text string, levels int) (node, bool) {
+	root, err := t.whole(text, levels)
+	return root, err == nil
 }
 
-func endsAt(text string, end int) bool { return end != broken && strings.TrimSpace(text[end:]) == "" }
-
-// first reads the first value of a text, and gives the index after it, or broken.
-func (t *trees) first(text string, levels int) (root node, end int) {
-	t.source, t.verbatim, t.tooDeep, t.pending = text, verbatim(text), false, t.pending[:0]
+// whole reads a text that is exactly one value. Its error may quote the text.
+func (t *treeBuilder) whole(text string, levels int) (node, error) {
+	t.decoder.start(text)
+	t.pending = t.pending[:0]
 	if len(text) > usualSize { // growing a list of a million values step by step would take several times its size
 		t.pending = slices.Grow(t.pending, strings.Count(text, ",")+MaxDepth)
 	}
-	if end = t.value("", skipSpace(text, 0), levels); end == broken {
-		return node{}, broken
+	if err := t.value("", levels); err != nil {
+		return node{}, err
 	}
-	return t.pending[0], end
+	if strings.TrimSpace(text[t.decoder.offset():]) != "" {
+		return node{}, fmt.Errorf("%w: more text follows the value", errSyntax)
+	}
+	return t.pending[0], nil
 }
 
-// value adds the value at i to the pending nodes.
-func (t *trees) value(name string, i, levels int) (end int) {
-	kind := jsontext.Kind(at(t.source, i))
-	var text string
-	switch kind {
-	case '{', '[':
-		return t.container(name, i, levels)
-	case '"':
-		text, end = t.string(i)
-	default:
-		if end = skipScalar(t.source, i); end == broken {
-			return broken
-		}
-		if text = t.source[i:end]; kind != 't' && kind != 'f' && kind != 'n' {
-			kind = '0'
-		}
+// value adds the next value to the pending nodes.
+func (t *treeBuilder) value(name string, levels int) error {
+	kind := t.decoder.PeekKind()
+	if kind == '{' || kind == '[' {
+		return t.container(name, kind, levels)
+	}
+	text, err := t.decoder.raw()
+	if kind == '"' {
+		text = unquote(text)
 	}
 	t.pending = append(t.pending, node{name: name, text: text, kind: kind})
-	return end
+	return err
 }
 
-func (t *trees) string(i int) (content string, end int) {
-	switch end = skipString(t.source, i); {
-	case end == broken:
-		return "", broken
-	case t.verbatim:
-		return t.source[i+1 : end-1], end
+func (t *treeBuilder) container(name string, kind jsontext.Kind, levels int) error {
+	if levels == 0 {
+		return ErrTooDeep
 	}
-	return unquote(t.source[i:end]), end
-}
-
-func (t *trees) container(name string, i, levels int) (end int) {
-	if t.tooDeep = levels == 0; t.tooDeep {
-		return broken
-	}
-	text, opener, self := t.source, t.source[i], len(t.pending)
-	t.pending = append(t.pending, node{name: name, kind: jsontext.Kind(opener)})
-	for i = skipSpace(text, i+1); at(text, i) != closerOf(opener); i = skipSpace(text, i) {
-		if len(t.pending) > self+1 {
-			i = skipMark(text, i, ',')
-		}
+	d, self := &t.decoder, len(t.pending)
+	t.pending = append(t.pending, node{name: name, kind: kind})
+	_, err := d.ReadToken()
+	for err == nil && d.PeekKind() != '}' && d.PeekKind() != ']' {
 		var member string
-		if opener == '{' {
-			member, i = t.string(i)
-			i = skipMark(text, i, ':')
+		if kind == '{' {
+			member, err = d.raw()
 		}
-		if i = t.value(member, i, levels-1); i == broken {
-			return broken
+		if err == nil {
+			err = t.value(unquote(member), levels-1)
 		}
+	}
+	if err != nil {
+		return err
 	}
 	kids := t.takeFrom(self + 1)
 	t.pending[self].kids = kids
-	return i + 1
+	_, err = d.ReadToken()
+	return err
 }
 
 // takeFrom removes the last of the pending nodes, and gives them a lasting place.
-func (t *trees) takeFrom(first int) []node {
+func (t *treeBuilder) takeFrom(first int) []node {
 	kids := t.pending[first:]
 	t.pending = t.pending[:first]
 	switch {

@@ -8,8 +8,8 @@ import (
 	"sync"
 
 	"github.com/klauspost/compress/gzip"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+
+	"github.com/driftledger/driftledger/internal/base/input"
 )
 
 // buffers is the memory that reading one input takes. It is reused, as it is larger than most trail files.
@@ -18,9 +18,8 @@ type buffers struct {
 		packed   *bufio.Reader
 		inflater gzip.Reader
 	}
-	text    *bufio.Reader
-	window  []byte
-	repeats repeats
+	text   *bufio.Reader
+	window []byte
 }
 
 var spareBuffers = sync.Pool{New: func() any {
@@ -47,7 +46,8 @@ func (b *buffers) unpack(in io.Reader) (*bufio.Reader, error) {
 		if err != nil && !errors.Is(err, io.EOF) {
 			return nil, readError(err)
 		}
-		if in = layer.packed; string(magic) != gzipMagic {
+		in = layer.packed
+		if string(magic) != gzipMagic {
 			break
 		}
 		if err := layer.inflater.Reset(layer.packed); err != nil {
@@ -55,7 +55,7 @@ func (b *buffers) unpack(in io.Reader) (*bufio.Reader, error) {
 		}
 		in = &layer.inflater
 	}
-	b.text.Reset(transform.NewReader(in, unicode.BOMOverride(transform.Nop)))
+	b.text.Reset(input.Text(in, input.Unlimited))
 	return b.text, nil
 }
 

@@ -17,7 +17,7 @@ type window struct {
 	source io.Reader
 	err    error // why there is no more to read
 	memory []byte
-	buf    string // what the memory holds, borrowed, and unread from pos
+	buf    string // what the memory holds, not a copy; it is unread from pos
 	pos    int
 	start  int64 // the stream's offset of buf[0]
 
@@ -54,7 +54,7 @@ func (w *window) more() bool {
 		n, w.err = w.source.Read(w.memory[filled:])
 		filled += n
 	}
-	w.buf = borrow(w.memory[:filled])
+	w.buf = asString(w.memory[:filled])
 	return len(w.buf) > len(unread)
 }
 

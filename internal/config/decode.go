@@ -44,7 +44,8 @@ func (d *decoder) afford(node ast.Node) bool {
 	if d.spent > maxExpanded || d.wrong.full() {
 		return false
 	}
-	if d.spent += valueCost + len(node.GetToken().Value); d.spent > maxExpanded {
+	d.spent += valueCost + len(node.GetToken().Value)
+	if d.spent > maxExpanded {
 		d.wrong.add(lineOf(node.GetToken()), "aliases expand past the limit of %d MiB", maxExpanded>>20)
 		return false
 	}

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/driftledger/driftledger/internal/base/input"
 )
 
 // breakGlassGrace is how long someone who broke the glass is left to work before a review is asked for.
@@ -49,7 +51,7 @@ func (c *Config) MayApprove(owner, person string) bool {
 	team, _ := c.Owner(owner)
 	person = strings.ToLower(strings.TrimSpace(person))
 	return person != "" && slices.ContainsFunc(slices.Concat(c.Approvers, team.Approvers), func(pattern string) bool {
-		return match(strings.ToLower(pattern), person)
+		return input.Match(strings.ToLower(pattern), person)
 	})
 }
 
@@ -101,6 +103,6 @@ func (c *Config) Deadline(level Level) time.Duration {
 
 // Zone is the time zone in which the digest's weeks begin.
 func (c *Config) Zone() *time.Location {
-	zone, _ := findZone(c.Digest.Timezone)
+	zone, _ := input.FindZone(c.Digest.Timezone)
 	return cmp.Or(zone, time.UTC)
 }

@@ -5,6 +5,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/driftledger/driftledger/internal/base/input"
 	"github.com/driftledger/driftledger/internal/config"
 )
 
@@ -14,7 +15,7 @@ func TestTimesAsPeopleWriteThem(t *testing.T) {
 		"2026-07-01T14:00:00Z", "2026-07-01t14:00:00.000z", "2026-07-01 14:00", "2026/7/1 14:00 utc", "2026-07-01 16:00 +02:00",
 		"2026-07-01T09:00-0500", "1 Jul 2026, 16:00 Europe/Berlin", "July 1, 2026 10:00 am america/new_york", "1-JUL-2026 2pm",
 	} {
-		if got, _, err := config.ParseTime(text); err != nil || !got.Equal(want) {
+		if got, _, err := input.ParseTime(text); err != nil || !got.Equal(want) {
 			t.Errorf("%q: got %v, %v", text, got, err)
 		}
 	}

@@ -3,6 +3,8 @@ package config
 import (
 	"fmt"
 	"strings"
+
+	"github.com/driftledger/driftledger/internal/base/input"
 )
 
 const (
@@ -35,10 +37,10 @@ func roleFix(pattern string) string {
 	partition, service, region, account, resource := parts[1], parts[2], parts[3], parts[4], parts[5]
 	fixed, _, starred := strings.Cut(resource, "*")
 	switch {
-	case !match(parts[0], "arn"), !match(service, "iam"), !match(region, ""),
+	case !input.Match(parts[0], "arn"), !input.Match(service, "iam"), !input.Match(region, ""),
 		!strings.HasPrefix(partition, "aws") && !strings.Contains(partition, "*"),
 		resource == "role/",
-		!strings.HasPrefix(resource, "role/") && (!starred || !match(fixed+"*", "role/")):
+		!strings.HasPrefix(resource, "role/") && (!starred || !input.Match(fixed+"*", "role/")):
 		return form
 	case !onlyOf(account, digits+"*") || len(account) != 12 && !strings.Contains(account, "*"):
 		return "its account must be 12 digits or *"

@@ -1,14 +1,16 @@
 package config
 
 import (
+	"bytes"
 	"crypto/sha256"
 	"encoding/hex"
+	"errors"
 	"fmt"
 	"strings"
 
 	"github.com/go-json-experiment/json"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+
+	"github.com/driftledger/driftledger/internal/base/input"
 )
 
 const (
@@ -42,17 +44,18 @@ func (f *File) At(path, message string) *Mistake {
 
 // ParseFile is Parse for a caller that has more to say about the file.
 func ParseFile(name string, data []byte) (*File, error) {
-	if len(data) > MaxSize {
+	decoded, err := input.ReadText(bytes.NewReader(data), MaxSize)
+	if errors.Is(err, input.ErrTooLarge) {
 		return nil, fmt.Errorf("%s: over the limit of %d MiB; one entry with captures can stand for many states", name, MaxSize>>20)
 	}
-	text, _, err := transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), data)
 	if err != nil {
 		return nil, fmt.Errorf("read %s as text: %w", name, err)
 	}
+	text := string(bytes.Runes(decoded)) // a byte that is not UTF-8, as in a Latin-1 comment, becomes U+FFFD
 
 	// Each stage runs only on what the last found sound, so that one slip is not reported as several.
 	wrong := &mistakes{file: name}
-	root := parseYAML(strings.ReplaceAll(string(text), "\r\n", "\n"), wrong)
+	root := parseYAML(strings.ReplaceAll(text, "\r\n", "\n"), wrong)
 	if err := wrong.err(); err != nil {
 		return nil, err
 	}
@@ -76,7 +79,7 @@ func ParseFile(name string, data []byte) (*File, error) {
 	if err != nil {
 		return nil, fmt.Errorf("hash %s: %w", name, err)
 	}
-	c.Hash, c.Text, c.Dir = hash(meaning), string(text), dirOf(name)
+	c.Hash, c.Text, c.Dir = hash(meaning), text, dirOf(name)
 	return &File{c, name, lines}, nil
 }
 

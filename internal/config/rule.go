@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/driftledger/driftledger/internal/base/input"
 	"github.com/driftledger/driftledger/internal/base/memo"
 )
 
@@ -64,7 +65,7 @@ func (m Match) AsksOfResource() bool { return len(m.Addresses)+len(m.Tags) > 0 }
 // FitsResource reports whether the address and tags fit. A resource in no state has no address to fit.
 func (m Match) FitsResource(address string, tags map[string]string) bool {
 	for key, want := range m.Tags {
-		if got, ok := tags[key]; !ok || !match(want, got) {
+		if got, ok := tags[key]; !ok || !input.Match(want, got) {
 			return false
 		}
 	}
@@ -80,7 +81,7 @@ func (g Globs) matchCall(c Call) bool {
 	byService, byPrefix := callNames.GetPair(c.Service, c.Name, callName), callNames.GetPair(c.Prefix, c.Name, callName)
 	return slices.ContainsFunc(g, func(pattern string) bool {
 		pattern = callPatterns.Get(pattern, strings.ToLower)
-		return match(pattern, byService) || match(pattern, byPrefix)
+		return input.Match(pattern, byService) || input.Match(pattern, byPrefix)
 	})
 }
 

@@ -1,6 +1,10 @@
 package config
 
-import "time"
+import (
+	"time"
+
+	"github.com/driftledger/driftledger/internal/base/input"
+)
 
 func (v validator) followUp(c *Config) {
 	v.patterns("approvers", c.Approvers)
@@ -26,7 +30,7 @@ func (v validator) followUp(c *Config) {
 		}
 	}
 	if name := c.Digest.Timezone; name != "" {
-		if _, ok := findZone(name); !ok {
+		if _, ok := input.FindZone(name); !ok {
 			v.fail("digest.timezone", "%q is not a time zone; write UTC, or a name such as Europe/Berlin or America/New_York", name)
 		}
 	}
@@ -45,7 +49,7 @@ func (v validator) incident(at string, incident *Incident) {
 }
 
 func (v validator) moment(entry, key, written string) (start, end time.Time, ok bool) {
-	start, end, err := ParseTime(written)
+	start, end, err := input.ParseTime(written)
 	switch {
 	case written == "":
 		v.fail(entry, "this incident has no %s; a window needs both ends, and you can move them later", key)

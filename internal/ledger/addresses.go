@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/driftledger/driftledger/internal/base/input"
 	"github.com/driftledger/driftledger/internal/base/parallel"
 	"github.com/driftledger/driftledger/internal/change/tenure"
 	"github.com/driftledger/driftledger/internal/store"
@@ -20,26 +21,11 @@ func (p AddressPattern) Matches(address string) bool {
 		return p == ""
 	}
 	for end := range len(address) + 1 {
-		if (end == len(address) || address[end] == '.' || address[end] == '[') && p.matchesWhole(address[:end]) {
+		if (end == len(address) || address[end] == '.' || address[end] == '[') && input.Match(string(p), address[:end]) {
 			return true
 		}
 	}
 	return false
-}
-
-// matchesWhole is not path.Match, to which an instance's [0] would be a class of characters.
-func (p AddressPattern) matchesWhole(text string) bool {
-	parts := strings.Split(string(p), "*")
-	text, ok := strings.CutPrefix(text, parts[0])
-	if len(parts) == 1 {
-		return ok && text == ""
-	}
-	for _, part := range parts[1 : len(parts)-1] {
-		if ok {
-			_, text, ok = strings.Cut(text, part)
-		}
-	}
-	return ok && strings.HasSuffix(text, parts[len(parts)-1])
 }
 
 // TenuresAt gives the histories of the addresses that a pattern selects, in one state or, if that

@@ -8,6 +8,7 @@ import (
 
 	"github.com/driftledger/driftledger/internal/config"
 	"github.com/driftledger/driftledger/internal/judge"
+	"github.com/driftledger/driftledger/internal/terraform"
 	"github.com/driftledger/driftledger/internal/terraform/code"
 )
 
@@ -42,9 +43,6 @@ type call struct {
 	module         *module
 }
 
-// addressOf gives module.a.module.b for the key "a.b".
-func addressOf(key string) string { return "module." + strings.ReplaceAll(key, ".", ".module.") }
-
 // resolve classes a state's calls, by key. A local module inside a remote one is a part of that one.
 func (r *review) resolve(state judge.State, code *code.Code) map[string]*call {
 	calls := map[string]*call{}
@@ -52,7 +50,7 @@ func (r *review) resolve(state judge.State, code *code.Code) map[string]*call {
 		written, parentKey := code.Calls[key], key[:max(strings.LastIndexByte(key, '.'), 0)]
 		parent := calls[parentKey]
 		folder, blocks := code.Module(key)
-		c := &call{state: state.Name, address: addressOf(key)}
+		c := &call{state: state.Name, address: terraform.ModuleAddress(key)}
 		switch {
 		case written.Source == "", written.Local() && parentKey != "" && parent == nil:
 			continue

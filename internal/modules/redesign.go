@@ -11,7 +11,7 @@ import (
 	"github.com/driftledger/driftledger/internal/change/edit"
 	"github.com/driftledger/driftledger/internal/finding"
 	"github.com/driftledger/driftledger/internal/ledger"
-	"github.com/driftledger/driftledger/internal/terraform/code"
+	"github.com/driftledger/driftledger/internal/terraform"
 )
 
 // How often the same thing must happen to a module's resources for the module to be at fault.
@@ -63,7 +63,7 @@ func (c causes) add(f *finding.Finding, names []string) {
 }
 
 func (r *review) moduleOf(resource finding.Resource) *module {
-	key, _ := code.Split(resource.Address)
+	key, _ := terraform.Split(resource.Address)
 	if c := r.calls[resource.State][key]; c != nil {
 		return c.module
 	}

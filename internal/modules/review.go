@@ -14,6 +14,7 @@ import (
 	"github.com/driftledger/driftledger/internal/config"
 	"github.com/driftledger/driftledger/internal/judge"
 	"github.com/driftledger/driftledger/internal/ledger"
+	"github.com/driftledger/driftledger/internal/terraform"
 	"github.com/driftledger/driftledger/internal/terraform/code"
 )
 
@@ -77,7 +78,8 @@ func (r *review) ownerOf(state judge.State) string { return cmp.Or(state.Owner, 
 func (r *review) count(state judge.State, t tenure.Tenure) {
 	var claim *ownership.Claim
 	for _, span := range t.Spans {
-		if claim = span.Claim; claim == nil {
+		claim = span.Claim
+		if claim == nil {
 			continue
 		}
 		id, from := identity(state.Name, claim), span.From
@@ -92,14 +94,14 @@ func (r *review) count(state judge.State, t tenure.Tenure) {
 		return
 	}
 	class := Direct
-	key, block := code.Split(t.Address)
+	key, block := terraform.Split(t.Address)
 	switch c := r.calls[state.Name][key]; {
 	case key == "":
 		at := place{state.Name, claim.Type}
 		r.direct[at] = append(r.direct[at], t.Address)
 	case c == nil:
 		class = Unknown
-		r.unknown[state.Name] = append(r.unknown[state.Name], addressOf(key))
+		r.unknown[state.Name] = append(r.unknown[state.Name], terraform.ModuleAddress(key))
 	default:
 		class = c.class
 		c.module.Resources++

@@ -6,7 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"regexp"
+	"io/fs"
+	"os"
 	"slices"
 	"strings"
 	"time"
@@ -72,6 +73,30 @@ func (f Finder) Glob(ctx context.Context, pattern string) ([]File, error) {
 	return byName(files), err
 }
 
+// List names the files that lie directly in a folder. An absent folder has none.
+func (f Finder) List(ctx context.Context, folder string) ([]string, error) {
+	var names []string
+	if isS3(folder) {
+		objects, err := f.Glob(ctx, folder+"/*")
+		for _, object := range objects {
+			if name := strings.TrimPrefix(object.Name, folder+"/"); !strings.Contains(name, "/") {
+				names = append(names, name)
+			}
+		}
+		return names, err
+	}
+	entries, err := os.ReadDir(folder)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	for _, entry := range entries {
+		if !entry.IsDir() {
+			names = append(names, entry.Name())
+		}
+	}
+	return names, err
+}
+
 // Open opens a file by name, and gives the modification time of the very bytes it returns.
 func (f Finder) Open(ctx context.Context, name string) (io.ReadCloser, time.Time, error) {
 	return f.OpenVersion(ctx, name, "")
@@ -95,12 +120,4 @@ func (f Finder) OpenVersion(ctx context.Context, name, version string) (io.ReadC
 func byName(files []File) []File {
 	slices.SortFunc(files, func(a, b File) int { return strings.Compare(a.Name, b.Name) })
 	return files
-}
-
-func compileGlob(pattern string) (*regexp.Regexp, error) {
-	glob, err := regexp.Compile(`(?s)^` + strings.ReplaceAll(regexp.QuoteMeta(pattern), `\*`, `.*`) + `$`)
-	if err != nil {
-		return nil, fmt.Errorf("read the pattern %q: %w", pattern, err)
-	}
-	return glob, nil
 }

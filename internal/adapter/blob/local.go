@@ -10,6 +10,8 @@ import (
 	"path/filepath"
 	"strings"
 	"time"
+
+	"github.com/driftledger/driftledger/internal/base/input"
 )
 
 func walkLocal(ctx context.Context, input string) ([]File, error) {
@@ -50,14 +52,10 @@ func globLocal(ctx context.Context, pattern string) ([]File, error) {
 		return []File{{Name: pattern, Size: info.Size()}}, nil
 	}
 	pattern = filepath.Clean(pattern)
-	glob, err := compileGlob(pattern)
-	if err != nil {
-		return nil, err
-	}
 	prefix, _, _ := strings.Cut(pattern, "*")
 	return listFolder(ctx, literal, func(path string, folder bool) bool {
 		if !folder {
-			return glob.MatchString(path)
+			return input.Match(pattern, path)
 		}
 		name := filepath.Base(path)
 		return strings.HasPrefix(path, prefix) && (!hidden(name) || strings.Contains(pattern, name+string(filepath.Separator)))

@@ -12,6 +12,8 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/s3"
 	"github.com/aws/smithy-go"
+
+	"github.com/driftledger/driftledger/internal/base/input"
 )
 
 const scheme = "s3://"
@@ -112,11 +114,7 @@ func (f Finder) globS3(ctx context.Context, pattern string) ([]File, error) {
 	if !wild {
 		return at.exact(ctx)
 	}
-	glob, err := compileGlob(at.key)
-	if err != nil {
-		return nil, err
-	}
-	return at.list(ctx, prefix, false, glob.MatchString)
+	return at.list(ctx, prefix, false, func(key string) bool { return input.Match(at.key, key) })
 }
 
 func (f Finder) openS3(ctx context.Context, name, version string) (io.ReadCloser, time.Time, error) {

@@ -12,7 +12,7 @@ import (
 
 	"github.com/hashicorp/go-tfe"
 
-	"github.com/driftledger/driftledger/internal/config"
+	"github.com/driftledger/driftledger/internal/base/input"
 )
 
 const (
@@ -95,7 +95,7 @@ func (c *Client) glob(ctx context.Context, pattern string) ([]string, error) {
 				return nil, explain(err, "no such organization, or the token may not see it")
 			}
 			for _, w := range list.Items {
-				if location := scheme + org + "/" + w.Name; w.CurrentStateVersion != nil && (config.Globs{pattern}).Match(location) {
+				if location := scheme + org + "/" + w.Name; w.CurrentStateVersion != nil && input.Match(pattern, location) {
 					locations = append(locations, location)
 				}
 			}
@@ -116,7 +116,7 @@ func organizations(ctx context.Context, api *tfe.Client, pattern string) ([]stri
 			return nil, explain(err, "the token may not list organizations: name one")
 		}
 		for _, org := range list.Items {
-			if (config.Globs{pattern}).Match(org.Name) {
+			if input.Match(pattern, org.Name) {
 				names = append(names, org.Name)
 			}
 		}

@@ -34,6 +34,22 @@ func (l Loader) Code(ctx context.Context, s tenure.Source) (*code.Code, error) {
 	return code, nil
 }
 
+// CodeOf gives the code of the sources by their names, reading each when it is asked for.
+// Code that cannot be read is reported to Warn, and is nil.
+func (l Loader) CodeOf(ctx context.Context, sources []tenure.Source) func(state string) *code.Code {
+	byName := make(map[string]tenure.Source, len(sources))
+	for _, source := range sources {
+		byName[source.Name] = source
+	}
+	return func(state string) *code.Code {
+		found, err := l.Code(ctx, byName[state])
+		if err != nil && l.Warn != nil {
+			l.Warn(err.Error())
+		}
+		return found
+	}
+}
+
 // Inputs gives what the source's code is evaluated with, for one version of its state.
 func Inputs(s tenure.Source, state *state.State) code.Inputs {
 	in := code.Inputs{State: state, Workspace: s.Workspace, Variables: map[string]string{}}

@@ -11,6 +11,7 @@ import (
 	"github.com/driftledger/driftledger/internal/adapter/blob"
 	"github.com/driftledger/driftledger/internal/change/tenure"
 	"github.com/driftledger/driftledger/internal/config"
+	"github.com/driftledger/driftledger/internal/terraform"
 	"github.com/driftledger/driftledger/internal/terraform/state"
 )
 
@@ -38,7 +39,7 @@ func (l Loader) Find(ctx context.Context, cfg *config.Config, extra []string) ([
 				continue
 			}
 			seen[place] = true
-			if file.Size > state.MaxSize {
+			if file.Size > terraform.MaxSize {
 				return nil, fmt.Errorf("read state %s: %w", file.Name, state.ErrTooLarge)
 			}
 			s, _ := all.at(cfg, file.Name) // p matches it, if no other does

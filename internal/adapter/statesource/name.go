@@ -32,11 +32,13 @@ func (p *pattern) state(cfg *config.Config, f filling) config.State {
 	for name, value := range s.Variables {
 		s.Variables[name] = value.Replace(pairs...)
 	}
-	if s.Owner = fill(s.Owner); s.Owner != p.entry.Owner {
+	s.Owner = fill(s.Owner)
+	if s.Owner != p.entry.Owner {
 		owner, _ := cfg.Owner(s.Owner)
 		s.Owner = owner.Name
 	}
-	if s.Account = fill(s.Account); s.Account != p.entry.Account {
+	s.Account = fill(s.Account)
+	if s.Account != p.entry.Account {
 		s.Account = accountID(cfg, s.Account)
 	}
 	s.Pipeline = nil

@@ -53,7 +53,8 @@ func (l Loader) Load(ctx context.Context, s tenure.Source, version string) (tenu
 		return tenure.Version{}, fmt.Errorf("state %s: %w", s.Name, err)
 	}
 	state, err := state.Read(file)
-	if err = errors.Join(err, file.Close()); err != nil {
+	err = errors.Join(err, file.Close())
+	if err != nil {
 		return tenure.Version{}, fmt.Errorf("read state %s: %w", s.Location, err)
 	}
 	claims := ownership.Claims(state, ownership.Scope{Account: s.Account, Region: s.Region})

@@ -18,6 +18,7 @@ import (
 	"github.com/driftledger/driftledger/internal/adapter/statesource"
 	"github.com/driftledger/driftledger/internal/change/tenure"
 	"github.com/driftledger/driftledger/internal/config"
+	"github.com/driftledger/driftledger/internal/terraform"
 	"github.com/driftledger/driftledger/internal/terraform/state"
 	"github.com/driftledger/driftledger/internal/testkit/standin"
 )
@@ -84,7 +85,7 @@ func TestNamesOfLocalStates(t *testing.T) {
 
 func TestBadSourcesAreNamed(t *testing.T) {
 	inFolder(t, "a/s.tfstate", "b/s.tfstate", "c/s.tfstate.backup", "huge.tfstate")
-	if err := os.Truncate("huge.tfstate", state.MaxSize+1); err != nil {
+	if err := os.Truncate("huge.tfstate", terraform.MaxSize+1); err != nil {
 		t.Fatal(err)
 	}
 	for states, want := range map[string]string{

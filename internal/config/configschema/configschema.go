@@ -86,7 +86,8 @@ func object(t reflect.Type) (*jsonschema.Schema, error) {
 		if words := field.Tag.Get("enum"); words != "" {
 			value = oneOf(strings.Split(words, ","))
 		}
-		if value.Description = field.Tag.Get("doc"); value.Description == "" {
+		value.Description = field.Tag.Get("doc")
+		if value.Description == "" {
 			return nil, fmt.Errorf("%s.%s has no doc tag to describe it", t, field.Name)
 		}
 		s.Properties[key], s.PropertyOrder = value, append(s.PropertyOrder, key)

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/aws/aws-sdk-go-v2/aws/arn"
+	"github.com/driftledger/driftledger/internal/catalog"
 )
 
 // Builder gathers pages and files into one inventory, in which each resource counts once.
@@ -37,8 +37,8 @@ func (b *Builder) Add(r Resource) { b.add(entry{Resource: r}) }
 
 func (b *Builder) add(e entry) {
 	e.ARN = strings.TrimSpace(e.ARN)
-	if parsed, err := arn.Parse(e.ARN); err == nil {
-		e.Account, e.Region = cmp.Or(e.Account, parsed.AccountID), cmp.Or(e.Region, parsed.Region)
+	if parsed, ok := catalog.ParseARN(e.ARN); ok {
+		e.Account, e.Region = cmp.Or(e.Account, parsed.Account), cmp.Or(e.Region, parsed.Region)
 	}
 	if e.Region == "global" {
 		e.Region = ""

@@ -8,6 +8,8 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/tidwall/gjson"
+
+	"github.com/driftledger/driftledger/internal/base/input"
 )
 
 // ConfigQuery is the AWS Config query that selects all that an inventory uses.
@@ -112,18 +114,14 @@ func parseItem(raw string, source Source) (entry, Source, error) {
 
 // checkDepth fails unless raw starts with a whole JSON value nested no deeper than MaxDepth.
 func checkDepth(raw string) error {
-	dec := jsontext.NewDecoder(strings.NewReader(raw), jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
-	for {
-		if _, err := dec.ReadToken(); err != nil {
-			return errors.New("it is not JSON: " + advice)
-		}
-		switch depth := dec.StackDepth(); {
-		case depth == 0:
-			return nil
-		case depth > MaxDepth:
-			return fmt.Errorf("it is nested over the limit of %d levels", MaxDepth)
-		}
+	if input.TooDeep(raw, MaxDepth) {
+		return fmt.Errorf("it is nested over the limit of %d levels", MaxDepth)
 	}
+	dec := jsontext.NewDecoder(strings.NewReader(raw), jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
+	if dec.SkipValue() != nil {
+		return errors.New("it is not JSON: " + advice)
+	}
+	return nil
 }
 
 // tags reads a map of tags or a list of keys and values. It returns nil for anything else.

@@ -8,8 +8,8 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/tidwall/gjson"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+
+	"github.com/driftledger/driftledger/internal/base/input"
 )
 
 // Limits of one input. Resources are read one at a time, so memory follows what is kept of them.
@@ -34,7 +34,7 @@ func Read(in io.Reader) (*Inventory, error) {
 
 // Read adds the replies in in, as the pages that follow those already added.
 func (b *Builder) Read(in io.Reader) error {
-	text := &bounded{in: transform.NewReader(in, unicode.BOMOverride(transform.Nop))}
+	text := &itemLimit{in: input.Text(in, MaxSize)}
 	dec := jsontext.NewDecoder(text, jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
 	text.consumed = dec.InputOffset
 	for n := 1; ; n++ {
@@ -49,7 +49,7 @@ func (b *Builder) Read(in io.Reader) error {
 			return fmt.Errorf("reply %d is cut short at byte %d: save it again", n, text.read)
 		case errors.As(err, &syntax):
 			return fmt.Errorf("reply %d is not JSON at byte %d (%w): %s", n, syntax.ByteOffset, syntax.Err, advice)
-		case errors.Is(err, errTooLarge):
+		case errors.Is(err, input.ErrTooLarge):
 			return errTooLarge
 		case err != nil:
 			return fmt.Errorf("reply %d: %w", n, err)
@@ -78,7 +78,8 @@ func (b *Builder) readReply(dec *jsontext.Decoder) error {
 			return errors.New("a Cloud Control reply lists one type, with no ARN, account or region: " + advice)
 		}
 		if shape, ok := lists[key]; ok && dec.PeekKind() == '[' {
-			if source, err = b.readList(dec, name, shape); err != nil {
+			source, err = b.readList(dec, name, shape)
+			if err != nil {
 				return err
 			}
 			continue
@@ -116,7 +117,8 @@ func (b *Builder) readList(dec *jsontext.Decoder, name string, source Source) (S
 			return "", err
 		}
 		var e entry
-		if e, source, err = parseItem(string(value), source); err != nil {
+		e, source, err = parseItem(string(value), source)
+		if err != nil {
 			return "", fmt.Errorf("%s[%d]: %w", name, i, err)
 		}
 		b.add(e)
@@ -128,17 +130,17 @@ func (b *Builder) readList(dec *jsontext.Decoder, name string, source Source) (S
 var errTooLarge = fmt.Errorf("it is over the limit of %d GiB, or %d MiB for one resource: split it into several files",
 	MaxSize>>30, MaxItemSize>>20)
 
-// bounded stops the decoder from reading past MaxSize, or from buffering more than MaxItemSize.
-type bounded struct {
+// itemLimit stops the decoder from buffering more than MaxItemSize.
+type itemLimit struct {
 	in       io.Reader
 	read     int64
 	consumed func() int64
 }
 
-func (r *bounded) Read(p []byte) (int, error) {
-	room := min(MaxSize, r.consumed()+MaxItemSize) + 1 - r.read
+func (r *itemLimit) Read(p []byte) (int, error) {
+	room := r.consumed() + MaxItemSize + 1 - r.read
 	if room <= 0 {
-		return 0, errTooLarge
+		return 0, input.ErrTooLarge
 	}
 	n, err := r.in.Read(p[:min(int64(len(p)), room)])
 	r.read += int64(n)

@@ -42,7 +42,8 @@ func (f *File) Items() int { return f.end.Items }
 // Load fills a store, which nothing else may be writing to. The store must be empty or hold only
 // items of this dump, as an interrupted Load leaves it: held is how many it had.
 func (f *File) Load(ctx context.Context, into Store) (held int, err error) {
-	if held, err = f.held(ctx, into); err != nil || held == f.Items() {
+	held, err = f.held(ctx, into)
+	if err != nil || held == f.Items() {
 		return held, err
 	}
 	return held, into.Batch(ctx, func(s store.Store) error {
@@ -61,7 +62,8 @@ func (f *File) held(ctx context.Context, s Store) (int, error) {
 		if err != nil {
 			return 0, err
 		}
-		if all++; all > f.Items() {
+		all++
+		if all > f.Items() {
 			return 0, ErrOtherData
 		}
 	}

@@ -116,7 +116,8 @@ func (r *reader) header() error {
 }
 
 func (r *reader) item(l line) (store.Item, error) {
-	if r.crc = crc32.Update(r.crc, crc32.IEEETable, l.Item); r.crc != l.CRC {
+	r.crc = crc32.Update(r.crc, crc32.IEEETable, l.Item)
+	if r.crc != l.CRC {
 		return store.Item{}, errors.New("its checksum is wrong: it was changed or added, or a line before it is gone")
 	}
 	var spelt record

@@ -29,7 +29,8 @@ func Write(ctx context.Context, w io.Writer, from Store, now time.Time) (items i
 		if err != nil {
 			return 0, err
 		}
-		if l.Item, err = json.Marshal(recordOf(&item), json.Deterministic(true)); err == nil {
+		l.Item, err = json.Marshal(recordOf(&item), json.Deterministic(true))
+		if err == nil {
 			l.CRC = crc32.Update(l.CRC, crc32.IEEETable, l.Item)
 			err = writeLine(hashed, l)
 		}

@@ -7,6 +7,8 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
+
+	"github.com/driftledger/driftledger/internal/terraform"
 )
 
 // body is the content of a block, whichever syntax it was written in.
@@ -69,20 +71,20 @@ func jsonBody(written hcl.Body, shapes schema, path string) body {
 		contents, header := blocksIn(dynamic.Body, "content")
 		inner := jsonBody(header, onlyArguments, "")
 		for _, content := range contents {
-			inner.blocks["content"] = []block{{body: jsonBody(content.Body, shapes, child(path, name))}}
+			inner.blocks["content"] = []block{{body: jsonBody(content.Body, shapes, terraform.Join(path, name))}}
 		}
 		b.blocks[name] = append(b.blocks[name], block{inner, true})
 	}
 	arguments, _ := rest.JustAttributes()
 	for name, argument := range arguments {
-		expr, is := fromJSON(argument.Expr), shapes(child(path, name))
+		expr, is := fromJSON(argument.Expr), shapes(terraform.Join(path, name))
 		_, object := expr.(*hclsyntax.ObjectConsExpr)
 		var blocks hcl.Blocks
 		if is == asBlock {
 			blocks, _ = blocksIn(rest, name)
 		}
 		for _, inner := range blocks {
-			b.blocks[name] = append(b.blocks[name], block{body: jsonBody(inner.Body, shapes, child(path, name))})
+			b.blocks[name] = append(b.blocks[name], block{body: jsonBody(inner.Body, shapes, terraform.Join(path, name))})
 		}
 		switch {
 		case is == asEither && object:

@@ -8,6 +8,7 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
+	"github.com/driftledger/driftledger/internal/terraform"
 	"github.com/driftledger/driftledger/internal/terraform/state"
 )
 
@@ -89,13 +90,13 @@ func (e *Evaluation) add(s *scope) {
 	s.run.total -= len(s.module.resources) + len(s.module.calls)
 	for _, name := range sortedKeys(s.module.resources) {
 		if r := s.module.resources[name]; isAWS(r.typ) && !e.addResource(s, name, r) {
-			e.Unexpanded = append(e.Unexpanded, child(s.address, name))
+			e.Unexpanded = append(e.Unexpanded, terraform.Join(s.address, name))
 		}
 	}
 	for _, name := range sortedKeys(s.module.calls) {
 		call := s.expand("module."+name, s.module.calls[name])
 		if call == nil {
-			e.Unexpanded = append(e.Unexpanded, child(s.address, "module."+name))
+			e.Unexpanded = append(e.Unexpanded, terraform.Join(s.address, "module."+name))
 			continue
 		}
 		for _, instance := range call.instances {
@@ -114,7 +115,7 @@ func (e *Evaluation) addResource(s *scope, name string, r resource) bool {
 		if s.run.total <= 0 {
 			return false
 		}
-		address := child(s.address, name+instance.key)
+		address := terraform.Join(s.address, name+instance.key)
 		e.Instances[address] = s.instance(r, instance, s.run.stored(address))
 	}
 	return true

@@ -6,22 +6,28 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"os"
 	"path"
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/go-json-experiment/json"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
-	"github.com/driftledger/driftledger/internal/adapter/blob"
+	"github.com/driftledger/driftledger/internal/base/input"
 )
 
 const s3Scheme = "s3://"
 
 var errTooLarge = fmt.Errorf("over the limit of %d MiB", MaxFileSize>>20)
+
+// Files reaches the folders and files of code, each named by a path or an s3:// location.
+type Files interface {
+	// List names the files that lie directly in a folder. An absent folder has none.
+	List(ctx context.Context, folder string) ([]string, error)
+	// Open opens a file. The error for one that does not exist matches fs.ErrNotExist.
+	Open(ctx context.Context, name string) (io.ReadCloser, time.Time, error)
+}
 
 // join resolves a path, which may have been written on Windows, against a local or s3:// folder.
 func join(folder, name string) string {
@@ -36,34 +42,10 @@ func join(folder, name string) string {
 	return filepath.Join(folder, name)
 }
 
-// list names the files that lie directly in a folder. An absent folder has none.
-func list(ctx context.Context, files blob.Finder, folder string) ([]string, error) {
-	var names []string
-	if strings.HasPrefix(folder, s3Scheme) {
-		objects, err := files.Glob(ctx, folder+"/*")
-		for _, object := range objects {
-			if name := strings.TrimPrefix(object.Name, folder+"/"); !strings.Contains(name, "/") {
-				names = append(names, name)
-			}
-		}
-		return names, err
-	}
-	entries, err := os.ReadDir(folder)
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil, nil
-	}
-	for _, entry := range entries {
-		if !entry.IsDir() {
-			names = append(names, entry.Name())
-		}
-	}
-	return names, err
-}
-
 // codeFiles names a module's files in the order in which they apply: overrides last.
 // As in OpenTofu, main.tofu stands in for main.tf.
-func codeFiles(ctx context.Context, files blob.Finder, folder string) ([]string, error) {
-	names, err := list(ctx, files, folder)
+func codeFiles(ctx context.Context, files Files, folder string) ([]string, error) {
+	names, err := files.List(ctx, folder)
 	if err != nil {
 		return nil, err
 	}
@@ -84,17 +66,18 @@ func codeFiles(ctx context.Context, files blob.Finder, folder string) ([]string,
 	return append(primary, overrides...), nil
 }
 
-func readText(ctx context.Context, files blob.Finder, name string) ([]byte, error) {
+func readText(ctx context.Context, files Files, name string) ([]byte, error) {
 	file, _, err := files.Open(ctx, name)
 	if err != nil {
 		return nil, err
 	}
-	text, err := io.ReadAll(io.LimitReader(transform.NewReader(file, unicode.BOMOverride(transform.Nop)), MaxFileSize+1))
-	if err = errors.Join(err, file.Close()); err != nil {
-		return nil, fmt.Errorf("read %s: %w", name, err)
-	}
-	if len(text) > MaxFileSize {
+	text, err := input.ReadText(file, MaxFileSize)
+	err = errors.Join(err, file.Close())
+	switch {
+	case errors.Is(err, input.ErrTooLarge):
 		return nil, fmt.Errorf("%s is %w", name, errTooLarge)
+	case err != nil:
+		return nil, fmt.Errorf("read %s: %w", name, err)
 	}
 	return text, nil
 }
@@ -105,7 +88,7 @@ type manifest map[string]installation
 type installation struct{ Key, Source, Version, Dir string }
 
 // readManifest gives nil if there is none. Each Dir is resolved against the root.
-func readManifest(ctx context.Context, files blob.Finder, root string) (manifest, error) {
+func readManifest(ctx context.Context, files Files, root string) (manifest, error) {
 	for _, name := range [...]string{".terraform/modules/modules.json", "modules.json"} {
 		name = join(root, name)
 		text, err := readText(ctx, files, name)

@@ -7,6 +7,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/driftledger/driftledger/internal/catalog"
+	"github.com/driftledger/driftledger/internal/terraform"
 )
 
 func (s *scope) instance(r resource, at repetition, st stored) Instance {
@@ -97,7 +98,7 @@ func (e *encoder) object(path string, v cty.Value) {
 		e.separate()
 		e.quote(key.AsString())
 		e.text = append(e.text, ':')
-		e.value(child(path, key.AsString()), value)
+		e.value(terraform.Join(path, key.AsString()), value)
 	}
 	e.text = append(e.text, '}')
 }

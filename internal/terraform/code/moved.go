@@ -8,7 +8,7 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 
-	"github.com/driftledger/driftledger/internal/terraform/state"
+	"github.com/driftledger/driftledger/internal/terraform"
 )
 
 // step is a module call or a resource in an address, with its instance key: "module.a" and "[0]".
@@ -44,14 +44,14 @@ func (all steps) block() string { return strings.TrimSuffix(all.String(), all.la
 func (all steps) moduleKey() string {
 	var key string
 	for _, s := range all {
-		key = child(key, strings.TrimPrefix(s.name, "module."))
+		key = terraform.Join(key, strings.TrimPrefix(s.name, "module."))
 	}
 	return key
 }
 
 func spellKey(key cty.Value) string {
 	if key.Type() == cty.String {
-		return state.SpellKey(key.AsString())
+		return terraform.SpellKey(key.AsString())
 	}
 	n, _ := wholeNumber(key)
 	return "[" + strconv.Itoa(n) + "]"

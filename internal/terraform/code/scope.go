@@ -6,6 +6,8 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
+
+	"github.com/driftledger/driftledger/internal/terraform"
 )
 
 // scope is one instance of a module. It works out each value when it is first needed, and remembers it.
@@ -40,9 +42,9 @@ func (r *run) newScope(m *module) *scope {
 func (s *scope) called(name string, instance repetition) *scope {
 	address := "module." + name + instance.key
 	if s.children[address] == nil {
-		key := child(s.key, name)
+		key := terraform.Join(s.key, name)
 		c := s.run.newScope(s.run.code.modules[key])
-		c.key, c.address = key, child(s.address, address)
+		c.key, c.address = key, terraform.Join(s.address, address)
 		c.parent, c.call, c.symbols = s, s.module.calls[name], instance.symbols
 		s.children[address] = c
 	}
@@ -83,13 +85,13 @@ func (s *scope) resolve(path hcl.Traversal, attribute string) (cty.Value, hcl.Tr
 		address += "." + nameAt(path, 2)
 		if b, ok := s.module.data[address]; ok {
 			return s.instances(address, b, path[3:], attribute, func(instance repetition, attribute string) cty.Value {
-				return s.run.stored(child(s.address, address+instance.key)).value(attribute)
+				return s.run.stored(terraform.Join(s.address, address+instance.key)).value(attribute)
 			}), path[3:]
 		}
 	default:
 		if r, ok := s.module.resources[address]; ok {
 			return s.instances(address, r.body, rest, attribute, func(instance repetition, attribute string) cty.Value {
-				return s.planned(r, instance, s.run.stored(child(s.address, address+instance.key)), attribute)
+				return s.planned(r, instance, s.run.stored(terraform.Join(s.address, address+instance.key)), attribute)
 			}), rest
 		}
 	}

@@ -8,6 +8,8 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	hcljson "github.com/hashicorp/hcl/v2/json"
 	"github.com/zclconf/go-cty/cty"
+
+	"github.com/driftledger/driftledger/internal/terraform"
 )
 
 // maxNesting bounds the brackets and operators that are open at once, since the parser recurses on each.
@@ -138,7 +140,7 @@ func written(expr hcl.Expression) string {
 		if index, ok := step.(hcl.TraverseIndex); ok {
 			address += spellKey(index.Key)
 		} else {
-			address = child(address, nameAt(path, i))
+			address = terraform.Join(address, nameAt(path, i))
 		}
 	}
 	return address

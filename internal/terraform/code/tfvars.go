@@ -10,8 +10,6 @@ import (
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
-
-	"github.com/driftledger/driftledger/internal/adapter/blob"
 )
 
 // assignments are what variable files give the root module's variables.
@@ -23,9 +21,9 @@ type assignments struct {
 
 // readAssignments reads the files that Terraform loads by itself, and then the named ones. Later files win.
 // Nobody asked for the first kind, which may well be encrypted, so one that is malformed is no error.
-func readAssignments(ctx context.Context, files blob.Finder, root string, named []string) (assignments, error) {
+func readAssignments(ctx context.Context, files Files, root string, named []string) (assignments, error) {
 	all := assignments{values: map[string]hcl.Expression{}}
-	names, err := list(ctx, files, root)
+	names, err := files.List(ctx, root)
 	if err != nil {
 		return all, err
 	}

@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/driftledger/driftledger/internal/terraform"
 )
 
 // document is the part of a plan's JSON that is kept.
@@ -58,11 +60,8 @@ type stateModule struct {
 // within reports whether every managed instance of a module and its children is among the addresses.
 func (m stateModule) within(addresses map[string]bool) bool {
 	for _, r := range m.Resources {
-		// Terraform 0.12 leaves the module and the index out of an address.
-		address := r.Address
-		if m.Address != "" && !strings.HasPrefix(address, "module.") {
-			address = m.Address + "." + address
-		}
+		address := terraform.WithModule(m.Address, r.Address)
+		// Terraform 0.12 leaves out the index too.
 		if len(r.Index) > 0 && r.Index.Kind() != 'n' && !strings.HasSuffix(address, "]") {
 			address += "[" + string(r.Index) + "]"
 		}

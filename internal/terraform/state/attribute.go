@@ -1,6 +1,7 @@
 package state
 
 import (
+	"bytes"
 	"maps"
 	"slices"
 	"strconv"
@@ -34,11 +35,24 @@ func (in *Instance) Get(path string) string {
 
 func isTags(name string) bool { return name == "tags" || name == "tags_all" }
 
-// attributes reads an instance's object of attributes.
-func (p *parser) attributes() []Attribute {
+// attributes reads an instance's object of attributes, and gives its plain values and its JSON.
+func (p *parser) attributes() ([]Attribute, string) {
+	if p.peek() != '{' {
+		p.open('{', "an object") // passes null, and refuses anything else
+		return nil, ""
+	}
+	object, err := p.dec.ReadValue()
+	if err != nil {
+		p.err = err
+		return nil, ""
+	}
+	outer := p.dec
+	defer func() { p.dec = outer }()
+	p.dec = &p.inner
+	p.dec.Reset(bytes.NewBuffer(object), lenient...)
 	p.earlier, p.found, p.path = p.found, p.earlier[:0], p.path[:0]
 	p.block(0)
-	return slices.Clone(p.found)
+	return slices.Clone(p.found), string(object)
 }
 
 func (p *parser) block(depth int) {
@@ -95,7 +109,8 @@ func (p *parser) keep(value []byte, literal bool) {
 	if a.Path != string(p.path) {
 		a.Path = p.intern(p.path)
 	}
-	switch a.Literal = literal; {
+	a.Literal = literal
+	switch {
 	case a.Value == string(value):
 	case literal:
 		a.Value = p.intern(value)
@@ -164,11 +179,4 @@ func conceal(attributes []Attribute, sensitive map[string]bool) []Attribute {
 		}
 		return sensitive[a.Path] || sensitive[""]
 	})
-}
-
-func join(path, name string) string {
-	if path == "" {
-		return name
-	}
-	return path + "." + name
 }

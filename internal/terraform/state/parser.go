@@ -13,10 +13,12 @@ import (
 // maxNames bounds the table of shared names, which a file could otherwise fill with its map keys.
 const maxNames = 1 << 14
 
-// parser walks a document once. Its first error sticks, and makes every later step do nothing.
+var lenient = []jsontext.Options{jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true)}
+
+// parser walks a document. Its first error sticks, and makes every later step do nothing.
 type parser struct {
 	dec     *jsontext.Decoder
-	tape    tape
+	inner   jsontext.Decoder // reads the attributes of one instance
 	err     error
 	state   State
 	names   map[string]string // one copy of each name and path
@@ -37,19 +39,14 @@ func (p *parser) peek() jsontext.Kind {
 }
 
 func (p *parser) token() {
-	if p.err != nil {
-		return
-	}
-	p.tape.release(p.dec.InputOffset())
-	if _, p.err = p.dec.ReadToken(); p.err == nil && p.dec.StackDepth() > MaxNesting {
-		p.err = ErrTooDeep
+	if p.err == nil {
+		_, p.err = p.dec.ReadToken()
 	}
 }
 
 func (p *parser) skip() {
-	depth := p.dec.StackDepth()
-	for p.token(); p.err == nil && p.dec.StackDepth() > depth; {
-		p.token()
+	if p.err == nil {
+		p.err = p.dec.SkipValue()
 	}
 }
 
@@ -108,8 +105,9 @@ func (p *parser) scalar() []byte {
 		p.skip()
 		return nil
 	}
-	var raw jsontext.Value
-	if raw, p.err = p.dec.ReadValue(); p.err != nil || kind != '"' {
+	raw, err := p.dec.ReadValue()
+	p.err = err
+	if err != nil || kind != '"' {
 		return raw
 	}
 	if bytes.IndexByte(raw, '\\') < 0 {

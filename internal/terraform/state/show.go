@@ -1,6 +1,10 @@
 package state
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/driftledger/driftledger/internal/terraform"
+)
 
 // shownModule reads a module in the output of terraform show -json.
 func (p *parser) shownModule() {
@@ -32,9 +36,7 @@ func (p *parser) shownModule() {
 // qualify adds the module to the addresses at some places, since Terraform 0.12 leaves it out.
 func qualify(instances []Instance, places []int, module string) {
 	for _, i := range places {
-		if in := &instances[i]; !strings.HasPrefix(in.Address, "module.") {
-			in.Address = join(module, in.Address)
-		}
+		instances[i].Address = terraform.WithModule(module, instances[i].Address)
 	}
 }
 
@@ -58,7 +60,7 @@ func (p *parser) shownResource() bool {
 		case "deposed_key":
 			deposed = p.text()
 		case "values":
-			in.Values = p.record(func() { in.Attributes = p.attributes() })
+			in.Attributes, in.Values = p.attributes()
 		case "identity":
 			p.identity(&in)
 		case "sensitive_values":
@@ -79,7 +81,7 @@ func (p *parser) shownResource() bool {
 func (p *parser) sensitiveValues(path string, sensitive map[string]bool) {
 	switch kind := p.peek(); {
 	case kind == '{':
-		p.object(func(name string) { p.sensitiveValues(join(path, name), sensitive) })
+		p.object(func(name string) { p.sensitiveValues(terraform.Join(path, name), sensitive) })
 	case kind == '[':
 		p.array(func() { p.sensitiveValues(path, sensitive) })
 	default:

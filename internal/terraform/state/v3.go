@@ -3,6 +3,8 @@ package state
 import (
 	"strconv"
 	"strings"
+
+	"github.com/driftledger/driftledger/internal/terraform"
 )
 
 func (p *parser) moduleV3() {
@@ -21,7 +23,7 @@ func (p *parser) moduleV3() {
 	if len(path) < 2 { // it starts with "root"
 		return
 	}
-	module := "module." + strings.Join(path[1:], ".module.")
+	module := terraform.ModuleAddress(strings.Join(path[1:], "."))
 	for i := first; i < len(p.state.Instances); i++ {
 		in := &p.state.Instances[i]
 		in.Address = module + "." + in.Address

@@ -3,8 +3,9 @@ package state
 import (
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
+
+	"github.com/driftledger/driftledger/internal/terraform"
 )
 
 // isAWS reports whether a type is the AWS provider's, from whichever registry or mirror.
@@ -39,11 +40,11 @@ func (p *parser) resourceV4() {
 	}
 	// The members may come in any order, so only now is the resource known.
 	if mode != "managed" {
-		module = join(module, mode)
+		module = terraform.Join(module, mode)
 	}
 	for i := first; i < len(p.state.Instances); i++ {
 		in := &p.state.Instances[i]
-		in.Address, in.Type = join(module, typ+"."+name)+in.Address, typ
+		in.Address, in.Type = terraform.Join(module, typ+"."+name)+in.Address, typ
 		if in.Provider == "" {
 			in.Provider = provider
 		}
@@ -76,7 +77,8 @@ func (p *parser) instanceV4() {
 		case "provider": // OpenTofu, with for_each on a provider
 			in.Provider = p.intern(p.scalar())
 		case "attributes":
-			in.Values = p.record(func() { in.Attributes = append(p.attributes(), in.Attributes...) })
+			attributes, values := p.attributes()
+			in.Attributes, in.Values = append(attributes, in.Attributes...), values
 		case "attributes_flat":
 			in.Attributes = append(p.flatAttributes(), in.Attributes...)
 		case "identity":
@@ -103,15 +105,10 @@ func (p *parser) add(in Instance, deposedKey string) {
 	p.state.Instances = append(p.state.Instances, in)
 }
 
-var escapeTemplates = strings.NewReplacer("${", "$${", "%{", "%%{")
-
-// SpellKey writes a key of for_each as an address has it, brackets included.
-func SpellKey(key string) string { return "[" + escapeTemplates.Replace(strconv.Quote(key)) + "]" }
-
 // index reads an instance's key, as an address spells it.
 func (p *parser) index() string {
 	if p.peek() == '"' {
-		return SpellKey(p.text())
+		return terraform.SpellKey(p.text())
 	}
 	if n := p.text(); n != "" {
 		return "[" + n + "]"
@@ -137,7 +134,7 @@ func (p *parser) sensitivePath() string {
 	var path string
 	name := func() {
 		if p.peek() == '"' {
-			path = join(path, p.text())
+			path = terraform.Join(path, p.text())
 		} else {
 			p.skip()
 		}

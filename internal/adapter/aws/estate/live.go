@@ -36,7 +36,8 @@ func parse(spec string) (request, error) {
 			break
 		}
 		var err error
-		if r.view, err = arn.Parse(detail); err != nil || !config.IsRegion(r.view.Region) {
+		r.view, err = arn.Parse(detail)
+		if err != nil || !config.IsRegion(r.view.Region) {
 			return r, fmt.Errorf("%q is not a view's ARN: `aws resource-explorer-2 list-views` lists them", detail)
 		}
 	case inventory.Config:

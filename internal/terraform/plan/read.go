@@ -3,21 +3,26 @@
 package plan
 
 import (
-	"bufio"
 	"errors"
 	"fmt"
 	"io"
-	"strings"
 	"time"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+
+	"github.com/driftledger/driftledger/internal/base/input"
+	"github.com/driftledger/driftledger/internal/terraform"
 )
 
 // ErrNotPlan matches every refusal of a file's content, other than for a limit.
 var ErrNotPlan = errors.New("not the JSON of a Terraform plan")
+
+// A plan has the limits of a state.
+var (
+	ErrTooLarge = fmt.Errorf("the plan is over the limit of %d MiB", terraform.MaxSize>>20)
+	ErrTooDeep  = fmt.Errorf("the plan nests deeper than the limit of %d", terraform.MaxNesting)
+)
 
 const fix = "run `terraform plan -out=tfplan`, and give the output of `terraform show -json tfplan`"
 
@@ -43,7 +48,8 @@ func Read(in io.Reader, state string, at time.Time) (Plan, error) {
 		return Plan{}, err
 	}
 	if at.IsZero() && doc.Timestamp != "" {
-		if at, err = ParseTime(doc.Timestamp); err != nil {
+		at, err = ParseTime(doc.Timestamp)
+		if err != nil {
 			return Plan{}, fmt.Errorf("%w: its timestamp %.40q is not like 2026-12-01T09:30:00Z", ErrNotPlan, doc.Timestamp)
 		}
 	}
@@ -55,31 +61,25 @@ func Read(in io.Reader, state string, at time.Time) (Plan, error) {
 
 // ParseTime reads a plan's time, in UTC unless it has an offset.
 func ParseTime(text string) (time.Time, error) {
-	text = strings.TrimSuffix(strings.ToUpper(strings.TrimSpace(text)), " UTC")
-	text = strings.ReplaceAll(strings.Replace(text, " ", "T", 1), " ", "")
-	for _, clock := range []string{"T15:04:05", "T15:04", ""} {
-		for _, zone := range []string{"Z07:00", "Z0700", ""} {
-			if at, err := time.Parse(time.DateOnly+clock+zone, text); err == nil {
-				return at, nil
-			}
-		}
+	at, _, err := input.ParseTime(text)
+	if err != nil {
+		return at, errors.New("use a time such as 2026-12-01T09:30:00Z")
 	}
-	return time.Time{}, errors.New("use a time such as 2026-12-01T09:30:00Z")
+	return at, nil
 }
 
 func decode(in io.Reader) (*document, error) {
-	text := bufio.NewReader(transform.NewReader(&sized{in: in}, unicode.BOMOverride(transform.Nop)))
+	text := terraform.JSON(in)
 	switch start, err := text.Peek(2); {
 	case errors.Is(err, io.EOF) && len(start) == 0:
 		return nil, fmt.Errorf("%w: it is empty; %s", ErrNotPlan, fix)
 	case err != nil && !errors.Is(err, io.EOF):
-		return nil, err
+		return nil, readError(err)
 	case string(start) == "PK":
 		return nil, fmt.Errorf("%w: it is a binary plan or another zip file; give the output of `terraform show -json` for it", ErrNotPlan)
 	}
 	var doc document
-	source := &shallow{in: text}
-	err := json.UnmarshalRead(source, &doc, jsontext.AllowInvalidUTF8(true))
+	err := json.UnmarshalRead(text, &doc, jsontext.AllowInvalidUTF8(true))
 	if err == nil {
 		return &doc, nil
 	}
@@ -87,18 +87,27 @@ func decode(in io.Reader) (*document, error) {
 	syntax, malformed := errors.AsType[*jsontext.SyntacticError](err)
 	meaning, misshapen := errors.AsType[*json.SemanticError](err)
 	switch {
-	case source.err != nil:
-		return nil, source.err
+	case !malformed && !misshapen, errors.Is(err, input.ErrTooLarge), errors.Is(err, input.ErrTooDeep):
+		return nil, readError(err)
 	case doc.Level != "":
 		return nil, fmt.Errorf("%w: it is the log of `terraform plan -json`; %s", ErrNotPlan, fix)
 	case errors.Is(err, io.ErrUnexpectedEOF):
 		return nil, fmt.Errorf("%w: it is cut short; %s", ErrNotPlan, fix)
 	case malformed:
 		return nil, fmt.Errorf("%w: invalid JSON at byte %d; %s", ErrNotPlan, syntax.ByteOffset, fix)
-	case misshapen:
-		return nil, fmt.Errorf("%w: an unexpected value at byte %d; %s", ErrNotPlan, meaning.ByteOffset, fix)
 	}
-	return nil, err
+	return nil, fmt.Errorf("%w: an unexpected value at byte %d; %s", ErrNotPlan, meaning.ByteOffset, fix)
+}
+
+// readError names the limit that was passed, if that is why reading failed.
+func readError(err error) error {
+	switch {
+	case errors.Is(err, input.ErrTooLarge):
+		return ErrTooLarge
+	case errors.Is(err, input.ErrTooDeep):
+		return ErrTooDeep
+	}
+	return err
 }
 
 func (d *document) checkKind() error {
@@ -108,7 +117,7 @@ func (d *document) checkKind() error {
 		return fmt.Errorf("%w: it is a state; %s", ErrNotPlan, fix)
 	case !planned || d.FormatVersion == "":
 		return fmt.Errorf("%w: it has no format_version with planned values; %s", ErrNotPlan, fix)
-	case !strings.HasPrefix(d.FormatVersion, "0.") && !strings.HasPrefix(d.FormatVersion, "1."):
+	case !terraform.KnownFormat(d.FormatVersion):
 		return fmt.Errorf("%w: format_version %.20q is newer than this program", ErrNotPlan, d.FormatVersion)
 	}
 	return nil

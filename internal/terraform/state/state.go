@@ -2,21 +2,14 @@
 package state
 
 import (
-	"bufio"
 	"errors"
 	"fmt"
 	"io"
-	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-)
 
-// The limits of one state.
-const (
-	MaxSize    = 512 << 20 // bytes
-	MaxNesting = 200
+	"github.com/driftledger/driftledger/internal/base/input"
+	"github.com/driftledger/driftledger/internal/terraform"
 )
 
 // The reasons for which Read refuses a file. None of them may be taken for a state with no resources.
@@ -25,8 +18,8 @@ var (
 	ErrEncrypted = errors.New("the state is encrypted: give the output of `tofu show -json` instead")
 	ErrNotState  = errors.New("not a Terraform state")
 	ErrVersion   = errors.New("unknown state version")
-	ErrTooLarge  = fmt.Errorf("the state is over the limit of %d MiB", MaxSize>>20)
-	ErrTooDeep   = fmt.Errorf("the state nests deeper than the limit of %d", MaxNesting)
+	ErrTooLarge  = fmt.Errorf("the state is over the limit of %d MiB", terraform.MaxSize>>20)
+	ErrTooDeep   = fmt.Errorf("the state nests deeper than the limit of %d", terraform.MaxNesting)
 )
 
 // State is the managed AWS instances of one state version.
@@ -62,15 +55,14 @@ type Instance struct {
 
 // Read reads state v4, v3 or the output of terraform show -json, as a stream.
 func Read(in io.Reader) (*State, error) {
-	limited := &io.LimitedReader{R: in, N: MaxSize + 1}
-	text := transform.NewReader(bufio.NewReaderSize(limited, 64<<10), unicode.BOMOverride(transform.Nop))
-	p := &parser{tape: tape{in: text}, names: map[string]string{}}
-	p.dec = jsontext.NewDecoder(&p.tape, jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+	p := &parser{dec: jsontext.NewDecoder(terraform.JSON(in), lenient...), names: map[string]string{}}
 	found := p.document()
 	var syntax *jsontext.SyntacticError
 	switch {
-	case limited.N == 0:
+	case errors.Is(p.err, input.ErrTooLarge):
 		return nil, ErrTooLarge
+	case errors.Is(p.err, input.ErrTooDeep):
+		return nil, ErrTooDeep
 	case errors.Is(p.err, io.EOF):
 		return nil, ErrEmpty
 	case errors.As(p.err, &syntax) && errors.Is(p.err, io.ErrUnexpectedEOF):
@@ -147,7 +139,7 @@ func (l layout) check(instances int) error {
 
 func (l layout) checkShown() error {
 	switch {
-	case !strings.HasPrefix(l.formatVersion, "0.") && !strings.HasPrefix(l.formatVersion, "1."):
+	case !terraform.KnownFormat(l.formatVersion):
 		return fmt.Errorf("%w: format_version %.20q", ErrVersion, l.formatVersion)
 	case !l.values:
 		return fmt.Errorf("%w: it has no values, as when `terraform show -json` finds no state; give the output of `terraform state pull`", ErrNotState)

@@ -4,11 +4,10 @@ package code
 import (
 	"context"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
-	"github.com/driftledger/driftledger/internal/adapter/blob"
+	"github.com/driftledger/driftledger/internal/terraform"
 )
 
 // The limits of one root module.
@@ -39,15 +38,12 @@ type Call struct {
 	Installed string // the version in modules.json
 }
 
-// instanceKey matches what an instance's address adds to its block's.
-var instanceKey = regexp.MustCompile(`\[(\d+|"(\\.|[^"\\])*")\]| \(deposed object .*\)$`)
-
 // Resource gives the block of the instance at an address, unless its module is unknown or has no such block.
 func (c *Code) Resource(address string) (Resource, bool) {
 	if len(c.modules) == 0 {
 		return Resource{}, false
 	}
-	key, block := Split(address)
+	key, block := terraform.Split(address)
 	m := c.modules[key]
 	if m == nil {
 		return Resource{}, false
@@ -61,13 +57,13 @@ func (c *Code) Uncalled(address string) bool {
 	if len(c.modules) == 0 {
 		return false
 	}
-	key, _ := Split(address)
+	key, _ := terraform.Split(address)
 	parent := ""
 	for name := range strings.SplitSeq(key, ".") {
 		if name == "" || c.modules[parent] == nil {
 			return false
 		}
-		parent = strings.TrimPrefix(parent+"."+name, ".")
+		parent = terraform.Join(parent, name)
 		if _, called := c.Calls[parent]; !called {
 			return true
 		}
@@ -88,46 +84,37 @@ func (c *Code) Module(key string) (folder string, blocks []string) {
 // Local reports whether the source is a path from the calling module.
 func (c Call) Local() bool { return local(c.Source) }
 
-// Split gives "a.b" and "aws_vpc.x" for module.a[0].module.b.aws_vpc.x["y"].
-func Split(address string) (key, block string) {
-	block = instanceKey.ReplaceAllString(address, "")
-	for {
-		rest, ok := strings.CutPrefix(block, "module.")
-		if !ok {
-			return key, block
-		}
-		var name string
-		name, block, _ = strings.Cut(rest, ".")
-		key = child(key, name)
-	}
-}
-
-func child(key, name string) string { return strings.TrimPrefix(key+"."+name, ".") }
+// Split is terraform.Split.
+//
+// MERGE: its callers should call that.
+func Split(address string) (key, block string) { return terraform.Split(address) }
 
 // Read reads the root module in a local or s3:// folder, and the modules that its modules.json or local sources
 // lead to. A module whose folder is absent is unknown. It is an error for the root to have no code and no modules.json.
 // It also reads the variable files that Terraform loads by itself, and then varFiles, which are relative to the root.
-func Read(ctx context.Context, files blob.Finder, root string, varFiles ...string) (*Code, error) {
+func Read(ctx context.Context, files Files, root string, varFiles ...string) (*Code, error) {
 	r := reader{files: files, folders: map[string]*module{}, code: &Code{Calls: map[string]Call{}, modules: map[string]*module{}}}
 	root = join(root, ".")
-	var err error
-	if r.installed, err = readManifest(ctx, files, root); err != nil {
+	installed, err := readManifest(ctx, files, root)
+	if err != nil {
 		return nil, err
 	}
+	r.installed = installed
 	if err := r.visit(ctx, "", []string{root}); err != nil {
 		return nil, err
 	}
 	if r.code.modules[""] == nil && r.installed == nil {
 		return nil, fmt.Errorf("%s is not a folder with .tf files or a modules.json: `code` is relative to the configuration", root)
 	}
-	if r.code.assigned, err = readAssignments(ctx, files, root, varFiles); err != nil {
+	r.code.assigned, err = readAssignments(ctx, files, root, varFiles)
+	if err != nil {
 		return nil, err
 	}
 	return r.code, nil
 }
 
 type reader struct {
-	files     blob.Finder
+	files     Files
 	installed manifest
 	folders   map[string]*module // each is parsed once, however often it is called
 	code      *Code
@@ -142,7 +129,7 @@ func (r reader) visit(ctx context.Context, key string, folders []string) error {
 	}
 	r.code.modules[key] = m
 	for _, name := range r.called(m, key) {
-		key := child(key, name)
+		key := terraform.Join(key, name)
 		call, at := Call{}, r.installed[key].Dir
 		if m != nil {
 			call = m.call(name)
@@ -179,7 +166,7 @@ func (r reader) called(m *module, key string) []string {
 		}
 	} else {
 		for other := range r.installed {
-			if name := other[strings.LastIndexByte(other, '.')+1:]; name != "" && child(key, name) == other {
+			if name := other[strings.LastIndexByte(other, '.')+1:]; name != "" && terraform.Join(key, name) == other {
 				names = append(names, name)
 			}
 		}

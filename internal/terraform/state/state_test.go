@@ -11,6 +11,7 @@ import (
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
 
+	"github.com/driftledger/driftledger/internal/terraform"
 	"github.com/driftledger/driftledger/internal/terraform/state"
 )
 
@@ -113,7 +114,7 @@ var refusals = []struct {
 	{`resource "aws_vpc" "main" {}`, state.ErrNotState, "invalid JSON at byte 0"},
 	{v4[:300], state.ErrNotState, "cut short"},
 	{v4 + v4, state.ErrNotState, "more JSON"},
-	{`{"outputs": ` + strings.Repeat("[", state.MaxNesting), state.ErrTooDeep, "200"},
+	{`{"outputs": ` + strings.Repeat("[", terraform.MaxNesting), state.ErrTooDeep, "200"},
 }
 
 func TestWhatIsNotAStateIsNeverAnEmptyOne(t *testing.T) {

@@ -1,0 +1,42 @@
+// Package input reads what people and other programs hand to driftledger: text in its usual encodings and
+// within limits, times, and globs.
+package input
+
+import (
+	"errors"
+	"io"
+	"math"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// Unlimited is the limit for a stream whose reader bounds its own memory.
+const Unlimited = math.MaxInt64
+
+// ErrTooLarge means that an input has more bytes than its limit. The caller says which limit that is.
+var ErrTooLarge = errors.New("the input is too large")
+
+// Text gives an input as UTF-8. A byte-order mark selects UTF-8 or UTF-16, and is dropped; without one the
+// bytes pass unchanged. Reading fails with ErrTooLarge once the input has given more than limit bytes.
+func Text(in io.Reader, limit int64) io.Reader {
+	return transform.NewReader(&bounded{in: in, left: limit}, unicode.BOMOverride(transform.Nop))
+}
+
+// ReadText reads all of Text.
+func ReadText(in io.Reader, limit int64) ([]byte, error) { return io.ReadAll(Text(in, limit)) }
+
+// bounded differs from io.LimitedReader in that an input over the limit fails, and does not seem to end.
+type bounded struct {
+	in   io.Reader
+	left int64
+}
+
+func (b *bounded) Read(p []byte) (int, error) {
+	n, err := b.in.Read(p)
+	b.left -= int64(n)
+	if b.left < 0 {
+		return 0, ErrTooLarge
+	}
+	return n, err
+}

@@ -1,0 +1,53 @@
+package cloudtrail
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/go-json-experiment/json/jsontext"
+)
+
+// decoder reads JSON that is already in memory, and gives its values as substrings of that text.
+type decoder struct {
+	jsontext.Decoder
+	text   string
+	buffer bytes.Buffer // jsontext reads a bytes.Buffer in place, and any other reader through a copy
+}
+
+// lenient forgives what real records hold: repeated names and invalid UTF-8.
+var lenient = []jsontext.Options{jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true)}
+
+// start begins a text, which the decoder never writes to.
+func (d *decoder) start(text string) {
+	d.text, d.buffer = text, *bytes.NewBuffer(asBytes(text))
+	d.Reset(&d.buffer, lenient...)
+}
+
+func (d *decoder) offset() int { return int(d.InputOffset()) }
+
+// raw reads the next name or value, as it is spelled.
+func (d *decoder) raw() (string, error) {
+	value, err := d.ReadValue()
+	return d.text[d.offset()-len(value) : d.offset()], err
+}
+
+// firstValue checks the value with which a text starts, and gives the index after it.
+func (d *decoder) firstValue(text string) (end int, err error) {
+	d.start(text)
+	_, err = d.ReadValue()
+	return d.offset(), err
+}
+
+// explain puts a decoder's error about a text into words, and says how many of the text's bytes are sound.
+// It avoids jsontext's own words, which quote the input and so could leak a secret.
+func explain(text string, err error) (reached int, cause error) {
+	if errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, io.EOF) {
+		return len(text), errCutShort
+	}
+	if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
+		reached = int(syntax.ByteOffset)
+	}
+	return reached, fmt.Errorf("%w, %d bytes into the value", errSyntax, reached)
+}
