@@ -40,9 +40,10 @@ func (d *decoder) firstValue(text string) (end int, err error) {
 	return d.offset(), err
 }
 
-// explain puts a decoder's error about a text into words, and says how many of the text's bytes are sound.
+// explain says why a text does not start with a whole value, and how many of its bytes are sound.
 // It avoids jsontext's own words, which quote the input and so could leak a secret.
-func explain(text string, err error) (reached int, cause error) {
+func explain(text string) (reached int, cause error) {
+	_, err := new(decoder).firstValue(text)
 	if errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, io.EOF) {
 		return len(text), errCutShort
 	}

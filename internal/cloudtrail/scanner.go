@@ -145,7 +145,7 @@ func (s *scanner) decode(read func(text string) (end int, err error)) (size int,
 			}
 			return size, true
 		}
-		reached, cause := explain(s.unread(), err)
+		reached, cause := explain(s.unread())
 		if errors.Is(cause, errCutShort) {
 			if s.more() {
 				continue

@@ -38,7 +38,7 @@ func (t *treeBuilder) parse(text string) (node, error) {
 	}
 	root, err := t.whole(text, MaxDepth)
 	if err != nil && !errors.Is(err, ErrTooDeep) && !errors.Is(err, errSyntax) {
-		_, err = explain(text, err)
+		_, err = explain(text)
 	}
 	return root, err
 }

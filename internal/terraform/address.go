@@ -14,9 +14,12 @@ func SpellKey(key string) string { return "[" + escapeTemplates.Replace(strconv.
 // instanceKey matches what an instance's address adds to its block's.
 var instanceKey = regexp.MustCompile(`\[(\d+|"(\\.|[^"\\])*")\]| \(deposed object .*\)$`)
 
+// Block gives the address of an instance's block: module.a.aws_vpc.x for module.a[0].aws_vpc.x["y"].
+func Block(address string) string { return instanceKey.ReplaceAllString(address, "") }
+
 // Split gives "a.b" and "aws_vpc.x" for module.a[0].module.b.aws_vpc.x["y"].
 func Split(address string) (key, block string) {
-	block = instanceKey.ReplaceAllString(address, "")
+	block = Block(address)
 	for {
 		rest, ok := strings.CutPrefix(block, "module.")
 		if !ok {

@@ -25,3 +25,6 @@ func JSON(file io.Reader) *bufio.Reader {
 func KnownFormat(version string) bool {
 	return strings.HasPrefix(version, "0.") || strings.HasPrefix(version, "1.")
 }
+
+// IsAWS reports whether a type is the AWS provider's, from whichever registry or mirror.
+func IsAWS(resourceType string) bool { return strings.HasPrefix(resourceType, "aws_") }

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"crypto/sha256"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -13,6 +12,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/driftledger/driftledger/internal/catalog"
+	"github.com/driftledger/driftledger/internal/terraform"
 	"github.com/driftledger/driftledger/internal/terraform/setting"
 )
 
@@ -31,12 +31,9 @@ type change struct {
 
 func (c *change) does(action string) bool { return slices.Contains(c.Actions, action) }
 
-func (c *change) isAWS() bool { return strings.HasPrefix(c.Type, "aws_") }
+func (c *change) isAWS() bool { return terraform.IsAWS(c.Type) }
 
-// instanceKey matches what an instance's address adds to its block's.
-var instanceKey = regexp.MustCompile(`\[(\d+|"(\\.|[^"\\])*")\]`)
-
-func (c *change) block() string { return instanceKey.ReplaceAllString(c.Address, "") }
+func (c *change) block() string { return terraform.Block(c.Address) }
 
 func (c *change) UnmarshalJSONFrom(dec *jsontext.Decoder) error {
 	var raw struct {
@@ -148,7 +145,7 @@ func marked(shape jsontext.Value) []string {
 			}
 		case value.IsObject():
 			for name, member := range value.ForEach {
-				walk(strings.TrimPrefix(path+"."+name.Str, "."), member)
+				walk(terraform.Join(path, name.Str), member)
 			}
 		}
 	}

@@ -74,7 +74,7 @@ func (p *parser) shownResource() bool {
 	}
 	in.mark(sensitive)
 	p.add(in, deposed)
-	return mode == "managed" && isAWS(in.Type)
+	return mode == "managed" && terraform.IsAWS(in.Type)
 }
 
 // sensitiveValues reads a copy of the values' shape, in which the sensitive ones are true.

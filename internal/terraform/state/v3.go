@@ -33,7 +33,7 @@ func (p *parser) moduleV3() {
 // resourceV3 reads the entry under a key such as "aws_instance.web.0" or "data.aws_ami.base".
 func (p *parser) resourceV3(key string) {
 	typ, name, _ := strings.Cut(key, ".")
-	if !isAWS(typ) {
+	if !terraform.IsAWS(typ) {
 		p.skip()
 		return
 	}

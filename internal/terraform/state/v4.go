@@ -3,13 +3,9 @@ package state
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/driftledger/driftledger/internal/terraform"
 )
-
-// isAWS reports whether a type is the AWS provider's, from whichever registry or mirror.
-func isAWS(resourceType string) bool { return strings.HasPrefix(resourceType, "aws_") }
 
 func (p *parser) resourceV4() {
 	var module, mode, typ, name, provider string
@@ -49,7 +45,7 @@ func (p *parser) resourceV4() {
 			in.Provider = provider
 		}
 	}
-	if mode != "managed" || !isAWS(typ) {
+	if mode != "managed" || !terraform.IsAWS(typ) {
 		p.setApart(first)
 	}
 }
