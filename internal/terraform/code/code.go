@@ -84,11 +84,6 @@ func (c *Code) Module(key string) (folder string, blocks []string) {
 // Local reports whether the source is a path from the calling module.
 func (c Call) Local() bool { return local(c.Source) }
 
-// Split is terraform.Split.
-//
-// MERGE: its callers should call that.
-func Split(address string) (key, block string) { return terraform.Split(address) }
-
 // Read reads the root module in a local or s3:// folder, and the modules that its modules.json or local sources
 // lead to. A module whose folder is absent is unknown. It is an error for the root to have no code and no modules.json.
 // It also reads the variable files that Terraform loads by itself, and then varFiles, which are relative to the root.
