@@ -80,7 +80,9 @@ func sender(s *story.Stage, server *slacktest.Server) digest.Sender {
 
 func TestAWeekIsCountedForEachOwnerAndForAll(t *testing.T) {
 	storetest.Each(t, func(t *testing.T, store store.Store) {
-		set := compute(t, estate(t, store), first)
+		s := estate(t, store)
+		s.Clock = story.At(week - 1) // a minute before the high finding is overdue
+		set := compute(t, s, first)
 		for owner, want := range map[string]string{
 			"": `["active",3,2,0.3333333333333333,null,0.5,2]`, "payments": `["active",2,1,0.5,null,0.3333333333333333,1]`,
 			"platform": `["active",1,1,0,null,1,1]`, "ops": `["quiet",0,0,null,null,null,0]`,

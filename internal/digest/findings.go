@@ -138,19 +138,18 @@ func (c *census) actionOn(stored *finding.Finding) (Action, bool) {
 		Finding: f.ID, Severity: f.Severity, Owner: f.Resource.Owner, Assignee: f.Assignee, Summary: clip(f.Summary, 500),
 		Resource: clip(cmp.Or(f.Resource.Address, f.Resource.ID, f.Resource.ARN, "an unnamed resource"), 500),
 	}
-	open := f.Status == finding.Open || f.Status == finding.Acknowledged
 	limit := c.cfg.Deadline(config.Level(f.Severity.String()))
 	deadline := f.OpenedAt.Add(limit)
 	switch {
 	case f.Status != finding.Reconciled && f.Request != nil && f.Request.Until.After(c.now):
 		a.Need, a.Due = Approval, f.Request.Until
-	case open && f.Exception != nil && !f.Exception.Until.After(c.now):
+	case f.ReopenedByExpiry(c.now):
 		a.Need, a.Due = Expired, f.Exception.Until
-	case open && limit > 0 && deadline.Before(c.now):
+	case f.Overdue(limit, c.now):
 		a.Need, a.Due = Overdue, deadline
-	case open && f.Severity >= severity.High:
+	case f.Outstanding() && f.Severity >= severity.High:
 		a.Need, a.Due = Severe, deadline
-	case f.Review != nil && f.Review.By == "" && !f.Review.Due.After(c.now):
+	case f.ReviewDue(c.now):
 		a.Need, a.Due = Review, f.Review.Due
 	case f.Status == finding.Excepted && f.Exception.Until.Sub(c.now) <= notice:
 		a.Need, a.Due = Expiring, f.Exception.Until

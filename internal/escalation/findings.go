@@ -17,11 +17,6 @@ func about(f *finding.Finding, kind Kind, since time.Time, detail, key string) *
 	return &Sign{Kind: kind, Since: since, Resource: f.Resource, Finding: f.ID, Severity: f.Severity, Detail: detail, key: keyOf(kind, key)}
 }
 
-// outstanding is true of an acknowledged finding too: seeing drift does not deal with it.
-func outstanding(f *finding.Finding) bool {
-	return f.Status == finding.Open || f.Status == finding.Acknowledged
-}
-
 func happened(f *finding.Finding) string {
 	if f.Actor == "" {
 		return f.Summary
@@ -30,10 +25,10 @@ func happened(f *finding.Finding) string {
 }
 
 func overdue(f *finding.Finding, allowed time.Duration, now time.Time) *Sign {
-	due := f.OpenedAt.Add(allowed)
-	if allowed <= 0 || !outstanding(f) || now.Before(due) {
+	if !f.Overdue(allowed, now) {
 		return nil
 	}
+	due := f.OpenedAt.Add(allowed)
 	detail := "due " + minute(due)
 	if f.Assignee != "" {
 		detail += ", taken by " + f.Assignee
@@ -65,21 +60,18 @@ func renewed(f *finding.Finding) *Sign {
 }
 
 func expired(f *finding.Finding, now time.Time) *Sign {
-	e := f.Exception
-	if e == nil || !outstanding(f) || now.Before(e.Until) || !f.OpenedAt.Before(e.Until) {
+	if !f.ReopenedByExpiry(now) {
 		return nil
 	}
-	if e.Scope == finding.TheseChanges && f.ChangedAt.After(e.ApprovedAt) && f.ChangedAt.Before(e.Until) {
-		return nil // a later change had reopened it, and raised its own alert
-	}
+	e := f.Exception
 	return about(f, Expired, e.Until, fmt.Sprintf("expired %s, held by %s: %s", minute(e.Until), e.Owner, e.Reason), f.ID+instant(e.Until))
 }
 
 func reviewDue(f *finding.Finding, now time.Time) *Sign {
-	r := f.Review
-	if r == nil || r.By != "" || now.Before(r.Due) {
+	if !f.ReviewDue(now) {
 		return nil
 	}
+	r := f.Review
 	s := about(f, ReviewDue, r.Due, happened(f)+" ("+string(f.Status)+")", f.ID+instant(r.Due))
 	s.Review = r.Name
 	return s
