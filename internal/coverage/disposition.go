@@ -75,7 +75,7 @@ func (d *Disposition) Approved(by string, now time.Time, mayApprove func(owner, 
 		return nil, finding.Refusal("no exclusion awaits approval")
 	case d.Lapsed(now):
 		return nil, finding.Refusal("the exclusion is past its review date, so it must be asked for again")
-	case strings.EqualFold(strings.TrimSpace(by), strings.TrimSpace(d.By)):
+	case finding.SamePerson(by, d.By):
 		return nil, finding.Refusal("whoever asked for an exclusion cannot approve it")
 	case !mayApprove(d.Owner, by):
 		return nil, finding.Refusal(by + " is not among the configuration's approvers for " + d.Owner)

@@ -100,7 +100,7 @@ func (d Decision) Check(f Finding, actors []string, may Approvers) (alters bool,
 	case Acknowledge:
 		return f.Status == Open, nil
 	case Take:
-		return !samePerson(f.Assignee, d.By), nil
+		return !SamePerson(f.Assignee, d.By), nil
 	case RequestException:
 		return d.checkRequest(f)
 	case Approve:
@@ -138,7 +138,7 @@ func (d Decision) checkApproval(f Finding, actors []string, may Approvers) (bool
 		return false, Refusal("the request has changed since it was shown to you: read it again")
 	case !f.Request.Until.After(d.At):
 		return false, Refusal("the exception that was asked for has already expired: ask again")
-	case samePerson(d.By, f.Request.RequestedBy):
+	case SamePerson(d.By, f.Request.RequestedBy):
 		return false, Refusal("you asked for this exception, so someone else must approve it")
 	case d.among(actors):
 		return false, Refusal("you made a change in this finding, so someone else must approve it")
@@ -149,15 +149,17 @@ func (d Decision) checkApproval(f Finding, actors []string, may Approvers) (bool
 }
 
 func (d Decision) among(people []string) bool {
-	return slices.ContainsFunc(people, func(person string) bool { return samePerson(person, d.By) })
+	return slices.ContainsFunc(people, func(person string) bool { return SamePerson(person, d.By) })
 }
 
 func (d Decision) terms() Exception {
 	return Exception{Owner: cmp.Or(d.Owner, d.By), Reason: d.Reason, Scope: cmp.Or(d.Scope, TheseChanges), Until: d.Until.UTC(), RequestedBy: d.By}
 }
 
-// samePerson also takes an IAM user "dana" for dana@example.com, since Slack knows people by e-mail.
-func samePerson(a, b string) bool {
+// SamePerson reports whether two names may be one person's, who then cannot approve their own request.
+// It takes an IAM user "dana" for dana@example.com, since Slack knows people by e-mail.
+func SamePerson(a, b string) bool {
+	a, b = strings.TrimSpace(a), strings.TrimSpace(b)
 	localA, _, mailA := strings.Cut(a, "@")
 	localB, _, mailB := strings.Cut(b, "@")
 	return strings.EqualFold(a, b) || mailA != mailB && strings.EqualFold(localA, localB)
