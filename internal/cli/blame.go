@@ -11,6 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/driftledger/driftledger/internal/export"
 	"github.com/driftledger/driftledger/internal/ledger"
 	"github.com/driftledger/driftledger/internal/lookup"
 	"github.com/driftledger/driftledger/internal/view/listing"
@@ -80,13 +81,13 @@ func (a *app) blame(ctx context.Context, o blameOptions, name string) (err error
 		return err
 	}
 	if o.format == asJSON {
-		return listing.WriteJSONLine(a.out, blame)
+		return export.WriteJSONLine(a.out, blame)
 	}
 	return listing.WriteBlame(a.out, cfg, blame)
 }
 
 func (o blameOptions) choose(name string, all []*lookup.Blame) (*lookup.Blame, error) {
-	const mostListed = 20
+	const maxListed = 20
 	if len(all) == 0 {
 		return nil, fmt.Errorf("no stored change or indexed state names %q\ntry its ARN or its address, or add --account", name)
 	}
@@ -105,7 +106,7 @@ func (o blameOptions) choose(name string, all []*lookup.Blame) (*lookup.Blame, e
 	if len(resources) == 0 {
 		resources, lines[0] = all, fmt.Sprintf("%q fits nothing there, only:", name)
 	}
-	for _, blame := range resources[:min(len(resources), mostListed)] {
+	for _, blame := range resources[:min(len(resources), maxListed)] {
 		r := blame.Resource
 		line := "- " + cmp.Or(r.ARN, strings.Join(strings.Fields(r.Service+" "+r.Type+" "+r.ID+" "+r.Account+" "+r.Region), " "))
 		if r.Address != "" {
@@ -113,7 +114,7 @@ func (o blameOptions) choose(name string, all []*lookup.Blame) (*lookup.Blame, e
 		}
 		lines = append(lines, line)
 	}
-	if more := len(resources) - mostListed; more > 0 {
+	if more := len(resources) - maxListed; more > 0 {
 		lines = append(lines, fmt.Sprintf("- and %d more", more))
 	}
 	return nil, errors.New(strings.Join(append(lines, "choose one by its ARN or address, or with --state, --account or --region"), "\n"))

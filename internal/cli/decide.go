@@ -10,10 +10,12 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/driftledger/driftledger/internal/base/text"
+	"github.com/driftledger/driftledger/internal/config"
 	"github.com/driftledger/driftledger/internal/finding"
 	"github.com/driftledger/driftledger/internal/ingest"
 	"github.com/driftledger/driftledger/internal/ledger"
 	"github.com/driftledger/driftledger/internal/notify"
+	"github.com/driftledger/driftledger/internal/view"
 )
 
 // deciding is a decision as the command line gives it.
@@ -42,85 +44,46 @@ func (a *app) decisionCommand(o *deciding, command *cobra.Command) *cobra.Comman
 	return command
 }
 
-func (a *app) decide(ctx context.Context, id string, o deciding) (err error) {
+func (a *app) decide(ctx context.Context, id string, o deciding) error {
 	o.Finding, o.Via = id, "cli"
-	if o.By = strings.TrimSpace(cmp.Or(o.By, a.env.Getenv("DRIFTLEDGER_USER"))); o.By == "" {
-		return errors.New("a decision needs a name: give --by, or set DRIFTLEDGER_USER")
+	by, err := a.decider(o.By)
+	if err != nil {
+		return err
 	}
+	o.By = by
 	client, err := a.slack(o.notify)
 	if err != nil {
 		return err
 	}
-	cfg, err := a.config(ctx)
-	if err != nil {
-		return err
-	}
-	book, closeLedger, err := a.openLedger(ctx, o.store)
-	if err != nil {
-		return err
-	}
-	defer finish(&err, closeLedger)
-
-	f, changed, err := book.Decide(ctx, id, o.Decision, cfg.MayApprove)
-	if errors.Is(err, ledger.ErrNoFinding) {
-		return fmt.Errorf("the ledger has no finding %q\n`driftledger findings --status all` lists their IDs", id)
-	}
-	if refusal, ok := errors.AsType[finding.Refusal](err); ok {
-		return fmt.Errorf("%s: %w", id, refusal)
-	}
-	if err != nil {
-		return err
-	}
-	said := unchanged(o.Verb, f) + "; nothing changed."
-	if changed {
-		said = decided(o.Decision, f) + "."
-	}
-	a.out.Print(text.Plain, "", "  ", f.ID+" "+said)
-	if !o.notify {
-		return nil
-	}
-	notifier := &notify.Notifier{Ledger: book, Config: cfg, Slack: client, Now: a.env.Now, Warn: a.log.warn}
-	return a.notify(ctx, notifier, ingest.Tally{})
+	return a.withLedger(ctx, o.store, func(cfg *config.Config, book *ledger.Ledger) error {
+		f, changed, err := book.Decide(ctx, id, o.Decision, cfg.MayApprove)
+		if errors.Is(err, ledger.ErrNoFinding) {
+			return fmt.Errorf("the ledger has no finding %q\n`driftledger findings --status all` lists their IDs", id)
+		}
+		if refusal, ok := errors.AsType[finding.Refusal](err); ok {
+			return fmt.Errorf("%s: %w", id, refusal)
+		}
+		if err != nil {
+			return err
+		}
+		said := view.Unchanged(o.Verb, f) + "; nothing changed."
+		if changed {
+			said = view.Decided(o.Decision, f) + "."
+		}
+		a.out.Print(text.Plain, "", "  ", f.ID+" "+said)
+		if !o.notify {
+			return nil
+		}
+		notifier := &notify.Notifier{Ledger: book, Config: cfg, Slack: client, Now: a.env.Now, Warn: a.log.warn}
+		return a.notify(ctx, notifier, ingest.Tally{})
+	})
 }
 
-// decided says what a decision did, in words that follow the finding's id.
-func decided(d finding.Decision, f *finding.Finding) string {
-	switch d.Verb {
-	case finding.Acknowledge:
-		return "is acknowledged by " + d.By
-	case finding.Take:
-		return "is assigned to " + d.By
-	case finding.Close:
-		return "is closed by " + d.By
-	case finding.MarkReviewed:
-		return "is reviewed by " + d.By
-	default:
-		return exceptionStanding(d.Verb, f)
+// decider gives the name under which a decision is recorded: that of --by, or else the environment's.
+func (a *app) decider(flag string) (string, error) {
+	name := strings.TrimSpace(cmp.Or(flag, a.env.Getenv("DRIFTLEDGER_USER")))
+	if name == "" {
+		return "", errors.New("a decision needs a name: give --by, or set DRIFTLEDGER_USER")
 	}
-}
-
-// unchanged says why a decision had nothing to do.
-func unchanged(verb finding.Verb, f *finding.Finding) string {
-	switch {
-	case verb == finding.Take:
-		return "is already assigned to " + f.Assignee
-	case verb == finding.MarkReviewed && f.Review != nil:
-		return "is already reviewed by " + f.Review.By
-	case verb == finding.RequestException || verb == finding.Approve:
-		return exceptionStanding(verb, f)
-	default:
-		return "is already " + string(f.Status)
-	}
-}
-
-func exceptionStanding(verb finding.Verb, f *finding.Finding) string {
-	const layout = "2006-01-02 15:04 UTC"
-	switch {
-	case verb == finding.RequestException && f.Request != nil:
-		return "awaits approval of an exception until " + f.Request.Until.UTC().Format(layout)
-	case f.Status == finding.Excepted:
-		return "is excepted until " + f.Exception.Until.UTC().Format(layout)
-	default:
-		return "is " + string(f.Status) + ", which the exception does not alter"
-	}
+	return name, nil
 }

@@ -10,9 +10,11 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/spf13/cobra"
 
-	"github.com/driftledger/driftledger/internal/adapter/slack"
 	"github.com/driftledger/driftledger/internal/base/text"
 	"github.com/driftledger/driftledger/internal/digest"
+	"github.com/driftledger/driftledger/internal/notify"
+	"github.com/driftledger/driftledger/internal/view/listing"
+	"github.com/driftledger/driftledger/internal/view/markdown"
 )
 
 type digestFormat string
@@ -113,7 +115,8 @@ func (a *app) digest(ctx context.Context, o digestOptions) (err error) {
 	if o.owner != "" {
 		set = digest.Set{o.owner: d}
 	}
-	sender := digest.Sender{Ledger: book, Config: cfg, Slack: func(context.Context) (*slack.Client, error) { return client, nil }}
+	connect := func(context.Context) (notify.Sink, error) { return client, nil }
+	sender := notify.DigestSender{Ledger: book, Config: cfg, SinkName: client.Name(), Connect: connect}
 	posted, err := sender.Send(ctx, set)
 	if posted > 0 {
 		a.log.note("sent " + text.Count(posted, "digest") + " to Slack")
@@ -131,9 +134,9 @@ func (a *app) writeDigest(d *digest.Digest, format digestFormat) error {
 		}
 		a.out.Line("")
 	case digestMarkdown:
-		a.out.Line(strings.TrimSuffix(d.Markdown(), "\n"))
+		a.out.Line(strings.TrimSuffix(markdown.Digest(d), "\n"))
 	default:
-		d.Print(a.out)
+		listing.WriteDigest(a.out, d)
 	}
 	return a.out.Flush()
 }

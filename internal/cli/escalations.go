@@ -8,7 +8,11 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/driftledger/driftledger/internal/base/text"
+	"github.com/driftledger/driftledger/internal/config"
 	"github.com/driftledger/driftledger/internal/escalation"
+	"github.com/driftledger/driftledger/internal/ledger"
+	"github.com/driftledger/driftledger/internal/notify"
+	"github.com/driftledger/driftledger/internal/outbox"
 	"github.com/driftledger/driftledger/internal/view/listing"
 )
 
@@ -51,46 +55,34 @@ On AWS an hourly job does this.`,
 	return command
 }
 
-func (a *app) escalations(ctx context.Context, o escalationsOptions) (err error) {
+func (a *app) escalations(ctx context.Context, o escalationsOptions) error {
 	client, err := a.slack(o.notify)
 	if err != nil {
 		return err
 	}
-	cfg, err := a.config(ctx)
-	if err != nil {
-		return err
-	}
-	book, closeLedger, err := a.openLedger(ctx, o.store)
-	if err != nil {
-		return err
-	}
-	defer finish(&err, closeLedger)
-
-	escalator := &escalation.Escalator{Ledger: book, Config: cfg, Now: a.env.Now}
-	survey, err := escalator.Survey(ctx)
-	if err != nil {
-		return err
-	}
-	var messages int
-	var unsent error
-	if o.notify {
-		if messages, unsent = escalator.Send(ctx, client, survey); unsent != nil {
-			unsent = fmt.Errorf("%w\nthe next `driftledger escalations --notify` tries again", unsent)
+	return a.withLedger(ctx, o.store, func(cfg *config.Config, book *ledger.Ledger) error {
+		escalator := &escalation.Escalator{Ledger: book, Config: cfg, Now: a.env.Now}
+		survey, err := escalator.Survey(ctx, outbox.Slack)
+		if err != nil {
+			return err
 		}
-	}
-	count, err := listing.Escalations().Write(a.out, o.format, func(yield func(escalation.Sign, error) bool) {
-		for _, sign := range survey.Signs {
-			if !yield(sign, nil) {
-				return
+		var messages int
+		var unsent error
+		if o.notify {
+			notifier := &notify.Notifier{Ledger: book, Config: cfg, Slack: client, Now: a.env.Now}
+			messages, unsent = notifier.Escalate(ctx, survey)
+			if unsent != nil {
+				unsent = fmt.Errorf("%w\nthe next `driftledger escalations --notify` tries again", unsent)
 			}
 		}
+		count, err := listing.Escalations().WriteAll(a.out, o.format, survey.Signs)
+		finish(&err, a.out.Flush)
+		switch {
+		case count == 0:
+			a.log.note("no escalations: nothing is out of hand")
+		case o.notify:
+			a.log.note(text.Count(messages, "message") + " posted")
+		}
+		return errors.Join(err, unsent)
 	})
-	finish(&err, a.out.Flush)
-	switch {
-	case count == 0:
-		a.log.note("no escalations: nothing is out of hand")
-	case o.notify:
-		a.log.note(text.Count(messages, "message") + " posted")
-	}
-	return errors.Join(err, unsent)
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/driftledger/driftledger/internal/config"
+	"github.com/driftledger/driftledger/internal/export"
 	"github.com/driftledger/driftledger/internal/finding"
 	"github.com/driftledger/driftledger/internal/ledger"
 	"github.com/driftledger/driftledger/internal/view/listing"
@@ -98,7 +99,7 @@ func (e expiry) Set(text string) error {
 func (a *app) exceptionListCommand() *cobra.Command {
 	var store storeFlags
 	var format listing.Format
-	filter := ledger.FindingFilter{Statuses: []finding.Status{finding.Open, finding.Acknowledged, finding.Excepted}, Brief: true}
+	filter := ledger.FindingFilter{Statuses: unreconciled(), Brief: true}
 	command := &cobra.Command{
 		Use:   "list",
 		Short: "List the exceptions that are held, awaiting approval or expired",
@@ -119,18 +120,19 @@ func (a *app) exceptionListCommand() *cobra.Command {
 	return command
 }
 
-func (a *app) listExceptions(ctx context.Context, store storeFlags, format listing.Format, filter ledger.FindingFilter) (err error) {
-	if _, err := a.config(ctx); err != nil {
+func (a *app) listExceptions(ctx context.Context, store storeFlags, format listing.Format, filter ledger.FindingFilter) error {
+	return a.withLedger(ctx, store, func(_ *config.Config, book *ledger.Ledger) error {
+		var exceptions []export.Exception
+		for f, err := range book.Findings(ctx, filter) {
+			if err != nil {
+				return err
+			}
+			exceptions = append(exceptions, export.ExceptionsOf(f, a.env.Now())...)
+		}
+		count, err := listing.Exceptions().WriteAll(a.out, format, exceptions)
+		if err == nil && count == 0 {
+			a.log.note("no exceptions to list")
+		}
 		return err
-	}
-	book, closeLedger, err := a.openLedger(ctx, store)
-	if err != nil {
-		return err
-	}
-	defer finish(&err, closeLedger)
-	count, err := listing.Exceptions().Write(a.out, format, listing.ExceptionsOf(book.Findings(ctx, filter), a.env.Now()))
-	if err == nil && count == 0 {
-		a.log.note("no exceptions to list")
-	}
-	return err
+	})
 }

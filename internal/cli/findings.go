@@ -8,14 +8,19 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/driftledger/driftledger/internal/base/stream"
 	"github.com/driftledger/driftledger/internal/finding"
 	"github.com/driftledger/driftledger/internal/ledger"
 	"github.com/driftledger/driftledger/internal/lookup"
 	"github.com/driftledger/driftledger/internal/view/listing"
+	"github.com/driftledger/driftledger/internal/view/markdown"
 )
 
 // anyStatus is the value of --status that takes every finding.
 const anyStatus finding.Status = "all"
+
+// asMarkdown is the --format of a comment on a pull request.
+const asMarkdown listing.Format = "markdown"
 
 func unreconciled() []finding.Status {
 	return []finding.Status{finding.Open, finding.Acknowledged, finding.Excepted}
@@ -67,7 +72,7 @@ cannot tell then whether anything is out of line.
 	}
 	a.storeFlags(command, &o.store)
 	o.format = listing.Table
-	choiceFlag(command, &o.format, "format", "write `FORMAT`", append(listing.Formats(), listing.Markdown)...)
+	choiceFlag(command, &o.format, "format", "write `FORMAT`", append(listing.Formats(), asMarkdown)...)
 	choiceFlag(command, &o.status, "status", "only those with one `STATUS`", finding.Open, finding.Acknowledged, finding.Excepted, finding.Reconciled, anyStatus)
 	a.filterFlags(command, &o.filterFlags)
 	command.Flags().BoolVar(&o.exitCode, "exit-code", false, "exit with status 2 if a listed finding is open or acknowledged")
@@ -103,28 +108,22 @@ func (a *app) findings(ctx context.Context, o findingsOptions) (err error) {
 	}
 
 	open := false
-	lists := []iter.Seq2[*finding.Finding, error]{book.Findings(ctx, o.ofFindings(statuses))}
+	listed := book.Findings(ctx, o.ofFindings(statuses))
 	if o.exitCode && o.filter.State != "" {
-		lists = append(lists, lookup.Contested(ctx, book, o.ofFindings(statuses)))
+		listed = stream.Concat(listed, lookup.Contested(ctx, book, o.ofFindings(statuses)))
 	}
-	found := func(yield func(*finding.Finding, error) bool) {
-		for _, list := range lists {
-			for f, err := range list {
-				open = open || err == nil && stopsGate(f)
-				if !yield(f, err) {
-					return
-				}
-			}
-		}
-	}
+	found := stream.Map(listed, func(f *finding.Finding) (*finding.Finding, error) {
+		open = open || f.Outstanding()
+		return f, nil
+	})
 	if o.exitCode {
 		if err := refuseUninformedGate(ctx, book, found); err != nil {
 			return err
 		}
 	}
 	var count int
-	if o.format == listing.Markdown {
-		count, err = listing.WriteComment(a.out, o.filter.State, found)
+	if o.format == asMarkdown {
+		count, err = markdown.WriteComment(a.out, o.filter.State, found)
 	} else {
 		count, err = listing.Findings().Write(a.out, o.format, found)
 	}
@@ -142,10 +141,6 @@ func (a *app) findings(ctx context.Context, o findingsOptions) (err error) {
 	return nil
 }
 
-func stopsGate(f *finding.Finding) bool {
-	return f.Status == finding.Open || f.Status == finding.Acknowledged
-}
-
 // refuseUninformedGate fails a gate that would pass only because the ledger has read nothing.
 // It comes before the listing, whose comment for a pull request would say that all is well.
 func refuseUninformedGate(ctx context.Context, book *ledger.Ledger, found iter.Seq2[*finding.Finding, error]) error {
@@ -154,7 +149,7 @@ func refuseUninformedGate(ctx context.Context, book *ledger.Ledger, found iter.S
 		return err
 	}
 	for f, err := range found {
-		if err != nil || stopsGate(f) {
+		if err != nil || f.Outstanding() {
 			return err
 		}
 	}

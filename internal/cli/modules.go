@@ -14,6 +14,7 @@ import (
 
 	"github.com/driftledger/driftledger/internal/ingest"
 	"github.com/driftledger/driftledger/internal/modules"
+	"github.com/driftledger/driftledger/internal/view/listing"
 )
 
 type modulesOptions struct {
@@ -86,7 +87,7 @@ func (a *app) modules(ctx context.Context, o modulesOptions, named bool) (err er
 		a.log.note("no module is approved: list patterns for your sources under modules.approved")
 	}
 	if o.format == "text" {
-		return report.Print(a.out)
+		return listing.WriteModules(a.out, report)
 	}
 	if err := json.MarshalWrite(a.out, report, json.Deterministic(true), jsontext.WithIndent("  "), jsontext.AllowInvalidUTF8(true)); err != nil {
 		return fmt.Errorf("write the review: %w", err)

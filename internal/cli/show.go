@@ -8,6 +8,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/driftledger/driftledger/internal/config"
+	"github.com/driftledger/driftledger/internal/export"
+	"github.com/driftledger/driftledger/internal/ledger"
 	"github.com/driftledger/driftledger/internal/lookup"
 	"github.com/driftledger/driftledger/internal/view/listing"
 )
@@ -60,29 +63,30 @@ event id, add --on.`,
 	return command
 }
 
-func (a *app) show(ctx context.Context, o showOptions, id string) (err error) {
-	cfg, err := a.config(ctx)
-	if err != nil {
-		return err
+func (a *app) show(ctx context.Context, o showOptions, id string) error {
+	return a.withLedger(ctx, o.store, func(cfg *config.Config, book *ledger.Ledger) error {
+		details, err := o.find(ctx, book, id)
+		switch {
+		case errors.Is(err, lookup.ErrNoChange):
+			return fmt.Errorf("%w\nreads are not stored; for a call that crossed accounts, give its sharedEventID or add --on DATE", err)
+		case err != nil:
+			return err
+		case o.format == asJSON:
+			return export.WriteJSONLine(a.out, details)
+		}
+		return listing.WriteDetails(a.out, cfg, details)
+	})
+}
+
+// find reads the finding or change with an id. An event id may have been typed in capitals.
+func (o showOptions) find(ctx context.Context, book *ledger.Ledger, id string) (*lookup.Details, error) {
+	lower := strings.ToLower(id)
+	if strings.HasPrefix(lower, "f-") {
+		return lookup.Finding(ctx, book, id)
 	}
-	book, closeLedger, err := a.openLedger(ctx, o.store)
-	if err != nil {
-		return err
+	details, err := lookup.Change(ctx, book, id, o.on.start, o.on.end)
+	if errors.Is(err, lookup.ErrNoChange) && lower != id {
+		return lookup.Change(ctx, book, lower, o.on.start, o.on.end)
 	}
-	defer finish(&err, closeLedger)
-	var details *lookup.Details
-	if lower := strings.ToLower(id); strings.HasPrefix(lower, "f-") {
-		details, err = lookup.Finding(ctx, book, id)
-	} else if details, err = lookup.Change(ctx, book, id, o.on.start, o.on.end); errors.Is(err, lookup.ErrNoChange) && lower != id {
-		details, err = lookup.Change(ctx, book, lower, o.on.start, o.on.end)
-	}
-	switch {
-	case errors.Is(err, lookup.ErrNoChange):
-		return fmt.Errorf("%w\nreads are not stored; for a call that crossed accounts, give its sharedEventID or add --on DATE", err)
-	case err != nil:
-		return err
-	case o.format == asJSON:
-		return listing.WriteJSONLine(a.out, details)
-	}
-	return listing.WriteDetails(a.out, cfg, details)
+	return details, err
 }

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -15,6 +14,8 @@ import (
 	"github.com/driftledger/driftledger/internal/config"
 	"github.com/driftledger/driftledger/internal/coverage"
 	"github.com/driftledger/driftledger/internal/finding"
+	"github.com/driftledger/driftledger/internal/ledger"
+	"github.com/driftledger/driftledger/internal/view"
 )
 
 func (a *app) unmanagedCommand() *cobra.Command {
@@ -106,34 +107,28 @@ func oneARN(_ *cobra.Command, args []string) error {
 	return nil
 }
 
-func (a *app) dispose(ctx context.Context, store storeFlags, arn, by string, step disposing) (err error) {
-	if by = strings.TrimSpace(cmp.Or(by, a.env.Getenv("DRIFTLEDGER_USER"))); by == "" {
-		return errors.New("a decision needs a name: give --by, or set DRIFTLEDGER_USER")
-	}
-	cfg, err := a.config(ctx)
+func (a *app) dispose(ctx context.Context, store storeFlags, arn, by string, step disposing) error {
+	by, err := a.decider(by)
 	if err != nil {
 		return err
 	}
-	book, closeLedger, err := a.openLedger(ctx, store)
-	if err != nil {
-		return err
-	}
-	defer finish(&err, closeLedger)
-	d, changed, err := coverage.Dispose(ctx, book.Store, arn, func(latest *coverage.Disposition) (*coverage.Disposition, error) {
-		return step(cfg, arn, by, latest)
+	return a.withLedger(ctx, store, func(cfg *config.Config, book *ledger.Ledger) error {
+		d, changed, err := coverage.Dispose(ctx, book.Store, arn, func(latest *coverage.Disposition) (*coverage.Disposition, error) {
+			return step(cfg, arn, by, latest)
+		})
+		if refusal, ok := errors.AsType[finding.Refusal](err); ok {
+			return fmt.Errorf("%s: %w", arn, refusal)
+		}
+		if err != nil {
+			return err
+		}
+		a.out.Print(text.Plain, "", "  ", arn)
+		a.out.Print(text.Plain, "  ", "  ", view.Disposition(d))
+		if !changed {
+			a.log.note("nothing changed")
+		}
+		return nil
 	})
-	if refusal, ok := errors.AsType[finding.Refusal](err); ok {
-		return fmt.Errorf("%s: %w", arn, refusal)
-	}
-	if err != nil {
-		return err
-	}
-	a.out.Print(text.Plain, "", "  ", arn)
-	a.out.Print(text.Plain, "  ", "  ", disposed(d))
-	if !changed {
-		a.log.note("nothing changed")
-	}
-	return nil
 }
 
 func (a *app) unmanagedHistoryCommand() *cobra.Command {
@@ -144,44 +139,19 @@ func (a *app) unmanagedHistoryCommand() *cobra.Command {
 		Example:           `  driftledger unmanaged history arn:aws:s3:::vendor-drop`,
 		Args:              oneARN,
 		ValidArgsFunction: cobra.NoFileCompletions,
-		RunE: a.action(func(ctx context.Context, args []string) (err error) {
-			if _, err := a.config(ctx); err != nil {
+		RunE: a.action(func(ctx context.Context, args []string) error {
+			return a.withLedger(ctx, store, func(_ *config.Config, book *ledger.Ledger) error {
+				all, err := coverage.DispositionHistory(ctx, book.Store, strings.TrimSpace(args[0]))
+				if err == nil && len(all) == 0 {
+					a.log.note("nothing has been decided on this resource")
+				}
+				for _, d := range all {
+					a.out.Print(text.Plain, d.At.UTC().Format(time.DateOnly)+"  ", strings.Repeat(" ", 12), view.Disposition(d))
+				}
 				return err
-			}
-			book, closeLedger, err := a.openLedger(ctx, store)
-			if err != nil {
-				return err
-			}
-			defer finish(&err, closeLedger)
-			all, err := coverage.DispositionHistory(ctx, book.Store, strings.TrimSpace(args[0]))
-			if err == nil && len(all) == 0 {
-				a.log.note("nothing has been decided on this resource")
-			}
-			for _, d := range all {
-				a.out.Print(text.Plain, d.At.UTC().Format(time.DateOnly)+"  ", strings.Repeat(" ", 12), disposed(d))
-			}
-			return err
+			})
 		}),
 	}
 	a.storeFlags(command, &store)
 	return command
-}
-
-// disposed puts a decision into words.
-func disposed(d *coverage.Disposition) string {
-	said := fmt.Sprintf("%s, decided by %s", d.Way, d.By)
-	if d.Way == coverage.WayExclude {
-		approval := "awaiting approval"
-		if d.ApprovedBy != "" {
-			approval = "approved by " + d.ApprovedBy
-		}
-		said = fmt.Sprintf("exclude, %s, until %s, asked for by %s", approval, d.Review.UTC().Format("2006-01-02 15:04 UTC"), d.By)
-	}
-	if d.Owner != "" {
-		said += ", owner " + d.Owner
-	}
-	if d.Reason != "" {
-		said += ": " + d.Reason
-	}
-	return said
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/driftledger/driftledger/internal/digest"
 	"github.com/driftledger/driftledger/internal/escalation"
 	"github.com/driftledger/driftledger/internal/finding"
+	"github.com/driftledger/driftledger/internal/outbox"
 	"github.com/driftledger/driftledger/internal/testkit/storetest"
 	"github.com/driftledger/driftledger/internal/testkit/story"
 )
@@ -47,7 +48,7 @@ func TestTheDigestAndEscalationsAgree(t *testing.T) {
 			equal(t, "overdue in the digest", need == digest.Overdue, c.overdue)
 			equal(t, "expired in the digest", need == digest.Expired, c.expired)
 
-			survey, err := (&escalation.Escalator{Ledger: s.Ledger, Config: s.Config, Now: s.Now}).Survey(t.Context())
+			survey, err := (&escalation.Escalator{Ledger: s.Ledger, Config: s.Config, Now: s.Now}).Survey(t.Context(), outbox.Slack)
 			must(t, err)
 			escalated := func(kind escalation.Kind) bool {
 				return slices.ContainsFunc(survey.Signs, func(sign escalation.Sign) bool { return sign.Kind == kind })

@@ -22,7 +22,7 @@ import (
 // that the ledger names. It writes nothing. It reads changes only for the weeks that the stored
 // digest of the week before does not settle, and no finding that was done with before the trend.
 func Compute(ctx context.Context, l *ledger.Ledger, cfg *config.Config, week Week, now time.Time) (Set, error) {
-	c := &census{ledger: l, cfg: cfg, week: week, now: now, scopes: map[string]*scope{}, stateOwners: map[string]string{}}
+	c := &computation{ledger: l, cfg: cfg, week: week, now: now, scopes: map[string]*scope{}, stateOwners: map[string]string{}}
 	for i := range c.bounds {
 		c.bounds[i] = week.Add(i + 1 - Weeks).Start(cfg.Zone())
 	}
@@ -30,7 +30,7 @@ func Compute(ctx context.Context, l *ledger.Ledger, cfg *config.Config, week Wee
 	for _, owner := range cfg.Owners {
 		c.scope(owner.Name)
 	}
-	for _, step := range []func(context.Context) error{c.recall, c.readChanges, c.readSweeps, c.readStates, c.readFindings, c.readHolds, c.readCoverage} {
+	for _, step := range []func(context.Context) error{c.reuseStored, c.readChanges, c.readSweeps, c.readStates, c.readFindings, c.readHolds, c.readCoverage} {
 		if err := step(ctx); err != nil {
 			return nil, fmt.Errorf("work out the digest of %s: %w", week, err)
 		}
@@ -38,15 +38,15 @@ func Compute(ctx context.Context, l *ledger.Ledger, cfg *config.Config, week Wee
 	return c.digests(), nil
 }
 
-// A census is the counting for all of a week's digests. Its weeks are numbered from 0, the oldest.
-type census struct {
+// A computation is the counting for all of a week's digests. Its weeks are numbered from 0, the oldest.
+type computation struct {
 	ledger *ledger.Ledger
 	cfg    *config.Config
 	week   Week
 	now    time.Time
 
 	bounds      [Weeks + 1]time.Time
-	recalled    int // how many weeks have their Activity from a stored digest
+	reused      int // how many weeks have their Activity from a stored digest
 	watched     [Weeks]bool
 	stateOwners map[string]string
 	scopes      map[string]*scope
@@ -70,7 +70,7 @@ type tally struct {
 
 type address struct{ state, address string }
 
-func (c *census) scope(owner string) *scope {
+func (c *computation) scope(owner string) *scope {
 	if c.scopes[owner] == nil {
 		c.scopes[owner] = &scope{}
 	}
@@ -78,7 +78,7 @@ func (c *census) scope(owner string) *scope {
 }
 
 // scopesOf gives the organisation's scope and those of some owners, each once.
-func (c *census) scopesOf(owners ...string) []*scope {
+func (c *computation) scopesOf(owners ...string) []*scope {
 	scopes := []*scope{c.scope("")}
 	for _, owner := range owners {
 		if s := c.scope(owner); !slices.Contains(scopes, s) {
@@ -88,21 +88,21 @@ func (c *census) scopesOf(owners ...string) []*scope {
 	return scopes
 }
 
-func (c *census) weekOf(t time.Time) (i int, ok bool) {
+func (c *computation) weekOf(t time.Time) (i int, ok bool) {
 	i = slices.IndexFunc(c.bounds[:], t.Before) - 1
 	return i, i >= 0
 }
 
 // end is when a week's findings are counted: its end, or now if it is under way.
-func (c *census) end(i int) time.Time {
+func (c *computation) end(i int) time.Time {
 	if current, ok := c.weekOf(c.now); ok && current == i {
 		return c.now
 	}
 	return c.bounds[i+1].Add(-time.Nanosecond)
 }
 
-func (c *census) readChanges(ctx context.Context) error {
-	for change, err := range c.ledger.Changes(ctx, ledger.Filter{Since: c.bounds[c.recalled], Until: c.bounds[Weeks]}) {
+func (c *computation) readChanges(ctx context.Context) error {
+	for change, err := range c.ledger.Changes(ctx, ledger.Filter{Since: c.bounds[c.reused], Until: c.bounds[Weeks]}) {
 		if err != nil {
 			return err
 		}
@@ -145,7 +145,7 @@ func (t *tally) add(change *judge.Change) {
 }
 
 // readSweeps notes the weeks in which a swept folder of the trail had a file.
-func (c *census) readSweeps(ctx context.Context) error {
+func (c *computation) readSweeps(ctx context.Context) error {
 	marks, err := gap.SweepMarks(ctx, c.ledger.Store)
 	for _, mark := range marks {
 		for i := range Weeks {
@@ -158,7 +158,7 @@ func (c *census) readSweeps(ctx context.Context) error {
 }
 
 // readStates counts managed resources, and notes the weeks in which a state had a new version.
-func (c *census) readStates(ctx context.Context) error {
+func (c *computation) readStates(ctx context.Context) error {
 	states, err := c.ledger.States(ctx)
 	if err != nil {
 		return err
@@ -188,7 +188,7 @@ func (c *census) readStates(ctx context.Context) error {
 	return err
 }
 
-func (c *census) readHolds(ctx context.Context) error {
+func (c *computation) readHolds(ctx context.Context) error {
 	for hold, err := range c.ledger.Outbox(outbox.Slack).Holds(ctx, c.bounds[Weeks-1], c.bounds[Weeks].Add(-time.Millisecond)) {
 		if err != nil {
 			return err
@@ -202,7 +202,7 @@ func (c *census) readHolds(ctx context.Context) error {
 	return nil
 }
 
-func (c *census) digests() Set {
+func (c *computation) digests() Set {
 	set := Set{}
 	for owner, s := range c.scopes {
 		d := &Digest{
@@ -215,11 +215,11 @@ func (c *census) digests() Set {
 		d.Figures = d.Trend[Weeks-1]
 		set[owner] = d
 	}
-	set[""].Owners = set.owners()[1:]
+	set[""].Owners = set.Owners()[1:]
 	return set
 }
 
-func (c *census) figures(t *tally, i int) Figures {
+func (c *computation) figures(t *tally, i int) Figures {
 	f, all := t.Figures, &c.scopes[""].weeks[i]
 	f.Week = c.week.Add(i + 1 - Weeks)
 	switch {
@@ -230,7 +230,7 @@ func (c *census) figures(t *tally, i int) Figures {
 	default:
 		f.Data = NoData
 	}
-	if i >= c.recalled {
+	if i >= c.reused {
 		f.ByOrigin, f.ByActor, f.ByService = t.origins.ranking(), t.actors.ranking(), t.services.ranking()
 	}
 	if t == all {
@@ -246,7 +246,7 @@ func (c *census) figures(t *tally, i int) Figures {
 	return f
 }
 
-func (c *census) byOwner(i int) Ranking {
+func (c *computation) byOwner(i int) Ranking {
 	owners := counter{counts: map[string]int{}}
 	for owner, s := range c.scopes {
 		if n := s.weeks[i].OutOfBand; owner != "" && n > 0 {

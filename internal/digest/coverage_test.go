@@ -11,6 +11,8 @@ import (
 	"github.com/driftledger/driftledger/internal/store"
 	"github.com/driftledger/driftledger/internal/testkit/storetest"
 	"github.com/driftledger/driftledger/internal/testkit/story"
+	"github.com/driftledger/driftledger/internal/view"
+	"github.com/driftledger/driftledger/internal/view/markdown"
 )
 
 // measured is a snapshot of 100 resources, all of them payments'.
@@ -25,8 +27,8 @@ func measured(minute float64, source string, managed, drifted int) coverage.Snap
 func TestCoverageIsEachWeeksLastMeasurement(t *testing.T) {
 	storetest.Each(t, func(t *testing.T, store store.Store) {
 		s := estate(t, store)
-		if d := compute(t, s, first)[""]; strings.Contains(strings.ToLower(d.Markdown()+text(t, d)), "coverage") {
-			t.Errorf("nothing was measured:\n%s", d.Markdown())
+		if d := compute(t, s, first)[""]; strings.Contains(strings.ToLower(markdown.Digest(d)+text(t, d)), "coverage") {
+			t.Errorf("nothing was measured:\n%s", markdown.Digest(d))
 		}
 		for _, snapshot := range []coverage.Snapshot{
 			measured(-2*week, "config", 50, 0), measured(0, "config", 55, 0), measured(2*day, "config", 60, 12), measured(week, "config", 90, 0),
@@ -36,7 +38,7 @@ func TestCoverageIsEachWeeksLastMeasurement(t *testing.T) {
 		set := compute(t, s, first)
 		for _, want := range []string{"| Declared coverage | – | – | – | – | – | 50% | – | 60% |", "| 50% | – | 48% |", "grew from 50 to 60"} {
 			for owner, shown := range map[string]bool{"": true, "payments": true, "platform": false} {
-				equal(t, owner+": "+want, strings.Contains(set[owner].Markdown(), want), shown)
+				equal(t, owner+": "+want, strings.Contains(markdown.Digest(set[owner]), want), shown)
 			}
 		}
 	})
@@ -61,7 +63,7 @@ func TestGrowthWithoutControlIsNamed(t *testing.T) {
 		} {
 			step.snapshot.Time = story.At(float64(i) * day)
 			must(t, coverage.Save(t.Context(), s.Ledger, step.snapshot))
-			said := strings.Join(compute(t, s, first)[""].Message().Lines(), "\n")
+			said := strings.Join(view.Digest(compute(t, s, first)[""]).Lines(), "\n")
 			equal(t, step.name, strings.Contains(said, "but control did not"), step.named)
 		}
 	})

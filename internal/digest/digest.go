@@ -1,4 +1,4 @@
-// Package digest works out the weekly figures, writes them for people, and sends them once.
+// Package digest works out the weekly figures and stores them.
 // docs/metrics.md defines each figure.
 package digest
 
@@ -35,13 +35,14 @@ type Digest struct {
 	Trend []Figures `json:"trend"`
 }
 
-func (d *Digest) unfinished() bool { return d.ComputedAt.Before(d.Until) }
+// Unfinished reports whether the week was still under way when the digest was computed.
+func (d *Digest) Unfinished() bool { return d.ComputedAt.Before(d.Until) }
 
 // Set holds a week's digests by owner. The organisation's is under "".
 type Set map[string]*Digest
 
-// owners puts the organisation first.
-func (s Set) owners() []string { return slices.Sorted(maps.Keys(s)) }
+// Owners lists those who have a digest, the organisation first.
+func (s Set) Owners() []string { return slices.Sorted(maps.Keys(s)) }
 
 // Data tells a week in which nothing went wrong from one of which nothing is known.
 type Data string

@@ -17,6 +17,8 @@ import (
 	"github.com/driftledger/driftledger/internal/finding"
 	"github.com/driftledger/driftledger/internal/gap"
 	"github.com/driftledger/driftledger/internal/ledger"
+	"github.com/driftledger/driftledger/internal/notify"
+	"github.com/driftledger/driftledger/internal/outbox"
 	"github.com/driftledger/driftledger/internal/store"
 	"github.com/driftledger/driftledger/internal/testkit/slacktest"
 	"github.com/driftledger/driftledger/internal/testkit/storetest"
@@ -74,8 +76,9 @@ func compute(t *testing.T, s *story.Stage, w digest.Week) digest.Set {
 	return set
 }
 
-func sender(s *story.Stage, server *slacktest.Server) digest.Sender {
-	return digest.Sender{Ledger: s.Ledger, Config: s.Config, Slack: func(context.Context) (*slack.Client, error) { return slack.New("xoxb-test", server.URL), nil }}
+func sender(s *story.Stage, server *slacktest.Server) notify.DigestSender {
+	connect := func(context.Context) (notify.Sink, error) { return slack.New("xoxb-test", server.URL), nil }
+	return notify.DigestSender{Ledger: s.Ledger, Config: s.Config, SinkName: outbox.Slack, Connect: connect}
 }
 
 func TestAWeekIsCountedForEachOwnerAndForAll(t *testing.T) {

@@ -20,7 +20,7 @@ const (
 	maxActions = 10
 )
 
-func (c *census) readFindings(ctx context.Context) error {
+func (c *computation) readFindings(ctx context.Context) error {
 	for f, err := range c.ledger.Findings(ctx, ledger.FindingFilter{CurrentAt: c.bounds[0], Until: c.bounds[Weeks], Brief: true}) {
 		if err != nil {
 			return err
@@ -46,11 +46,11 @@ func (c *census) readFindings(ctx context.Context) error {
 
 func closedBy(f *finding.Finding, t time.Time) bool { return f.ClosedAt != nil && !f.ClosedAt.After(t) }
 
-// A term is the time for which an exception held.
+// A term is the time for which an exception was in force.
 type term struct{ from, until time.Time }
 
 // termsOf gives a finding's exceptions, oldest first.
-func (c *census) termsOf(ctx context.Context, f *finding.Finding) ([]term, error) {
+func (c *computation) termsOf(ctx context.Context, f *finding.Finding) ([]term, error) {
 	last := f.Exception
 	if last == nil {
 		return nil, nil
@@ -79,7 +79,7 @@ func (c *census) termsOf(ctx context.Context, f *finding.Finding) ([]term, error
 }
 
 // count adds a finding, as it then stood, to one week.
-func (c *census) count(f *finding.Finding, terms []term, i int) {
+func (c *computation) count(f *finding.Finding, terms []term, i int) {
 	start, end := c.bounds[i], c.end(i)
 	if f.OpenedAt.After(end) || closedBy(f, start.Add(-time.Nanosecond)) {
 		return
@@ -132,11 +132,11 @@ func (a *Ages) add(age time.Duration) {
 }
 
 // actionOn says what a finding needs now: nobody should be sent after work that is done.
-func (c *census) actionOn(stored *finding.Finding) (Action, bool) {
+func (c *computation) actionOn(stored *finding.Finding) (Action, bool) {
 	f := stored.AsOf(c.now)
 	a := Action{
-		Finding: f.ID, Severity: f.Severity, Owner: f.Resource.Owner, Assignee: f.Assignee, Summary: clip(f.Summary, 500),
-		Resource: clip(cmp.Or(f.Resource.Address, f.Resource.ID, f.Resource.ARN, "an unnamed resource"), 500),
+		Finding: f.ID, Severity: f.Severity, Owner: f.Resource.Owner, Assignee: f.Assignee, Summary: Clip(f.Summary, 500),
+		Resource: Clip(cmp.Or(f.Resource.Address, f.Resource.ID, f.Resource.ARN, "an unnamed resource"), 500),
 	}
 	limit := c.cfg.Deadline(config.Level(f.Severity.String()))
 	deadline := f.OpenedAt.Add(limit)

@@ -1,50 +1,28 @@
-package digest
+package digest_test
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/driftledger/driftledger/internal/adapter/slack"
-	"github.com/driftledger/driftledger/internal/change/effect"
-	"github.com/driftledger/driftledger/internal/change/origin"
-	"github.com/driftledger/driftledger/internal/change/severity"
-	"github.com/driftledger/driftledger/internal/config"
-	"github.com/driftledger/driftledger/internal/judge"
+	"github.com/driftledger/driftledger/internal/digest"
 	"github.com/driftledger/driftledger/internal/testkit/slacktest"
+	"github.com/driftledger/driftledger/internal/view"
+	"github.com/driftledger/driftledger/internal/view/markdown"
 )
 
 func TestTenThousandChangesFitSlackAndStayText(t *testing.T) {
-	long := "<!channel> [x](http://e.example) | *b* \x1b[2J" + strings.Repeat("\x00y", 300)
-	c := &census{cfg: config.Default(), week: Week{2026, 49}, scopes: map[string]*scope{}}
-	all := c.scope("")
-	for n := range 10_000 {
-		name := fmt.Sprint(n, long)
-		change := &judge.Change{Effect: effect.Change, OutOfBand: true, Origin: origin.Origin(name), Service: name, Actor: origin.Actor{Name: name}}
-		if n > 5000 && n%5 == 4 { // the busiest actor comes after the counter has filled
-			change.Actor.Name = "dana"
-		}
-		for _, s := range c.scopesOf(fmt.Sprint(n%30, long)) {
-			s.weeks[Weeks-1].add(change)
-		}
-		all.held.add(name)
-		all.require(Action{Finding: fmt.Sprintf("%026d", n), Need: Approval, Severity: severity.Critical, Resource: name, Summary: name, Owner: name, Assignee: name})
-	}
-	d := c.digests()[""]
-	if kept := len(all.weeks[Weeks-1].actors.counts); kept > maxCounted || d.ByActor.Total() != 10_000 || d.ByActor.Top[0] != (Count{"dana", 1000}) {
-		t.Errorf("kept %d actors, who made %d changes, led by %v", kept, d.ByActor.Total(), d.ByActor.Top[0])
-	}
-
+	d := digest.Crowded(t)
 	server := slacktest.New(t)
-	if _, err := slack.New("xoxb-test", server.URL).Post(t.Context(), "#ops", d.Message()); err != nil || d.Message().Size() > 12_000 {
-		t.Errorf("a message of %d bytes: %v", d.Message().Size(), err)
+	if _, err := slack.New("xoxb-test", server.URL).Post(t.Context(), "#ops", view.Digest(d)); err != nil || view.Digest(d).Size() > 12_000 {
+		t.Errorf("a message of %d bytes: %v", view.Digest(d).Size(), err)
 	}
-	if slices.ContainsFunc(d.Message().Lines(), func(line string) bool { return strings.ContainsAny(line, "\x00\x1b") }) {
+	if slices.ContainsFunc(view.Digest(d).Lines(), func(line string) bool { return strings.ContainsAny(line, "\x00\x1b") }) {
 		t.Error("Slack is sent a control character")
 	}
 	for _, live := range []string{"<!channel>", "[x]", "http://", " | *b*", "\x1b"} {
-		if strings.Contains(d.Markdown(), live) {
+		if strings.Contains(markdown.Digest(d), live) {
 			t.Errorf("the Markdown holds %q", live)
 		}
 	}

@@ -57,7 +57,7 @@ func (c *counter) add(name string) {
 	if c.counts == nil {
 		c.counts = map[string]int{}
 	}
-	c.counts[clip(name, longestName)]++
+	c.counts[Clip(name, longestName)]++
 	if len(c.counts) > maxCounted {
 		kept := c.top(maxCounted / 2)
 		clear(c.counts)
@@ -76,17 +76,17 @@ func (c *counter) top(n int) Ranking {
 		r.Top = append(r.Top, Count{name, count})
 	}
 	slices.SortFunc(r.Top, func(a, b Count) int { return cmp.Or(b.Count-a.Count, strings.Compare(a.Name, b.Name)) })
-	return r.first(n)
+	return r.First(n)
 }
 
-// first moves all but n to the others.
-func (r Ranking) first(n int) Ranking {
+// First moves all but n to the others.
+func (r Ranking) First(n int) Ranking {
 	n = min(n, len(r.Top))
 	return Ranking{Top: slices.Clone(r.Top[:n]), Others: Ranking{Top: r.Top[n:], Others: r.Others}.Total()}
 }
 
-// clip cuts text to so many bytes and an ellipsis.
-func clip(text string, size int) string {
+// Clip cuts text to so many bytes and an ellipsis.
+func Clip(text string, size int) string {
 	if len(text) > size {
 		text = text[:size] + "…"
 	}

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"time"
 
@@ -53,7 +52,7 @@ func stored(l *ledger.Ledger, week Week) store.Table[*Digest] {
 // Save stores the digests, for Latest, Load and the next week's Compute. The organisation's is written
 // last, so that whoever finds it finds the others.
 func (s Set) Save(ctx context.Context, l *ledger.Ledger) error {
-	for _, owner := range slices.Backward(slices.Sorted(maps.Keys(s))) {
+	for _, owner := range slices.Backward(s.Owners()) {
 		if err := stored(l, s[""].Week).Put(ctx, owner, s[owner]); err != nil {
 			return fmt.Errorf("store the digest of %s: %w", s[""].Week, err)
 		}
@@ -64,27 +63,27 @@ func (s Set) Save(ctx context.Context, l *ledger.Ledger) error {
 // indexLag is far longer than a change takes to show in the ledger's indexes.
 const indexLag = time.Hour
 
-// recall takes earlier weeks' Activity from the stored digests of the week before, up to the first
+// reuseStored takes earlier weeks' Activity from the stored digests of the week before, up to the first
 // week in which a change has since been recorded or amended.
-func (c *census) recall(ctx context.Context) error {
+func (c *computation) reuseStored(ctx context.Context) error {
 	before, err := Load(ctx, c.ledger, c.week.Add(-1))
 	if err != nil || before == nil || before[""].Zone != c.cfg.Zone().String() {
 		return err
 	}
-	c.recalled = Weeks - 1
+	c.reused = Weeks - 1
 	for r, err := range c.ledger.Recorded(ctx, ledger.CursorAt(before[""].ComputedAt.Add(-indexLag))) {
 		if err != nil {
 			return err
 		}
 		if i, ok := c.weekOf(r.Change.Time); ok {
-			c.recalled = min(c.recalled, i)
+			c.reused = min(c.reused, i)
 		}
-		if c.recalled == 0 {
+		if c.reused == 0 {
 			return nil
 		}
 	}
 	for owner, d := range before {
-		weeks := d.Trend[1 : c.recalled+1]
+		weeks := d.Trend[1 : c.reused+1]
 		if slices.ContainsFunc(weeks, func(f Figures) bool { return f.Changes+f.Failed > 0 }) {
 			for i, f := range weeks {
 				c.scope(owner).weeks[i].Activity = f.Activity

@@ -53,7 +53,7 @@ func (w *Week) UnmarshalText(text []byte) (err error) {
 }
 
 // Add gives the week so many later.
-func (w Week) Add(weeks int) Week { return WeekOf(w.monday().AddDate(0, 0, 7*weeks), time.UTC) }
+func (w Week) Add(weeks int) Week { return WeekOf(w.Monday().AddDate(0, 0, 7*weeks), time.UTC) }
 
 // Start is the week's first instant in a zone. It ends where the next one starts.
 func (w Week) Start(zone *time.Location) time.Time {
@@ -64,16 +64,21 @@ func (w Week) Start(zone *time.Location) time.Time {
 	return start
 }
 
+const sendingHour = 8
+
 // Due is when the week's digests go out: the next Monday morning in a zone.
 func (w Week) Due(zone *time.Location) time.Time { return w.Add(1).mondayAt(sendingHour, zone) }
 
 func (w Week) mondayAt(hour int, zone *time.Location) time.Time {
-	year, month, day := w.monday().Date()
+	year, month, day := w.Monday().Date()
 	return time.Date(year, month, day, hour, 0, 0, 0, zone)
 }
 
-// monday counts from 4 January, which is always in week 1.
-func (w Week) monday() time.Time {
+// Monday gives the first day, in UTC. It counts from 4 January, which is always in week 1.
+func (w Week) Monday() time.Time {
 	fourth := time.Date(w.Year, time.January, 4, 0, 0, 0, 0, time.UTC)
 	return fourth.AddDate(0, 0, 7*(w.Number-1)-(int(fourth.Weekday())+6)%7)
 }
+
+// Short gives the form W49.
+func (w Week) Short() string { return fmt.Sprintf("W%02d", w.Number) }

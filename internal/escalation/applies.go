@@ -100,7 +100,7 @@ func failedApplies(attempts []attempt, now time.Time) []Sign {
 				Kind: FailedApply, Since: s.began, Resource: last.resource,
 				Detail: fmt.Sprintf("%s:%s failed in %d runs of the %s pipeline, last at %s with %s",
 					last.Service, call, len(s.runs), last.Pipeline, minute(last.Time), cmp.Or(last.Error, "an error")),
-				key: keyOf(FailedApply, last.Pipeline, identity(last.resource), call, instant(s.began)),
+				Key: keyOf(FailedApply, last.Pipeline, identity(last.resource), call, instant(s.began)),
 			})
 		}
 	}

@@ -5,8 +5,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/dustin/go-humanize/english"
-
+	"github.com/driftledger/driftledger/internal/base/text"
 	"github.com/driftledger/driftledger/internal/finding"
 )
 
@@ -14,7 +13,7 @@ import (
 const recurrence = 30 * day
 
 func about(f *finding.Finding, kind Kind, since time.Time, detail, key string) *Sign {
-	return &Sign{Kind: kind, Since: since, Resource: f.Resource, Finding: f.ID, Severity: f.Severity, Detail: detail, key: keyOf(kind, key)}
+	return &Sign{Kind: kind, Since: since, Resource: f.Resource, Finding: f.ID, Severity: f.Severity, Detail: detail, Key: keyOf(kind, key)}
 }
 
 func happened(f *finding.Finding) string {
@@ -55,7 +54,7 @@ func renewed(f *finding.Finding) *Sign {
 	if f.Status != finding.Excepted || e.Renewals < tooOften {
 		return nil
 	}
-	detail := fmt.Sprintf("renewed %s, now until %s, for %s: %s", english.Plural(e.Renewals, "time", ""), minute(e.Until), e.Owner, e.Reason)
+	detail := fmt.Sprintf("renewed %s, now until %s, for %s: %s", text.Count(e.Renewals, "time"), minute(e.Until), e.Owner, e.Reason)
 	return about(f, Renewed, e.ApprovedAt, detail, identity(f.Resource)+instant(e.ApprovedAt))
 }
 

@@ -24,7 +24,7 @@ func repeatedDiffs(state judge.State, plans []ledger.StoredPlan) []Sign {
 			Kind: RepeatedDiff, Since: plans[0].Time,
 			Resource: finding.Resource{State: state.Name, Address: address, Owner: state.Owner},
 			Detail:   fmt.Sprintf("the same diff in the last %d plans, since %s", tooOften, minute(plans[tooOften-1].Time)),
-			key:      keyOf(RepeatedDiff, state.Name, address, diff),
+			Key:      keyOf(RepeatedDiff, state.Name, address, diff),
 		})
 	}
 	return signs

@@ -4,6 +4,7 @@ import (
 	"testing"
 
 	"github.com/driftledger/driftledger/internal/escalation"
+	"github.com/driftledger/driftledger/internal/outbox"
 	"github.com/driftledger/driftledger/internal/testkit/counting"
 	"github.com/driftledger/driftledger/internal/testkit/storetest"
 	"github.com/driftledger/driftledger/internal/testkit/story"
@@ -17,7 +18,7 @@ func TestASurveyReadsNeitherOldFindingsNorTheChangesOfOpenOnes(t *testing.T) {
 	s.Play(dana.OpenPort(story.At(0), web, 22), dana.OpenPort(story.At(1), web, 23))
 	s.Clock = s.Clock.Add(20 * day)
 	used := store.During(func() {
-		survey, err := (&escalation.Escalator{Ledger: s.Ledger, Config: s.Config, Now: s.Now}).Survey(t.Context())
+		survey, err := (&escalation.Escalator{Ledger: s.Ledger, Config: s.Config, Now: s.Now}).Survey(t.Context(), outbox.Slack)
 		if err != nil || len(survey.Signs) != 1 {
 			t.Fatalf("got %+v, %v, want one overdue finding", survey, err)
 		}

@@ -1,5 +1,5 @@
 // Package escalation finds the signs that drift is out of hand, and what owners are owed a
-// reminder of, and sends each to Slack once.
+// reminder of.
 package escalation
 
 import (
@@ -41,8 +41,8 @@ type Sign struct {
 	Review string    `json:"review,omitempty"`
 	SentAt time.Time `json:"sent_at,omitzero"`
 
-	// key is the same for as long as the sign is the same news.
-	key string
+	// Key is the same for as long as the sign is the same news, which is sent once.
+	Key string `json:"-"`
 }
 
 func keyOf(kind Kind, parts ...string) string {
@@ -56,3 +56,20 @@ func identity(r finding.Resource) string {
 
 func minute(t time.Time) string  { return t.UTC().Format("2006-01-02 15:04 UTC") }
 func instant(t time.Time) string { return t.UTC().Format(time.RFC3339) }
+
+// ForOwner reports whether signs of this kind go to the resource's owner.
+func (k Kind) ForOwner() bool { return k == Expired || k == ReviewDue }
+
+// Topic is what the signs in one message share.
+type Topic struct {
+	Kind          Kind
+	Owner, Review string
+}
+
+// Topic gives the sign's topic.
+func (s *Sign) Topic() Topic {
+	if s.Kind.ForOwner() {
+		return Topic{s.Kind, s.Resource.Owner, s.Review}
+	}
+	return Topic{Kind: s.Kind}
+}

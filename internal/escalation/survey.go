@@ -40,8 +40,8 @@ type Survey struct {
 	watch failureWatch
 }
 
-// Survey finds every sign that stands now. It writes nothing.
-func (e *Escalator) Survey(ctx context.Context) (*Survey, error) {
+// Survey finds every sign that stands now, and notes which the sink has been sent. It writes nothing.
+func (e *Escalator) Survey(ctx context.Context, sink outbox.Sink) (*Survey, error) {
 	now := e.Now()
 	ofFindings, excepted, err := e.ofFindings(ctx, now)
 	if err != nil {
@@ -57,22 +57,27 @@ func (e *Escalator) Survey(ctx context.Context) (*Survey, error) {
 	}
 	signs := slices.Concat(ofFindings, ofPlans, ofApplies)
 	slices.SortFunc(signs, func(a, b Sign) int {
-		return cmp.Or(cmp.Compare(b.Severity, a.Severity), a.Since.Compare(b.Since), cmp.Compare(a.key, b.key))
+		return cmp.Or(cmp.Compare(b.Severity, a.Severity), a.Since.Compare(b.Since), cmp.Compare(a.Key, b.Key))
 	})
-	sent, err := e.Ledger.Outbox(outbox.Slack).SentAt(ctx, keysOf(signs))
+	sent, err := e.Ledger.Outbox(sink).SentAt(ctx, keysOf(signs))
 	if err != nil {
 		return nil, err
 	}
 	for i := range signs {
-		signs[i].SentAt = sent[signs[i].key].UTC()
+		signs[i].SentAt = sent[signs[i].Key].UTC()
 	}
 	return &Survey{Signs: signs, watch: watch}, nil
+}
+
+// SaveProgress lets the next survey carry on where this one stopped reading changes.
+func (s *Survey) SaveProgress(ctx context.Context, l *ledger.Ledger) error {
+	return watches(l).Put(ctx, failuresName, s.watch)
 }
 
 func keysOf(signs []Sign) []string {
 	keys := make([]string, len(signs))
 	for i, s := range signs {
-		keys[i] = s.key
+		keys[i] = s.Key
 	}
 	return keys
 }
@@ -166,7 +171,8 @@ func (e *Escalator) suspects(ctx context.Context, now time.Time) (map[string]tim
 		if err != nil {
 			return nil, "", err
 		}
-		if read++; e.ReadLimit > 0 && read > e.ReadLimit {
+		read++
+		if e.ReadLimit > 0 && read > e.ReadLimit {
 			next = min(next, r.Cursor)
 			break
 		}

@@ -8,6 +8,8 @@ import (
 	"github.com/driftledger/driftledger/internal/adapter/slack"
 	"github.com/driftledger/driftledger/internal/escalation"
 	"github.com/driftledger/driftledger/internal/finding"
+	"github.com/driftledger/driftledger/internal/notify"
+	"github.com/driftledger/driftledger/internal/outbox"
 	"github.com/driftledger/driftledger/internal/store"
 	"github.com/driftledger/driftledger/internal/testkit/slacktest"
 	"github.com/driftledger/driftledger/internal/testkit/storetest"
@@ -59,9 +61,10 @@ func (w *world) after(d time.Duration) time.Time {
 
 func (w *world) run() error {
 	e := &escalation.Escalator{Ledger: w.Ledger, Config: w.Config, Now: w.Now, ReadLimit: w.readLimit}
-	survey, err := e.Survey(w.t.Context())
+	survey, err := e.Survey(w.t.Context(), outbox.Slack)
 	if err == nil {
-		_, err = e.Send(w.t.Context(), slack.New("xoxb-test", w.slack.URL), survey)
+		notifier := &notify.Notifier{Ledger: w.Ledger, Config: w.Config, Slack: slack.New("xoxb-test", w.slack.URL), Now: w.Now}
+		_, err = notifier.Escalate(w.t.Context(), survey)
 	}
 	return err
 }

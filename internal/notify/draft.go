@@ -10,29 +10,23 @@ import (
 	"github.com/driftledger/driftledger/internal/finding"
 	"github.com/driftledger/driftledger/internal/ledger"
 	"github.com/driftledger/driftledger/internal/outbox"
+	"github.com/driftledger/driftledger/internal/view"
 )
 
 // Window is the longest span of event time that one message covers.
 const Window = 15 * time.Minute
 
-// What a message has room for. With their buttons, the headline and the notes, the resources fill
-// the 50 blocks that Slack allows.
-const (
-	maxResources   = 24
-	maxPerResource = 3
-)
-
 // A draft is a message, new or already posted, with queued alerts added to it.
 type draft struct {
-	view
+	view.Alert
 	queued []outbox.Queued
 }
 
 // drafts shares a conversation's due alerts, oldest first, among its messages. It ends after an error.
-func drafts(ctx context.Context, l *ledger.Ledger, c outbox.Conversation, due []outbox.Queued) iter.Seq2[*draft, error] {
+func drafts(ctx context.Context, l *ledger.Ledger, box outbox.Outbox, c outbox.Conversation, due []outbox.Queued) iter.Seq2[*draft, error] {
 	return func(yield func(*draft, error) bool) {
 		for rest := due; len(rest) > 0; {
-			d, err := nextDraft(ctx, l, c, rest)
+			d, err := nextDraft(ctx, l, box, c, rest)
 			if !yield(d, err) || err != nil {
 				return
 			}
@@ -41,9 +35,9 @@ func drafts(ctx context.Context, l *ledger.Ledger, c outbox.Conversation, due []
 	}
 }
 
-func nextDraft(ctx context.Context, l *ledger.Ledger, c outbox.Conversation, due []outbox.Queued) (*draft, error) {
+func nextDraft(ctx context.Context, l *ledger.Ledger, box outbox.Outbox, c outbox.Conversation, due []outbox.Queued) (*draft, error) {
 	// The draft may reach a window ahead, and meet a message that is anchored a window beyond that.
-	nearby, err := l.Outbox(outbox.Slack).Messages(ctx, c, due[0].Time.Add(-Window), due[0].Time.Add(2*Window))
+	nearby, err := box.Messages(ctx, c, due[0].Time.Add(-Window), due[0].Time.Add(2*Window))
 	if err != nil {
 		return nil, err
 	}
@@ -54,7 +48,7 @@ func nextDraft(ctx context.Context, l *ledger.Ledger, c outbox.Conversation, due
 	}
 	if slices.ContainsFunc(d.queued, func(q outbox.Queued) bool { return q.Told }) {
 		// An amendment can make room for any of the message's alerts, so start again from them all.
-		told, err := l.Outbox(outbox.Slack).Told(ctx, c, d.First, d.Last)
+		told, err := box.Told(ctx, c, d.First, d.Last)
 		if err != nil {
 			return nil, err
 		}
@@ -62,7 +56,7 @@ func nextDraft(ctx context.Context, l *ledger.Ledger, c outbox.Conversation, due
 		d.Leading, d.Standing, d.Withdrawn = nil, 0, 0
 	}
 	d.add(alerts)
-	d.findings, err = findingsOf(ctx, l, d.Leading)
+	d.Findings, err = findingsOf(ctx, l, d.Leading)
 	return d, err
 }
 
@@ -70,7 +64,7 @@ func nextDraft(ctx context.Context, l *ledger.Ledger, c outbox.Conversation, due
 // An alert joins the message before it if it can, then the one after it.
 func place(due []outbox.Queued, nearby []outbox.Message) *draft {
 	at := due[0].Time
-	d := &draft{view: view{Message: outbox.Message{Anchor: at, First: at, Last: at}}}
+	d := &draft{Alert: view.Alert{Message: outbox.Message{Anchor: at, First: at, Last: at}}}
 	next := 0
 	for next < len(nearby) && !nearby[next].First.After(at) {
 		next++
@@ -115,10 +109,10 @@ func (d *draft) add(alerts []*finding.Alert) {
 	}
 	all := slices.Concat(d.Leading, alerts)
 	slices.SortFunc(all, byUrgency)
-	groups := byResource(all)
+	groups := view.ByResource(all)
 	d.Leading = nil
-	for _, group := range groups[:min(len(groups), maxResources)] {
-		d.Leading = append(d.Leading, group[:min(len(group), maxPerResource)]...)
+	for _, group := range groups[:min(len(groups), view.MaxResources)] {
+		d.Leading = append(d.Leading, group[:min(len(group), view.MaxPerResource)]...)
 	}
 }
 
@@ -132,22 +126,4 @@ func byUrgency(a, b *finding.Alert) int {
 		return int(a.Severity)
 	}
 	return cmp.Or(cmp.Compare(rank(b), rank(a)), a.Time.Compare(b.Time), cmp.Compare(a.ID, b.ID))
-}
-
-// byResource groups alerts, and keeps their order.
-func byResource(alerts []*finding.Alert) [][]*finding.Alert {
-	type identity struct{ name, id, state, account, region, service, kind string }
-	var groups [][]*finding.Alert
-	index := map[identity]int{}
-	for _, a := range alerts {
-		r := a.Resource
-		key := identity{subject(a), r.ID, r.State, accountOf(a), regionOf(a), r.Service, r.Type}
-		i, ok := index[key]
-		if !ok {
-			i, index[key] = len(groups), len(groups)
-			groups = append(groups, nil)
-		}
-		groups[i] = append(groups[i], a)
-	}
-	return groups
 }

@@ -1,4 +1,4 @@
-// Package notify turns the ledger's queued alerts into Slack messages, and sends each once.
+// Package notify delivers alerts, digests and escalations to a sink, each once.
 package notify
 
 import (
@@ -9,8 +9,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/driftledger/driftledger/internal/adapter/slack"
-	"github.com/driftledger/driftledger/internal/base/text"
 	"github.com/driftledger/driftledger/internal/config"
 	"github.com/driftledger/driftledger/internal/ledger"
 	"github.com/driftledger/driftledger/internal/outbox"
@@ -26,21 +24,21 @@ const (
 type Notifier struct {
 	Ledger *ledger.Ledger
 	Config *config.Config
-	Slack  *slack.Client
+	Slack  Sink
 	Now    func() time.Time
-	// Patience is how long a run waits on Slack with no call working. Zero means 8 seconds.
+	// Patience is how long a run waits on the sink with no call working. Zero means 8 seconds.
 	// It must be well under half of outbox.LeaseTerm.
 	Patience time.Duration
 	// Warn, if set, is told why messages went to the default owner's channel, or why all alerts are
 	// held, and how to fix that. It hears each reason once in a run.
 	Warn func(text string)
-	// Lag, if set, is told how long after its change each alert first reached Slack.
+	// Lag, if set, is told how long after its change each alert first reached the sink.
 	Lag func(time.Duration)
 }
 
 // Sent counts what a run did. It is good even when the run also fails.
 type Sent struct {
-	Alerts    int // that Slack now shows or counts
+	Alerts    int // that the sink now shows or counts
 	Posted    int // messages
 	Updated   int // messages
 	Cancelled int // alerts that were withdrawn before they were sent
@@ -49,63 +47,54 @@ type Sent struct {
 }
 
 // DeliverAll sends every unsent alert. also names conversations that the ledger's index may not
-// show yet. One conversation's failure does not stop the others, unless Slack is down or refuses
+// show yet. One conversation's failure does not stop the others, unless the sink is down or refuses
 // the token. Whatever is not sent stays queued.
 func (n *Notifier) DeliverAll(ctx context.Context, also ...outbox.Conversation) (Sent, error) {
-	waiting, err := waitingWith(ctx, n.Ledger, also)
+	waiting, err := n.Ledger.Outbox(n.Slack.Name()).Waiting(ctx)
 	if err != nil {
 		return Sent{}, err
 	}
-	return n.deliver(ctx, waiting)
+	listed := map[outbox.Conversation]bool{}
+	return n.deliver(ctx, slices.DeleteFunc(append(waiting, also...), func(c outbox.Conversation) bool {
+		repeated := listed[c]
+		listed[c] = true
+		return repeated
+	}))
 }
 
 // Deliver sends one conversation's unsent alerts. It fails with outbox.ErrLeased if another
-// notifier holds the conversation for longer than it can wait.
+// notifier has leased the conversation for longer than it can wait.
 func (n *Notifier) Deliver(ctx context.Context, c outbox.Conversation) (Sent, error) {
 	return n.deliver(ctx, []outbox.Conversation{c})
 }
 
 // Permanent reports whether an error of Deliver is that conversation's own, and will come again until
-// someone changes the configuration or Slack. A bad token is not: it stops every conversation alike.
+// someone changes the configuration or the sink. A bad token is not: it stops every conversation alike.
 func Permanent(err error) bool {
-	fault := slack.FaultOf(err)
-	return errors.Is(err, errNoChannel) || fault == slack.Refused || fault == slack.BadPayload
-}
-
-func waitingWith(ctx context.Context, l *ledger.Ledger, also []outbox.Conversation) ([]outbox.Conversation, error) {
-	waiting, err := l.Outbox(outbox.Slack).Waiting(ctx)
-	if err != nil {
-		return nil, err
-	}
-	listed := map[outbox.Conversation]bool{}
-	return slices.DeleteFunc(append(waiting, also...), func(c outbox.Conversation) bool {
-		repeated := listed[c]
-		listed[c] = true
-		return repeated
-	}), nil
+	fault := FaultOf(err)
+	return errors.Is(err, errNoChannel) || fault == Refused || fault == BadPayload
 }
 
 // A run is one call of Deliver or DeliverAll.
 type run struct {
-	ledger   *ledger.Ledger
-	now      func() time.Time
-	lag      func(time.Duration)
-	courier  courier
+	*Notifier
+	outbox   outbox.Outbox
+	sender   sender
 	sent     Sent
 	failures []error
 	warnings []string
 }
 
 func (n *Notifier) deliver(ctx context.Context, waiting []outbox.Conversation) (Sent, error) {
-	r := &run{ledger: n.Ledger, now: n.Now, lag: n.Lag}
-	r.courier = courier{slack: n.Slack, config: n.Config, patience: cmp.Or(n.Patience, defaultPatience)}
+	r := &run{Notifier: n, outbox: n.Ledger.Outbox(n.Slack.Name())}
+	r.sender = sender{sink: n.Slack, patience: cmp.Or(n.Patience, defaultPatience), attempts: alertAttempts}
 	// Another notifier may have read its conversation before our alerts were in it, so wait our turn.
 	for waiting = r.pass(ctx, waiting); len(waiting) > 0; waiting = r.pass(ctx, waiting) {
-		if !r.courier.affords(leasePoll) || sleep(ctx, leasePoll) != nil {
+		if !r.sender.affords(leasePoll) || sleep(ctx, leasePoll) != nil {
 			r.fail(outbox.ErrLeased)
 			break
 		}
-		r.courier.wasted += leasePoll
+		r.sender.wasted += leasePoll
 	}
 	if n.Warn != nil {
 		for _, text := range r.warnings {
@@ -118,20 +107,20 @@ func (n *Notifier) deliver(ctx context.Context, waiting []outbox.Conversation) (
 	return r.sent, nil
 }
 
-// pass tries each conversation, and gives those that another notifier holds.
-func (r *run) pass(ctx context.Context, waiting []outbox.Conversation) (held []outbox.Conversation) {
+// pass tries each conversation, and gives those that another notifier has leased.
+func (r *run) pass(ctx context.Context, waiting []outbox.Conversation) (leased []outbox.Conversation) {
 	for _, c := range waiting {
-		switch err := r.converse(ctx, c); {
+		switch err := r.deliverConversation(ctx, c); {
 		case errors.Is(err, outbox.ErrLeased):
-			held = append(held, c)
+			leased = append(leased, c)
 		case err != nil:
 			r.fail(err)
-			if r.courier.gaveUp || ctx.Err() != nil {
+			if r.sender.gaveUp || ctx.Err() != nil {
 				return nil
 			}
 		}
 	}
-	return held
+	return leased
 }
 
 // fail notes a failure once, however many conversations it stops.
@@ -147,26 +136,26 @@ func (r *run) warn(text string) {
 	}
 }
 
-func (r *run) converse(ctx context.Context, c outbox.Conversation) (err error) {
-	lease, err := r.ledger.Outbox(outbox.Slack).Lease(ctx, c)
+func (r *run) deliverConversation(ctx context.Context, c outbox.Conversation) (err error) {
+	lease, err := r.outbox.Lease(ctx, c)
 	if err != nil {
 		return err
 	}
 	defer release(ctx, lease, &err)
 
-	unsent, err := r.ledger.Outbox(outbox.Slack).Unsent(ctx, c)
+	unsent, err := r.outbox.Unsent(ctx, c)
 	if err != nil {
 		return err
 	}
-	t, err := sift(ctx, r.courier.config, r.ledger.Outbox(outbox.Slack).UpdateQuota, unsent)
+	t, err := sortUnsent(ctx, r.Config, r.outbox.UpdateQuota, unsent)
 	if err != nil {
 		return err
 	}
-	if err := r.ledger.Outbox(outbox.Slack).Dequeue(ctx, t.cancelled); err != nil {
+	if err := r.outbox.Dequeue(ctx, t.cancelled); err != nil {
 		return err
 	}
 	r.sent.Cancelled += len(t.cancelled)
-	for d, err := range drafts(ctx, r.ledger, c, t.due) {
+	for d, err := range drafts(ctx, r.Ledger, r.outbox, c, t.due) {
 		if err != nil {
 			return err
 		}
@@ -188,44 +177,4 @@ func release(ctx context.Context, lease *outbox.Lease, err *error) {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), releaseTimeout)
 	defer cancel()
 	*err = errors.Join(*err, lease.Release(ctx))
-}
-
-func (r *run) send(ctx context.Context, d *draft) error {
-	did, err := r.courier.show(ctx, &d.view)
-	if err != nil {
-		return err
-	}
-	switch did {
-	case posted:
-		d.SentAt = r.now()
-		r.sent.Posted++
-		if d.Detour != "" {
-			r.warn(fmt.Sprintf("alerts went to %s instead: %s", text.OneLine(d.Channel, nameText), text.OneLine(d.Detour, longText)))
-		}
-	case updated:
-		d.UpdatedAt = r.now()
-		r.sent.Updated++
-	case unchanged:
-	}
-	if unheard(d.Message) {
-		if did != posted {
-			if err := r.escalate(ctx, d.Message); err != nil {
-				return err
-			}
-		}
-		d.Escalated = true
-	}
-	r.sent.Alerts += len(d.queued)
-	for _, q := range d.queued {
-		if r.lag != nil && !q.Told && !q.Withdrawn {
-			r.lag(max(0, r.now().Sub(q.Time)))
-		}
-	}
-	// Slack has the message: were an interrupt to stop this write, it would be posted again.
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), outbox.LeaseTerm/2)
-	defer cancel()
-	if err := r.ledger.Outbox(outbox.Slack).MarkSent(ctx, d.Message, d.queued); err != nil {
-		return err
-	}
-	return catchUp(ctx, r.ledger, d.view)
 }

@@ -6,6 +6,7 @@ import (
 	"github.com/driftledger/driftledger/internal/config"
 	"github.com/driftledger/driftledger/internal/ledger"
 	"github.com/driftledger/driftledger/internal/outbox"
+	"github.com/driftledger/driftledger/internal/view"
 )
 
 // Text is a message in plain text.
@@ -14,43 +15,45 @@ type Text struct {
 	Lines   []string // the first is the notification; none holds a control character
 }
 
-// Preview gives the messages that DeliverAll would post or update. It changes nothing.
+// Preview gives the messages that DeliverAll would post or update in Slack. It changes nothing.
 func Preview(ctx context.Context, l *ledger.Ledger, cfg *config.Config) ([]Text, error) {
-	waiting, err := l.Outbox(outbox.Slack).Waiting(ctx)
+	box := l.Outbox(outbox.Slack)
+	waiting, err := box.Waiting(ctx)
 	if err != nil {
 		return nil, err
 	}
 	var texts []Text
-	quotas := trialQuotas{ledger: l, edited: map[outbox.RoleDay]*outbox.Quota{}}
+	quotas := trialQuotas{box: box, edited: map[outbox.RoleDay]*outbox.Quota{}}
 	for _, c := range waiting {
-		unsent, err := l.Outbox(outbox.Slack).Unsent(ctx, c)
+		unsent, err := box.Unsent(ctx, c)
 		if err != nil {
 			return nil, err
 		}
-		t, err := sift(ctx, cfg, quotas.update, unsent)
+		t, err := sortUnsent(ctx, cfg, quotas.update, unsent)
 		if err != nil {
 			return nil, err
 		}
-		for d, err := range drafts(ctx, l, c, t.due) {
+		for d, err := range drafts(ctx, l, box, c, t.due) {
 			if err != nil {
 				return nil, err
 			}
 			if d.TS == "" {
 				r := routeOf(cfg, d.Leading[0].Resource.Owner)
-				if d.Channel = r.own; r.own == "" && r.fallback != "" {
+				d.Channel = r.own
+				if r.own == "" && r.fallback != "" {
 					d.Channel, d.Detour = r.fallback, r.unset()
 				}
 			}
-			if form := render(d.view, cfg)[0]; digest(form) != d.Digest {
+			if form := d.Forms(cfg)[0]; view.Fingerprint(form) != d.Digest {
 				texts = append(texts, Text{Channel: d.Channel, Lines: form.Lines()})
 			}
-			if d.TS != "" && unheard(d.Message) {
-				texts = append(texts, Text{Channel: d.Channel, Lines: escalation(d.Message, cfg).Lines()})
+			if d.TS != "" && needsCriticalReply(d.Message) {
+				texts = append(texts, Text{Channel: d.Channel, Lines: view.CriticalReply(d.Message, cfg).Lines()})
 			}
 		}
 		for _, n := range t.notices {
 			quotas.edited[n.RoleDay].Announced = true
-			text := Text{Lines: n.render(cfg).Lines()}
+			text := Text{Lines: view.QuotaNotice(cfg, n.RoleDay, dailyQuota, n.services).Lines()}
 			if channels := n.channels(cfg); len(channels) > 0 {
 				text.Channel = channels[0]
 			}
@@ -62,13 +65,13 @@ func Preview(ctx context.Context, l *ledger.Ledger, cfg *config.Config) ([]Text,
 
 // trialQuotas edits copies of a ledger's quotas.
 type trialQuotas struct {
-	ledger *ledger.Ledger
+	box    outbox.Outbox
 	edited map[outbox.RoleDay]*outbox.Quota
 }
 
 func (t trialQuotas) update(ctx context.Context, day outbox.RoleDay, edit func(*outbox.Quota) bool) (outbox.Quota, error) {
 	if t.edited[day] == nil {
-		quota, err := t.ledger.Outbox(outbox.Slack).Quota(ctx, day)
+		quota, err := t.box.Quota(ctx, day)
 		if err != nil {
 			return quota, err
 		}

@@ -16,19 +16,19 @@ const (
 	maxServices = 40 // that a quota remembers
 )
 
-// updateQuota has the contract of ledger.Ledger.UpdateQuota.
+// updateQuota has the contract of outbox.Outbox.UpdateQuota.
 type updateQuota func(context.Context, outbox.RoleDay, func(*outbox.Quota) bool) (outbox.Quota, error)
 
-// rationed reports whether a change counts against its role's quota. Those that no automation
+// countsAgainstQuota reports whether a change counts against its role's quota. Those that no automation
 // entry could cover do not: a person's, the console's, and any made with a pipeline's role.
-func rationed(cfg *config.Config, a *finding.Alert) bool {
+func countsAgainstQuota(cfg *config.Config, a *finding.Alert) bool {
 	return a.Origin.OutOfBand() && a.Origin != origin.Console && !a.Actor.Person && a.Actor.Role != "" &&
 		!slices.ContainsFunc(cfg.Pipelines, func(p config.Pipeline) bool { return p.Roles.Match(a.Actor.Role) })
 }
 
-// ration charges alerts to their roles' quotas, with one update for each role and day. It gives the
+// chargeQuotas charges alerts to their roles' quotas, with one update for each role and day. It gives the
 // ids of the alerts that did not fit, and the notices that are still to be sent.
-func ration(ctx context.Context, update updateQuota, alerts []*finding.Alert) (over map[string]bool, notices []notice, err error) {
+func chargeQuotas(ctx context.Context, update updateQuota, alerts []*finding.Alert) (over map[string]bool, notices []notice, err error) {
 	var days []outbox.RoleDay
 	byDay := map[outbox.RoleDay][]*finding.Alert{}
 	for _, a := range alerts {

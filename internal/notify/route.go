@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/driftledger/driftledger/internal/adapter/slack"
 	"github.com/driftledger/driftledger/internal/config"
 )
 
@@ -26,6 +25,17 @@ func routeOf(cfg *config.Config, name string) route {
 	return r
 }
 
+// detour says why a message is not in its owner's channel, or gives "" if it is. refusal may be nil.
+func (r route) detour(refusal error) string {
+	switch {
+	case r.own == "":
+		return r.unset()
+	case refusal != nil:
+		return r.refused(refusal)
+	}
+	return ""
+}
+
 // unset says that the owner has no channel, and how to fix that.
 func (r route) unset() string {
 	if r.owner == "" {
@@ -37,7 +47,7 @@ func (r route) unset() string {
 // refused says why Slack would not post in an owner's channel, and how to fix that.
 func (r route) refused(err error) string {
 	var code string
-	if failure, ok := errors.AsType[*slack.Error](err); ok {
+	if failure, ok := errors.AsType[*Error](err); ok {
 		code = failure.Code
 	}
 	var problem string

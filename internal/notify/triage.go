@@ -9,6 +9,7 @@ import (
 	"github.com/driftledger/driftledger/internal/config"
 	"github.com/driftledger/driftledger/internal/finding"
 	"github.com/driftledger/driftledger/internal/outbox"
+	"github.com/driftledger/driftledger/internal/view"
 )
 
 const (
@@ -24,16 +25,16 @@ type triage struct {
 	notices   []notice
 }
 
-// sift decides each alert's fate. Delivery and Preview differ only in where they keep quotas.
-func sift(ctx context.Context, cfg *config.Config, update updateQuota, unsent []outbox.Queued) (triage, error) {
+// sortUnsent decides each alert's fate. Delivery and Preview differ only in where they keep quotas.
+func sortUnsent(ctx context.Context, cfg *config.Config, update updateQuota, unsent []outbox.Queued) (triage, error) {
 	var t triage
 	var counted []*finding.Alert
 	for _, q := range unsent {
-		if !q.Told && !q.Withdrawn && lastingReason(cfg, q) == "" && rationed(cfg, q.Alert) {
+		if !q.Told && !q.Withdrawn && lastingReason(cfg, q) == "" && countsAgainstQuota(cfg, q.Alert) {
 			counted = append(counted, q.Alert)
 		}
 	}
-	over, notices, err := ration(ctx, update, counted)
+	over, notices, err := chargeQuotas(ctx, update, counted)
 	if err != nil {
 		return t, err
 	}
@@ -66,9 +67,9 @@ func holdOf(cfg *config.Config, q outbox.Queued, overQuota bool) *outbox.Hold {
 		return nil
 	case overQuota:
 		reason = fmt.Sprintf("its role made more than %d out-of-band changes that day", dailyQuota)
-	case graver(q):
+	case moreSevereThanHeld(q):
 		return nil
-	case owner.DigestOnly.Unmanaged && q.Kind == finding.Unmanaged && !unresolved(q.Alert):
+	case owner.DigestOnly.Unmanaged && q.Kind == finding.Unmanaged && !view.NamesNoResource(q.Alert):
 		reason = "its owner's digest_only covers unmanaged resources"
 	case below(q.Severity, owner.DigestOnly.Below):
 		reason = "its owner's digest_only covers changes below " + string(owner.DigestOnly.Below)
@@ -79,12 +80,12 @@ func holdOf(cfg *config.Config, q outbox.Queued, overQuota bool) *outbox.Hold {
 }
 
 // lastingReason gives a reason that holds even a critical alert, or "". It outlives its cause, so
-// that judging old changes again does not flood Slack.
+// that judging old changes again does not flood the sink.
 func lastingReason(cfg *config.Config, q outbox.Queued) string {
 	switch {
-	case q.Held != "" && !graver(q):
+	case q.Held != "" && !moreSevereThanHeld(q):
 		return q.Held
-	case q.Hold != nil && q.Hold.Lasting && !graver(q):
+	case q.Hold != nil && q.Hold.Lasting && !moreSevereThanHeld(q):
 		return q.Hold.Reason
 	case len(cfg.Pipelines) == 0:
 		return noPipeline
@@ -92,8 +93,10 @@ func lastingReason(cfg *config.Config, q outbox.Queued) string {
 	return ""
 }
 
-// graver reports whether an alert is more severe than when it was held.
-func graver(q outbox.Queued) bool { return q.Hold != nil && q.Severity > q.Hold.Alert.Severity }
+// moreSevereThanHeld reports whether an alert is more severe than when it was held.
+func moreSevereThanHeld(q outbox.Queued) bool {
+	return q.Hold != nil && q.Severity > q.Hold.Alert.Severity
+}
 
 // below is false if there is no floor.
 func below(level severity.Level, floor config.Level) bool {
@@ -109,11 +112,11 @@ func (r *run) hold(ctx context.Context, t triage) error {
 			return err
 		}
 	}
-	if err := r.ledger.Outbox(outbox.Slack).MarkHeld(ctx, t.held); err != nil {
+	if err := r.outbox.MarkHeld(ctx, t.held); err != nil {
 		return err
 	}
 	r.sent.Held += len(t.held)
-	if len(r.courier.config.Pipelines) == 0 && slices.ContainsFunc(t.held, func(q outbox.Queued) bool { return q.Hold.Reason == noPipeline }) {
+	if len(r.Config.Pipelines) == 0 && slices.ContainsFunc(t.held, func(q outbox.Queued) bool { return q.Hold.Reason == noPipeline }) {
 		r.warn(noPipelineHelp)
 	}
 	return nil

@@ -24,7 +24,7 @@ type Delivery struct {
 	Fate    Fate           `json:"fate"`
 	Reason  string         `json:"reason,omitempty"` // why it was held, or went to another channel
 	Channel string         `json:"channel,omitempty"`
-	TS      string         `json:"ts,omitempty"` // Slack's id for the message
+	TS      string         `json:"ts,omitempty"` // the sink's id for the message
 	SentAt  time.Time      `json:"sent_at,omitzero"`
 	Alert   *finding.Alert `json:"alert"`
 }

@@ -23,7 +23,7 @@ func (s Sink) heldKey(a *finding.Alert) store.Key {
 }
 
 // MarkHeld keeps alerts, each with its Hold, and takes them out of the queue. One that was amended
-// since it was read stays queued. The caller holds the conversation's lease.
+// since it was read stays queued. The caller has leased the conversation.
 func (o Outbox) MarkHeld(ctx context.Context, alerts []Queued) error {
 	writes := make([]store.Write, len(alerts))
 	for i, q := range alerts {

@@ -12,7 +12,7 @@ import (
 // LeaseTerm is how long a notifier that dies keeps others out of a conversation.
 const LeaseTerm = time.Minute
 
-// ErrLeased means that another notifier holds the conversation.
+// ErrLeased means that another notifier has leased the conversation.
 var ErrLeased = errors.New("another notifier is sending these alerts; if it has died, they are free again within a minute")
 
 // Lease is the sole right to send a conversation's alerts.

@@ -25,11 +25,11 @@ type Message struct {
 
 	Channel   string `json:"channel"` // as configured
 	ChannelID string `json:"channel_id"`
-	TS        string `json:"ts"`               // Slack's id for it; empty until it is posted
+	TS        string `json:"ts"`               // the sink's id for it; empty until it is posted
 	Detour    string `json:"detour,omitempty"` // why it is not in its owner's channel, and the fix
 	Digest    string `json:"digest"`           // of what it shows
 
-	// Mention is the Slack user who made its changes, if one was known when it was posted.
+	// Mention is the sink's user who made its changes, if one was known when it was posted.
 	Mention string `json:"mention,omitempty"`
 
 	// Escalated means that its channel was notified of a critical change, by the post or a reply.
@@ -46,7 +46,7 @@ func (o Outbox) Messages(ctx context.Context, c Conversation, from, to time.Time
 }
 
 // MarkSent records that the sink shows a message, which now covers one or more queued alerts.
-// The caller holds the conversation's lease.
+// The caller has leased the conversation.
 //
 // There may be too many alerts for one transaction. So the message is committed with the first,
 // and none is dequeued until all are told: after an interruption, at least one is both queued and

@@ -26,7 +26,7 @@ func (s Sink) quotaKey(d RoleDay) store.Key {
 type Quota struct {
 	Events    []string `json:"events"` // the ids of the changes that fitted
 	Services  []string `json:"services"`
-	Announced bool     `json:"announced,omitzero"` // Slack was told that it ran out
+	Announced bool     `json:"announced,omitzero"` // the sink was told that it ran out
 }
 
 // Quota reads a role's quota consistently.
@@ -44,7 +44,8 @@ func (o Outbox) UpdateQuota(ctx context.Context, d RoleDay, edit func(*Quota) bo
 	var quota Quota
 	err := store.Contend(ctx, func() error {
 		current, err := store.Read[Quota](ctx, o.Store, o.Sink.quotaKey(d))
-		if quota = current.Value; err != nil || !edit(&quota) {
+		quota = current.Value
+		if err != nil || !edit(&quota) {
 			return err
 		}
 		return o.Store.Commit(ctx, current.Next(quota))

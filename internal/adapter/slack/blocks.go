@@ -5,13 +5,15 @@ import (
 
 	api "github.com/slack-go/slack"
 	"github.com/slack-go/slack/slackutilsx"
+
+	"github.com/driftledger/driftledger/internal/view/message"
 )
 
 // longestText is the most that chat.update takes as a message's text.
 const longestText = 4000
 
 // notification is the headline, escaped. It is cut to fit even if each character is escaped as five.
-func (m Message) notification() string {
+func notification(m message.Message) string {
 	text := m.Headline.String()
 	if len(slackutilsx.EscapeMessage(text)) > longestText {
 		text = fmt.Sprintf("%.*s…", longestText/5-1, text)
@@ -19,10 +21,10 @@ func (m Message) notification() string {
 	return slackutilsx.EscapeMessage(text)
 }
 
-func (m Message) options() []api.MsgOption {
+func options(m message.Message) []api.MsgOption {
 	return []api.MsgOption{
-		api.MsgOptionBlocks(m.blocks()...),
-		api.MsgOptionText(m.notification(), false),
+		api.MsgOptionBlocks(blocks(m)...),
+		api.MsgOptionText(notification(m), false),
 		api.MsgOptionDisableMarkdown(),
 		api.MsgOptionParse(false),
 		api.MsgOptionDisableLinkUnfurl(),
@@ -30,7 +32,8 @@ func (m Message) options() []api.MsgOption {
 	}
 }
 
-func (m Message) blocks() []api.Block {
+// blocks gives rich text, in which Slack parses no markup. Each paragraph and row of buttons is a block.
+func blocks(m message.Message) []api.Block {
 	blocks := []api.Block{block(m.Headline)}
 	for i, paragraph := range m.Paragraphs {
 		blocks = append(blocks, block(paragraph...))
@@ -54,10 +57,10 @@ func block(lines ...Line) api.Block {
 	var parts []api.RichTextElement
 	for len(lines) > 0 {
 		n := 1
-		for n < len(lines) && lines[n].listing() == lines[0].listing() {
+		for n < len(lines) && listing(lines[n]) == listing(lines[0]) {
 			n++
 		}
-		if lines[0].listing() {
+		if listing(lines[0]) {
 			parts = append(parts, &api.RichTextPreformatted{Type: api.RTEPreformatted, Elements: elements(lines[:n])})
 		} else {
 			parts = append(parts, api.NewRichTextSection(elements(lines[:n])...))
@@ -67,24 +70,24 @@ func block(lines ...Line) api.Block {
 	return api.NewRichTextBlock("", parts...)
 }
 
-func (l Line) listing() bool { return len(l) > 0 && l[0].Listing }
+func listing(l message.Line) bool { return len(l) > 0 && l[0].Listing }
 
-func elements(lines []Line) []api.RichTextSectionElement {
+func elements(lines []message.Line) []api.RichTextSectionElement {
 	var all []api.RichTextSectionElement
 	for i, line := range lines {
 		if i > 0 {
-			all = append(all, Span{Text: "\n"}.element())
+			all = append(all, element(message.Span{Text: "\n"}))
 		}
 		for _, span := range line {
 			if span.Text != "" || span.User != "" { // Slack refuses an empty element
-				all = append(all, span.element())
+				all = append(all, element(span))
 			}
 		}
 	}
 	return all
 }
 
-func (s Span) element() api.RichTextSectionElement {
+func element(s message.Span) api.RichTextSectionElement {
 	var style *api.RichTextSectionTextStyle
 	if s.Bold || s.Code || s.Strike {
 		style = &api.RichTextSectionTextStyle{Bold: s.Bold, Code: s.Code, Strike: s.Strike}

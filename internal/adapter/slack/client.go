@@ -10,6 +10,10 @@ import (
 	"time"
 
 	api "github.com/slack-go/slack"
+
+	"github.com/driftledger/driftledger/internal/notify"
+	"github.com/driftledger/driftledger/internal/outbox"
+	"github.com/driftledger/driftledger/internal/view/message"
 )
 
 // Client is a bot's connection to Slack. Only Channels retries or sleeps: errors say whether and
@@ -33,48 +37,47 @@ func New(token, apiURL string) *Client {
 	return &Client{api: api.New(token, options...), token: token}
 }
 
-// Ref identifies a posted message.
-type Ref struct{ ChannelID, TS string }
+// Name names Slack's queue in the outbox.
+func (*Client) Name() outbox.Sink { return outbox.Slack }
 
-// Post sends a message to a channel, given by name or id. Its error is an *Error.
-func (c *Client) Post(ctx context.Context, channel string, m Message) (Ref, error) {
-	return c.send(ctx, "post to "+channel, channel, m.options())
+// Post sends a message to a channel, given by name or id. Its error is a *notify.Error.
+func (c *Client) Post(ctx context.Context, channel string, m message.Message) (notify.Ref, error) {
+	return c.send(ctx, "post to "+channel, channel, options(m))
 }
 
-// Update replaces a message. Its error is an *Error.
-func (c *Client) Update(ctx context.Context, ref Ref, m Message) error {
-	_, err := c.send(ctx, "update a message in "+ref.ChannelID, ref.ChannelID, append(m.options(), api.MsgOptionUpdate(ref.TS)))
+// Update replaces a message. Its error is a *notify.Error.
+func (c *Client) Update(ctx context.Context, ref notify.Ref, m message.Message) error {
+	_, err := c.send(ctx, "update a message in "+ref.ChannelID, ref.ChannelID, append(options(m), api.MsgOptionUpdate(ref.TS)))
 	return err
 }
 
-// Broadcast replies in a message's thread, and shows the reply in its channel too. Its error is an *Error.
-func (c *Client) Broadcast(ctx context.Context, ref Ref, m Message) error {
-	_, err := c.send(ctx, "reply in "+ref.ChannelID, ref.ChannelID, append(m.options(), api.MsgOptionTS(ref.TS), api.MsgOptionBroadcast()))
+// Broadcast replies in a message's thread, and shows the reply in its channel too. Its error is a *notify.Error.
+func (c *Client) Broadcast(ctx context.Context, ref notify.Ref, m message.Message) error {
+	_, err := c.send(ctx, "reply in "+ref.ChannelID, ref.ChannelID, append(options(m), api.MsgOptionTS(ref.TS), api.MsgOptionBroadcast()))
 	return err
 }
 
-func (c *Client) send(ctx context.Context, op, channel string, options []api.MsgOption) (Ref, error) {
+func (c *Client) send(ctx context.Context, op, channel string, options []api.MsgOption) (notify.Ref, error) {
 	if c.token == "" {
-		return Ref{}, &Error{Op: op, Fault: BadToken, Code: "not_authed"}
+		return notify.Ref{}, newError(op, notify.BadToken, "not_authed")
 	}
 	if wait := c.quietFor(0); wait > 0 {
-		return Ref{}, &Error{Op: op, Fault: Throttled, Code: "ratelimited", RetryAfter: wait}
+		return notify.Ref{}, throttled(op, wait)
 	}
 	id, ts, _, err := c.api.SendMessageContext(ctx, channel, options...)
 	if err == nil && ts == "" {
 		err = errors.New("the reply names no message")
 	}
 	if err == nil {
-		return Ref{ChannelID: id, TS: ts}, nil
+		return notify.Ref{ChannelID: id, TS: ts}, nil
 	}
 	failure := c.describe(op, err)
-	c.quietFor(failure.RetryAfter) // other methods have limits of their own, and hold no message back
-	return Ref{}, failure
+	c.quietFor(failure.RetryAfter) // other methods have limits of their own, and delay no message
+	return notify.Ref{}, failure
 }
 
-func (c *Client) describe(op string, err error) *Error {
-	failure := classify(err)
-	failure.Op = op
+func (c *Client) describe(op string, err error) *notify.Error {
+	failure := classify(op, err)
 	// A proxy's error may be long, and may echo the request.
 	if c.token != "" {
 		failure.Code = strings.ReplaceAll(failure.Code, c.token, "[token]")
@@ -83,7 +86,7 @@ func (c *Client) describe(op string, err error) *Error {
 	return failure
 }
 
-// quietFor holds calls back for at least d, and gives how long they are now held back.
+// quietFor blocks calls for at least d, and gives how long they are now blocked.
 func (c *Client) quietFor(d time.Duration) time.Duration {
 	c.mu.Lock()
 	defer c.mu.Unlock()

@@ -10,38 +10,40 @@ import (
 	"testing"
 
 	"github.com/driftledger/driftledger/internal/adapter/slack"
+	"github.com/driftledger/driftledger/internal/notify"
 	"github.com/driftledger/driftledger/internal/testkit/slacktest"
+	"github.com/driftledger/driftledger/internal/view/message"
 )
 
 const token = "xoxb-not-to-be-shown"
 
-var hello = slack.Message{Headline: slack.Line{{Text: "hello"}}}
+var hello = message.Message{Headline: message.Line{{Text: "hello"}}}
 
 func TestFaults(t *testing.T) {
-	for failure, want := range map[slacktest.Failure]slack.Fault{
-		{Status: http.StatusTooManyRequests, RetryAfter: 3}: slack.Throttled,
-		{Status: http.StatusTooManyRequests}:                slack.Throttled,
-		{Status: http.StatusServiceUnavailable}:             slack.Unavailable,
-		{Status: http.StatusGatewayTimeout}:                 slack.Uncertain,
-		{Status: http.StatusOK}:                             slack.Uncertain,
-		{Status: http.StatusNotFound}:                       slack.Refused,
-		{Code: "rate_limited"}:                              slack.Throttled,
-		{Code: "fatal_error"}:                               slack.Uncertain,
-		{Code: "restricted_action_thread_only_channel"}:     slack.BadChannel,
-		{Code: "missing_scope"}:                             slack.BadToken,
-		{Code: "msg_blocks_too_long"}:                       slack.BadPayload,
-		{Code: "edit_window_closed"}:                        slack.Gone,
-		{Code: "is_inactive"}:                               slack.Gone,
-		{Code: "team_added_to_org"}:                         slack.Unavailable,
-		{Code: "update_failed"}:                             slack.Uncertain,
-		{Code: "ekm_access_denied"}:                         slack.BadChannel,
-		{Code: "accesslimited"}:                             slack.BadToken,
-		{Code: "something_new"}:                             slack.Refused,
+	for failure, want := range map[slacktest.Failure]notify.Fault{
+		{Status: http.StatusTooManyRequests, RetryAfter: 3}: notify.Throttled,
+		{Status: http.StatusTooManyRequests}:                notify.Throttled,
+		{Status: http.StatusServiceUnavailable}:             notify.Unavailable,
+		{Status: http.StatusGatewayTimeout}:                 notify.Uncertain,
+		{Status: http.StatusOK}:                             notify.Uncertain,
+		{Status: http.StatusNotFound}:                       notify.Refused,
+		{Code: "rate_limited"}:                              notify.Throttled,
+		{Code: "fatal_error"}:                               notify.Uncertain,
+		{Code: "restricted_action_thread_only_channel"}:     notify.BadChannel,
+		{Code: "missing_scope"}:                             notify.BadToken,
+		{Code: "msg_blocks_too_long"}:                       notify.BadPayload,
+		{Code: "edit_window_closed"}:                        notify.Gone,
+		{Code: "is_inactive"}:                               notify.Gone,
+		{Code: "team_added_to_org"}:                         notify.Unavailable,
+		{Code: "update_failed"}:                             notify.Uncertain,
+		{Code: "ekm_access_denied"}:                         notify.BadChannel,
+		{Code: "accesslimited"}:                             notify.BadToken,
+		{Code: "something_new"}:                             notify.Refused,
 	} {
 		server := slacktest.New(t)
 		server.FailNext(failure)
 		_, err := slack.New(token, server.URL).Post(t.Context(), "#ops", hello)
-		if got := slack.FaultOf(err); got != want {
+		if got := notify.FaultOf(err); got != want {
 			t.Errorf("%+v: fault %d (%v), want %d", failure, got, err, want)
 		}
 	}
@@ -50,7 +52,7 @@ func TestFaults(t *testing.T) {
 func TestARefusedConnectionIsSafeToRetry(t *testing.T) {
 	server := httptest.NewServer(http.NotFoundHandler())
 	server.Close()
-	if _, err := slack.New(token, server.URL).Post(t.Context(), "#ops", hello); slack.FaultOf(err) != slack.Unavailable {
+	if _, err := slack.New(token, server.URL).Post(t.Context(), "#ops", hello); notify.FaultOf(err) != notify.Unavailable {
 		t.Errorf("Post = %v", err)
 	}
 }
@@ -71,12 +73,12 @@ func TestAnErrorNeverHoldsTheToken(t *testing.T) {
 func TestTheStandInKeepsSlacksLimits(t *testing.T) {
 	many := hello
 	for range 50 {
-		many.Paragraphs = append(many.Paragraphs, []slack.Line{hello.Headline})
+		many.Paragraphs = append(many.Paragraphs, []message.Line{hello.Headline})
 	}
-	long := slack.Message{Headline: hello.Headline, Paragraphs: [][]slack.Line{{{{Text: strings.Repeat("x", 14000)}}}}}
+	long := message.Message{Headline: hello.Headline, Paragraphs: [][]message.Line{{{{Text: strings.Repeat("x", 14000)}}}}}
 	client := slack.New(token, slacktest.New(t).URL)
-	for name, m := range map[string]slack.Message{"many": many, "long": long} {
-		if _, err := client.Post(t.Context(), "#ops", m); slack.FaultOf(err) != slack.BadPayload {
+	for name, m := range map[string]message.Message{"many": many, "long": long} {
+		if _, err := client.Post(t.Context(), "#ops", m); notify.FaultOf(err) != notify.BadPayload {
 			t.Errorf("%s: Post = %v", name, err)
 		}
 	}
@@ -84,7 +86,7 @@ func TestTheStandInKeepsSlacksLimits(t *testing.T) {
 
 func TestAHeadlineThatEscapesPastTheLimitIsCutOnlyInTheNotification(t *testing.T) {
 	server, headline := slacktest.New(t), strings.Repeat("&", 900)
-	if _, err := slack.New(token, server.URL).Post(t.Context(), "#ops", slack.Message{Headline: slack.Line{{Text: headline}}}); err != nil {
+	if _, err := slack.New(token, server.URL).Post(t.Context(), "#ops", message.Message{Headline: message.Line{{Text: headline}}}); err != nil {
 		t.Fatal(err)
 	}
 	if got := server.Messages()[0]; !strings.HasSuffix(got.Text, "&amp;…") || got.String() != headline {

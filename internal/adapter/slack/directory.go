@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	api "github.com/slack-go/slack"
+
+	"github.com/driftledger/driftledger/internal/notify"
 )
 
 // Installation is what a token is good for.
@@ -13,7 +15,7 @@ type Installation struct {
 	Scopes    []string
 }
 
-// Installation tests the token. It needs no scope. Its error is an *Error.
+// Installation tests the token. It needs no scope. Its error is a *notify.Error.
 func (c *Client) Installation(ctx context.Context) (Installation, error) {
 	reply, err := c.api.AuthTestContext(ctx)
 	if err != nil {
@@ -30,11 +32,11 @@ type Channel struct {
 
 // Channels lists the public channels and the bot's private ones, less those archived. Slack gives
 // about 20 pages a minute, so it waits when told to. It needs the scopes channels:read and
-// groups:read. Its error is an *Error.
+// groups:read. Its error is a *notify.Error.
 func (c *Client) Channels(ctx context.Context) ([]Channel, error) {
 	var channels []Channel
 	query := api.GetConversationsParameters{Types: []string{"public_channel", "private_channel"}, ExcludeArchived: true, Limit: 999}
-	err := WaitOut(ctx, func() error {
+	err := notify.WaitOut(ctx, func() error {
 		for {
 			page, next, err := c.api.GetConversationsContext(ctx, &query)
 			if err != nil {

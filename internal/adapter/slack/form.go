@@ -4,14 +4,16 @@ import (
 	"context"
 
 	api "github.com/slack-go/slack"
+
+	"github.com/driftledger/driftledger/internal/view/message"
 )
 
 // Form is a modal dialogue. Its submission carries ID as callback_id and Metadata as private_metadata.
 type Form struct {
 	ID            string
-	Title, Submit string // at most 24 characters each
-	Metadata      string // at most 3,000 characters
-	Intro         []Line // shown above the inputs
+	Title, Submit string         // at most 24 characters each
+	Metadata      string         // at most 3,000 characters
+	Intro         []message.Line // shown above the inputs
 	Inputs        []Input
 }
 
@@ -39,7 +41,7 @@ type Input struct {
 type Choice struct{ Label, Value string }
 
 // OpenForm shows a form to the user whose action gave the trigger, which is good once, for 3 seconds.
-// Its error is an *Error.
+// Its error is a *notify.Error.
 func (c *Client) OpenForm(ctx context.Context, triggerID string, f Form) error {
 	view := api.ModalViewRequest{Type: api.VTModal, CallbackID: f.ID, Title: plain(f.Title), Submit: plain(f.Submit), PrivateMetadata: f.Metadata}
 	if len(f.Intro) > 0 {

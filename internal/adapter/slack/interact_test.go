@@ -7,6 +7,7 @@ import (
 
 	"github.com/driftledger/driftledger/internal/adapter/slack"
 	"github.com/driftledger/driftledger/internal/testkit/slacktest"
+	"github.com/driftledger/driftledger/internal/view/message"
 )
 
 func TestAFormOpensOnceForATrigger(t *testing.T) {
@@ -34,8 +35,8 @@ func TestAFormOpensOnceForATrigger(t *testing.T) {
 
 func TestAResponseIsPrivateAndLiteral(t *testing.T) {
 	server := slacktest.New(t)
-	m := slack.Message{Headline: slack.Line{{Text: "<!channel>"}}}
-	m.Add([]slack.Line{{{Text: "Paste:"}}, {{Text: "a {", Listing: true}}, {{Text: "}", Listing: true}}}, slack.Button{Label: "Take", Action: "take", Value: "f-1"})
+	m := message.Message{Headline: message.Line{{Text: "<!channel>"}}}
+	m.Add([]message.Line{{{Text: "Paste:"}}, {{Text: "a {", Listing: true}}, {{Text: "}", Listing: true}}}, message.Button{Label: "Take", Action: "take", Value: "f-1"})
 	if err := slack.New("xoxb-test", server.URL).Respond(t.Context(), server.ResponseURL(), m); err != nil {
 		t.Fatal(err)
 	}

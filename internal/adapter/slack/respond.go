@@ -8,11 +8,13 @@ import (
 	"net/url"
 
 	api "github.com/slack-go/slack"
+
+	"github.com/driftledger/driftledger/internal/view/message"
 )
 
 // Ephemeral gives the JSON body of a reply to a slash command, which only its user sees.
-func (m Message) Ephemeral() ([]byte, error) {
-	body, err := json.Marshal(m.ephemeral())
+func Ephemeral(m message.Message) ([]byte, error) {
+	body, err := json.Marshal(ephemeral(m))
 	if err != nil {
 		return nil, fmt.Errorf("encode a reply: %w", err)
 	}
@@ -21,8 +23,8 @@ func (m Message) Ephemeral() ([]byte, error) {
 
 // Respond shows a message only to the user whose action gave the response_url, and leaves alone the
 // message that was acted on. Its error is an *Error, and never holds the URL, which is a secret.
-func (c *Client) Respond(ctx context.Context, responseURL string, m Message) error {
-	err := api.PostWebhookContext(ctx, responseURL, m.ephemeral())
+func (c *Client) Respond(ctx context.Context, responseURL string, m message.Message) error {
+	err := api.PostWebhookContext(ctx, responseURL, ephemeral(m))
 	if err == nil {
 		return nil
 	}
@@ -32,10 +34,10 @@ func (c *Client) Respond(ctx context.Context, responseURL string, m Message) err
 	return c.describe("respond", err)
 }
 
-func (m Message) ephemeral() *api.WebhookMessage {
+func ephemeral(m message.Message) *api.WebhookMessage {
 	return &api.WebhookMessage{
 		ResponseType: api.ResponseTypeEphemeral,
-		Text:         m.notification(),
-		Blocks:       &api.Blocks{BlockSet: m.blocks()},
+		Text:         notification(m),
+		Blocks:       &api.Blocks{BlockSet: blocks(m)},
 	}
 }

@@ -4,6 +4,8 @@ import (
 	"context"
 	"strings"
 	"time"
+
+	"github.com/driftledger/driftledger/internal/notify"
 )
 
 const (
@@ -16,12 +18,12 @@ const (
 type userCache struct {
 	ids       map[string]string // by lower-case address; "" for nobody
 	expires   time.Time
-	failure   *Error
+	failure   *notify.Error
 	restUntil time.Time
 }
 
 // EmailOf gives a user's e-mail address. It is "" for a bot, or if the token lacks users:read.email.
-// It needs the scope users:read. Its error is an *Error.
+// It needs the scope users:read. Its error is a *notify.Error.
 func (c *Client) EmailOf(ctx context.Context, userID string) (string, error) {
 	user, err := c.api.GetUserInfoContext(ctx, userID)
 	if err != nil {
@@ -32,10 +34,10 @@ func (c *Client) EmailOf(ctx context.Context, userID string) (string, error) {
 
 // UserByEmail gives the id of the user with an address, or "" if there is none. Answers are kept for
 // up to an hour, and a failure is repeated for a minute, with no call. It needs the scope
-// users:read.email. Its error is an *Error.
+// users:read.email. Its error is a *notify.Error.
 func (c *Client) UserByEmail(ctx context.Context, email string) (string, error) {
 	if c.token == "" {
-		return "", &Error{Op: "look up an e-mail address", Fault: BadToken, Code: "not_authed"}
+		return "", newError("look up an e-mail address", notify.BadToken, "not_authed")
 	}
 	email = strings.ToLower(email)
 	if id, known, err := c.cachedUser(email); known {
@@ -62,7 +64,8 @@ func (c *Client) cachedUser(email string) (id string, known bool, err error) {
 	if now.After(c.users.expires) || len(c.users.ids) >= maxUsers {
 		c.users.ids, c.users.expires = map[string]string{}, now.Add(userTerm)
 	}
-	if id, known = c.users.ids[email]; !known && now.Before(c.users.restUntil) {
+	id, known = c.users.ids[email]
+	if !known && now.Before(c.users.restUntil) {
 		return "", true, c.users.failure
 	}
 	return id, known, nil

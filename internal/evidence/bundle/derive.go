@@ -93,7 +93,8 @@ func (d *deriver) revise(e entry) error {
 // flush gives up the last change, unless it was amended into something that `changes` does not list.
 func (d *deriver) flush() error {
 	last := d.last
-	if d.last = nil; !effect.Effect(gjson.GetBytes(last, "effect").Str).Stored() {
+	d.last = nil
+	if !effect.Effect(gjson.GetBytes(last, "effect").Str).Stored() {
 		return nil
 	}
 	return d.change(last)

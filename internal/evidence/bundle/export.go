@@ -16,15 +16,13 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/tidwall/gjson"
 
-	"github.com/driftledger/driftledger/internal/base/text"
-	"github.com/driftledger/driftledger/internal/config"
 	"github.com/driftledger/driftledger/internal/evidence/bundle/page"
 	"github.com/driftledger/driftledger/internal/evidence/seal"
+	"github.com/driftledger/driftledger/internal/export"
 	"github.com/driftledger/driftledger/internal/finding"
 	"github.com/driftledger/driftledger/internal/gap"
 	"github.com/driftledger/driftledger/internal/judge"
 	"github.com/driftledger/driftledger/internal/ledger"
-	"github.com/driftledger/driftledger/internal/view/listing"
 )
 
 // Source is what Export reads of a ledger.
@@ -68,7 +66,7 @@ type Receipt struct {
 // Export writes a bundle of what is sealed, in one pass that also checks the source against its
 // seals. After an error, what was written is no zip, and is to be thrown away.
 func Export(ctx context.Context, w io.Writer, source Source, o Options) (Receipt, error) {
-	x := &export{Options: o, source: source, out: newPacker(w, o.Now), configurations: map[string]bool{}}
+	x := &exporter{Options: o, source: source, out: newPacker(w, o.Now), configurations: map[string]bool{}}
 	var err error
 	for _, step := range []func(context.Context) error{x.addSeals, x.addEntries, x.addFindings, x.addConfigurations, x.addPage, x.addManifest} {
 		if err = step(ctx); err != nil {
@@ -81,11 +79,12 @@ func Export(ctx context.Context, w io.Writer, source Source, o Options) (Receipt
 	return x.receipt, err
 }
 
-type export struct {
+type exporter struct {
 	Options
 	source Source
 	out    *packer
 	spools map[string]*spool
+	sheet  *export.Sheet
 
 	seals          []seal.Signed
 	configurations map[string]bool
@@ -97,11 +96,12 @@ func disagreement(err error) error {
 	return fmt.Errorf("the ledger disagrees with its seals: %w\n`driftledger evidence audit` checks all of it", err)
 }
 
-func (x *export) addSeals(ctx context.Context) (err error) {
+func (x *exporter) addSeals(ctx context.Context) (err error) {
 	if _, _, err := x.Period.Times(); err != nil {
 		return err
 	}
-	if x.seals, err = x.source.Seals(ctx); err != nil {
+	x.seals, err = x.source.Seals(ctx)
+	if err != nil {
 		return err
 	}
 	if len(x.seals) == 0 {
@@ -129,7 +129,7 @@ func (x *export) addSeals(ctx context.Context) (err error) {
 }
 
 // addAlong adds a file whose writing also fills the spools of some others, and then those.
-func (x *export) addAlong(name string, others []string, write func(io.Writer) error) error {
+func (x *exporter) addAlong(name string, others []string, write func(io.Writer) error) error {
 	if x.spools == nil {
 		x.spools = map[string]*spool{}
 	}
@@ -151,28 +151,14 @@ func (x *export) addAlong(name string, others []string, write func(io.Writer) er
 	return nil
 }
 
-var errStopped = errors.New("the listing has stopped")
-
-func (x *export) addEntries(ctx context.Context) error {
+func (x *exporter) addEntries(ctx context.Context) error {
 	return x.addAlong(entriesFile, []string{changesFile, sheetFile, decisionsFile}, func(w io.Writer) error {
-		sheet := text.Open(x.spools[sheetFile], func(string) string { return "" })
-		_, err := listing.Changes(config.Default()).Write(sheet, listing.CSV, func(yield func(*judge.Change, error) bool) {
-			err := x.copyEntries(ctx, w, deriver{decision: x.addDecision, change: func(text jsontext.Value) error {
-				change, err := x.addChange(text)
-				if err == nil && !yield(change, nil) {
-					return errStopped
-				}
-				return err
-			}})
-			if err != nil && !errors.Is(err, errStopped) {
-				yield(nil, err)
-			}
-		})
-		return err
+		x.sheet = export.NewSheet(x.spools[sheetFile], export.ChangeFields())
+		return cmp.Or(x.copyEntries(ctx, w, deriver{decision: x.addDecision, change: x.addChange}), x.sheet.Flush())
 	})
 }
 
-func (x *export) copyEntries(ctx context.Context, w io.Writer, derive deriver) error {
+func (x *exporter) copyEntries(ctx context.Context, w io.Writer, derive deriver) error {
 	checker := seal.NewChecker(x.seals, x.Period.Since, x.Period.Until)
 	for sealed, err := range x.source.SealedEntries(ctx, x.Period.Since, x.Period.Until) {
 		if err := cmp.Or(err, ctx.Err()); err != nil {
@@ -205,23 +191,23 @@ func (x *export) copyEntries(ctx context.Context, w io.Writer, derive deriver) e
 	return derive.flush()
 }
 
-func (x *export) addChange(text jsontext.Value) (*judge.Change, error) {
+func (x *exporter) addChange(text jsontext.Value) error {
 	change := new(judge.Change)
 	if err := json.Unmarshal(text, change); err != nil {
-		return nil, fmt.Errorf("read %s: %w", describe(text), err)
+		return fmt.Errorf("read %s: %w", describe(text), err)
 	}
 	x.receipt.Changes++
 	x.facts.AddChange(change)
-	return change, writeLine(x.spools[changesFile], change)
+	return cmp.Or(writeLine(x.spools[changesFile], change), x.sheet.Add(export.ChangeRecords(change)))
 }
 
-func (x *export) addDecision(text jsontext.Value) error {
+func (x *exporter) addDecision(text jsontext.Value) error {
 	x.receipt.Decisions++
 	return writeLine(x.spools[decisionsFile], text)
 }
 
 // addFindings adds those that were open at any time in the period, and their exceptions.
-func (x *export) addFindings(ctx context.Context) error {
+func (x *exporter) addFindings(ctx context.Context) error {
 	from, to, err := x.Period.Times()
 	if err != nil {
 		return err
@@ -249,22 +235,16 @@ func (x *export) addFindings(ctx context.Context) error {
 	})
 }
 
-// ended is the standing of an exception whose finding has been reconciled.
-const ended listing.Standing = "ended"
-
-func (x *export) addExceptions(f *finding.Finding) error {
-	for e, err := range listing.ExceptionsOf(func(yield func(*finding.Finding, error) bool) { yield(f, nil) }, x.Now) {
-		if f.Status == finding.Reconciled {
-			e.Standing = ended
-		}
-		if err := cmp.Or(err, writeLine(x.spools[exceptionsFile], e)); err != nil {
+func (x *exporter) addExceptions(f *finding.Finding) error {
+	for _, e := range export.ExceptionsOf(f, x.Now) {
+		if err := writeLine(x.spools[exceptionsFile], e); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (x *export) addConfigurations(ctx context.Context) error {
+func (x *exporter) addConfigurations(ctx context.Context) error {
 	for _, hash := range slices.Sorted(maps.Keys(x.configurations)) {
 		if _, err := hex.DecodeString(hash); err != nil {
 			return fmt.Errorf("a verdict names its configuration %q, which is not a hash", hash)
@@ -282,7 +262,7 @@ func (x *export) addConfigurations(ctx context.Context) error {
 	return nil
 }
 
-func (x *export) addPage(ctx context.Context) (err error) {
+func (x *exporter) addPage(ctx context.Context) (err error) {
 	f := &x.facts
 	if f.Marks, err = x.source.SweepMarks(ctx); err != nil {
 		return err
@@ -292,7 +272,7 @@ func (x *export) addPage(ctx context.Context) (err error) {
 	return x.out.add(pageFile, func(w io.Writer) error { return page.Write(w, *f) })
 }
 
-func (x *export) addManifest(ctx context.Context) error {
+func (x *exporter) addManifest(ctx context.Context) error {
 	manifest, err := json.Marshal(Manifest{
 		Version: Version, Period: x.Period, ExportedAt: x.Now.UTC().Truncate(time.Second),
 		Key: x.Signer.Public(), Head: headOf(x.seals), Files: x.out.files,

@@ -33,9 +33,9 @@ type Bundle struct {
 // Open reads a bundle's list of files and its manifest. The files may have been zipped again, in
 // any order, and inside one folder.
 func Open(r io.ReaderAt, size int64) (*Bundle, error) {
-	source := &rationed{r, maxDirectory}
+	source := &limitedReaderAt{r, maxDirectory}
 	archive, err := zip.NewReader(source, size)
-	if errors.Is(err, errRation) || err == nil && len(archive.File) > maxFiles {
+	if errors.Is(err, errReadLimit) || err == nil && len(archive.File) > maxFiles {
 		return nil, fmt.Errorf("the zip lists too many files: the limit is %d, in a list of %d MiB", maxFiles, maxDirectory>>20)
 	} else if err != nil {
 		return nil, fmt.Errorf("this is not a whole zip file: %w", err)
@@ -58,17 +58,18 @@ func Open(r io.ReaderAt, size int64) (*Bundle, error) {
 	return b, b.checkNames()
 }
 
-var errRation = errors.New("read too much")
+var errReadLimit = errors.New("read too much")
 
-// rationed bounds what archive/zip reads, and so holds in memory, before its files can be counted.
-type rationed struct {
+// limitedReaderAt bounds what archive/zip reads, and so holds in memory, before its files can be counted.
+type limitedReaderAt struct {
 	io.ReaderAt
 	left int64
 }
 
-func (r *rationed) ReadAt(p []byte, offset int64) (int, error) {
-	if r.left -= int64(len(p)); r.left < 0 {
-		return 0, errRation
+func (r *limitedReaderAt) ReadAt(p []byte, offset int64) (int, error) {
+	r.left -= int64(len(p))
+	if r.left < 0 {
+		return 0, errReadLimit
 	}
 	return r.ReaderAt.ReadAt(p, offset)
 }
@@ -208,7 +209,8 @@ func (b *Bundle) lines(name string) *lines {
 func (l *lines) next() (line []byte, more bool, err error) {
 	l.number++
 	more = l.scanner.Scan()
-	if err = l.scanner.Err(); errors.Is(err, bufio.ErrTooLong) {
+	err = l.scanner.Err()
+	if errors.Is(err, bufio.ErrTooLong) {
 		err = l.fault(fmt.Errorf("it is longer than the limit of %d MiB", maxLine>>20))
 	}
 	return l.scanner.Bytes(), more && err == nil, err

@@ -65,7 +65,8 @@ func (b *Bundle) chain(trusted []seal.PublicKey) ([]seal.Signed, error) {
 	var seals []seal.Signed
 	var unread error
 	for s, err := range decoded[seal.Signed](b, sealsFile) {
-		if unread = err; err == nil {
+		unread = err
+		if err == nil {
 			if s.Number != len(seals)+1 {
 				return nil, fmt.Errorf("%s: seal %d is missing: line %[2]d holds seal %d", sealsFile, len(seals)+1, s.Number)
 			}

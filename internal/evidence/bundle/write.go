@@ -10,7 +10,7 @@ import (
 	"os"
 	"time"
 
-	"github.com/driftledger/driftledger/internal/view/listing"
+	"github.com/driftledger/driftledger/internal/export"
 )
 
 // packer writes a zip, and notes each file for the manifest.
@@ -37,7 +37,8 @@ func (p *packer) add(name string, write func(io.Writer) error) error {
 		return err
 	}
 	p.files[name] = seen.file()
-	if p.total += seen.size; p.total > maxUnpacked || len(p.files) > maxFiles {
+	p.total += seen.size
+	if p.total > maxUnpacked || len(p.files) > maxFiles {
 		return fmt.Errorf("a bundle is limited to %d GiB in %d files: export a shorter period", maxUnpacked>>30, maxFiles)
 	}
 	return nil
@@ -61,7 +62,7 @@ func (b boundedLines) Write(line []byte) (int, error) {
 }
 
 func writeLine[T any](w io.Writer, value T) error {
-	return listing.WriteJSONLine(boundedLines{w}, value)
+	return export.WriteJSONLine(boundedLines{w}, value)
 }
 
 // spool keeps a file on disk until its turn, as a zip takes one at a time.

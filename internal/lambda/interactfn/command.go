@@ -4,17 +4,18 @@ import (
 	"context"
 	"strings"
 
-	"github.com/driftledger/driftledger/internal/adapter/slack"
 	"github.com/driftledger/driftledger/internal/base/text"
 	"github.com/driftledger/driftledger/internal/config"
 	"github.com/driftledger/driftledger/internal/ledger"
+	"github.com/driftledger/driftledger/internal/view"
+	"github.com/driftledger/driftledger/internal/view/message"
 )
 
 // A query answers one subcommand from the ledger.
-type query func(ctx context.Context, l *ledger.Ledger, cfg *config.Config, argument string) (slack.Message, error)
+type query func(ctx context.Context, l *ledger.Ledger, cfg *config.Config, argument string) (message.Message, error)
 
 // command answers the text typed after /driftledger.
-func (h *handler) command(ctx context.Context, t string) slack.Message {
+func (h *handler) command(ctx context.Context, t string) message.Message {
 	words := strings.Fields(t)
 	if len(words) == 0 {
 		return help(purpose)
@@ -33,13 +34,13 @@ func (h *handler) command(ctx context.Context, t string) slack.Message {
 	case name == "help":
 		return help(purpose)
 	default:
-		return help("There is no command “" + text.Clip(words[0], nameText) + "”.")
+		return help("There is no command “" + text.Clip(words[0], view.MaxName) + "”.")
 	}
 }
 
 // answer runs a query. If that fails, it names the CLI's command for the same thing.
-func (h *handler) answer(ctx context.Context, ask query, argument, command string) slack.Message {
-	var m slack.Message
+func (h *handler) answer(ctx context.Context, ask query, argument, command string) message.Message {
+	var m message.Message
 	rt, cfg, err := h.configured(ctx)
 	if err == nil {
 		m, err = ask(ctx, rt.Ledger, cfg, argument)
@@ -48,27 +49,27 @@ func (h *handler) answer(ctx context.Context, ask query, argument, command strin
 		return m
 	}
 	h.Log.ErrorContext(ctx, "command failed", "command", command, "error", err)
-	m = say("The ledger could not be read. The interact function's log has the cause.")
+	m = message.Plain("The ledger could not be read. The interact function's log has the cause.")
 	if ctx.Err() != nil {
-		m = say("That could not be ready in the three seconds that Slack allows.")
+		m = message.Plain("That could not be ready in the three seconds that Slack allows.")
 	}
 	m.Add(h.advice("Try again, or run ", command))
 	return m
 }
 
 // advice names a command of the CLI, aimed at this deployment.
-func (h *handler) advice(lead, command string) []slack.Line {
-	return []slack.Line{{{Text: lead}, {Text: "driftledger " + command + " --table " + h.Getenv("DRIFTLEDGER_TABLE"), Code: true}}}
+func (h *handler) advice(lead, command string) []message.Line {
+	return []message.Line{{{Text: lead}, {Text: "driftledger " + command + " --table " + h.Getenv("DRIFTLEDGER_TABLE"), Code: true}}}
 }
 
 const purpose = "driftledger follows changes made outside Terraform until evidence closes them."
 
-func help(headline string) slack.Message {
-	line := func(usage, meaning string) slack.Line {
-		return slack.Line{{Text: "/driftledger " + usage, Code: true}, {Text: " " + meaning}}
+func help(headline string) message.Message {
+	line := func(usage, meaning string) message.Line {
+		return message.Line{{Text: "/driftledger " + usage, Code: true}, {Text: " " + meaning}}
 	}
-	m := say(headline)
-	m.Add([]slack.Line{
+	m := message.Plain(headline)
+	m.Add([]message.Line{
 		line("open [OWNER]", "lists the open findings, most severe first."),
 		line("history RESOURCE", "shows a resource's findings and changes. Give its id, name or ARN."),
 		line("digest [OWNER]", "shows the latest weekly digest."),
@@ -78,7 +79,7 @@ func help(headline string) slack.Message {
 
 // ownerNamed gives the configuration's spelling of an owner, or a reply that lists the owners.
 // No name at all stands for everyone.
-func ownerNamed(cfg *config.Config, typed string) (name string, unknown *slack.Message) {
+func ownerNamed(cfg *config.Config, typed string) (name string, unknown *message.Message) {
 	if _, exact := cfg.Owner(typed); exact || typed == "" {
 		return typed, nil
 	}
@@ -89,5 +90,5 @@ func ownerNamed(cfg *config.Config, typed string) (name string, unknown *slack.M
 		}
 		names = append(names, owner.Name)
 	}
-	return "", new(say("There is no owner “" + text.Clip(typed, nameText) + "”. The owners are: " + text.Clip(strings.Join(names, ", "), longText)))
+	return "", new(message.Plain("There is no owner “" + text.Clip(typed, view.MaxName) + "”. The owners are: " + text.Clip(strings.Join(names, ", "), view.MaxLong)))
 }

@@ -3,9 +3,7 @@ package interactfn
 import (
 	"context"
 	"errors"
-	"fmt"
 	"strings"
-	"time"
 
 	"github.com/tidwall/gjson"
 
@@ -13,6 +11,7 @@ import (
 	"github.com/driftledger/driftledger/internal/base/text"
 	"github.com/driftledger/driftledger/internal/finding"
 	"github.com/driftledger/driftledger/internal/ledger"
+	"github.com/driftledger/driftledger/internal/view"
 )
 
 // press acts on a button, and gives what to tell the person who pressed it.
@@ -30,7 +29,7 @@ func (h *handler) press(ctx context.Context, client *slack.Client, payload gjson
 		outcome, err = h.decide(ctx, client, d, payload.Get("user.id").Str)
 	}
 	if err != nil {
-		return h.excuse(ctx, err)
+		return h.explain(ctx, err)
 	}
 	return outcome
 }
@@ -54,27 +53,13 @@ func (h *handler) decide(ctx context.Context, client *slack.Client, d finding.De
 		return "", err
 	}
 	h.Log.InfoContext(ctx, "decision taken", "finding", f.ID, "verb", d.Verb, "by", d.By, "changed", changed)
-	if !changed {
-		return fmt.Sprintf("Nothing to do: %s is already %s.", nameOf(f), standing(f, cfg.Zone())), nil
-	}
-	return outcomeOf(d.Verb, f, cfg.Zone()), nil
+	return view.Outcome(d.Verb, f, changed, cfg.Zone()), nil
 }
 
-func outcomeOf(verb finding.Verb, f *finding.Finding, zone *time.Location) string {
-	switch verb {
-	case finding.RequestException:
-		return fmt.Sprintf("You asked for an exception for %s. It takes effect when an approver approves it.", nameOf(f))
-	case finding.MarkReviewed:
-		return fmt.Sprintf("Your review of %s is recorded.", nameOf(f))
-	default:
-		return fmt.Sprintf("Done: %s is %s.", nameOf(f), standing(f, zone))
-	}
-}
-
-// excuse words a failure for the person who met it. What is not their doing goes to the log instead.
-func (h *handler) excuse(ctx context.Context, err error) string {
+// explain words a failure for the person who met it. What is not their doing goes to the log instead.
+func (h *handler) explain(ctx context.Context, err error) string {
 	if refusal, ok := errors.AsType[finding.Refusal](err); ok {
-		return "Not done: " + text.Clip(string(refusal), longText) + "."
+		return "Not done: " + text.Clip(string(refusal), view.MaxLong) + "."
 	}
 	if errors.Is(err, ledger.ErrNoFinding) {
 		return "Not done: that finding is no longer in the ledger."

@@ -10,6 +10,7 @@ import (
 
 	"github.com/driftledger/driftledger/internal/adapter/slack"
 	"github.com/driftledger/driftledger/internal/finding"
+	"github.com/driftledger/driftledger/internal/view"
 )
 
 // The names of the forms' inputs.
@@ -41,10 +42,10 @@ func (h *handler) openForm(ctx context.Context, client *slack.Client, d finding.
 	}
 	words := forms[d.Verb]
 	form := slack.Form{
-		ID: string(d.Verb), Title: words.title, Submit: words.submit, Intro: describe(f, cfg.Zone()),
+		ID: string(d.Verb), Title: words.title, Submit: words.submit, Intro: view.Describe(f, cfg.Zone()),
 		// A submission has no response_url of its own.
 		Metadata: f.ID + " " + press.Get("response_url").Str,
-		Inputs:   []slack.Input{{Name: reasonInput, Label: words.question, MaxLength: longText}},
+		Inputs:   []slack.Input{{Name: reasonInput, Label: words.question, MaxLength: view.MaxLong}},
 	}
 	if d.Verb == finding.RequestException {
 		form.Inputs = append(form.Inputs, termInputs(h.Now().In(cfg.Zone()))...)
@@ -62,7 +63,7 @@ func termInputs(now time.Time) []slack.Input {
 			{Label: "The changes so far", Value: string(finding.TheseChanges)},
 			{Label: "Any change to this resource", Value: string(finding.TheResource)},
 		}},
-		{Name: ownerInput, Label: "Who answers for it", Hint: "You, unless you name someone else.", Optional: true, MaxLength: shortText},
+		{Name: ownerInput, Label: "Who answers for it", Hint: "You, unless you name someone else.", Optional: true, MaxLength: view.MaxBrief},
 	}
 }
 
@@ -74,26 +75,26 @@ type formErrors struct {
 
 // submit acts on a form until work ends, and has until ctx ends to say so.
 func (h *handler) submit(ctx, work context.Context, client *slack.Client, payload gjson.Result) (response, error) {
-	view := payload.Get("view")
-	finding, responseURL, _ := strings.Cut(view.Get("private_metadata").Str, " ")
+	form := payload.Get("view")
+	finding, responseURL, _ := strings.Cut(form.Get("private_metadata").Str, " ")
 	var outcome string
-	d, err := h.readForm(work, finding, view)
+	d, err := h.readForm(work, finding, form)
 	if err == nil {
 		outcome, err = h.decide(work, client, d, payload.Get("user.id").Str)
 	}
 	if err != nil {
-		body, err := json.Marshal(formErrors{"errors", map[string]string{reasonInput: h.excuse(work, err)}})
+		body, err := json.Marshal(formErrors{"errors", map[string]string{reasonInput: h.explain(work, err)}})
 		return jsonReply(body), err
 	}
 	h.tell(ctx, client, responseURL, outcome)
 	return done, nil
 }
 
-func (h *handler) readForm(ctx context.Context, f string, view gjson.Result) (finding.Decision, error) {
+func (h *handler) readForm(ctx context.Context, f string, form gjson.Result) (finding.Decision, error) {
 	answer := func(input, field string) string {
-		return strings.TrimSpace(view.Get("state.values").Get(input).Get(input).Get(field).Str)
+		return strings.TrimSpace(form.Get("state.values").Get(input).Get(input).Get(field).Str)
 	}
-	d := finding.Decision{Finding: f, Verb: finding.Verb(view.Get("callback_id").Str), Reason: answer(reasonInput, "value")}
+	d := finding.Decision{Finding: f, Verb: finding.Verb(form.Get("callback_id").Str), Reason: answer(reasonInput, "value")}
 	if d.Verb != finding.RequestException {
 		return d, nil
 	}

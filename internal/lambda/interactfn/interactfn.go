@@ -18,6 +18,7 @@ import (
 	"github.com/driftledger/driftledger/internal/config"
 	"github.com/driftledger/driftledger/internal/lambda"
 	"github.com/driftledger/driftledger/internal/lambda/slackenv"
+	"github.com/driftledger/driftledger/internal/view/message"
 )
 
 // Slack waits three seconds, and Lambda freezes whatever is still running after the reply. So work
@@ -84,7 +85,7 @@ func (h *handler) handle(ctx context.Context, r request) (response, error) {
 	case fields.Has("ssl_check"): // Slack testing the certificate
 		return done, nil
 	case fields.Has("command"):
-		body, err := h.command(work, fields.Get("text")).Ephemeral()
+		body, err := slack.Ephemeral(h.command(work, fields.Get("text")))
 		return jsonReply(body), err
 	case payload.Get("type").Str == "block_actions":
 		h.tell(ctx, app.Client, payload.Get("response_url").Str, h.press(work, app.Client, payload))
@@ -142,7 +143,7 @@ func (h *handler) tell(ctx context.Context, client *slack.Client, responseURL, t
 	if text == "" {
 		return
 	}
-	if err := client.Respond(ctx, responseURL, say(text)); err != nil {
+	if err := client.Respond(ctx, responseURL, message.Plain(text)); err != nil {
 		h.Log.WarnContext(ctx, "an outcome was not told", "error", err)
 	}
 }

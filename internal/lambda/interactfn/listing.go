@@ -6,15 +6,13 @@ import (
 	"fmt"
 	"iter"
 	"slices"
-	"time"
 
-	"github.com/driftledger/driftledger/internal/adapter/slack"
 	"github.com/driftledger/driftledger/internal/base/text"
 	"github.com/driftledger/driftledger/internal/config"
 	"github.com/driftledger/driftledger/internal/finding"
-	"github.com/driftledger/driftledger/internal/judge"
 	"github.com/driftledger/driftledger/internal/ledger"
-	"github.com/driftledger/driftledger/internal/notify"
+	"github.com/driftledger/driftledger/internal/view"
+	"github.com/driftledger/driftledger/internal/view/message"
 )
 
 // How much a reply shows, which keeps it within what Slack takes.
@@ -25,7 +23,7 @@ const (
 )
 
 // openFindings lists the most severe, oldest first. If time runs out, it says so and shows what it has.
-func openFindings(ctx context.Context, l *ledger.Ledger, cfg *config.Config, typed string) (slack.Message, error) {
+func openFindings(ctx context.Context, l *ledger.Ledger, cfg *config.Config, typed string) (message.Message, error) {
 	owner, unknown := ownerNamed(cfg, typed)
 	if unknown != nil {
 		return *unknown, nil
@@ -37,10 +35,11 @@ func openFindings(ctx context.Context, l *ledger.Ledger, cfg *config.Config, typ
 	)
 	for f, err := range l.Findings(ctx, ledger.FindingFilter{Owner: owner, Statuses: []finding.Status{finding.Open, finding.Acknowledged}}) {
 		if err != nil {
-			if partial = ctx.Err() != nil && total > 0; partial {
+			partial = ctx.Err() != nil && total > 0
+			if partial {
 				break
 			}
-			return slack.Message{}, err
+			return message.Message{}, err
 		}
 		total++
 		shown = append(shown, f)
@@ -50,61 +49,50 @@ func openFindings(ctx context.Context, l *ledger.Ledger, cfg *config.Config, typ
 
 	headline := text.Count(total, "open finding")
 	if owner != "" {
-		headline += " for " + text.Clip(owner, nameText)
+		headline += " for " + text.Clip(owner, view.MaxName)
 	}
 	if partial {
 		headline = "At least " + headline + ": there was no time to read the newest"
 	}
-	m := say(headline)
+	m := message.Plain(headline)
 	for _, f := range shown {
-		m.Add(describe(f, cfg.Zone()), notify.Buttons(f)...)
+		m.Add(view.Describe(f, cfg.Zone()), view.Buttons(f)...)
 	}
 	if partial || total > len(shown) {
-		m.Add([]slack.Line{{{Text: fmt.Sprintf("These are the %d most severe. For all, run ", len(shown))}, {Text: "driftledger findings", Code: true}}})
+		m.Add([]message.Line{{{Text: fmt.Sprintf("These are the %d most severe. For all, run ", len(shown))}, {Text: "driftledger findings", Code: true}}})
 	}
 	return m, nil
 }
 
 // history shows a resource's latest findings and changes, newest first.
-func history(ctx context.Context, l *ledger.Ledger, cfg *config.Config, resource string) (slack.Message, error) {
+func history(ctx context.Context, l *ledger.Ledger, cfg *config.Config, resource string) (message.Message, error) {
 	findings, findingCount, err := newest(l.Findings(ctx, ledger.FindingFilter{Resource: resource}), maxPastFindings)
 	if err != nil {
-		return slack.Message{}, err
+		return message.Message{}, err
 	}
 	changes, changeCount, err := newest(l.Changes(ctx, ledger.Filter{Resource: resource}), maxPastChanges)
 	if err != nil {
-		return slack.Message{}, err
+		return message.Message{}, err
 	}
-	name := text.Clip(resource, shortText)
+	name := text.Clip(resource, view.MaxBrief)
 	if findingCount+changeCount == 0 {
-		return say("The ledger has nothing on “" + name + "”. Give the resource's id, name or ARN, as AWS knows it."), nil
+		return message.Plain("The ledger has nothing on “" + name + "”. Give the resource's id, name or ARN, as AWS knows it."), nil
 	}
-	m := say(fmt.Sprintf("%s: %s and %s", name, text.Count(findingCount, "finding"), text.Count(changeCount, "change")))
+	m := message.Plain(fmt.Sprintf("%s: %s and %s", name, text.Count(findingCount, "finding"), text.Count(changeCount, "change")))
 	for _, f := range findings {
-		m.Add(describe(f, cfg.Zone()), notify.Buttons(f)...)
+		m.Add(view.Describe(f, cfg.Zone()), view.Buttons(f)...)
 	}
-	var lines []slack.Line
+	var lines []message.Line
 	for _, c := range changes {
-		lines = append(lines, changeLine(c, cfg.Zone()))
+		lines = append(lines, view.PastChange(c, cfg.Zone()))
 	}
 	if findingCount > len(findings) || changeCount > len(changes) {
-		lines = append(lines, slack.Line{{Text: "These are the newest. For all, run "}, {Text: "driftledger changes --resource RESOURCE", Code: true}})
+		lines = append(lines, message.Line{{Text: "These are the newest. For all, run "}, {Text: "driftledger changes --resource RESOURCE", Code: true}})
 	}
 	if len(lines) > 0 {
 		m.Add(lines)
 	}
 	return m, nil
-}
-
-func changeLine(c *judge.Change, zone *time.Location) slack.Line {
-	what := text.Clip(cmp.Or(c.Summary, "called "+c.Call), shortText)
-	if c.Error != "" {
-		what += " (failed: " + text.Clip(c.Error, nameText) + ")"
-	}
-	return slack.Line{
-		{Text: c.Time.In(zone).Format(timeLayout), Bold: true},
-		{Text: fmt.Sprintf(" %s (%s): %s", text.Clip(cmp.Or(c.Actor.Name, c.Actor.ARN), nameText), c.Origin, what)},
-	}
 }
 
 // newest gives the last n of a sequence, last first, and counts them all.

@@ -7,9 +7,9 @@ import (
 	"slices"
 
 	"github.com/driftledger/driftledger/internal/adapter/aws/metrics"
-	"github.com/driftledger/driftledger/internal/adapter/slack"
 	"github.com/driftledger/driftledger/internal/lambda"
 	"github.com/driftledger/driftledger/internal/lambda/slackenv"
+	"github.com/driftledger/driftledger/internal/notify"
 	"github.com/driftledger/driftledger/internal/outbox"
 )
 
@@ -27,7 +27,7 @@ func alertsJob(rt *lambda.Runtime) job {
 		}
 		notifier, err := notifiers(ctx)
 		if err == nil {
-			err = slack.WaitOut(ctx, func() error {
+			err = notify.WaitOut(ctx, func() error {
 				_, err := notifier.DeliverAll(ctx, slices.Sorted(maps.Keys(tally.Conversations))...)
 				return err
 			})

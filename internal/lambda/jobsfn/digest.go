@@ -3,16 +3,17 @@ package jobsfn
 import (
 	"context"
 
-	"github.com/driftledger/driftledger/internal/adapter/slack"
 	"github.com/driftledger/driftledger/internal/digest"
 	"github.com/driftledger/driftledger/internal/lambda"
 	"github.com/driftledger/driftledger/internal/lambda/slackenv"
+	"github.com/driftledger/driftledger/internal/notify"
+	"github.com/driftledger/driftledger/internal/outbox"
 )
 
 // digestJob runs hourly, since the time zone is the configuration's and the schedule cannot know it.
 func digestJob(rt *lambda.Runtime) job {
 	apps, setUpErr := slackenv.NewApp(rt.Host)
-	client := func(ctx context.Context) (*slack.Client, error) {
+	connect := func(ctx context.Context) (notify.Sink, error) {
 		if setUpErr != nil {
 			return nil, setUpErr
 		}
@@ -25,7 +26,8 @@ func digestJob(rt *lambda.Runtime) job {
 		if err != nil {
 			return err
 		}
-		_, err = digest.Sender{Ledger: rt.Ledger, Config: cfg, Slack: client, Report: link}.Weekly(stop, rt.Now())
+		sender := notify.DigestSender{Ledger: rt.Ledger, Config: cfg, SinkName: outbox.Slack, Connect: connect, Report: link}
+		_, err = sender.Weekly(stop, rt.Now())
 		return err
 	}
 }

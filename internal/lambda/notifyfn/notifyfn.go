@@ -6,7 +6,6 @@ import (
 
 	"github.com/aws/aws-lambda-go/events"
 
-	"github.com/driftledger/driftledger/internal/adapter/slack"
 	"github.com/driftledger/driftledger/internal/lambda"
 	"github.com/driftledger/driftledger/internal/lambda/slackenv"
 	"github.com/driftledger/driftledger/internal/notify"
@@ -48,7 +47,7 @@ func (h handler) handle(ctx context.Context, batch events.DynamoDBEvent) (reply 
 			return reply, err
 		}
 		// Lambda's few retries would all be spent within one Retry-After, and leave a dead letter.
-		err = slack.WaitOut(ctx, func() error {
+		err = notify.WaitOut(ctx, func() error {
 			return lambda.Contain(func() error { return h.deliver(ctx, notifier, conversation) })
 		})
 		switch {

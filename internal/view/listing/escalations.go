@@ -4,6 +4,7 @@ import (
 	"github.com/driftledger/driftledger/internal/base/text"
 	"github.com/driftledger/driftledger/internal/base/text/table"
 	"github.com/driftledger/driftledger/internal/escalation"
+	"github.com/driftledger/driftledger/internal/view"
 )
 
 // Escalations is the view of the signs that drift is out of hand.
@@ -23,9 +24,9 @@ func signRow(s escalation.Sign) table.Row {
 	}
 	return table.Row{
 		Cells: []table.Cell{
-			{Text: string(s.Kind)}, {Text: minute(s.Since)}, {Text: s.Resource.Owner}, {Text: sent}, {Text: s.Finding, Style: text.Faint},
+			{Text: string(s.Kind)}, {Text: view.Minute(s.Since)}, {Text: s.Resource.Owner}, {Text: sent}, {Text: s.Finding, Style: text.Faint},
 		},
-		Details: []table.Detail{resourceDetail(s.Resource), {Text: list(s.Detail, labelled("under", s.Review))}},
+		Details: []table.Detail{resourceDetail(s.Resource), {Text: view.Join(s.Detail, view.Labelled("under", s.Review))}},
 	}
 }
 

@@ -7,8 +7,8 @@ import (
 
 	"github.com/driftledger/driftledger/internal/base/text"
 	"github.com/driftledger/driftledger/internal/base/text/table"
-	"github.com/driftledger/driftledger/internal/change/forecast"
 	"github.com/driftledger/driftledger/internal/finding"
+	"github.com/driftledger/driftledger/internal/view"
 )
 
 // Findings is the view of findings.
@@ -25,88 +25,32 @@ func Findings() View[*finding.Finding] {
 	}
 }
 
-func whatHappened(f *finding.Finding) string {
-	who := labelled("by", f.Actor) + " " + labelled("via", cmp.Or(f.Tool, string(f.Origin)))
-	what := list(f.Summary, strings.TrimSpace(who))
-	if f.Changes > 1 {
-		what += " (and " + text.Count(f.Changes-1, "other change") + ")"
-	}
-	return what
-}
-
-func nextApply(next forecast.NextApply) string {
-	switch next {
-	case forecast.Reverts:
-		return "reverts the change"
-	case forecast.Recreates:
-		return "recreates the resource"
-	case forecast.Replaces:
-		return "DESTROYS the resource and creates another"
-	case forecast.Fails:
-		return "tries to revert the change, and fails"
-	case forecast.Blind:
-		return "blind to the change, so no plan will undo it"
-	default:
-		return "unknown"
-	}
-}
-
-// nextStep gives the sentence, and the lines of HCL that may follow it.
-func nextStep(f *finding.Finding) (sentence string, hcl []string) {
-	for line := range strings.Lines(f.Step.Code()) {
-		hcl = append(hcl, text.Clean(strings.TrimSuffix(line, "\n")))
-	}
-	return f.Step.Sentence(), hcl
-}
-
-// progress says how a finding closed, or else what people have done about it.
-func progress(f *finding.Finding) (notes []string) {
-	if f.ClosedAt != nil {
-		notes = append(notes, list("closed "+minute(*f.ClosedAt), string(f.How), labelled("evidence:", f.Evidence)))
-	} else if people := list(labelled("acknowledged by", f.AcknowledgedBy), labelled("assigned to", f.Assignee)); people != "" {
-		notes = append(notes, people)
-	}
-	switch e := f.Exception; {
-	case f.Status == finding.Excepted && e != nil:
-		notes = append(notes, list("excepted until "+minute(e.Until), labelled("held by", e.Owner), labelled("approved by", e.ApprovedBy))+": "+e.Reason)
-	case f.ClosedAt == nil && e != nil:
-		notes = append(notes, "its exception, until "+minute(e.Until)+", no longer covers it")
-	}
-	if r := f.Request; r != nil && f.ClosedAt == nil {
-		notes = append(notes, r.RequestedBy+" asks for an exception until "+minute(r.Until)+": "+r.Reason)
-	}
-	if r := f.Review; r != nil && r.By == "" {
-		notes = append(notes, "awaits a review ("+r.Name+")")
-	}
-	return notes
-}
-
 func findingRow(f *finding.Finding) table.Row {
 	kind := string(f.Kind)
-	if unresolved(f.Resource) { // nobody knows whether a state holds it
+	if view.Unresolved(f.Resource) { // nobody knows whether a state holds it
 		kind = "unresolved"
 	}
 	row := table.Row{
 		Cells: []table.Cell{
 			severityCell(f.Severity), {Text: kind}, {Text: string(f.Status)},
-			{Text: minute(f.OpenedAt)}, {Text: f.Resource.Owner}, {Text: f.ID, Style: text.Faint},
+			{Text: view.Minute(f.OpenedAt)}, {Text: f.Resource.Owner}, {Text: f.ID, Style: text.Faint},
 		},
-		Details: []table.Detail{resourceDetail(f.Resource), {Text: whatHappened(f)}},
+		Details: []table.Detail{resourceDetail(f.Resource), {Text: view.Happened(f)}},
 	}
 	style := text.Green
 	if f.ClosedAt == nil {
 		style = text.Plain
-		row.Details = append(row.Details, table.Detail{Text: "next apply: " + nextApply(f.NextApply)})
-		sentence, hcl := nextStep(f)
-		if sentence != "" {
+		row.Details = append(row.Details, table.Detail{Text: "next apply: " + view.NextApply(f)})
+		if sentence := f.Step.Sentence(); sentence != "" {
 			row.Details = append(row.Details, table.Detail{Text: "next step: " + sentence})
 		}
-		for _, line := range hcl {
+		for _, line := range view.StepCode(f) {
+			line = text.Clean(line)
 			t := strings.TrimLeft(line, " ")
 			row.Details = append(row.Details, table.Detail{Lead: "  " + line[:len(line)-len(t)], Text: t, Style: text.Address, Verbatim: true})
 		}
 	}
-	for _, note := range progress(f) {
+	for _, note := range view.Notes(f) {
 		row.Details = append(row.Details, table.Detail{Text: note, Style: style})
 	}
 	return row

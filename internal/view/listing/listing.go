@@ -1,4 +1,4 @@
-// Package listing writes a stream of changes or findings as a table, JSON Lines or CSV.
+// Package listing writes what commands print: tables, their JSON Lines and CSV forms, and reports on one subject.
 package listing
 
 import (
@@ -8,6 +8,7 @@ import (
 
 	"github.com/driftledger/driftledger/internal/base/text"
 	"github.com/driftledger/driftledger/internal/base/text/table"
+	"github.com/driftledger/driftledger/internal/export"
 )
 
 // Format is a way to write a listing.
@@ -31,26 +32,38 @@ type View[T any] struct {
 	Records func(T) [][]string
 }
 
-// sink is one format's writer.
-type sink[T any] struct {
+// A writer writes values in one format.
+type writer[T any] struct {
 	add   func(T) error
 	flush func() error
 }
 
 // Write streams values to a screen, and returns how many there were. What came before an error is still written.
 func (v View[T]) Write(screen *text.Screen, format Format, values iter.Seq2[T, error]) (int, error) {
-	out, count := v.sink(screen, format), 0
+	out, count := v.writer(screen, format), 0
 	var failure error
 	for value, err := range values {
-		if failure = err; failure != nil {
-			break
+		if err == nil {
+			err = writing(out.add(value))
 		}
-		if failure = writing(out.add(value)); failure != nil {
+		if err != nil {
+			failure = err
 			break
 		}
 		count++
 	}
 	return count, cmp.Or(failure, writing(out.flush()), writing(screen.Flush()))
+}
+
+// WriteAll is Write for values that are already in memory.
+func (v View[T]) WriteAll(screen *text.Screen, format Format, values []T) (int, error) {
+	return v.Write(screen, format, func(yield func(T, error) bool) {
+		for _, value := range values {
+			if !yield(value, nil) {
+				return
+			}
+		}
+	})
 }
 
 func writing(err error) error {
@@ -60,15 +73,15 @@ func writing(err error) error {
 	return nil
 }
 
-func (v View[T]) sink(screen *text.Screen, format Format) sink[T] {
+func (v View[T]) writer(screen *text.Screen, format Format) writer[T] {
 	switch format {
 	case JSONL:
-		return sink[T]{func(value T) error { return WriteJSONLine(screen, value) }, screen.Flush}
+		return writer[T]{func(value T) error { return export.WriteJSONLine(screen, value) }, screen.Flush}
 	case CSV:
-		out := newSheet(screen, v.Fields)
-		return sink[T]{func(value T) error { return out.add(v.Records(value)) }, out.flush}
+		out := export.NewSheet(screen, v.Fields)
+		return writer[T]{func(value T) error { return out.Add(v.Records(value)) }, out.Flush}
 	default:
 		out := table.New(screen, v.Columns...)
-		return sink[T]{func(value T) error { return out.Add(v.Row(value)) }, out.Flush}
+		return writer[T]{func(value T) error { return out.Add(v.Row(value)) }, out.Flush}
 	}
 }

@@ -59,7 +59,8 @@ func (c chart) plot(u unit, ceiling func(float64) float64, lines ...line) chart 
 	for n, l := range lines {
 		pen := "M"
 		for i, v := range l.values {
-			if l.Texts = append(l.Texts, u.of(v)); v == nil {
+			l.Texts = append(l.Texts, u.of(v))
+			if v == nil {
 				pen = "M"
 				continue
 			}
@@ -98,7 +99,7 @@ func weeklyCharts(d *digest.Digest, zone *time.Location) []chart {
 	for _, f := range d.Trend {
 		weeks = append(weeks, weekLabel(f.Week, zone))
 	}
-	if d.ComputedAt.Before(d.Until) {
+	if d.Unfinished() {
 		weeks[len(weeks)-1] += ", so far"
 	}
 	series := func(name string, of func(digest.Figures) *float64) line {
@@ -143,7 +144,8 @@ func coverageChart(snapshots []coverage.Snapshot, zone *time.Location) chart {
 		Title: "Coverage", Meaning: "Declared is in a state. Effective is also free of drift.",
 		Empty: "Coverage has not been measured in these weeks.", Command: "driftledger coverage --inventory FILE",
 	}
-	if snapshots = alike(snapshots); len(snapshots) == 0 {
+	snapshots = alike(snapshots)
+	if len(snapshots) == 0 {
 		return c
 	}
 	byWeek := map[digest.Week]coverage.Figures{}

@@ -12,6 +12,7 @@ import (
 	"github.com/driftledger/driftledger/internal/digest"
 	"github.com/driftledger/driftledger/internal/finding"
 	"github.com/driftledger/driftledger/internal/ledger"
+	"github.com/driftledger/driftledger/internal/view"
 )
 
 const (
@@ -43,11 +44,7 @@ func (f findingRow) Advice() string { return f.Step.Sentence() }
 
 // Code is the lines of Terraform that the next step proposes.
 func (f findingRow) Code() []string {
-	code := f.Step.Code()
-	if code == "" {
-		return nil
-	}
-	lines := strings.Split(strings.TrimRight(code, "\n"), "\n")
+	lines := view.StepCode(&f.Finding)
 	if len(lines) > maxLines {
 		return append(lines[:maxLines], "…")
 	}
@@ -74,11 +71,13 @@ func readFindings(ctx context.Context, in Input, actions []digest.Action) (findi
 		if err != nil {
 			return all, err
 		}
-		if all.Total++; f.Status != finding.Reconciled {
+		all.Total++
+		if f.Status != finding.Reconciled {
 			all.Unreconciled++
 			all.unreconciledBy[f.Resource.Owner]++
 		}
-		if all.Listed = append(all.Listed, findingRow{Finding: f.AsOf(in.Now)}); len(all.Listed) == 2*maxFindings {
+		all.Listed = append(all.Listed, findingRow{Finding: f.AsOf(in.Now)})
+		if len(all.Listed) == 2*maxFindings {
 			trim()
 		}
 	}
@@ -123,7 +122,7 @@ func (f *findingRow) readTimeline(ctx context.Context, l *ledger.Ledger) error {
 		f.Timeline = append(f.Timeline, moment{c.Time, "change", c.Summary, cmp.Or(c.Actor.Name, "unknown") + " · " + words(c.Origin) + " · " + c.Call})
 	}
 	for _, decision := range decisions {
-		what := strings.TrimSuffix(deeds[decision.Verb]+": "+decision.Reason, ": ")
+		what := strings.TrimSuffix(view.PastTense[decision.Verb]+": "+decision.Reason, ": ")
 		f.Timeline = append(f.Timeline, moment{decision.At, "decision", what, decision.By + " · " + decision.Via})
 	}
 	if f.ClosedAt != nil {
@@ -131,9 +130,4 @@ func (f *findingRow) readTimeline(ctx context.Context, l *ledger.Ledger) error {
 	}
 	slices.SortStableFunc(f.Timeline, func(a, b moment) int { return a.At.Compare(b.At) })
 	return nil
-}
-
-var deeds = map[finding.Verb]string{
-	finding.Acknowledge: "Acknowledged", finding.Take: "Taken on", finding.RequestException: "Exception asked for",
-	finding.Approve: "Exception approved", finding.MarkReviewed: "Reviewed", finding.Close: "Closed",
 }

@@ -1,0 +1,158 @@
+package listing
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/driftledger/driftledger/internal/base/text"
+	"github.com/driftledger/driftledger/internal/base/text/table"
+	"github.com/driftledger/driftledger/internal/coverage"
+)
+
+// coverageRows is how much of each list is printed without --all.
+const coverageRows = 10
+
+type coverageScreen struct {
+	out *text.Screen
+	all bool
+}
+
+// WriteCoverage writes a measurement: each list in full if all is set. ledger says whether findings were read.
+func WriteCoverage(out *text.Screen, r *coverage.Result, all, ledger bool) error {
+	s := coverageScreen{out, all}
+	s.headline(r, ledger)
+	for _, by := range []struct {
+		title  string
+		groups map[string]coverage.Figures
+	}{{"AT STAKE", r.ByStake}, {"ACCOUNT", r.ByAccount}, {"REGION", r.ByRegion}, {"OWNER", r.ByOwner}, {"SERVICE", r.ByService}} {
+		if err := s.groups(by.title, by.groups); err != nil {
+			return err
+		}
+	}
+	ungoverned := slices.DeleteFunc(slices.Clone(r.Places), func(p coverage.Place) bool { return p.Ungoverned == "" })
+	coverageList(s, "Ungoverned", ungoverned, func(p coverage.Place) (string, string) {
+		return p.Account + " " + cmp.Or(p.Region, "global") + ": " + p.Ungoverned, ""
+	})
+	coverageList(s, "Live but in no state", r.Ranked(), unmanagedLines)
+	var excluded []coverage.Item
+	for i := range r.Resources {
+		if r.Resources[i].Class == coverage.Excluded {
+			excluded = append(excluded, r.Resources[i])
+		}
+	}
+	coverageList(s, "Excluded", excluded, func(it coverage.Item) (string, string) { return it.ARN, it.Reason })
+	for _, kind := range coverage.Kinds() {
+		found := slices.DeleteFunc(slices.Clone(r.Disagreements), func(d coverage.Disagreement) bool { return d.Kind != kind })
+		coverageList(s, kind.Title(), found, func(d coverage.Disagreement) (string, string) {
+			return cmp.Or(strings.TrimSpace(d.State+" "+d.Address), d.ARN), d.Detail
+		})
+	}
+	return s.out.Err()
+}
+
+func (s coverageScreen) headline(r *coverage.Result, ledger bool) {
+	t := r.Total
+	say := func(style text.Style, format string, args ...any) {
+		s.out.Print(style, "", "", fmt.Sprintf(format, args...))
+	}
+	if t.Coverage == nil {
+		say(text.Bold, "The inventory has nothing for Terraform to manage.")
+	} else {
+		say(text.Bold, "Terraform manages %d of %s: %s.", t.Managed, text.Count(t.Managed+t.Unmanaged, "live resource"), coverageShare(t.Coverage))
+		if ledger {
+			say(text.Bold, "Effective coverage, without the %d with an open finding, is %s.", t.Drifted, coverageShare(t.Effective))
+		} else {
+			say(text.Plain, "There is no ledger, so effective coverage knows of no finding.")
+		}
+	}
+	say(text.Plain, "Not counted: %d child, %d AWS default, %d of another tool, %d excluded.", t.Child, t.AWSDefault, t.OtherTool, t.Excluded)
+	if r.Partial != "" {
+		say(text.Yellow, "The inventory is partial, so nothing is called gone and no snapshot is stored.")
+	}
+	say(text.Faint, "%s", r.Blind)
+}
+
+func coverageShare(share *float64) string {
+	if share == nil {
+		return "-"
+	}
+	return text.Percent(*share)
+}
+
+// groups prints the groups with the most out of line first.
+func (s coverageScreen) groups(title string, groups map[string]coverage.Figures) error {
+	if len(groups) == 0 {
+		return nil
+	}
+	names := slices.SortedFunc(maps.Keys(groups), func(a, b string) int {
+		return cmp.Or(groups[b].Unmanaged+groups[b].Drifted-groups[a].Unmanaged-groups[a].Drifted, cmp.Compare(a, b))
+	})
+	s.out.Line("")
+	t := table.New(s.out, fmt.Sprintf("%-14s", title), "DECLARED", "EFFECTIVE", "MANAGED", "UNMANAGED", "EXCLUDED")
+	for _, name := range names[:s.shown(len(names))] {
+		f := groups[name]
+		var row table.Row
+		for _, text := range []string{name, coverageShare(f.Coverage), coverageShare(f.Effective), strconv.Itoa(f.Managed), strconv.Itoa(f.Unmanaged), strconv.Itoa(f.Excluded)} {
+			row.Cells = append(row.Cells, table.Cell{Text: text})
+		}
+		if err := t.Add(row); err != nil {
+			return err
+		}
+	}
+	if err := t.Flush(); err != nil {
+		return err
+	}
+	s.rest("", len(names))
+	return nil
+}
+
+func (s coverageScreen) shown(n int) int {
+	if s.all {
+		return n
+	}
+	return min(n, coverageRows)
+}
+
+func (s coverageScreen) rest(indent string, n int) {
+	if more := n - s.shown(n); more > 0 {
+		s.out.Print(text.Faint, indent, indent, fmt.Sprintf("and %d more: --all prints them", more))
+	}
+}
+
+func coverageList[T any](s coverageScreen, title string, list []T, lines func(T) (name, detail string)) {
+	if len(list) == 0 {
+		return
+	}
+	s.out.Line("")
+	s.out.Print(text.Bold, "", "", fmt.Sprintf("%s (%d)", title, len(list)))
+	for _, entry := range list[:s.shown(len(list))] {
+		name, detail := lines(entry)
+		s.out.Print(text.Address, "  ", "  ", name)
+		if detail != "" {
+			s.out.Print(text.Plain, "    ", "    ", detail)
+		}
+	}
+	s.rest("  ", len(list))
+}
+
+func unmanagedLines(it coverage.Item) (name, detail string) {
+	facts := []string{string(it.Stake)}
+	if it.Owner != "" {
+		facts = append(facts, "owner "+it.Owner)
+	}
+	if !it.Created.IsZero() {
+		facts = append(facts, "created by "+it.Creator+" on "+it.Created.Format(time.DateOnly))
+	}
+	if it.OpenFinding {
+		facts = append(facts, "open finding")
+	}
+	if it.Decision != nil {
+		facts = append(facts, "decision: "+string(it.Decision.Way))
+	}
+	return cmp.Or(it.ARN, it.Service+" "+it.Type+" "+it.ID), strings.Join(facts, ", ")
+}

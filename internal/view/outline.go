@@ -1,0 +1,261 @@
+package view
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/dustin/go-humanize"
+
+	"github.com/driftledger/driftledger/internal/base/text"
+	"github.com/driftledger/driftledger/internal/digest"
+)
+
+const (
+	maxShown = 5
+	unknown  = "–"
+)
+
+// Outline is what a digest says. The message, the terminal and Markdown only lay it out. Its text is not escaped.
+type Outline struct {
+	Title, Period, Verdict string
+	ActionsTitle           string
+	Actions                []Item
+	ActionsNote            string
+	Sections               []Section
+	HeldTitle              string
+	Held                   []string
+}
+
+// Item is a finding that needs action. Lead says why, and whose it is.
+type Item struct{ Lead, Resource, Summary, Finding string }
+
+// Section is a group of figures.
+type Section struct {
+	Title string
+	Rows  []Row
+}
+
+// Row is a figure for each week, nil where there is none.
+type Row struct {
+	Label  string
+	values []*float64
+	format func(float64) string
+}
+
+// Text gives the figure of the week i, counted from the oldest.
+func (r Row) Text(i int) string {
+	if r.values[i] == nil {
+		return unknown
+	}
+	return r.format(*r.values[i])
+}
+
+// Spark draws the values from zero to their largest.
+func (r Row) Spark() string {
+	bars, top := []rune("▁▂▃▄▅▆▇█"), 0.0
+	for _, v := range r.values {
+		if v != nil {
+			top = max(top, *v)
+		}
+	}
+	var line []rune
+	for _, v := range r.values {
+		switch {
+		case v == nil:
+			line = append(line, '·')
+		case top == 0:
+			line = append(line, bars[0])
+		default:
+			line = append(line, bars[int(math.Ceil(*v/top*float64(len(bars)-1)))])
+		}
+	}
+	return string(line)
+}
+
+type outliner struct{ *digest.Digest }
+
+// OutlineOf puts a digest into words.
+func OutlineOf(week *digest.Digest) Outline {
+	d := outliner{week}
+	o := Outline{
+		Title:   "Drift digest " + d.Week.String(),
+		Period:  fmt.Sprintf("%s to %s, %s", d.Week.Monday().Format("2 Jan"), d.Week.Monday().AddDate(0, 0, 6).Format("2 Jan 2006"), d.Zone),
+		Verdict: d.verdict(), Sections: d.sections(), ActionsTitle: "Needs action",
+	}
+	if d.Owner != "" {
+		o.Title += " for " + digest.Clip(d.Owner, 80)
+	}
+	if note := d.controlNote(); note != "" {
+		o.Verdict += " " + note
+	}
+	if d.Unfinished() {
+		o.Period += "; the week is not over"
+	}
+	for _, a := range d.Actions {
+		lead := a.Severity.String() + ", " + why(a)
+		if d.Owner == "" && a.Owner != "" {
+			lead += "; owner " + digest.Clip(a.Owner, 60)
+		}
+		if a.Assignee != "" {
+			lead += "; taken by " + digest.Clip(a.Assignee, 60)
+		}
+		o.Actions = append(o.Actions, Item{lead, a.Resource, digest.Clip(a.Summary, 160), a.Finding})
+	}
+	switch more := d.NeedsAction - len(d.Actions); {
+	case d.NeedsAction == 0:
+		o.ActionsNote = "No finding is overdue, severe or waiting on a decision."
+	case more > 0:
+		o.ActionsNote = "And " + number(float64(more)) + " more: driftledger findings lists them."
+	}
+	if d.NeedsAction > 0 {
+		o.ActionsTitle += ": " + text.Count(d.NeedsAction, "finding")
+	}
+	held := d.Held.First(maxShown)
+	o.HeldTitle = text.Count(held.Total(), "alert") + " held for this digest"
+	for _, c := range held.Top {
+		o.Held = append(o.Held, number(float64(c.Count))+": "+c.Name)
+	}
+	if held.Others > 0 {
+		o.Held = append(o.Held, number(float64(held.Others))+": other reasons")
+	}
+	return o
+}
+
+func (d outliner) verdict() string {
+	switch {
+	case d.Data == digest.NoData:
+		return "No data: nothing shows that driftledger was watching this week. Scan its records, or run driftledger doctor."
+	case d.Data == digest.Quiet && d.Changes == 0:
+		return "A quiet week: no changes were recorded."
+	case d.Data == digest.Quiet:
+		return "A quiet week: " + text.Count(d.Changes, "change") + ", none out of band."
+	}
+	return text.Count(d.Changes, "change") + ", " + number(float64(d.OutOfBand)) + " out of band."
+}
+
+func why(a digest.Action) string {
+	words := map[digest.Need]string{
+		digest.Overdue: "overdue since ", digest.Expired: "its exception expired on ", digest.Severe: "due by ",
+		digest.Approval: "awaits approval of an exception until ", digest.Review: "emergency change to review since ", digest.Expiring: "its exception expires on ",
+	}
+	return words[a.Need] + a.Due.Format("2 Jan")
+}
+
+func (d outliner) series(label string, format func(float64) string, of func(*digest.Figures) *float64) Row {
+	r := Row{Label: label, format: format, values: make([]*float64, len(d.Trend))}
+	for i := range d.Trend {
+		r.values[i] = of(&d.Trend[i])
+	}
+	return r
+}
+
+func (d outliner) sections() []Section {
+	// In a week with no data, a count of nothing is not a measured zero.
+	measured := func(label string, of func(*digest.Figures) *float64) Row {
+		return d.series(label, number, func(f *digest.Figures) *float64 {
+			if n := of(f); f.Data != digest.NoData || n != nil && *n > 0 {
+				return n
+			}
+			return nil
+		})
+	}
+	count := func(label string, of func(*digest.Figures) int) Row {
+		return measured(label, func(f *digest.Figures) *float64 { return new(float64(of(f))) })
+	}
+	sections := []Section{{"Changes", []Row{
+		count("All changes", func(f *digest.Figures) int { return f.Changes }),
+		count("Out of band", func(f *digest.Figures) int { return f.OutOfBand }),
+		d.series("Pipeline share of changes", text.Percent, func(f *digest.Figures) *float64 { return f.PipelineShare }),
+		d.series("Pipeline share of new resources", text.Percent, func(f *digest.Figures) *float64 { return f.NewPipelineShare }),
+		d.series("Drift rate", text.Percent, func(f *digest.Figures) *float64 { return f.DriftRate }),
+	}}}
+	sections = append(sections, d.coverageSections()...)
+	ranked := func(by string, of func(*digest.Figures) digest.Ranking) {
+		s, shown := Section{Title: "Out of band by " + by}, of(&d.Figures).First(maxShown)
+		for _, c := range shown.Top {
+			s.Rows = append(s.Rows, measured(digest.Clip(c.Name, 80), func(f *digest.Figures) *float64 { return of(f).Of(c.Name) }))
+		}
+		if shown.Others > 0 {
+			s.Title += fmt.Sprintf(" (top %d; others made %s)", maxShown, number(float64(shown.Others)))
+		}
+		if len(s.Rows) > 0 {
+			sections = append(sections, s)
+		}
+	}
+	ranked("owner", func(f *digest.Figures) digest.Ranking { return f.ByOwner })
+	ranked("origin", func(f *digest.Figures) digest.Ranking { return f.ByOrigin })
+	ranked("actor", func(f *digest.Figures) digest.Ranking { return f.ByActor })
+	ranked("service", func(f *digest.Figures) digest.Ranking { return f.ByService })
+	return append(sections, Section{"Findings", []Row{
+		count("Opened", func(f *digest.Figures) int { return f.Opened }),
+		count("Reconciled", func(f *digest.Figures) int { return f.Reconciled }),
+		d.series("Time to reconcile, median", span, func(f *digest.Figures) *float64 { return f.MedianHours }),
+		d.series("Time to reconcile, 90th percentile", span, func(f *digest.Figures) *float64 { return f.P90Hours }),
+		count("Open", func(f *digest.Figures) int { return f.Open }),
+		count("Open under a day", func(f *digest.Figures) int { return f.Ages.UnderDay }),
+		count("Open 1 to 7 days", func(f *digest.Figures) int { return f.Ages.UnderWeek }),
+		count("Open 7 to 30 days", func(f *digest.Figures) int { return f.Ages.UnderMonth }),
+		count("Open over 30 days", func(f *digest.Figures) int { return f.Ages.Older }),
+		count("Exceptions held", func(f *digest.Figures) int { return f.Exceptions }),
+		count("Exceptions expiring in 14 days", func(f *digest.Figures) int { return f.Expiring }),
+	}})
+}
+
+func number(n float64) string { return humanize.Comma(int64(n)) }
+
+func span(hours float64) string {
+	switch {
+	case hours < 1:
+		return fmt.Sprintf("%.0f min", math.Ceil(hours*60))
+	case hours < 48:
+		return fmt.Sprintf("%.1f h", hours)
+	}
+	return fmt.Sprintf("%.1f d", hours/24)
+}
+
+// coverageSections is empty if no week was measured.
+func (d outliner) coverageSections() []Section {
+	if !slices.ContainsFunc(d.Trend, func(f digest.Figures) bool { return f.Coverage != nil }) {
+		return nil
+	}
+	series := func(label string, format func(float64) string, of func(*digest.Coverage) *float64) Row {
+		return d.series(label, format, func(f *digest.Figures) *float64 {
+			if f.Coverage == nil {
+				return nil
+			}
+			return of(f.Coverage)
+		})
+	}
+	s := Section{"Coverage", []Row{
+		series("Declared resources", number, func(c *digest.Coverage) *float64 { return new(float64(c.Resources)) }),
+		series("Declared coverage", text.Percent, func(c *digest.Coverage) *float64 { return c.Declared }),
+		series("Effective coverage", text.Percent, func(c *digest.Coverage) *float64 { return c.Effective }),
+	}}
+	if d.Coverage != nil && d.Coverage.Partial {
+		s.Title += " (from an incomplete inventory)"
+	}
+	return []Section{s}
+}
+
+// controlNote says so if more is declared than in the last week that compares with this one, and no
+// larger a share is under control. Another source, or part of an inventory, sees other resources.
+func (d outliner) controlNote() string {
+	now := d.Coverage
+	whole := func(c *digest.Coverage) bool { return c != nil && !c.Partial && c.Effective != nil }
+	if !whole(now) || *now.Effective == 1 {
+		return ""
+	}
+	for _, f := range slices.Backward(d.Trend[:digest.Weeks-1]) {
+		then := f.Coverage
+		if !whole(then) || then.Source != now.Source {
+			continue
+		}
+		if now.Resources <= then.Resources || *now.Effective > *then.Effective {
+			return ""
+		}
+		return fmt.Sprintf("Declared resources grew from %s to %s since %s, but control did not: effective coverage was %s and is %s.",
+			number(float64(then.Resources)), number(float64(now.Resources)), f.Week.Short(), text.Percent(*then.Effective), text.Percent(*now.Effective))
+	}
+	return ""
+}
