@@ -140,3 +140,12 @@ func share(part, whole int) *float64 {
 	}
 	return new(float64(part) / float64(whole))
 }
+
+// Series gives one figure for each week of the trend, oldest first.
+func (d *Digest) Series(of func(*Figures) *float64) []*float64 {
+	values := make([]*float64, len(d.Trend))
+	for i := range d.Trend {
+		values[i] = of(&d.Trend[i])
+	}
+	return values
+}

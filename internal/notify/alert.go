@@ -107,11 +107,11 @@ func (r *run) post(ctx context.Context, m *view.Alert) error {
 	return fmt.Errorf("%w: %s; the default owner's channel failed too: %w", errNoChannel, text.OneLine(m.Detour, view.MaxLong), err)
 }
 
-// lookupTimeout is all that a mention may cost a post. It cannot come later, since the sink notifies
-// nobody of an update.
+// lookupTimeout is the longest that a post waits to learn whom to mention. The mention cannot be
+// added later, since an update notifies nobody.
 const lookupTimeout = 500 * time.Millisecond
 
-// userOf gives the the sink user who made a change, or "" if that is not known in time.
+// userOf gives the sink's id for the user who made a change, or "" if that is not known in time.
 func (r *run) userOf(ctx context.Context, a *finding.Alert) string {
 	if !strings.Contains(a.Actor.Name, "@") {
 		return ""

@@ -43,8 +43,8 @@ func findingOf(ctx context.Context, l *ledger.Ledger, alerts []*finding.Alert) (
 	return closed, nil
 }
 
-// catchUp queues again the findings that moved on while a message was being sent. The alerts that they
-// queued were the same as those in hand, and so left the queue with them.
+// catchUp queues again the alerts of findings that changed while their message was being sent. Such a
+// change queues alerts identical to those being sent, which MarkSent then takes out of the queue.
 func catchUp(ctx context.Context, l *ledger.Ledger, sent view.Alert) error {
 	now, err := findingsOf(ctx, l, sent.Leading)
 	if err != nil {

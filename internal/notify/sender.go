@@ -70,7 +70,7 @@ func (s *sender) offer(ctx context.Context, forms []message.Message, repeatable 
 	return err
 }
 
-// call makes one call, with what patience is left. Only a repeatable one is tried again after a
+// call makes one call, and retries it while patience lasts. Only a repeatable one is tried again after a
 // failure in which the sink may have acted.
 func (s *sender) call(ctx context.Context, repeatable bool, do func(context.Context) error) error {
 	start := time.Now()

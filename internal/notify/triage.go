@@ -79,8 +79,8 @@ func holdOf(cfg *config.Config, q outbox.Queued, overQuota bool) *outbox.Hold {
 	return &outbox.Hold{Alert: q.Alert, Reason: reason}
 }
 
-// lastingReason gives a reason that holds even a critical alert, or "". It outlives its cause, so
-// that judging old changes again does not flood the sink.
+// lastingReason gives a reason to hold even a critical alert, or "". An alert that was held for such a
+// reason stays held once the reason is gone, so that judging old changes again does not flood a channel.
 func lastingReason(cfg *config.Config, q outbox.Queued) string {
 	switch {
 	case q.Held != "" && !moreSevereThanHeld(q):
@@ -98,7 +98,7 @@ func moreSevereThanHeld(q outbox.Queued) bool {
 	return q.Hold != nil && q.Severity > q.Hold.Alert.Severity
 }
 
-// below is false if there is no floor.
+// below reports whether a level is under a configured one. It is false if none is configured.
 func below(level severity.Level, floor config.Level) bool {
 	parsed, err := severity.Parse(string(floor))
 	return err == nil && level < parsed

@@ -143,11 +143,7 @@ func why(a digest.Action) string {
 }
 
 func (d outliner) series(label string, format func(float64) string, of func(*digest.Figures) *float64) Row {
-	r := Row{Label: label, format: format, values: make([]*float64, len(d.Trend))}
-	for i := range d.Trend {
-		r.values[i] = of(&d.Trend[i])
-	}
-	return r
+	return Row{Label: label, format: format, values: d.Series(of)}
 }
 
 func (d outliner) sections() []Section {

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -18,22 +17,19 @@ import (
 const coverageRows = 10
 
 type coverageScreen struct {
-	out *text.Screen
+	*report
 	all bool
 }
 
 // WriteCoverage writes a measurement: each list in full if all is set. ledger says whether findings were read.
 func WriteCoverage(out *text.Screen, r *coverage.Result, all, ledger bool) error {
-	s := coverageScreen{out, all}
+	s := coverageScreen{&report{screen: out}, all}
 	s.headline(r, ledger)
-	for _, by := range []struct {
-		title  string
-		groups map[string]coverage.Figures
-	}{{"AT STAKE", r.ByStake}, {"ACCOUNT", r.ByAccount}, {"REGION", r.ByRegion}, {"OWNER", r.ByOwner}, {"SERVICE", r.ByService}} {
-		if err := s.groups(by.title, by.groups); err != nil {
-			return err
-		}
-	}
+	s.groups("AT STAKE", r.ByStake)
+	s.groups("ACCOUNT", r.ByAccount)
+	s.groups("REGION", r.ByRegion)
+	s.groups("OWNER", r.ByOwner)
+	s.groups("SERVICE", r.ByService)
 	ungoverned := slices.DeleteFunc(slices.Clone(r.Places), func(p coverage.Place) bool { return p.Ungoverned == "" })
 	coverageList(s, "Ungoverned", ungoverned, func(p coverage.Place) (string, string) {
 		return p.Account + " " + cmp.Or(p.Region, "global") + ": " + p.Ungoverned, ""
@@ -52,13 +48,13 @@ func WriteCoverage(out *text.Screen, r *coverage.Result, all, ledger bool) error
 			return cmp.Or(strings.TrimSpace(d.State+" "+d.Address), d.ARN), d.Detail
 		})
 	}
-	return s.out.Err()
+	return s.done()
 }
 
 func (s coverageScreen) headline(r *coverage.Result, ledger bool) {
 	t := r.Total
 	say := func(style text.Style, format string, args ...any) {
-		s.out.Print(style, "", "", fmt.Sprintf(format, args...))
+		s.screen.Print(style, "", "", fmt.Sprintf(format, args...))
 	}
 	if t.Coverage == nil {
 		say(text.Bold, "The inventory has nothing for Terraform to manage.")
@@ -85,30 +81,18 @@ func coverageShare(share *float64) string {
 }
 
 // groups prints the groups with the most out of line first.
-func (s coverageScreen) groups(title string, groups map[string]coverage.Figures) error {
-	if len(groups) == 0 {
-		return nil
-	}
+func (s coverageScreen) groups(title string, groups map[string]coverage.Figures) {
 	names := slices.SortedFunc(maps.Keys(groups), func(a, b string) int {
 		return cmp.Or(groups[b].Unmanaged+groups[b].Drifted-groups[a].Unmanaged-groups[a].Drifted, cmp.Compare(a, b))
 	})
-	s.out.Line("")
-	t := table.New(s.out, fmt.Sprintf("%-14s", title), "DECLARED", "EFFECTIVE", "MANAGED", "UNMANAGED", "EXCLUDED")
+	var rows []table.Row
 	for _, name := range names[:s.shown(len(names))] {
 		f := groups[name]
-		var row table.Row
-		for _, text := range []string{name, coverageShare(f.Coverage), coverageShare(f.Effective), strconv.Itoa(f.Managed), strconv.Itoa(f.Unmanaged), strconv.Itoa(f.Excluded)} {
-			row.Cells = append(row.Cells, table.Cell{Text: text})
-		}
-		if err := t.Add(row); err != nil {
-			return err
-		}
+		cells := []table.Cell{{Text: name}, {Text: coverageShare(f.Coverage)}, {Text: coverageShare(f.Effective)}}
+		rows = append(rows, table.Row{Cells: append(cells, numbers(f.Managed, f.Unmanaged, f.Excluded)...)})
 	}
-	if err := t.Flush(); err != nil {
-		return err
-	}
+	s.tableApart([]string{fmt.Sprintf("%-14s", title), "DECLARED", "EFFECTIVE", "MANAGED", "UNMANAGED", "EXCLUDED"}, rows)
 	s.rest("", len(names))
-	return nil
 }
 
 func (s coverageScreen) shown(n int) int {
@@ -120,7 +104,7 @@ func (s coverageScreen) shown(n int) int {
 
 func (s coverageScreen) rest(indent string, n int) {
 	if more := n - s.shown(n); more > 0 {
-		s.out.Print(text.Faint, indent, indent, fmt.Sprintf("and %d more: --all prints them", more))
+		s.screen.Print(text.Faint, indent, indent, fmt.Sprintf("and %d more: --all prints them", more))
 	}
 }
 
@@ -128,13 +112,12 @@ func coverageList[T any](s coverageScreen, title string, list []T, lines func(T)
 	if len(list) == 0 {
 		return
 	}
-	s.out.Line("")
-	s.out.Print(text.Bold, "", "", fmt.Sprintf("%s (%d)", title, len(list)))
+	s.heading(fmt.Sprintf("%s (%d)", title, len(list)))
 	for _, entry := range list[:s.shown(len(list))] {
 		name, detail := lines(entry)
-		s.out.Print(text.Address, "  ", "  ", name)
+		s.screen.Print(text.Address, "  ", "  ", name)
 		if detail != "" {
-			s.out.Print(text.Plain, "    ", "    ", detail)
+			s.screen.Print(text.Plain, "    ", "    ", detail)
 		}
 	}
 	s.rest("  ", len(list))

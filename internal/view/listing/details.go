@@ -17,38 +17,6 @@ import (
 	"github.com/driftledger/driftledger/internal/view"
 )
 
-// report writes one subject in sections. Its first error sticks.
-type report struct {
-	screen *text.Screen
-	cfg    *config.Config
-	err    error
-}
-
-func (r *report) heading(t string) {
-	r.screen.Line("")
-	r.screen.Print(text.Bold, "", "", t)
-}
-
-// field writes a labelled value, if there is one.
-func (r *report) field(label, value string) {
-	const width = 10
-	if value != "" {
-		r.screen.Print(text.Plain, fmt.Sprintf("%-*s", width, label), strings.Repeat(" ", width), value)
-	}
-}
-
-func (r *report) item(t string) { r.screen.Print(text.Plain, "- ", "  ", t) }
-
-func (r *report) done() error { return writing(cmp.Or(r.err, r.screen.Flush())) }
-
-func tabulate[T any](r *report, v View[T], values ...T) {
-	out := table.New(r.screen, v.Columns...)
-	for _, value := range values {
-		r.err = cmp.Or(r.err, out.Add(v.Row(value)))
-	}
-	r.err = cmp.Or(r.err, out.Flush())
-}
-
 // changes tabulates changes, each with the id that `show` takes.
 func (r *report) changes(changes ...*judge.Change) {
 	v := Changes(r.cfg)

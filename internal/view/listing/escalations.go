@@ -31,9 +31,6 @@ func signRow(s escalation.Sign) table.Row {
 }
 
 func signRecords(s escalation.Sign) [][]string {
-	r, sent := s.Resource, ""
-	if !s.SentAt.IsZero() {
-		sent = instant(s.SentAt)
-	}
-	return [][]string{{string(s.Kind), instant(s.Since), s.Severity.String(), r.ID, r.State, r.Address, r.Owner, s.Finding, s.Review, s.Detail, sent}}
+	r := s.Resource
+	return [][]string{{string(s.Kind), instant(s.Since), s.Severity.String(), r.ID, r.State, r.Address, r.Owner, s.Finding, s.Review, s.Detail, instant(s.SentAt)}}
 }

@@ -61,14 +61,11 @@ func findingRecords(f *finding.Finding) [][]string {
 	if f.ClosedAt != nil {
 		closed = instant(*f.ClosedAt)
 	}
-	exception, until := cmp.Or(f.Exception, &finding.Exception{}), ""
-	if f.Exception != nil {
-		until = instant(exception.Until)
-	}
+	exception := cmp.Or(f.Exception, &finding.Exception{})
 	return [][]string{{
 		f.ID, string(f.Kind), string(f.Status), f.Severity.String(), r.ID, r.ARN, r.Account, r.Region, r.State, r.Address, r.Owner,
 		f.Summary, f.Actor, strconv.Itoa(f.Changes), instant(f.OpenedAt), instant(f.ChangedAt), closed, string(f.How), string(f.NextApply),
 		strings.Join(f.EventIDs, " "), string(f.Origin), f.Tool,
-		f.NextStep, f.Evidence, f.Assignee, until, exception.Owner, exception.ApprovedBy, exception.Reason,
+		f.NextStep, f.Evidence, f.Assignee, instant(exception.Until), exception.Owner, exception.ApprovedBy, exception.Reason,
 	}}
 }

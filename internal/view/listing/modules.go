@@ -2,11 +2,9 @@ package listing
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"maps"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -40,19 +38,19 @@ func WriteModules(s *text.Screen, r *modules.Report) error {
 		intake = fmt.Sprintf("%d of %d (%.0f%%) came through approved modules.", r.New.Counts.Approved(), r.New.Counts.Total(), 100**share)
 	}
 	s.Print(text.Plain, "", "", "New since "+r.New.Since.Format(time.DateOnly)+": "+intake)
-	if err := errors.Join(printCounts(s, "STATE", r.States), printCounts(s, "OWNER", r.Owners), printModules(s, r)); err != nil {
-		return err
-	}
+	out := &report{screen: s}
+	out.counts("STATE", r.States)
+	out.counts("OWNER", r.Owners)
+	out.modules(r.Modules)
 	for i, flag := range r.Flags {
 		if i == 0 || flag.Kind != r.Flags[i-1].Kind {
-			s.Line("")
-			s.Print(text.Bold, "", "", flagTitles[flag.Kind])
+			out.heading(flagTitles[flag.Kind])
 		}
 		s.Print(text.Plain, "  - ", "    ", flag.Summary)
 		printSome(s, text.Address, flag.Addresses)
 		printSome(s, text.Faint, flag.Findings)
 	}
-	return s.Flush()
+	return out.done()
 }
 
 func printSome(s *text.Screen, style text.Style, names []string) {
@@ -64,48 +62,28 @@ func printSome(s *text.Screen, style text.Style, names []string) {
 	}
 }
 
-func printCounts(s *text.Screen, by string, counts map[string]modules.Counts) error {
-	if len(counts) == 0 {
-		return nil
-	}
-	s.Line("")
-	out := table.New(s, by, "PINNED", "UNPINNED", "UNAPPROVED", "LOCAL", "DIRECT", "UNKNOWN")
+func (r *report) counts(by string, counts map[string]modules.Counts) {
+	var rows []table.Row
 	for _, name := range slices.Sorted(maps.Keys(counts)) {
 		c := counts[name]
 		cells := append([]table.Cell{{Text: name}}, numbers(c.ApprovedPinned, c.ApprovedUnpinned, c.Unapproved, c.Local, c.Direct, c.Unknown)...)
-		if err := out.Add(table.Row{Cells: cells}); err != nil {
-			return err
-		}
+		rows = append(rows, table.Row{Cells: cells})
 	}
-	return out.Flush()
+	r.tableApart([]string{by, "PINNED", "UNPINNED", "UNAPPROVED", "LOCAL", "DIRECT", "UNKNOWN"}, rows)
 }
 
-func printModules(s *text.Screen, r *modules.Report) error {
-	if len(r.Modules) == 0 {
-		return nil
-	}
-	s.Line("")
-	out := table.New(s, "MODULE", "OWNER", "RESOURCES", "FINDINGS", "EXCEPTIONS")
-	for _, m := range r.Modules {
+func (r *report) modules(all []modules.Module) {
+	var rows []table.Row
+	for _, m := range all {
 		use := "in " + strings.Join(m.States, ", ")
 		if len(m.Versions) > 0 {
 			use = strings.Join(m.Versions, ", ") + " " + use
 		}
 		cells := []table.Cell{{Text: strings.ReplaceAll(string(m.Class), "_", ", ")}, {Text: cmp.Or(m.Owner, "-")}}
-		if err := out.Add(table.Row{
+		rows = append(rows, table.Row{
 			Cells:   append(cells, numbers(m.Resources, m.Findings, m.Exceptions)...),
 			Details: []table.Detail{{Text: m.Source, Style: text.Address}, {Text: use, Style: text.Faint}},
-		}); err != nil {
-			return err
-		}
+		})
 	}
-	return out.Flush()
-}
-
-func numbers(values ...int) []table.Cell {
-	cells := make([]table.Cell, len(values))
-	for i, n := range values {
-		cells[i].Text = strconv.Itoa(n)
-	}
-	return cells
+	r.tableApart([]string{"MODULE", "OWNER", "RESOURCES", "FINDINGS", "EXCEPTIONS"}, rows)
 }

@@ -10,7 +10,13 @@ import (
 	"github.com/driftledger/driftledger/internal/view"
 )
 
-func instant(t time.Time) string { return t.UTC().Format(time.RFC3339) }
+// instant gives a time in UTC to the second, or "" for the zero time.
+func instant(t time.Time) string {
+	if t.IsZero() {
+		return ""
+	}
+	return t.UTC().Format(time.RFC3339)
+}
 
 func severityCell(level severity.Level) table.Cell {
 	cell := table.Cell{Text: level.String()}

@@ -102,14 +102,10 @@ func weeklyCharts(d *digest.Digest, zone *time.Location) []chart {
 	if d.Unfinished() {
 		weeks[len(weeks)-1] += ", so far"
 	}
-	series := func(name string, of func(digest.Figures) *float64) line {
-		l := line{Name: name}
-		for _, f := range d.Trend {
-			l.values = append(l.values, of(f))
-		}
-		return l
+	series := func(name string, of func(*digest.Figures) *float64) line {
+		return line{Name: name, values: d.Series(of)}
 	}
-	exceptions := func(f digest.Figures) *float64 {
+	exceptions := func(f *digest.Figures) *float64 {
 		if f.Data == digest.NoData && f.Exceptions == 0 {
 			return nil
 		}
@@ -120,17 +116,17 @@ func weeklyCharts(d *digest.Digest, zone *time.Location) []chart {
 		chart{
 			Title: "Pipeline share", Meaning: "Changes made by a pipeline, not out of band. Higher is better.", Weeks: weeks,
 			Empty: none, Command: "driftledger scan AWSLogs/",
-		}.plot(percentage, whole, series("Share", func(f digest.Figures) *float64 { return f.PipelineShare })),
+		}.plot(percentage, whole, series("Share", func(f *digest.Figures) *float64 { return f.PipelineShare })),
 		chart{
 			Title: "Drift rate", Meaning: "Managed resources that were in drift. Lower is better.", Weeks: weeks,
 			Empty: "No week has both a state and records.", Command: "driftledger scan --state FILE AWSLogs/",
-		}.plot(percentage, func(v float64) float64 { return min(1, roundUp(0.01)(v)) }, series("Rate", func(f digest.Figures) *float64 { return f.DriftRate })),
+		}.plot(percentage, func(v float64) float64 { return min(1, roundUp(0.01)(v)) }, series("Rate", func(f *digest.Figures) *float64 { return f.DriftRate })),
 		chart{
 			Title: "Time to reconcile", Meaning: "From a finding's opening to its close. Lower is better.", Weeks: weeks,
 			Empty: "No finding closed in these weeks. A clean plan closes those that it can see.", Command: "driftledger plan --help",
 		}.plot(duration, hoursOrDays,
-			series("Median", func(f digest.Figures) *float64 { return f.MedianHours }),
-			series("90th percentile", func(f digest.Figures) *float64 { return f.P90Hours })),
+			series("Median", func(f *digest.Figures) *float64 { return f.MedianHours }),
+			series("90th percentile", func(f *digest.Figures) *float64 { return f.P90Hours })),
 		chart{
 			Title: "Exceptions", Meaning: "Approved, and in force at the week's end.", Weeks: weeks,
 			Empty: none, Command: "driftledger scan AWSLogs/",
