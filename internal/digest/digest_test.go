@@ -17,6 +17,8 @@ import (
 	"github.com/driftledger/driftledger/internal/finding"
 	"github.com/driftledger/driftledger/internal/gap"
 	"github.com/driftledger/driftledger/internal/ledger"
+	"github.com/driftledger/driftledger/internal/notify"
+	"github.com/driftledger/driftledger/internal/outbox"
 	"github.com/driftledger/driftledger/internal/store"
 	"github.com/driftledger/driftledger/internal/testkit/slacktest"
 	"github.com/driftledger/driftledger/internal/testkit/storetest"
@@ -74,13 +76,16 @@ func compute(t *testing.T, s *story.Stage, w digest.Week) digest.Set {
 	return set
 }
 
-func sender(s *story.Stage, server *slacktest.Server) digest.Sender {
-	return digest.Sender{Ledger: s.Ledger, Config: s.Config, Slack: func(context.Context) (*slack.Client, error) { return slack.New("xoxb-test", server.URL), nil }}
+func sender(s *story.Stage, server *slacktest.Server) notify.DigestSender {
+	connect := func(context.Context) (notify.Sink, error) { return slack.New("xoxb-test", server.URL), nil }
+	return notify.DigestSender{Ledger: s.Ledger, Config: s.Config, SinkName: outbox.Slack, Connect: connect}
 }
 
 func TestAWeekIsCountedForEachOwnerAndForAll(t *testing.T) {
 	storetest.Each(t, func(t *testing.T, store store.Store) {
-		set := compute(t, estate(t, store), first)
+		s := estate(t, store)
+		s.Clock = story.At(week - 1) // a minute before the high finding is overdue
+		set := compute(t, s, first)
 		for owner, want := range map[string]string{
 			"": `["active",3,2,0.3333333333333333,null,0.5,2]`, "payments": `["active",2,1,0.5,null,0.3333333333333333,1]`,
 			"platform": `["active",1,1,0,null,1,1]`, "ops": `["quiet",0,0,null,null,null,0]`,

@@ -5,8 +5,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/dustin/go-humanize/english"
-
+	"github.com/driftledger/driftledger/internal/base/text"
 	"github.com/driftledger/driftledger/internal/finding"
 )
 
@@ -14,12 +13,7 @@ import (
 const recurrence = 30 * day
 
 func about(f *finding.Finding, kind Kind, since time.Time, detail, key string) *Sign {
-	return &Sign{Kind: kind, Since: since, Resource: f.Resource, Finding: f.ID, Severity: f.Severity, Detail: detail, key: keyOf(kind, key)}
-}
-
-// outstanding is true of an acknowledged finding too: seeing drift does not deal with it.
-func outstanding(f *finding.Finding) bool {
-	return f.Status == finding.Open || f.Status == finding.Acknowledged
+	return &Sign{Kind: kind, Since: since, Resource: f.Resource, Finding: f.ID, Severity: f.Severity, Detail: detail, Key: keyOf(kind, key)}
 }
 
 func happened(f *finding.Finding) string {
@@ -30,10 +24,10 @@ func happened(f *finding.Finding) string {
 }
 
 func overdue(f *finding.Finding, allowed time.Duration, now time.Time) *Sign {
-	due := f.OpenedAt.Add(allowed)
-	if allowed <= 0 || !outstanding(f) || now.Before(due) {
+	if !f.Overdue(allowed, now) {
 		return nil
 	}
+	due := f.OpenedAt.Add(allowed)
 	detail := "due " + minute(due)
 	if f.Assignee != "" {
 		detail += ", taken by " + f.Assignee
@@ -60,26 +54,23 @@ func renewed(f *finding.Finding) *Sign {
 	if f.Status != finding.Excepted || e.Renewals < tooOften {
 		return nil
 	}
-	detail := fmt.Sprintf("renewed %s, now until %s, for %s: %s", english.Plural(e.Renewals, "time", ""), minute(e.Until), e.Owner, e.Reason)
+	detail := fmt.Sprintf("renewed %s, now until %s, for %s: %s", text.Count(e.Renewals, "time"), minute(e.Until), e.Owner, e.Reason)
 	return about(f, Renewed, e.ApprovedAt, detail, identity(f.Resource)+instant(e.ApprovedAt))
 }
 
 func expired(f *finding.Finding, now time.Time) *Sign {
-	e := f.Exception
-	if e == nil || !outstanding(f) || now.Before(e.Until) || !f.OpenedAt.Before(e.Until) {
+	if !f.ReopenedByExpiry(now) {
 		return nil
 	}
-	if e.Scope == finding.TheseChanges && f.ChangedAt.After(e.ApprovedAt) && f.ChangedAt.Before(e.Until) {
-		return nil // a later change had reopened it, and raised its own alert
-	}
+	e := f.Exception
 	return about(f, Expired, e.Until, fmt.Sprintf("expired %s, held by %s: %s", minute(e.Until), e.Owner, e.Reason), f.ID+instant(e.Until))
 }
 
 func reviewDue(f *finding.Finding, now time.Time) *Sign {
-	r := f.Review
-	if r == nil || r.By != "" || now.Before(r.Due) {
+	if !f.ReviewDue(now) {
 		return nil
 	}
+	r := f.Review
 	s := about(f, ReviewDue, r.Due, happened(f)+" ("+string(f.Status)+")", f.ID+instant(r.Due))
 	s.Review = r.Name
 	return s

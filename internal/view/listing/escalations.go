@@ -4,6 +4,7 @@ import (
 	"github.com/driftledger/driftledger/internal/base/text"
 	"github.com/driftledger/driftledger/internal/base/text/table"
 	"github.com/driftledger/driftledger/internal/escalation"
+	"github.com/driftledger/driftledger/internal/view"
 )
 
 // Escalations is the view of the signs that drift is out of hand.
@@ -23,16 +24,13 @@ func signRow(s escalation.Sign) table.Row {
 	}
 	return table.Row{
 		Cells: []table.Cell{
-			{Text: string(s.Kind)}, {Text: minute(s.Since)}, {Text: s.Resource.Owner}, {Text: sent}, {Text: s.Finding, Style: text.Faint},
+			{Text: string(s.Kind)}, {Text: view.Minute(s.Since)}, {Text: s.Resource.Owner}, {Text: sent}, {Text: s.Finding, Style: text.Faint},
 		},
-		Details: []table.Detail{resourceDetail(s.Resource), {Text: list(s.Detail, labelled("under", s.Review))}},
+		Details: []table.Detail{resourceDetail(s.Resource), {Text: view.Join(s.Detail, view.Labelled("under", s.Review))}},
 	}
 }
 
 func signRecords(s escalation.Sign) [][]string {
-	r, sent := s.Resource, ""
-	if !s.SentAt.IsZero() {
-		sent = instant(s.SentAt)
-	}
-	return [][]string{{string(s.Kind), instant(s.Since), s.Severity.String(), r.ID, r.State, r.Address, r.Owner, s.Finding, s.Review, s.Detail, sent}}
+	r := s.Resource
+	return [][]string{{string(s.Kind), instant(s.Since), s.Severity.String(), r.ID, r.State, r.Address, r.Owner, s.Finding, s.Review, s.Detail, instant(s.SentAt)}}
 }

@@ -59,7 +59,8 @@ func (c chart) plot(u unit, ceiling func(float64) float64, lines ...line) chart 
 	for n, l := range lines {
 		pen := "M"
 		for i, v := range l.values {
-			if l.Texts = append(l.Texts, u.of(v)); v == nil {
+			l.Texts = append(l.Texts, u.of(v))
+			if v == nil {
 				pen = "M"
 				continue
 			}
@@ -98,17 +99,13 @@ func weeklyCharts(d *digest.Digest, zone *time.Location) []chart {
 	for _, f := range d.Trend {
 		weeks = append(weeks, weekLabel(f.Week, zone))
 	}
-	if d.ComputedAt.Before(d.Until) {
+	if d.Unfinished() {
 		weeks[len(weeks)-1] += ", so far"
 	}
-	series := func(name string, of func(digest.Figures) *float64) line {
-		l := line{Name: name}
-		for _, f := range d.Trend {
-			l.values = append(l.values, of(f))
-		}
-		return l
+	series := func(name string, of func(*digest.Figures) *float64) line {
+		return line{Name: name, values: d.Series(of)}
 	}
-	exceptions := func(f digest.Figures) *float64 {
+	exceptions := func(f *digest.Figures) *float64 {
 		if f.Data == digest.NoData && f.Exceptions == 0 {
 			return nil
 		}
@@ -119,17 +116,17 @@ func weeklyCharts(d *digest.Digest, zone *time.Location) []chart {
 		chart{
 			Title: "Pipeline share", Meaning: "Changes made by a pipeline, not out of band. Higher is better.", Weeks: weeks,
 			Empty: none, Command: "driftledger scan AWSLogs/",
-		}.plot(percentage, whole, series("Share", func(f digest.Figures) *float64 { return f.PipelineShare })),
+		}.plot(percentage, whole, series("Share", func(f *digest.Figures) *float64 { return f.PipelineShare })),
 		chart{
 			Title: "Drift rate", Meaning: "Managed resources that were in drift. Lower is better.", Weeks: weeks,
 			Empty: "No week has both a state and records.", Command: "driftledger scan --state FILE AWSLogs/",
-		}.plot(percentage, func(v float64) float64 { return min(1, roundUp(0.01)(v)) }, series("Rate", func(f digest.Figures) *float64 { return f.DriftRate })),
+		}.plot(percentage, func(v float64) float64 { return min(1, roundUp(0.01)(v)) }, series("Rate", func(f *digest.Figures) *float64 { return f.DriftRate })),
 		chart{
 			Title: "Time to reconcile", Meaning: "From a finding's opening to its close. Lower is better.", Weeks: weeks,
 			Empty: "No finding closed in these weeks. A clean plan closes those that it can see.", Command: "driftledger plan --help",
 		}.plot(duration, hoursOrDays,
-			series("Median", func(f digest.Figures) *float64 { return f.MedianHours }),
-			series("90th percentile", func(f digest.Figures) *float64 { return f.P90Hours })),
+			series("Median", func(f *digest.Figures) *float64 { return f.MedianHours }),
+			series("90th percentile", func(f *digest.Figures) *float64 { return f.P90Hours })),
 		chart{
 			Title: "Exceptions", Meaning: "Approved, and in force at the week's end.", Weeks: weeks,
 			Empty: none, Command: "driftledger scan AWSLogs/",
@@ -143,7 +140,8 @@ func coverageChart(snapshots []coverage.Snapshot, zone *time.Location) chart {
 		Title: "Coverage", Meaning: "Declared is in a state. Effective is also free of drift.",
 		Empty: "Coverage has not been measured in these weeks.", Command: "driftledger coverage --inventory FILE",
 	}
-	if snapshots = alike(snapshots); len(snapshots) == 0 {
+	snapshots = alike(snapshots)
+	if len(snapshots) == 0 {
 		return c
 	}
 	byWeek := map[digest.Week]coverage.Figures{}
