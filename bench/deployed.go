@@ -71,7 +71,8 @@ func reported(ctx context.Context, name string, times int) (map[string]float64, 
 		// A result is the name, the count and the time, then each figure and its unit.
 		if fields := strings.Fields(line); len(fields) > 4 && strings.HasPrefix(fields[0], name) {
 			for pair := range slices.Chunk(fields[4:], 2) {
-				if figures[pair[1]], err = strconv.ParseFloat(pair[0], 64); err != nil {
+				figures[pair[1]], err = strconv.ParseFloat(pair[0], 64)
+				if err != nil {
 					return nil, fmt.Errorf("read what %s reported: %w", name, err)
 				}
 			}

@@ -62,10 +62,12 @@ func (b *bench) scansOf(ctx context.Context, size load.Size, runs int) (s scans,
 	if err != nil {
 		return s, err
 	}
-	if s.first, err = t.repeat(ctx, runs, t.scan); err != nil {
+	s.first, err = t.repeat(ctx, runs, t.scan)
+	if err != nil {
 		return s, err
 	}
-	if s.later, err = t.repeat(ctx, runs, t.laterScan); err != nil {
+	s.later, err = t.repeat(ctx, runs, t.laterScan)
+	if err != nil {
 		return s, err
 	}
 	delete(b.trails, size)

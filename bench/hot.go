@@ -57,7 +57,8 @@ func (b *bench) costsOf(ctx context.Context, by story.Caller, history int) (seco
 			return u, err
 		}
 		for n := range 2 {
-			if second, err = alone(n); err != nil {
+			second, err = alone(n)
+			if err != nil {
 				return err
 			}
 		}

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/driftledger/driftledger/internal/app"
 	"github.com/driftledger/driftledger/internal/change/ownership"
 	"github.com/driftledger/driftledger/internal/change/tenure"
 	"github.com/driftledger/driftledger/internal/cloudtrail"
@@ -47,7 +48,7 @@ func (b *bench) withLedger(ctx context.Context, resources []story.Instance, use 
 	defer func() { err = errors.Join(err, file.Close(), os.RemoveAll(dir)) }()
 
 	store, now := counting.New(file), func() time.Time { return story.At(365 * 24 * 60) }
-	l := countedLedger{&ingest.Ingester{Ledger: ledger.New(store, now), Config: cfg, Now: now}, store}
+	l := countedLedger{app.Service{Ledger: ledger.New(store, now), Config: cfg, Now: now}.Ingester(), store}
 	_, err = l.Index(ctx, tenure.Version{
 		Source: tenure.Source{State: cfg.States[0], Location: cfg.States[0].Source}, Time: story.At(-60), Serial: state.Serial,
 		Claims: ownership.Claims(state, ownership.Scope{Account: story.Account, Region: story.Region}),

@@ -52,7 +52,8 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) (err erro
 	if err != nil {
 		return err
 	}
-	if b.dir, err = os.MkdirTemp("", "driftledger-bench-"); err != nil {
+	b.dir, err = os.MkdirTemp("", "driftledger-bench-")
+	if err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, os.RemoveAll(b.dir)) }()

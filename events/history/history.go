@@ -9,6 +9,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/driftledger/driftledger/internal/app"
 	"github.com/driftledger/driftledger/internal/change/ownership"
 	"github.com/driftledger/driftledger/internal/change/tenure"
 	"github.com/driftledger/driftledger/internal/cloudtrail"
@@ -36,7 +37,7 @@ func End() time.Time { return monday(earlierWeeks + 1).Add(-time.Hour) }
 func Play(ctx context.Context, store store.Store, estate Estate) (*ledger.Ledger, error) {
 	p := &player{estate: estate}
 	now := func() time.Time { return p.clock }
-	p.in = &ingest.Ingester{Ledger: ledger.New(store, now), Config: estate.Config, Now: now}
+	p.in = app.Service{Ledger: ledger.New(store, now), Config: estate.Config, Now: now}.Ingester()
 	for n := range earlierWeeks + 1 {
 		if err := p.week(ctx, n); err != nil {
 			return nil, fmt.Errorf("play the sample week of %s: %w", monday(n).Format(time.DateOnly), err)

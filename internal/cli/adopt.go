@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -61,10 +60,11 @@ func (a *app) adopt(ctx context.Context, o adopting) (err error) {
 	if _, known := cfg.Owner(o.Owner); o.Owner != "" && !known {
 		return fmt.Errorf("the configuration has no owner named %q", o.Owner)
 	}
-	if o.Account, err = accountID(cfg, o.Account); err != nil {
+	o.Account, err = accountID(cfg, o.Account)
+	if err != nil {
 		return err
 	}
-	book, closeLedger, err := a.openLedger(ctx, o.store)
+	l, closeLedger, err := a.openLedger(ctx, o.store)
 	if err != nil {
 		return err
 	}
@@ -73,7 +73,7 @@ func (a *app) adopt(ctx context.Context, o adopting) (err error) {
 	if err != nil {
 		return err
 	}
-	measured, err := coverage.Measure(ctx, book, cfg, listed, a.env.Now())
+	measured, err := coverage.Measure(ctx, l, cfg, listed, a.env.Now())
 	if err != nil {
 		return err
 	}
@@ -106,16 +106,12 @@ func (a *app) adopt(ctx context.Context, o adopting) (err error) {
 
 // writeImports never replaces a file, which may hold code that someone wrote.
 func writeImports(path, code string) error {
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o644)
+	err := writeNew(path, []byte(code), 0o644)
 	if errors.Is(err, fs.ErrExist) {
 		return fmt.Errorf("%s exists: remove it, or give --out another name", path)
 	}
 	if err != nil {
 		return fmt.Errorf("write the import blocks: %w", err)
-	}
-	_, err = file.WriteString(code)
-	if err := errors.Join(err, file.Close()); err != nil {
-		return errors.Join(fmt.Errorf("write the import blocks: %w", err), os.Remove(path))
 	}
 	return nil
 }

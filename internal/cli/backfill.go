@@ -13,6 +13,7 @@ import (
 	"github.com/driftledger/driftledger/internal/adapter/aws/queue"
 	"github.com/driftledger/driftledger/internal/adapter/aws/trailqueue/trailsqs"
 	"github.com/driftledger/driftledger/internal/app/backfill"
+	"github.com/driftledger/driftledger/internal/app/scan"
 	"github.com/driftledger/driftledger/internal/base/text"
 	"github.com/driftledger/driftledger/internal/config"
 	"github.com/driftledger/driftledger/internal/deployment"
@@ -81,7 +82,8 @@ func (a *app) backfill(ctx context.Context, o backfillOptions) (err error) {
 		if err != nil {
 			return err
 		}
-		if o.account, err = accountID(cfg, strings.TrimSpace(o.account)); err != nil {
+		o.account, err = accountID(cfg, strings.TrimSpace(o.account))
+		if err != nil {
 			return err
 		}
 	}
@@ -93,7 +95,7 @@ func (a *app) backfill(ctx context.Context, o backfillOptions) (err error) {
 	if err != nil {
 		return err
 	}
-	book, closeLedger, err := a.openLedger(ctx, storeFlags{table: o.table})
+	l, closeLedger, err := a.openLedger(ctx, storeFlags{table: o.table})
 	if err != nil {
 		return err
 	}
@@ -107,17 +109,18 @@ func (a *app) backfill(ctx context.Context, o backfillOptions) (err error) {
 		return err
 	}
 	sender := trailsqs.Sender{SQS: sqs.NewFromConfig(cfg)}
-	if sender.Queue, err = queue.URL(ctx, sender.SQS, hub.NameOf(deployment.Backfill)); err != nil {
+	sender.Queue, err = queue.URL(ctx, sender.SQS, hub.NameOf(deployment.Backfill))
+	if err != nil {
 		return err
 	}
 	if o.again {
-		if err := backfill.Bookmarks(book.Store, scope.Run()).Clear(ctx); err != nil {
+		if err := backfill.Bookmarks(l.Store, scope.Run()).Clear(ctx); err != nil {
 			return err
 		}
 	}
 
-	advance, done := a.log.progress("queueing files", 0, inItems)
-	count, err := backfill.Backfill{Scope: scope, Ledger: book, S3: files, Sender: sender, Now: a.env.Now()}.Queue(ctx, advance)
+	advance, done := a.log.progress("queueing files", 0, scan.Items)
+	count, err := backfill.Backfill{Scope: scope, Ledger: l, S3: files, Sender: sender, Now: a.env.Now()}.Queue(ctx, advance)
 	done()
 	switch {
 	case err != nil:
@@ -146,9 +149,10 @@ func (a *app) awaitBackfill(ctx context.Context, hub deployment.Deployment, send
 	if err != nil {
 		return err
 	}
-	advance, done := a.log.progress("reading files", int64(start.Total()), inItems)
+	advance, done := a.log.progress("reading files", int64(start.Total()), scan.Items)
 	err = backfill.Drain(ctx, depth, advance)
-	if done(); err != nil {
+	done()
+	if err != nil {
 		return err
 	}
 	url, err := queue.URL(ctx, sender.SQS, hub.DeadLetters(deployment.Backfill))

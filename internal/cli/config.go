@@ -14,11 +14,7 @@ import (
 	"github.com/driftledger/driftledger/internal/config"
 )
 
-const (
-	defaultConfig = "driftledger.yaml"
-	// largestConfig is far above any real configuration: it stops a wrong file from filling memory.
-	largestConfig = 16 << 20
-)
+const defaultConfig = "driftledger.yaml"
 
 // config reads the file that --config names, or else the default one. With neither, it is the empty configuration.
 func (a *app) config(ctx context.Context) (*config.Config, error) {
@@ -50,12 +46,9 @@ func (a *app) readConfig(ctx context.Context, name string) (_ *config.File, err 
 		return nil, fmt.Errorf("read the configuration: %w", err)
 	}
 	defer finish(&err, file.Close)
-	data, err := io.ReadAll(io.LimitReader(file, largestConfig+1))
+	data, err := io.ReadAll(io.LimitReader(file, config.MaxSize+1))
 	if err != nil {
 		return nil, fmt.Errorf("read the configuration: %w", err)
-	}
-	if len(data) > largestConfig {
-		return nil, fmt.Errorf("%s is over %d MiB, too large for a configuration; check --config", name, largestConfig>>20)
 	}
 	return config.ParseFile(name, data)
 }

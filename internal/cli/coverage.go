@@ -11,9 +11,11 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/spf13/cobra"
 
+	usecase "github.com/driftledger/driftledger/internal/app"
+	"github.com/driftledger/driftledger/internal/app/scan"
+	"github.com/driftledger/driftledger/internal/app/snapshot"
 	"github.com/driftledger/driftledger/internal/coverage"
 	"github.com/driftledger/driftledger/internal/coverage/inventory"
-	"github.com/driftledger/driftledger/internal/ingest"
 )
 
 type coverageOptions struct {
@@ -85,38 +87,33 @@ func (a *app) coverage(ctx context.Context, o coverageOptions) error {
 }
 
 // measureCoverage works in memory if o names no ledger.
-func (a *app) measureCoverage(ctx context.Context, o coverageOptions, inv *inventory.Inventory) (_ *coverage.Result, err error) {
-	found, err := a.findInputs(ctx, o.states, nil)
+func (a *app) measureCoverage(ctx context.Context, o coverageOptions, inv *inventory.Inventory) (result *coverage.Result, err error) {
+	cfg, found, err := a.inputs(ctx, o.states, nil)
 	if err != nil {
 		return nil, err
 	}
 	open := a.openLedger
 	if o.store.db == "" {
-		open, o.store.db = a.openOrCreateLedger, ":memory:"
+		open, o.store.db = a.openOrCreateLedger, inMemory
 	}
-	book, closeLedger, err := open(ctx, o.store)
-	if err != nil {
-		return nil, err
-	}
-	defer finish(&err, closeLedger)
-	if len(found.states) > 0 {
-		if err := a.refuseLostConfiguration(ctx, book); err != nil {
-			return nil, err
+	err = a.withService(ctx, open, o.store, cfg, func(service usecase.Service) error {
+		if len(found.States) > 0 && a.configName() == "" {
+			if err := scan.RefuseLostConfiguration(ctx, service.Ledger); err != nil {
+				return err
+			}
 		}
-	}
-	if _, err := a.indexStates(ctx, &ingest.Ingester{Ledger: book, Config: found.config, Now: a.env.Now}, found.states); err != nil {
-		return nil, err
-	}
-	states, err := book.States(ctx)
-	if err != nil {
-		return nil, err
-	}
-	if len(states) == 0 {
-		a.log.warn("no state is known, so nothing counts as managed: name one with --state, or in the configuration")
-	}
-	result, err := coverage.Measure(ctx, book, found.config, inv, a.env.Now())
-	if err != nil || inv.Partial != "" || len(inv.Resources) == 0 {
-		return result, err
-	}
-	return result, coverage.Save(ctx, book, result.Snapshot)
+		if _, err := a.scanner().Index(ctx, service, found.States); err != nil {
+			return err
+		}
+		states, err := service.Ledger.States(ctx)
+		if err != nil {
+			return err
+		}
+		if len(states) == 0 {
+			a.log.warn("no state is known, so nothing counts as managed: name one with --state, or in the configuration")
+		}
+		result, err = snapshot.Take(ctx, service, inv)
+		return err
+	})
+	return result, err
 }

@@ -10,6 +10,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/driftledger/driftledger/events"
+	usecase "github.com/driftledger/driftledger/internal/app"
+	"github.com/driftledger/driftledger/internal/app/scan"
 	"github.com/driftledger/driftledger/internal/base/text"
 	"github.com/driftledger/driftledger/internal/base/text/table"
 	"github.com/driftledger/driftledger/internal/change/effect"
@@ -51,7 +53,8 @@ func (a *app) demo(ctx context.Context, out string) (err error) {
 	}
 	dir := out
 	if out == "" {
-		if dir, err = os.MkdirTemp("", "driftledger-demo-*"); err != nil {
+		dir, err = os.MkdirTemp("", "driftledger-demo-*")
+		if err != nil {
 			return fmt.Errorf("make a temporary folder (TMPDIR says where): %w", err)
 		}
 		defer finish(&err, func() error { return os.RemoveAll(dir) })
@@ -62,36 +65,36 @@ func (a *app) demo(ctx context.Context, out string) (err error) {
 		return err
 	}
 	a.configFile = filepath.Join(dir, events.ConfigFile)
-	found, err := a.findInputs(ctx, nil, []string{filepath.Join(dir, events.TrailFile)})
+	cfg, found, err := a.inputs(ctx, nil, []string{filepath.Join(dir, events.TrailFile)})
 	if err != nil {
 		return err
 	}
-	book, closeLedger, err := a.openOrCreateLedger(ctx, storeFlags{db: filepath.Join(dir, defaultDB)})
+	l, closeLedger, err := a.openOrCreateLedger(ctx, storeFlags{db: filepath.Join(dir, defaultDB)})
 	if err != nil {
 		return err
 	}
 	defer finish(&err, closeLedger)
-	result, err := a.takeIn(ctx, book, found)
-	if err = errors.Join(err, result.read.err()); err != nil {
+	result, err := a.scanner().Scan(ctx, usecase.Service{Ledger: l, Config: cfg, Now: a.env.Now}, found)
+	if err := errors.Join(err, result.Read.Err()); err != nil {
 		return err
 	}
 
 	a.out.Print(text.Bold, "", "", headline(result))
 	a.out.Line("")
-	if _, err := briefFindings().Write(a.out, listing.Table, book.Findings(ctx, ledger.FindingFilter{})); err != nil {
+	if _, err := briefFindings().Write(a.out, listing.Table, l.Findings(ctx, ledger.FindingFilter{})); err != nil {
 		return err
 	}
-	texts, err := notify.Preview(ctx, book, found.config)
+	texts, err := notify.Preview(ctx, l, cfg)
 	if err != nil {
 		return err
 	}
 	if len(texts) > 0 {
 		a.showAlert(texts[0])
 	}
-	if err := a.showRepairs(ctx, book, filepath.Join(dir, events.RepairsFile)); err != nil {
+	if err := a.showRepairs(ctx, l, filepath.Join(dir, events.RepairsFile)); err != nil {
 		return err
 	}
-	if err := a.showWeek(ctx, book, found.config); err != nil {
+	if err := a.showWeek(ctx, l, cfg); err != nil {
 		return err
 	}
 	if err := a.showReport(ctx, dir, out != ""); err != nil {
@@ -117,15 +120,15 @@ func briefFindings() listing.View[*finding.Finding] {
 	return view
 }
 
-func headline(s scanned) string {
+func headline(s scan.Result) string {
 	bypassed := 0
 	for _, o := range origins() {
 		if o.OutOfBand() {
-			bypassed += s.tally.Origins[o]
+			bypassed += s.Tally.Origins[o]
 		}
 	}
 	return fmt.Sprintf("A sample morning in AWS: %s, %s, %d outside the pipeline.",
-		text.Count(s.records(), "record"), text.Count(s.tally.Effects[effect.Change], "change"), bypassed)
+		text.Count(s.Records(), "record"), text.Count(s.Tally.Effects[effect.Change], "change"), bypassed)
 }
 
 func (a *app) showAlert(t notify.Text) {

@@ -10,13 +10,12 @@ import (
 
 	"github.com/driftledger/driftledger/events"
 	"github.com/driftledger/driftledger/events/history"
+	usecase "github.com/driftledger/driftledger/internal/app"
+	"github.com/driftledger/driftledger/internal/app/reporting"
 	"github.com/driftledger/driftledger/internal/base/text"
+	"github.com/driftledger/driftledger/internal/change/tenure"
 	"github.com/driftledger/driftledger/internal/cloudtrail"
-	"github.com/driftledger/driftledger/internal/ingest"
-	"github.com/driftledger/driftledger/internal/modules"
 	"github.com/driftledger/driftledger/internal/store/sqlite"
-	"github.com/driftledger/driftledger/internal/terraform/code"
-	"github.com/driftledger/driftledger/internal/view/report"
 )
 
 // showReport writes the report on the estate in dir, there if it is kept and otherwise to a temporary file.
@@ -51,36 +50,30 @@ func (a *app) writeSampleReport(ctx context.Context, w io.Writer, dir string) (e
 		return err
 	}
 	defer finish(&err, store.Close)
-	book, err := history.Play(ctx, store, estate)
+	l, err := history.Play(ctx, store, estate)
 	if err != nil {
 		return err
 	}
-	noCode := func(string) *code.Code { return nil }
-	modules, err := modules.Review(ctx, book, estate.Config, noCode, history.End())
+	page, err := reporting.Page(ctx, usecase.Service{Ledger: l, Config: estate.Config, Now: history.End}, a.loader(), nil)
 	if err != nil {
 		return err
 	}
-	return report.Write(ctx, w, report.Input{Ledger: book, Config: estate.Config, Now: history.End(), Modules: modules})
+	_, err = w.Write(page)
+	return err
 }
 
 func (a *app) readEstate(ctx context.Context, dir string) (history.Estate, error) {
-	found, err := a.findInputs(ctx, nil, []string{filepath.Join(dir, events.TrailFile), filepath.Join(dir, events.RepairsFile)})
+	cfg, found, err := a.inputs(ctx, nil, []string{filepath.Join(dir, events.TrailFile), filepath.Join(dir, events.RepairsFile)})
 	if err != nil {
 		return history.Estate{}, err
 	}
-	estate := history.Estate{Config: found.config}
-	for _, source := range found.states {
-		version, err := a.loader().Load(ctx, source, "")
-		if err != nil {
-			return estate, err
-		}
-		estate.States = append(estate.States, version)
+	estate := history.Estate{Config: cfg}
+	err = a.scanner().EachState(ctx, found.States, func(v tenure.Version) { estate.States = append(estate.States, v) })
+	if err != nil {
+		return estate, err
 	}
-	read, err := a.readRecords(ctx, found, ingest.SkipReads, func(records []*cloudtrail.Record) error {
-		estate.Records = append(estate.Records, records...)
-		return nil
-	})
-	if err = errors.Join(err, read.err()); err != nil {
+	read, err := a.scanner().Each(ctx, found, func(r *cloudtrail.Record) { estate.Records = append(estate.Records, r) })
+	if err := errors.Join(err, read.Err()); err != nil {
 		return estate, err
 	}
 	estate.Inventory, err = a.readInventory(ctx, []string{filepath.Join(dir, events.InventoryFile)}, "")

@@ -61,14 +61,14 @@ func (a *app) doctor(ctx context.Context, flags doctorFlags) (err error) {
 	if err != nil {
 		return err
 	}
-	book, closeBook, err := a.openLedger(ctx, storeFlags{table: flags.table})
+	l, closeLedger, err := a.openLedger(ctx, storeFlags{table: flags.table})
 	if err != nil {
 		return err
 	}
-	defer finish(&err, closeBook)
+	defer finish(&err, closeLedger)
 
 	cfg, configuration := doctor.Configuration(ctx, a.files(), hub)
-	records := doctor.Records{Ledger: book, Hub: hub, Manifest: manifest, Config: cfg, Now: a.env.Now()}
+	records := doctor.Records{Ledger: l, Hub: hub, Manifest: manifest, Config: cfg, Now: a.env.Now()}
 	report := doctor.Report(doctor.Run(ctx, flags.timeout, []doctor.Check{
 		configuration,
 		doctor.Trail(cloudtrail.NewFromConfig(cloud)),

@@ -60,7 +60,8 @@ the ledger. An existing file is never replaced.`,
 }
 
 func (a *app) keygen(name string) error {
-	if name = strings.TrimSuffix(name, ".key"); name == "" {
+	name = strings.TrimSuffix(name, ".key")
+	if name == "" {
 		return errors.New("--out is empty: give a name, such as audit")
 	}
 	key, err := seal.Generate()
@@ -85,16 +86,12 @@ func (a *app) keygen(name string) error {
 }
 
 func writeNewKey(name string, text []byte, mode fs.FileMode) error {
-	file, err := os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
+	err := writeNew(name, text, mode)
 	if errors.Is(err, fs.ErrExist) {
 		return fmt.Errorf("%s exists, and a key is never replaced\nchoose another name with --out", name)
 	}
 	if err != nil {
 		return fmt.Errorf("write the key: %w", err)
-	}
-	_, err = file.Write(text)
-	if err = errors.Join(err, file.Sync(), file.Close()); err != nil {
-		return errors.Join(fmt.Errorf("write the key: %w", err), os.Remove(name))
 	}
 	return nil
 }

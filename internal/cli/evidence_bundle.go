@@ -2,18 +2,15 @@ package cli
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
 	"time"
 
 	"github.com/spf13/cobra"
 
+	"github.com/driftledger/driftledger/internal/app/audit"
 	"github.com/driftledger/driftledger/internal/base/text"
 	"github.com/driftledger/driftledger/internal/config"
 	"github.com/driftledger/driftledger/internal/evidence/bundle"
-	"github.com/driftledger/driftledger/internal/evidence/seal"
 	"github.com/driftledger/driftledger/internal/judge"
 	"github.com/driftledger/driftledger/internal/view/listing"
 )
@@ -75,28 +72,14 @@ func (a *app) exportBundle(ctx context.Context, o bundleOptions) (err error) {
 	if _, err := a.config(ctx); err != nil {
 		return err
 	}
-	book, closeLedger, err := a.openLedger(ctx, o.store)
+	l, closeLedger, err := a.openLedger(ctx, o.store)
 	if err != nil {
 		return err
 	}
 	defer finish(&err, closeLedger)
-	// In full, so that nothing stamped by a slow clock is left out of a bundle that claims to be complete.
-	if _, err := seal.LogOf(book).Seal(ctx, signer, seal.Options{Full: true}); err != nil {
+	held, err := audit.Export(ctx, l, o.out, bundle.Options{Period: days, Signer: signer}, a.env.Now)
+	if err != nil {
 		return err
-	}
-
-	// The bundle takes its name only once it is whole.
-	dir := filepath.Dir(o.out)
-	file, err := os.CreateTemp(dir, ".driftledger-*")
-	if err != nil {
-		return fmt.Errorf("write %s: %w", o.out, err)
-	}
-	held, err := bundle.Export(ctx, file, bundle.SourceOf(book), bundle.Options{Period: days, Signer: signer, Now: a.env.Now(), TempDir: dir})
-	if err = errors.Join(err, file.Sync(), file.Close()); err == nil {
-		err = os.Rename(file.Name(), o.out)
-	}
-	if err != nil {
-		return errors.Join(fmt.Errorf("%s was not written: %w", o.out, err), os.Remove(file.Name()))
 	}
 	a.out.Print(text.Plain, "", "", fmt.Sprintf("Wrote %s: %s and %s from %s to %s.",
 		o.out, text.Count(held.Changes, "change"), text.Count(held.Decisions, "decision"), days.Since, days.Until))
@@ -107,31 +90,6 @@ func (a *app) exportBundle(ctx context.Context, o bundleOptions) (err error) {
 		a.log.note("the period is not over, so a later bundle for it may hold more")
 	}
 	return nil
-}
-
-// openBundle gives a bundle, and the way to close its file.
-func openBundle(name string) (*bundle.Bundle, func() error, error) {
-	file, size, err := openSized(name)
-	if err != nil {
-		return nil, nil, err
-	}
-	b, err := bundle.Open(file, size)
-	if err != nil {
-		return nil, nil, errors.Join(fmt.Errorf("%s: %w", name, err), file.Close())
-	}
-	return b, file.Close, nil
-}
-
-func openSized(name string) (*os.File, int64, error) {
-	info, err := os.Stat(name)
-	if err != nil {
-		return nil, 0, err
-	}
-	if !info.Mode().IsRegular() {
-		return nil, 0, fmt.Errorf("%s is not a file: give the zip itself", name)
-	}
-	file, err := os.Open(name)
-	return file, info.Size(), err
 }
 
 func oneBundle(command *cobra.Command, args []string) error {
@@ -167,7 +125,7 @@ bundle first: drawing a sample checks no signature.`,
 }
 
 func (a *app) sampleBundle(ctx context.Context, name string, draw bundle.Draw, format listing.Format) (err error) {
-	b, closeBundle, err := openBundle(name)
+	b, closeBundle, err := audit.Open(name)
 	if err != nil {
 		return err
 	}

@@ -57,24 +57,25 @@ func (a *app) sealLedger(ctx context.Context, o sealOptions) (err error) {
 	}
 	options := seal.Options{Full: o.full}
 	if o.nextKey != "" {
-		if options.Next, err = a.trustedKey(ctx, o.nextKey); err != nil {
+		options.Next, err = a.trustedKey(ctx, o.nextKey)
+		if err != nil {
 			return err
 		}
 		if options.Next == signer.Public() {
 			return errors.New("--next-key is the same key as --key: make a new one with `driftledger evidence keygen`")
 		}
 	}
-	book, closeLedger, err := a.openLedger(ctx, o.store)
+	l, closeLedger, err := a.openLedger(ctx, o.store)
 	if err != nil {
 		return err
 	}
 	defer finish(&err, closeLedger)
-	made, err := seal.LogOf(book).Seal(ctx, signer, options)
+	made, err := seal.LogOf(l).Seal(ctx, signer, options)
 	if err != nil {
 		return err
 	}
 	if o.format == asJSON {
-		return a.printLatestSeal(ctx, book)
+		return a.printLatestSeal(ctx, l)
 	}
 	if len(made) == 0 {
 		a.out.Print(text.Plain, "", "", "Nothing is new, so no seal was made.")
@@ -89,8 +90,8 @@ func (a *app) sealLedger(ctx context.Context, o sealOptions) (err error) {
 	return nil
 }
 
-func (a *app) printLatestSeal(ctx context.Context, book *ledger.Ledger) error {
-	seals, err := seal.LogOf(book).Seals(ctx)
+func (a *app) printLatestSeal(ctx context.Context, l *ledger.Ledger) error {
+	seals, err := seal.LogOf(l).Seals(ctx)
 	if err != nil {
 		return err
 	}
@@ -157,16 +158,17 @@ func (a *app) auditLedger(ctx context.Context, o auditOptions) (err error) {
 	}
 	var earlier seal.Signed
 	if o.earlier != "" {
-		if earlier, err = readProof(ctx, a, "seal", o.earlier, parseKeptSeal); err != nil {
+		earlier, err = readProof(ctx, a, "seal", o.earlier, parseKeptSeal)
+		if err != nil {
 			return err
 		}
 	}
-	book, closeLedger, err := a.openLedger(ctx, o.store)
+	l, closeLedger, err := a.openLedger(ctx, o.store)
 	if err != nil {
 		return err
 	}
 	defer finish(&err, closeLedger)
-	found, err := seal.LogOf(book).Audit(ctx, key)
+	found, err := seal.LogOf(l).Audit(ctx, key)
 	if err == nil && o.earlier != "" {
 		err = seal.Continues(found.Seals, earlier)
 	}

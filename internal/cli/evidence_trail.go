@@ -1,75 +1,32 @@
 package cli
 
 import (
+	"cmp"
 	"context"
-	"errors"
 	"fmt"
-	"slices"
 	"time"
 
+	"github.com/driftledger/driftledger/internal/app/audit"
+	"github.com/driftledger/driftledger/internal/app/scan"
 	"github.com/driftledger/driftledger/internal/base/text"
-	"github.com/driftledger/driftledger/internal/cloudtrail"
 	"github.com/driftledger/driftledger/internal/evidence/bundle"
 	"github.com/driftledger/driftledger/internal/evidence/trailcheck"
-	"github.com/driftledger/driftledger/internal/ingest"
 )
 
 // compareTrail compares a verified bundle with CloudTrail's files, and prints the outcome.
 func (a *app) compareTrail(ctx context.Context, b *bundle.Bundle, paths []string) error {
-	var found inputs
-	for _, path := range paths {
-		files, err := a.files().Walk(ctx, path)
-		if err != nil {
-			return fmt.Errorf("--trail: %w", err)
-		}
-		found.files = append(found.files, files...)
-	}
-	check, err := b.TrailCheck(ctx)
+	r, read, err := audit.CompareTrail(ctx, a.scanner(), b, paths)
 	if err != nil {
 		return err
 	}
-	read, err := a.readTrail(ctx, found, check)
-	if err != nil {
-		return err
-	}
-	r := check.Report()
 	for _, line := range trailReport(r, read) {
 		a.out.Line(line)
 	}
-	switch {
-	case r.Omitted+r.Differing > 0:
-		return fmt.Errorf("the bundle disagrees with CloudTrail: %d omitted, %d differing", r.Omitted, r.Differing)
-	case r.Unseen > 0 && r.Matched+r.Partial == 0:
-		return errors.New("the files hold none of the bundle's changes: give --trail those of its accounts and period")
-	}
-	return read.err()
+	return cmp.Or(audit.Disagreement(r), read.Err())
 }
 
-func (a *app) readTrail(ctx context.Context, found inputs, check *trailcheck.Check) (_ reading, err error) {
-	unsettled, err := newSpool()
-	if err != nil {
-		return reading{}, err
-	}
-	defer func() { err = errors.Join(err, unsettled.close()) }()
-	read, err := a.readRecords(ctx, found, ingest.SkipReads, func(records []*cloudtrail.Record) error {
-		return unsettled.add(slices.DeleteFunc(records, func(r *cloudtrail.Record) bool { return !check.Add(r) }))
-	})
-	if err != nil || !check.NeedsMerging() {
-		return read, err
-	}
-	for records, err := range unsettled.batches() {
-		if err := errors.Join(err, ctx.Err()); err != nil {
-			return read, err
-		}
-		for _, r := range records {
-			check.Merge(r)
-		}
-	}
-	return read, nil
-}
-
-func trailReport(r trailcheck.Report, read reading) []string {
-	lines := []string{fmt.Sprintf("Compared with %s of CloudTrail: %s with the same hash.", text.Count(read.files, "file"), text.Count(r.Matched, "change"))}
+func trailReport(r trailcheck.Report, read scan.Reading) []string {
+	lines := []string{fmt.Sprintf("Compared with %s of CloudTrail: %s with the same hash.", text.Count(read.Files, "file"), text.Count(r.Matched, "change"))}
 	for _, count := range []struct {
 		n    int
 		what string

@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/driftledger/driftledger/internal/app/audit"
 	"github.com/driftledger/driftledger/internal/base/text"
 	"github.com/driftledger/driftledger/internal/evidence/bundle"
 	"github.com/driftledger/driftledger/internal/evidence/seal"
@@ -52,11 +53,12 @@ func (a *app) verifyBundle(ctx context.Context, name string, o verifyOptions) (e
 	}
 	var earlier bundle.Head
 	if o.earlier != "" {
-		if earlier, err = readHead(o.earlier); err != nil {
+		earlier, err = audit.ReadHead(o.earlier)
+		if err != nil {
 			return fmt.Errorf("read --earlier %s: %w", o.earlier, err)
 		}
 	}
-	b, closeBundle, err := openBundle(name)
+	b, closeBundle, err := audit.Open(name)
 	if err != nil {
 		return err
 	}
@@ -73,15 +75,6 @@ func (a *app) verifyBundle(ctx context.Context, name string, o verifyOptions) (e
 	}
 	a.tellProof(name, b.Manifest.Period, proof, key, earlier, len(o.trail) > 0)
 	return nil
-}
-
-func readHead(name string) (head bundle.Head, err error) {
-	file, size, err := openSized(name)
-	if err != nil {
-		return head, err
-	}
-	defer finish(&err, file.Close)
-	return bundle.ReadHead(file, size)
 }
 
 // tellProof says what was proven, and what was not. earlier is zero if none was given.

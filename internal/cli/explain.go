@@ -7,8 +7,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/driftledger/driftledger/internal/cloudtrail"
-	"github.com/driftledger/driftledger/internal/ingest"
+	usecase "github.com/driftledger/driftledger/internal/app"
+	"github.com/driftledger/driftledger/internal/app/scan"
 	"github.com/driftledger/driftledger/internal/judge"
 	"github.com/driftledger/driftledger/internal/view/listing"
 )
@@ -49,61 +49,27 @@ stored, so this is the way to try out a configuration.
 	return command
 }
 
-func (a *app) explain(ctx context.Context, o explainOptions, paths []string) (err error) {
-	found, err := a.findInputs(ctx, o.states, paths)
+func (a *app) explain(ctx context.Context, o explainOptions, paths []string) error {
+	cfg, found, err := a.inputs(ctx, o.states, paths)
 	if err != nil {
 		return err
 	}
-	scratch, closeLedger, err := a.openOrCreateLedger(ctx, storeFlags{db: ":memory:"})
-	if err != nil {
+	var read scan.Reading
+	var count int
+	err = a.withService(ctx, a.openOrCreateLedger, storeFlags{db: inMemory}, cfg, func(service usecase.Service) (err error) {
+		read, err = a.scanner().Explain(ctx, service, found, func(verdicts iter.Seq2[*judge.Change, error]) (err error) {
+			count, err = listing.Verdicts(cfg).Write(a.out, o.format, verdicts)
+			return err
+		})
 		return err
-	}
-	defer finish(&err, closeLedger)
-	in := &ingest.Ingester{Ledger: scratch, Config: found.config, Now: a.env.Now}
-	if _, err := a.indexStates(ctx, in, found.states); err != nil {
-		return err
-	}
-
-	// The record that tells who held a session may come after the session's calls: learn first, then judge.
-	kept, err := newSpool()
-	if err != nil {
-		return err
-	}
-	defer finish(&err, kept.close)
-	read, err := a.readRecords(ctx, found, nil, func(records []*cloudtrail.Record) error {
-		return errors.Join(kept.add(records), in.Learn(ctx, records))
 	})
-	if err != nil {
-		return err
-	}
-	count, err := listing.Verdicts(found.config).Write(a.out, o.format, verdicts(ctx, in, kept))
 	switch {
 	case err != nil:
 		return err
-	case count == 0 && read.problems == 0:
+	case count == 0 && read.Problems == 0:
 		a.log.note("the input holds no records")
 	case count > 0 && o.format == listing.Table:
-		a.adviseOn(found.config, len(found.states))
+		a.adviseOn(cfg, len(found.States))
 	}
-	return read.err()
-}
-
-func verdicts(ctx context.Context, in *ingest.Ingester, kept *spool) iter.Seq2[*judge.Change, error] {
-	return func(yield func(*judge.Change, error) bool) {
-		for records, err := range kept.batches() {
-			var changes []*judge.Change
-			if err == nil {
-				changes, err = in.Explain(ctx, records)
-			}
-			if err = errors.Join(err, ctx.Err()); err != nil {
-				yield(nil, err)
-				return
-			}
-			for _, change := range changes {
-				if !yield(change, nil) {
-					return
-				}
-			}
-		}
-	}
+	return read.Err()
 }

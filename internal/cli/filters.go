@@ -47,10 +47,12 @@ func (a *app) filterFlags(command *cobra.Command, o *filterFlags) {
 // read completes the filter from what was typed.
 func (o *filterFlags) read(cfg *config.Config) (err error) {
 	f := &o.filter
-	if f.Since, f.Until, err = period(o.since, o.until); err != nil {
+	f.Since, f.Until, err = period(o.since, o.until)
+	if err != nil {
 		return err
 	}
-	if f.Account, err = accountID(cfg, f.Account); err != nil {
+	f.Account, err = accountID(cfg, f.Account)
+	if err != nil {
 		return err
 	}
 	if f.Region != "" {
@@ -61,7 +63,8 @@ func (o *filterFlags) read(cfg *config.Config) (err error) {
 		f.Region = regions[0]
 	}
 	if o.severity != "" {
-		if f.Severity, err = severity.Parse(o.severity); err != nil {
+		f.Severity, err = severity.Parse(o.severity)
+		if err != nil {
 			return err
 		}
 	}
@@ -76,9 +79,9 @@ func (o *filterFlags) read(cfg *config.Config) (err error) {
 
 // resolve refuses a state or an address that the ledger has never indexed, since a gate must not
 // pass on a typo. It takes --resource for an address if a state has had one of that name.
-func (o *filterFlags) resolve(ctx context.Context, book *ledger.Ledger) error {
+func (o *filterFlags) resolve(ctx context.Context, l *ledger.Ledger) error {
 	f := &o.filter
-	if err := checkState(ctx, book, f.State); err != nil {
+	if err := checkState(ctx, l, f.State); err != nil {
 		return err
 	}
 	pattern := f.Address
@@ -88,7 +91,7 @@ func (o *filterFlags) resolve(ctx context.Context, book *ledger.Ledger) error {
 	if pattern == "" {
 		return nil
 	}
-	tenures, err := book.TenuresAt(ctx, "", pattern)
+	tenures, err := l.TenuresAt(ctx, "", pattern)
 	switch {
 	case err != nil:
 		return err

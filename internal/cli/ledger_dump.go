@@ -65,7 +65,8 @@ func (a *app) saveDump(ctx context.Context, store dump.Store, path string) (int,
 		return 0, err
 	}
 	items, err := dump.Write(ctx, file, store, a.env.Now())
-	if err = errors.Join(err, file.Sync(), file.Close()); err == nil {
+	err = errors.Join(err, file.Sync(), file.Close())
+	if err == nil {
 		err = os.Rename(file.Name(), path)
 	}
 	if err != nil {

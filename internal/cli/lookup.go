@@ -57,7 +57,8 @@ func (a *app) historyQuery(o lookupOptions) (*eventhistory.Query, error) {
 }
 
 func (a *app) lookupPeriod(o lookupOptions) (from, to time.Time, err error) {
-	if from, to, err = period(o.since, o.until); err != nil {
+	from, to, err = period(o.since, o.until)
+	if err != nil {
 		return from, to, err
 	}
 	now := a.env.Now().UTC()

@@ -11,9 +11,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/driftledger/driftledger/internal/adapter/blob"
+	usecase "github.com/driftledger/driftledger/internal/app"
 	"github.com/driftledger/driftledger/internal/base/text"
 	"github.com/driftledger/driftledger/internal/finding"
-	"github.com/driftledger/driftledger/internal/ingest"
 	"github.com/driftledger/driftledger/internal/ledger"
 	"github.com/driftledger/driftledger/internal/terraform/plan"
 	"github.com/driftledger/driftledger/internal/view/listing"
@@ -60,35 +60,35 @@ and the status is 0. A plan of other resources than the state's is an error.`,
 	return command
 }
 
-func (a *app) plan(ctx context.Context, o planOptions, file string) (err error) {
+func (a *app) plan(ctx context.Context, o planOptions, file string) error {
 	cfg, err := a.config(ctx)
 	if err != nil {
 		return err
 	}
-	book, closeLedger, err := a.openLedger(ctx, o.store)
-	if err != nil {
-		return err
-	}
-	defer finish(&err, closeLedger)
-	switch _, known, err := book.State(ctx, o.state); {
-	case err != nil:
-		return err
-	case !known:
-		return fmt.Errorf("the ledger has no state named %q\n--name takes a state's name, not its path; `driftledger scan` indexes new ones", o.state)
-	}
-	p, err := a.readPlan(ctx, o, file)
-	if err != nil {
-		return a.explainRefusal(err)
-	}
+	return a.withService(ctx, a.openLedger, o.store, cfg, func(service usecase.Service) error { return a.takePlan(ctx, service, o, file) })
+}
 
+func (a *app) takePlan(ctx context.Context, service usecase.Service, o planOptions, file string) (err error) {
+	const advice = "\n--name takes a state's name, not its path; `driftledger scan` indexes new ones"
+	if err := usecase.RequireState(ctx, service.Ledger, o.state, advice); err != nil {
+		return err
+	}
+	body, _, err := a.files().Open(ctx, file)
+	if err != nil {
+		return err
+	}
+	defer finish(&err, body.Close)
+	if file == blob.Stdin {
+		file = "standard input"
+	}
 	wasOpen := map[string]bool{}
-	for f, err := range book.Findings(ctx, ledger.FindingFilter{State: o.state, Statuses: unreconciled()}) {
+	for f, err := range service.Ledger.Findings(ctx, ledger.FindingFilter{State: o.state, Statuses: unreconciled()}) {
 		if err != nil {
 			return err
 		}
 		wasOpen[f.ID] = true
 	}
-	tally, err := (&ingest.Ingester{Ledger: book, Config: cfg, Now: a.env.Now}).Plan(ctx, p)
+	p, tally, err := service.TakePlan(ctx, o.state, file, body, o.at.time, time.Time{})
 	if errors.Is(err, plan.FromTheFuture) && !o.at.time.IsZero() {
 		return errors.New("--at is in the future: the plan would close findings for changes that it cannot have seen")
 	}
@@ -111,7 +111,7 @@ func (a *app) plan(ctx context.Context, o planOptions, file string) (err error) 
 		return err
 	}
 	_, err = listing.Findings().Write(a.out, listing.Table, func(yield func(*finding.Finding, error) bool) {
-		for f, err := range book.Findings(ctx, ledger.FindingFilter{State: o.state}) {
+		for f, err := range service.Ledger.Findings(ctx, ledger.FindingFilter{State: o.state}) {
 			if (err != nil || wasOpen[f.ID] == (f.Status == finding.Reconciled)) && !yield(f, err) {
 				return
 			}
@@ -132,22 +132,6 @@ func (a *app) explainRefusal(err error) error {
 		why += "; say when it began with --at"
 	}
 	return a.sayOfPlan("The plan is inconclusive, and alters nothing: %s.", why)
-}
-
-func (a *app) readPlan(ctx context.Context, o planOptions, file string) (_ plan.Plan, err error) {
-	body, _, err := a.files().Open(ctx, file)
-	if err != nil {
-		return plan.Plan{}, err
-	}
-	defer finish(&err, body.Close)
-	plan, err := plan.Read(body, o.state, o.at.time)
-	if err == nil {
-		return plan, nil
-	}
-	if file == blob.Stdin {
-		file = "standard input"
-	}
-	return plan, fmt.Errorf("%s: %w", file, err)
 }
 
 func (a *app) sayOfPlan(format string, args ...any) error {

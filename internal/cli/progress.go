@@ -6,22 +6,16 @@ import (
 	"time"
 
 	"github.com/schollz/progressbar/v3"
+
+	"github.com/driftledger/driftledger/internal/app/scan"
 )
 
 // redraw is how often the bar is drawn. Work that ends sooner never shows one.
 const redraw = 250 * time.Millisecond
 
-// unit is what a progress bar counts.
-type unit int
-
-const (
-	inItems unit = iota
-	inBytes
-)
-
 // progress follows one piece of work at a time, on a terminal only. A total of 0 means unknown.
 // done takes the bar away.
-func (d *diagnostics) progress(label string, total int64, u unit) (advance func(int64), done func()) {
+func (d *diagnostics) progress(label string, total int64, u scan.Unit) (advance func(int64), done func()) {
 	if !d.screen.Live {
 		return func(int64) {}, func() {}
 	}
@@ -47,7 +41,7 @@ func (d *diagnostics) progress(label string, total int64, u unit) (advance func(
 	}
 }
 
-func (d *diagnostics) draw(label string, reached, total int64, u unit) {
+func (d *diagnostics) draw(label string, reached, total int64, u scan.Unit) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	if total <= 0 {
@@ -61,7 +55,7 @@ func (d *diagnostics) draw(label string, reached, total int64, u unit) {
 			progressbar.OptionSetDescription(label),
 			progressbar.OptionSetWidth(d.screen.Width/5),
 			progressbar.OptionShowCount(),
-			progressbar.OptionShowBytes(u == inBytes),
+			progressbar.OptionShowBytes(u == scan.Bytes),
 			progressbar.OptionShowTotalBytes(total > 0),
 			progressbar.OptionSetSpinnerChangeInterval(0), // or it would draw from a goroutine of its own
 			progressbar.OptionClearOnFinish(),

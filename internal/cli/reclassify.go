@@ -2,14 +2,13 @@ package cli
 
 import (
 	"context"
-	"errors"
 	"fmt"
 
 	"github.com/spf13/cobra"
 
+	usecase "github.com/driftledger/driftledger/internal/app"
+	"github.com/driftledger/driftledger/internal/app/scan"
 	"github.com/driftledger/driftledger/internal/base/text"
-	"github.com/driftledger/driftledger/internal/config"
-	"github.com/driftledger/driftledger/internal/ingest"
 )
 
 type reclassifyOptions struct {
@@ -40,36 +39,21 @@ the trail again instead.`,
 	return command
 }
 
-func (a *app) reclassify(ctx context.Context, o reclassifyOptions) (err error) {
-	found, err := a.findInputs(ctx, nil, nil)
+func (a *app) reclassify(ctx context.Context, o reclassifyOptions) error {
+	cfg, found, err := a.inputs(ctx, nil, nil)
 	if err != nil {
 		return err
 	}
-	if found.config.Hash == config.Default().Hash {
-		return errors.New("there is no configuration, or it is empty, so every pipeline's change would become drift\nname yours with --config")
-	}
-	book, closeLedger, err := a.openLedger(ctx, o.store)
-	if err != nil {
+	if err := scan.RefuseEmptyConfiguration(cfg); err != nil {
 		return err
 	}
-	defer finish(&err, closeLedger)
-	in := &ingest.Ingester{Ledger: book, Config: found.config, Now: a.env.Now}
-	indexed, err := a.indexStates(ctx, in, found.states)
-	if err != nil {
+	return a.withService(ctx, a.openLedger, o.store, cfg, func(service usecase.Service) error {
+		judged, tally, err := a.scanner().Reclassify(ctx, service, found.States, o.since.start)
+		if err != nil {
+			return err
+		}
+		_, err = fmt.Fprintf(a.out, "%s judged again, %d amended; %s opened, %d withdrawn\n",
+			text.Count(judged, "change"), tally.Amended, text.Count(tally.Opened, "finding"), tally.Withdrawn)
 		return err
-	}
-
-	advance, done := a.log.progress("judging changes", -1, inItems)
-	judged := 0
-	tally, err := in.Reclassify(ctx, o.since.start, func(n int) {
-		judged += n
-		advance(int64(n))
 	})
-	if done(); err != nil {
-		return err
-	}
-	tally.Add(indexed.tally)
-	_, err = fmt.Fprintf(a.out, "%s judged again, %d amended; %s opened, %d withdrawn\n",
-		text.Count(judged, "change"), tally.Amended, text.Count(tally.Opened, "finding"), tally.Withdrawn)
-	return err
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/driftledger/driftledger/internal/app/redrive"
+	"github.com/driftledger/driftledger/internal/app/scan"
 	"github.com/driftledger/driftledger/internal/base/text"
 	"github.com/driftledger/driftledger/internal/deployment"
 )
@@ -81,7 +82,7 @@ func (a *app) replay(ctx context.Context, r redrive.Redriver, part deployment.Pa
 	case dryRun:
 		return found, nil
 	}
-	advance, done := a.log.progress("replaying "+string(part), int64(letters.Waiting), inItems)
+	advance, done := a.log.progress("replaying "+string(part), int64(letters.Waiting), scan.Items)
 	moved := 0
 	err = r.Replay(ctx, letters, func() {
 		moved++

@@ -1,16 +1,14 @@
 package cli
 
 import (
-	"bytes"
 	"context"
 	"fmt"
 	"os"
 
 	"github.com/spf13/cobra"
 
-	"github.com/driftledger/driftledger/internal/modules"
-	"github.com/driftledger/driftledger/internal/terraform/code"
-	"github.com/driftledger/driftledger/internal/view/report"
+	usecase "github.com/driftledger/driftledger/internal/app"
+	"github.com/driftledger/driftledger/internal/app/reporting"
 )
 
 func (a *app) reportCommand() *cobra.Command {
@@ -37,44 +35,34 @@ names resources and people, so only you may read it until you share it.`,
 	return command
 }
 
-func (a *app) report(ctx context.Context, store storeFlags, out string) (err error) {
+func (a *app) report(ctx context.Context, store storeFlags, out string) error {
 	if err := checkReplaceable(out, ".html", ".htm"); err != nil {
 		return err
 	}
-	in := report.Input{Now: a.env.Now()}
-	if in.Config, err = a.config(ctx); err != nil {
-		return err
-	}
-	book, closeLedger, err := a.openLedger(ctx, store)
+	cfg, err := a.config(ctx)
 	if err != nil {
 		return err
 	}
-	defer finish(&err, closeLedger)
-	in.Ledger = book
-	if in.Modules, err = modules.Review(ctx, book, in.Config, a.codeForReport(ctx), in.Now); err != nil {
+	var page []byte
+	err = a.withService(ctx, a.openLedger, store, cfg, func(service usecase.Service) error {
+		// The ledger alone makes a report, so states that are out of reach cost only the modules' sources.
+		states, err := a.loader().Find(ctx, cfg, nil)
+		if err != nil {
+			a.log.note("the report leaves out where modules come from: " + err.Error())
+		}
+		page, err = reporting.Page(ctx, service, a.loader(), states)
+		return err
+	})
+	if err != nil {
 		return err
 	}
 	if out == "-" {
-		return report.Write(ctx, a.env.Stdout, in)
-	}
-	var page bytes.Buffer // so that a failure leaves the last report in place
-	if err := report.Write(ctx, &page, in); err != nil {
+		_, err := a.env.Stdout.Write(page)
 		return err
 	}
-	if err := os.WriteFile(out, page.Bytes(), 0o600); err != nil {
+	if err := os.WriteFile(out, page, 0o600); err != nil {
 		return fmt.Errorf("write the report: %w", err)
 	}
 	a.log.note("wrote the report to " + out)
 	return nil
-}
-
-// codeForReport finds the configured states' code. The ledger alone makes a report, so states
-// that are out of reach cost only the modules' sources.
-func (a *app) codeForReport(ctx context.Context) func(state string) *code.Code {
-	found, err := a.findInputs(ctx, nil, nil)
-	if err != nil {
-		a.log.note("the report leaves out where modules come from: " + err.Error())
-		return func(string) *code.Code { return nil }
-	}
-	return modules.CodeOf(ctx, a.loader(), found.states)
 }

@@ -9,8 +9,10 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/driftledger/driftledger/internal/adapter/slack"
+	usecase "github.com/driftledger/driftledger/internal/app"
+	"github.com/driftledger/driftledger/internal/app/scan"
 	"github.com/driftledger/driftledger/internal/ingest"
-	"github.com/driftledger/driftledger/internal/ledger"
 	"github.com/driftledger/driftledger/internal/notify"
 )
 
@@ -62,7 +64,7 @@ down, the exit status is 1 and the alerts stay queued for the next --notify.`,
 	return command
 }
 
-func (a *app) scan(ctx context.Context, o scanOptions, paths []string) (err error) {
+func (a *app) scan(ctx context.Context, o scanOptions, paths []string) error {
 	if err := refuseStatesAsInput(paths); err != nil {
 		return err
 	}
@@ -74,30 +76,30 @@ func (a *app) scan(ctx context.Context, o scanOptions, paths []string) (err erro
 	if err != nil {
 		return err
 	}
-	found, err := a.findInputs(ctx, o.states, paths)
+	cfg, found, err := a.inputs(ctx, o.states, paths)
 	if err != nil {
 		return err
 	}
-	found.history = history
-	open, onlySends := a.openOrCreateLedger, len(found.files)+len(found.states) == 0 && history == nil
+	found.History = history
+	open, onlySends := a.openOrCreateLedger, len(found.Files)+len(found.States) == 0 && history == nil
 	if onlySends {
 		if !o.notify {
 			return errors.New("nothing to scan: name a trail file, folder or s3:// prefix\nto see a sample first, run `driftledger demo`")
 		}
 		open = a.openLedger
 	}
-	book, closeLedger, err := open(ctx, o.store)
-	if err != nil {
-		return err
-	}
-	defer finish(&err, closeLedger)
-	if !onlySends {
-		if err := a.refuseLostConfiguration(ctx, book); err != nil {
-			return err
+	return a.withService(ctx, open, o.store, cfg, func(service usecase.Service) error {
+		if !onlySends && a.configName() == "" {
+			if err := scan.RefuseLostConfiguration(ctx, service.Ledger); err != nil {
+				return err
+			}
 		}
-	}
+		return a.scanInto(ctx, service, found, client, o)
+	})
+}
 
-	result, err := a.takeIn(ctx, book, found)
+func (a *app) scanInto(ctx context.Context, service usecase.Service, found scan.Inputs, client *slack.Client, o scanOptions) error {
+	result, err := a.scanner().Scan(ctx, service, found)
 	if err != nil {
 		return err
 	}
@@ -106,8 +108,8 @@ func (a *app) scan(ctx context.Context, o scanOptions, paths []string) (err erro
 	}
 	var undelivered error
 	if o.notify {
-		notifier := &notify.Notifier{Ledger: book, Config: found.config, Slack: client, Now: a.env.Now, Warn: a.log.warn}
-		undelivered = a.notify(ctx, notifier, result.tally)
+		notifier := &notify.Notifier{Ledger: service.Ledger, Config: service.Config, Slack: client, Now: a.env.Now, Warn: a.log.warn}
+		undelivered = a.notify(ctx, notifier, result.Tally)
 	}
 	if undelivered == nil {
 		a.suggestAfter(result, o.store)
@@ -115,68 +117,10 @@ func (a *app) scan(ctx context.Context, o scanOptions, paths []string) (err erro
 	if err := a.out.Flush(); err != nil {
 		return err
 	}
-	if result.tally.New > 0 {
-		a.adviseOn(found.config, len(found.states))
+	if result.Tally.New > 0 {
+		a.adviseOn(service.Config, len(found.States))
 	}
-	return errors.Join(result.read.err(), undelivered)
-}
-
-// scanned is what one scan did.
-type scanned struct {
-	indexed indexing
-	read    reading
-	tally   ingest.Tally // of all of it
-}
-
-// sawRecords reports whether the scan read any record, stored or not.
-func (s *scanned) sawRecords() bool {
-	for _, records := range s.tally.Effects {
-		if records > 0 {
-			return true
-		}
-	}
-	return false
-}
-
-// takeIn puts states, then records, into the ledger.
-func (a *app) takeIn(ctx context.Context, book *ledger.Ledger, found inputs) (result scanned, err error) {
-	in := &ingest.Ingester{Ledger: book, Config: found.config, Now: a.env.Now}
-	ctx, cancel := context.WithCancel(ctx)
-	defer cancel()
-	batches := a.readAhead(ctx, found, ingest.SkipUnstored(found.config))
-	if err := a.warnOfMovedStates(ctx, book, found.states); err != nil {
-		return result, err
-	}
-	if result.indexed, err = a.indexStates(ctx, in, found.states); err != nil {
-		return result, err
-	}
-	result.tally.Add(result.indexed.tally)
-	result.read, err = a.takeRuns(ctx, found, batches, func(batches run) error {
-		return in.Together(ctx, func(in *ingest.Ingester) error {
-			for records := range batches {
-				tally, err := in.Record(ctx, records)
-				if result.tally.Add(tally); err != nil {
-					return err
-				}
-			}
-			return nil
-		})
-	})
-	if err != nil {
-		return result, fmt.Errorf("record changes: %w", err)
-	}
-	result.tally.Add(ingest.TallyOf(result.read.skipped))
-	if result.sawRecords() {
-		if err := book.NoteRecordRead(ctx); err != nil {
-			return result, err
-		}
-	}
-	resumed, err := in.Resume(ctx)
-	if err != nil {
-		return result, fmt.Errorf("judge the changes that were waiting: %w", err)
-	}
-	result.tally.Add(resumed)
-	return result, nil
+	return errors.Join(result.Read.Err(), undelivered)
 }
 
 func (a *app) notify(ctx context.Context, notifier *notify.Notifier, tally ingest.Tally) error {

@@ -10,6 +10,8 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb"
 	"github.com/spf13/cobra"
 
+	usecase "github.com/driftledger/driftledger/internal/app"
+	"github.com/driftledger/driftledger/internal/config"
 	"github.com/driftledger/driftledger/internal/ledger"
 	"github.com/driftledger/driftledger/internal/store/dump"
 	"github.com/driftledger/driftledger/internal/store/dynamo"
@@ -100,13 +102,26 @@ func (a *app) dynamoDB() (*dynamodb.Client, error) {
 	return dynamodb.NewFromConfig(cfg), nil
 }
 
+// opener is openLedger or openOrCreateLedger.
+type opener func(context.Context, storeFlags) (*ledger.Ledger, func() error, error)
+
+// inMemory is the --db of a ledger that lasts for one command.
+const inMemory = ":memory:"
+
+// withService runs work on a ledger, under a configuration, and then closes the ledger.
+func (a *app) withService(ctx context.Context, open opener, s storeFlags, cfg *config.Config, work func(usecase.Service) error) (err error) {
+	l, closeLedger, err := open(ctx, s)
+	if err != nil {
+		return err
+	}
+	defer finish(&err, closeLedger)
+	return work(usecase.Service{Ledger: l, Config: cfg, Now: a.env.Now})
+}
+
 // checkState refuses a --state filter that the ledger has never indexed: a gate must not pass on a typo.
-func checkState(ctx context.Context, book *ledger.Ledger, name string) error {
+func checkState(ctx context.Context, l *ledger.Ledger, name string) error {
 	if name == "" {
 		return nil
 	}
-	if _, known, err := book.State(ctx, name); known || err != nil {
-		return err
-	}
-	return fmt.Errorf("the ledger has no state named %q\n--state takes a state's name here, not its path; `driftledger scan` indexes new ones", name)
+	return usecase.RequireState(ctx, l, name, "\n--state takes a state's name here, not its path; `driftledger scan` indexes new ones")
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/dustin/go-humanize"
 
+	"github.com/driftledger/driftledger/internal/app/scan"
 	"github.com/driftledger/driftledger/internal/base/text"
 	"github.com/driftledger/driftledger/internal/change/effect"
 	"github.com/driftledger/driftledger/internal/notify"
@@ -43,26 +44,18 @@ func (a *app) field(label, t string) {
 	}
 }
 
-func (s scanned) records() int {
-	total := 0
-	for _, n := range s.tally.Effects {
-		total += n
+func (a *app) summarize(s scan.Result) error {
+	t := s.Tally
+	if s.Indexed.States > 0 {
+		a.field("Indexed", text.Count(s.Indexed.Resources, "resource")+" in "+text.Count(s.Indexed.States, "state"))
 	}
-	return total
-}
-
-func (a *app) summarize(s scanned) error {
-	t := s.tally
-	if s.indexed.states > 0 {
-		a.field("Indexed", text.Count(s.indexed.resources, "resource")+" in "+text.Count(s.indexed.states, "state"))
-	}
-	if sources := s.read.sources(); sources != "" {
-		a.field("Read", text.Count(s.records(), "record")+" in "+sources)
+	if sources := s.Read.Sources(); sources != "" {
+		a.field("Read", text.Count(s.Records(), "record")+" in "+sources)
 		a.field("Effects", figures("",
 			nouns(t.Effects[effect.Change], "change"), nouns(t.Effects[effect.Failed], "failed call"),
 			nouns(t.Effects[effect.Operation], "operation"), nouns(t.Effects[effect.Read], "read")))
 	}
-	a.field("Broken", figures("", nouns(s.read.problems, "problem")))
+	a.field("Broken", figures("", nouns(s.Read.Problems, "problem")))
 	a.field("Stored", figures("nothing new", were(t.New, "new"), were(t.Repeated, "already known"), were(t.Amended, "amended"), were(t.Unresolved, "unresolved")))
 	var governed, outOfBand []figure
 	for _, o := range origins() {
@@ -90,9 +83,9 @@ func (a *app) summarizeSent(sent notify.Sent, complete bool) {
 		figure{sent.Held, text.Count(sent.Held, "alert") + " held"}))
 }
 
-func (a *app) suggestAfter(s scanned, store storeFlags) {
+func (a *app) suggestAfter(s scan.Result, store storeFlags) {
 	next := []string{"driftledger", "findings"}
-	if s.tally.Opened == 0 && s.tally.New > 0 {
+	if s.Tally.Opened == 0 && s.Tally.New > 0 {
 		next[1] = "changes"
 	}
 	if a.configFile != "" {

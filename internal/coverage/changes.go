@@ -24,7 +24,8 @@ func (f *facts) readChanges(ctx context.Context, l *ledger.Ledger, now time.Time
 		return err
 	}
 	recent, applied := newest.Add(-longestSilence), applies{}
-	if f.older, err = l.HasChangesBefore(ctx, recent); err != nil {
+	f.older, err = l.HasChangesBefore(ctx, recent)
+	if err != nil {
 		return err
 	}
 	for c, err := range l.Changes(ctx, ledger.Filter{Since: recent}) {

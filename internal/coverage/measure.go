@@ -39,7 +39,8 @@ func measure(f *facts, cfg *config.Config, inv *inventory.Inventory, now time.Ti
 	}
 	c := classifier{f.held, map[string]bool{}}
 	for i := range inv.Resources {
-		if result.Resources[i] = describe(&inv.Resources[i]); inv.Resources[i].Default {
+		result.Resources[i] = describe(&inv.Resources[i])
+		if inv.Resources[i].Default {
 			c.defaults[result.Resources[i].ID] = true
 		}
 	}

@@ -67,7 +67,8 @@ func (s *configSource) load(ctx context.Context) (*config.Config, error) {
 // fetch needs no store.
 func (s *configSource) fetch(ctx context.Context) *fetched {
 	var f fetched
-	if f.text, f.modified, f.err = s.read(ctx); f.err == nil && !bytes.Equal(f.text, s.text) {
+	f.text, f.modified, f.err = s.read(ctx)
+	if f.err == nil && !bytes.Equal(f.text, s.text) {
 		f.parsed, f.err = config.Parse(s.location, f.text)
 	}
 	return &f
@@ -75,7 +76,8 @@ func (s *configSource) fetch(ctx context.Context) *fetched {
 
 func (s *configSource) refresh(ctx context.Context) error {
 	f := s.ahead
-	if s.ahead = nil; f == nil {
+	s.ahead = nil
+	if f == nil {
 		f = s.fetch(ctx)
 	}
 	if f.err != nil || f.parsed == nil {
@@ -110,7 +112,8 @@ func (s *configSource) read(ctx context.Context) ([]byte, time.Time, error) {
 		return nil, modified, err
 	}
 	text, err := io.ReadAll(io.LimitReader(body, config.MaxSize+1))
-	switch err = errors.Join(err, body.Close()); {
+	err = errors.Join(err, body.Close())
+	switch {
 	case err != nil:
 		err = fmt.Errorf("read %s: %w", s.location, err)
 	case len(bytes.TrimSpace(text)) == 0: // more likely a failed upload than a wish to trust no pipeline

@@ -28,9 +28,9 @@ import (
 	"github.com/driftledger/driftledger/internal/adapter/aws/awsclient"
 	"github.com/driftledger/driftledger/internal/adapter/aws/metrics"
 	"github.com/driftledger/driftledger/internal/adapter/blob"
+	"github.com/driftledger/driftledger/internal/app"
 	"github.com/driftledger/driftledger/internal/config"
 	"github.com/driftledger/driftledger/internal/deployment"
-	"github.com/driftledger/driftledger/internal/ingest"
 	"github.com/driftledger/driftledger/internal/ledger"
 	"github.com/driftledger/driftledger/internal/store/dynamo"
 )
@@ -67,9 +67,10 @@ type Runtime struct {
 	Self deployment.Deployment
 }
 
-// Ingester takes records and states into the deployment's ledger, under a configuration.
-func (rt *Runtime) Ingester(cfg *config.Config) *ingest.Ingester {
-	return &ingest.Ingester{Ledger: rt.Ledger, Config: cfg, Now: rt.Now, Self: rt.Self}
+// Service gives the use cases, on the deployment's ledger and under its present configuration.
+func (rt *Runtime) Service(ctx context.Context) (app.Service, error) {
+	cfg, err := rt.Config.Get(ctx)
+	return app.Service{Ledger: rt.Ledger, Config: cfg, Now: rt.Now, Self: rt.Self}, err
 }
 
 // Connect opens the ledger, and meanwhile reads the configuration. A bad one is an error only when it is needed.

@@ -131,7 +131,8 @@ func (c *checker) call(path, pattern string) {
 			}
 			reads = true
 		}
-		if all = append(all, known.name); strings.HasPrefix(known.key, prefix+":") {
+		all = append(all, known.name)
+		if strings.HasPrefix(known.key, prefix+":") {
 			sameService = append(sameService, known.name)
 		}
 	}

@@ -71,12 +71,12 @@ func TestWhatTheLedgerShows(t *testing.T) {
 				changed = story.At(10)
 			}
 			stage.Play(story.Console("dana").OpenPort(changed, "sg-0123456789abcdef0", 22))
-			book := stage.Ledger
-			if err := errors.Join(err, gap.AdvanceSweep(t.Context(), book.Store, e.mark), statepoll.Polls(book.Store).Put(t.Context(), e.poll.State, e.poll),
-				gap.NoteDrops(t.Context(), book.Store, gap.SweptPart{File: "file", SourceDay: e.drops.SourceDay}, e.drops.Count)); err != nil {
+			l := stage.Ledger
+			if err := errors.Join(err, gap.AdvanceSweep(t.Context(), l.Store, e.mark), statepoll.Polls(l.Store).Put(t.Context(), e.poll.State, e.poll),
+				gap.NoteDrops(t.Context(), l.Store, gap.SweptPart{File: "file", SourceDay: e.drops.SourceDay}, e.drops.Count)); err != nil {
 				t.Fatal(err)
 			}
-			r := doctor.Records{Ledger: book, Hub: hub, Manifest: deployment.Manifest{Trail: "s3://trail/", Accounts: e.accounts}, Config: stage.Config, Now: now}
+			r := doctor.Records{Ledger: l, Hub: hub, Manifest: deployment.Manifest{Trail: "s3://trail/", Accounts: e.accounts}, Config: stage.Config, Now: now}
 			expect(t, doctor.Run(t.Context(), time.Minute, []doctor.Check{r.Coverage(), r.Sweep(), r.States(e), r.Polling(), r.Alerts()}), c.status, c.detail)
 		})
 	}

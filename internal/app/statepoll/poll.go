@@ -1,8 +1,10 @@
 package statepoll
 
 import (
+	"context"
 	"time"
 
+	"github.com/driftledger/driftledger/internal/change/tenure"
 	"github.com/driftledger/driftledger/internal/store"
 )
 
@@ -23,3 +25,13 @@ type Poll struct {
 
 // Polls holds the last result for each state, under its State.
 func Polls(s store.Store) store.Table[Poll] { return store.Table[Poll]{Store: s, Partition: "poll"} }
+
+// IndexTime is the time at which to index a version that polling found. That is its own, unless the state
+// has come back unchanged after it was retired: then it must follow the retirement, or it would stay retired.
+func IndexTime(ctx context.Context, s store.Store, version tenure.Version) (time.Time, error) {
+	poll, err := Polls(s).Get(ctx, version.Name)
+	if err != nil || poll.Retired.IsZero() || version.Time.Truncate(time.Second).After(poll.Retired) {
+		return version.Time, err
+	}
+	return poll.Retired.Add(time.Second), nil
+}

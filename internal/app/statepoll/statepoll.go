@@ -9,8 +9,8 @@ import (
 	"time"
 
 	"github.com/driftledger/driftledger/internal/adapter/statesource"
+	"github.com/driftledger/driftledger/internal/app"
 	"github.com/driftledger/driftledger/internal/change/tenure"
-	"github.com/driftledger/driftledger/internal/ingest"
 	"github.com/driftledger/driftledger/internal/judge"
 )
 
@@ -21,9 +21,9 @@ const (
 	retryAge = time.Hour
 )
 
-// Poller polls the states of its Ingester's configuration.
+// Poller polls the states of its Service's configuration.
 type Poller struct {
-	*ingest.Ingester
+	app.Service
 	Loader statesource.Loader
 	// Queue asks for the state at a location to be indexed.
 	Queue func(ctx context.Context, location string) error
@@ -61,7 +61,8 @@ func (p Poller) Run(ctx, stop context.Context) (result Result, err error) {
 	var tasks []task
 	places := map[string][]string{}
 	add := func(name, location string, do func(*Poll) error) {
-		if places[name] = append(places[name], location); len(places[name]) == 1 {
+		places[name] = append(places[name], location)
+		if len(places[name]) == 1 {
 			tasks = append(tasks, task{name, location, do})
 		}
 	}
@@ -133,7 +134,7 @@ func (p Poller) poll(ctx context.Context, survey *statesource.Survey, s tenure.S
 }
 
 func (p Poller) retire(ctx context.Context, state judge.State, poll *Poll, result *Result) error {
-	if _, err := p.Retire(ctx, state.Name); err != nil {
+	if _, err := p.Ingester().Retire(ctx, state.Name); err != nil {
 		return err
 	}
 	latest, _, err := p.Ledger.LatestVersion(ctx, state.Name)

@@ -61,7 +61,8 @@ func (s Sweeper) Run(ctx, stop context.Context) (Result, error) {
 	}
 	files, left := make([]int, len(marks)), make([]bool, len(marks))
 	err = each(len(marks), func(i int) (err error) {
-		if left[i] = stop.Err() != nil; !left[i] {
+		left[i] = stop.Err() != nil
+		if !left[i] {
 			files[i], err = s.sweep(ctx, &marks[i], now)
 		}
 		return err
@@ -114,7 +115,8 @@ func marksFor(folders []trail.Folder, stored []gap.SweepMark, now time.Time) []g
 	marks := make([]gap.SweepMark, len(folders))
 	for i, f := range folders {
 		var ok bool
-		if marks[i], ok = known[f.Prefix]; !ok {
+		marks[i], ok = known[f.Prefix]
+		if !ok {
 			marks[i] = gap.SweepMark{Account: f.Account, Region: f.Region, Folder: f.Prefix, FirstSwept: start, Watermark: start}
 		}
 	}

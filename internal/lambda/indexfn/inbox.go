@@ -8,8 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/driftledger/driftledger/internal/config"
-	"github.com/driftledger/driftledger/internal/ingest"
+	"github.com/driftledger/driftledger/internal/app"
 	"github.com/driftledger/driftledger/internal/terraform/plan"
 )
 
@@ -21,17 +20,14 @@ func (h handler) inbox() string {
 
 // takePlan takes the object at STATE/NAME in the inbox. A state's name may hold slashes.
 // Whatever would make `driftledger plan` fail fails the message, so that an alarm tells of it.
-func (h handler) takePlan(ctx context.Context, cfg *config.Config, o object, key string) error {
+func (h handler) takePlan(ctx context.Context, service app.Service, o object, key string) error {
 	slash := strings.LastIndexByte(key, '/')
 	if slash == len(key)-1 { // a folder marker
 		return nil
 	}
 	state := key[:max(slash, 0)]
-	switch _, known, err := h.Ledger.State(ctx, state); {
-	case err != nil:
-		return err
-	case !known:
-		return fmt.Errorf("%s: the ledger has no state named %q: put plans at plans/STATE/NAME.json", o.location, state)
+	if err := app.RequireState(ctx, h.Ledger, state, ": put plans at plans/STATE/NAME.json"); err != nil {
+		return fmt.Errorf("%s: %w", o.location, err)
 	}
 	body, uploaded, err := h.Files.OpenVersion(ctx, o.location, o.version)
 	if errors.Is(err, fs.ErrNotExist) {
@@ -41,11 +37,8 @@ func (h handler) takePlan(ctx context.Context, cfg *config.Config, o object, key
 	if err != nil {
 		return err
 	}
-	p, err := plan.Read(body, state, time.Time{})
-	var tally ingest.Tally
-	if err = errors.Join(err, body.Close()); err == nil {
-		tally, err = h.Ingester(cfg).PlanReceived(ctx, p, uploaded)
-	}
+	_, tally, err := service.TakePlan(ctx, state, key[slash+1:], body, time.Time{}, uploaded)
+	err = errors.Join(err, body.Close())
 	if why, ok := errors.AsType[plan.Inconclusive](err); ok {
 		h.Log.WarnContext(ctx, "plan is inconclusive", "location", o.location, "reason", why)
 		return nil

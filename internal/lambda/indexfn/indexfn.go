@@ -7,24 +7,18 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"math/rand/v2"
 	"strings"
-	"time"
 
 	"github.com/aws/aws-lambda-go/events"
 
 	"github.com/driftledger/driftledger/internal/adapter/statesource"
+	"github.com/driftledger/driftledger/internal/app"
 	"github.com/driftledger/driftledger/internal/app/statepoll"
 	"github.com/driftledger/driftledger/internal/change/tenure"
 	"github.com/driftledger/driftledger/internal/config"
 	"github.com/driftledger/driftledger/internal/lambda"
 	"github.com/driftledger/driftledger/internal/lambda/hcpenv"
-	"github.com/driftledger/driftledger/internal/store"
 )
-
-// conflictTries is how often a state is offered while another writer has it. The waits come to
-// under a minute; a message that fails comes back only after the queue's visibility timeout.
-const conflictTries = 9
 
 var errNoState = errors.New("no configured state")
 
@@ -40,7 +34,7 @@ func New(rt *lambda.Runtime) (lambda.QueueHandler, error) {
 }
 
 func (h handler) handle(ctx context.Context, batch events.SQSEvent) (reply events.SQSEventResponse, err error) {
-	cfg, err := h.Config.Get(ctx)
+	service, err := h.Service(ctx)
 	if err != nil {
 		return reply, err
 	}
@@ -50,7 +44,7 @@ func (h handler) handle(ctx context.Context, batch events.SQSEvent) (reply event
 		objects, err := written(message.Body)
 		for _, o := range objects {
 			if _, done := results[o]; !done {
-				results[o] = lambda.Contain(func() error { return h.index(ctx, cfg, o) })
+				results[o] = lambda.Contain(func() error { return h.index(ctx, service, o) })
 			}
 			err = errors.Join(err, results[o])
 		}
@@ -69,13 +63,13 @@ func (h handler) load(ctx context.Context, cfg *config.Config, location, version
 	return h.loader.Load(ctx, source, version)
 }
 
-func (h handler) index(ctx context.Context, cfg *config.Config, o object) error {
+func (h handler) index(ctx context.Context, service app.Service, o object) error {
 	if key, ok := strings.CutPrefix(o.location, h.inbox()); ok && !o.polled {
-		return h.takePlan(ctx, cfg, o, key)
+		return h.takePlan(ctx, service, o, key)
 	}
-	version, err := h.load(ctx, cfg, o.location, o.version)
+	version, err := h.load(ctx, service.Config, o.location, o.version)
 	if err != nil && o.literal != "" {
-		if other, otherErr := h.load(ctx, cfg, o.literal, o.version); otherErr == nil || errors.Is(err, errNoState) {
+		if other, otherErr := h.load(ctx, service.Config, o.literal, o.version); otherErr == nil || errors.Is(err, errNoState) {
 			version, err = other, otherErr
 		}
 	}
@@ -90,25 +84,12 @@ func (h handler) index(ctx context.Context, cfg *config.Config, o object) error 
 		return err
 	}
 	if o.polled {
-		// A state that is back unchanged is older than its own retirement, which it must follow.
-		poll, err := statepoll.Polls(h.Ledger.Store).Get(ctx, version.Name)
+		version.Time, err = statepoll.IndexTime(ctx, h.Ledger.Store, version)
 		if err != nil {
 			return err
 		}
-		if !poll.Retired.IsZero() && !version.Time.Truncate(time.Second).After(poll.Retired) {
-			version.Time = poll.Retired.Add(time.Second)
-		}
 	}
-	ingester := h.Ingester(cfg)
-	tally, err := ingester.Index(ctx, version)
-	for try := 1; try < conflictTries && errors.Is(err, store.ErrConflict); try++ {
-		select {
-		case <-time.After(rand.N(100 * time.Millisecond << try)):
-			tally, err = ingester.Index(ctx, version)
-		case <-ctx.Done():
-			err = ctx.Err()
-		}
-	}
+	tally, err := service.IndexState(ctx, version)
 	if err != nil {
 		return fmt.Errorf("index %s: %w", o.location, err)
 	}

@@ -12,14 +12,15 @@ import (
 	"github.com/driftledger/driftledger/internal/adapter/aws/metrics"
 	"github.com/driftledger/driftledger/internal/adapter/aws/trailqueue"
 	"github.com/driftledger/driftledger/internal/cloudtrail"
+	"github.com/driftledger/driftledger/internal/gap"
 	"github.com/driftledger/driftledger/internal/ingest"
 )
 
 const (
 	// batchSize bounds the records in memory. Batches must fall the same way on every attempt at a file.
 	batchSize = 500
-	// stillNews is the age up to which a backfilled change alerts: the live path may be about to bring it.
-	stillNews = time.Hour
+	// alertAge is the age up to which a backfilled change alerts: the live path may be about to bring it.
+	alertAge = time.Hour
 	// maxLogged bounds the log lines about one file's broken records.
 	maxLogged = 10
 )
@@ -46,13 +47,15 @@ func (in *invocation) takeFile(ctx context.Context, body string) (err error) {
 	)
 	for record, err := range reader.Records(file) {
 		if err != nil {
-			if broken++; broken <= maxLogged {
+			broken++
+			if broken <= maxLogged {
 				in.Log.ErrorContext(ctx, "broken record", "file", message.File, "error", err)
 			}
 			firstBroken = cmp.Or(firstBroken, err)
 			continue
 		}
-		if batch = append(batch, record); len(batch) == batchSize {
+		batch = append(batch, record)
+		if len(batch) == batchSize {
 			if err := in.takeBatch(ctx, message, batches, batch); err != nil {
 				return fmt.Errorf("%s: %w", message.File, err)
 			}
@@ -86,12 +89,16 @@ func (h handler) admit(file string) error {
 }
 
 func (in *invocation) takeBatch(ctx context.Context, message trailqueue.Message, number int, records []*cloudtrail.Record) (err error) {
-	ingester := in.Ingester(in.config)
+	ingester := in.service.Ingester()
 	switch message.Mode {
 	case trailqueue.Backfill:
-		ingester.HoldBefore = in.Now().Add(-stillNews)
+		ingester.HoldBefore = in.Now().Add(-alertAge)
 	case trailqueue.Sweep:
-		if records, err = in.sift(ctx, message.File, number, records); err != nil {
+		records, err = in.service.Unstored(ctx, message.File, number, records, func(part gap.SweptPart, dropped int) {
+			in.Log.WarnContext(ctx, "events were dropped", "account", part.Account, "region", part.Region, "count", dropped, "file", part.File)
+			in.Metrics().Put(ctx, metrics.DroppedEvents, float64(dropped))
+		})
+		if err != nil {
 			return err
 		}
 	}

@@ -9,8 +9,8 @@ import (
 	"github.com/aws/aws-lambda-go/events"
 
 	"github.com/driftledger/driftledger/internal/adapter/aws/metrics"
+	"github.com/driftledger/driftledger/internal/app"
 	"github.com/driftledger/driftledger/internal/cloudtrail"
-	"github.com/driftledger/driftledger/internal/config"
 	"github.com/driftledger/driftledger/internal/deployment"
 	"github.com/driftledger/driftledger/internal/ingest"
 	"github.com/driftledger/driftledger/internal/lambda"
@@ -41,19 +41,19 @@ func New(rt *lambda.Runtime) (lambda.QueueHandler, error) {
 // invocation is the work on one batch of messages.
 type invocation struct {
 	handler
-	config *config.Config
-	total  ingest.Tally
-	reply  events.SQSEventResponse
+	service app.Service
+	total   ingest.Tally
+	reply   events.SQSEventResponse
 	// tookRecords means that a record has been dealt with, whether or not it was stored.
 	tookRecords bool
 }
 
 func (h handler) handle(ctx context.Context, batch events.SQSEvent) (events.SQSEventResponse, error) {
-	cfg, err := h.Config.Get(ctx)
+	service, err := h.Service(ctx)
 	if err != nil {
 		return events.SQSEventResponse{}, err
 	}
-	in := &invocation{handler: h, config: cfg}
+	in := &invocation{handler: h, service: service}
 	var ids []string
 	var records []*cloudtrail.Record
 	for i := range batch.Records {
@@ -80,7 +80,7 @@ func (h handler) handle(ctx context.Context, batch events.SQSEvent) (events.SQSE
 }
 
 func (in *invocation) takeEvents(ctx context.Context, ids []string, records []*cloudtrail.Record) {
-	ingester := in.Ingester(in.config)
+	ingester := in.service.Ingester()
 	if err := in.record(ctx, ingester, records); err != nil {
 		in.Log.WarnContext(ctx, "batch failed, trying each message alone", "error", err)
 		for i := range records {

@@ -38,7 +38,7 @@ func New(rt *lambda.Runtime) (lambda.Handler[Event, struct{}], error) {
 		if !ok {
 			return struct{}{}, fmt.Errorf("there is no job %q: the jobs are %s", event.Job, strings.Join(slices.Sorted(maps.Keys(jobs)), ", "))
 		}
-		stop, cancel := mostOf(ctx)
+		stop, cancel := withTimeToFinish(ctx)
 		defer cancel()
 		if err := run(ctx, stop); err != nil {
 			return struct{}{}, fmt.Errorf("job %s: %w", event.Job, err)
@@ -47,8 +47,8 @@ func New(rt *lambda.Runtime) (lambda.Handler[Event, struct{}], error) {
 	}, nil
 }
 
-// mostOf ends when a fifth of the time is left.
-func mostOf(ctx context.Context) (context.Context, context.CancelFunc) {
+// withTimeToFinish ends when a fifth of the time is left, which is for finishing the work under way.
+func withTimeToFinish(ctx context.Context) (context.Context, context.CancelFunc) {
 	deadline, ok := ctx.Deadline()
 	if !ok {
 		return context.WithCancel(ctx)

@@ -10,13 +10,12 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/s3"
 
 	"github.com/driftledger/driftledger/internal/adapter/aws/awsclient"
+	"github.com/driftledger/driftledger/internal/app/reporting"
 	"github.com/driftledger/driftledger/internal/digest"
 	"github.com/driftledger/driftledger/internal/lambda"
 	"github.com/driftledger/driftledger/internal/lambda/hcpenv"
-	"github.com/driftledger/driftledger/internal/modules"
 	"github.com/driftledger/driftledger/internal/notify"
 	"github.com/driftledger/driftledger/internal/outbox"
-	"github.com/driftledger/driftledger/internal/view/report"
 )
 
 const reportBucket = "DRIFTLEDGER_REPORT_BUCKET"
@@ -34,28 +33,24 @@ func reportJob(rt *lambda.Runtime) job {
 		if err != nil {
 			return err
 		}
-		cfg, err := rt.Config.Get(stop)
+		service, err := rt.Service(stop)
 		if err != nil {
 			return err
 		}
-		now := rt.Now()
-		week := digest.LastComplete(now, cfg.Zone())
-		if now.Before(week.Due(cfg.Zone()).Add(-reportLead)) {
+		now, zone := rt.Now(), service.Config.Zone()
+		week := digest.LastComplete(now, zone)
+		if now.Before(week.Due(zone).Add(-reportLead)) {
 			return nil
 		}
 		key := reportKey(week)
 		_, err = rt.Ledger.Outbox(outbox.Slack).Once(ctx, key, func(ctx context.Context) error {
 			loader := hcpenv.Loader(rt)
-			modules, err := modules.Review(stop, rt.Ledger, cfg, modules.CodeOf(stop, loader, loader.Survey(stop, cfg).Sources), now)
+			page, err := reporting.Page(stop, service, loader, loader.Survey(stop, service.Config).Sources)
 			if err != nil {
 				return err
 			}
-			var page bytes.Buffer
-			if err := report.Write(stop, &page, report.Input{Ledger: rt.Ledger, Config: cfg, Now: now, Modules: modules}); err != nil {
-				return err
-			}
 			_, err = awsclient.S3(rt.AWS).PutObject(ctx, &s3.PutObjectInput{
-				Bucket: &bucket, Key: &key, Body: bytes.NewReader(page.Bytes()), ContentType: new("text/html; charset=utf-8"),
+				Bucket: &bucket, Key: &key, Body: bytes.NewReader(page), ContentType: new("text/html; charset=utf-8"),
 			})
 			if err != nil {
 				return fmt.Errorf("write %s to bucket %s: %w", key, bucket, err)

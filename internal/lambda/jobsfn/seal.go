@@ -1,19 +1,12 @@
 package jobsfn
 
 import (
-	"bytes"
 	"context"
 	"errors"
-	"fmt"
-
-	"github.com/aws/aws-sdk-go-v2/aws/retry"
-	"github.com/aws/aws-sdk-go-v2/service/s3"
-	"github.com/aws/aws-sdk-go-v2/service/s3/types"
-	"github.com/aws/smithy-go"
-	"github.com/go-json-experiment/json"
 
 	"github.com/driftledger/driftledger/internal/adapter/aws/awsclient"
 	"github.com/driftledger/driftledger/internal/adapter/aws/kmskey"
+	"github.com/driftledger/driftledger/internal/app/sealing"
 	"github.com/driftledger/driftledger/internal/evidence/seal"
 	"github.com/driftledger/driftledger/internal/lambda"
 )
@@ -26,7 +19,7 @@ func sealJob(rt *lambda.Runtime) job {
 			return err
 		}
 		// Seals that are already made are published even if no more can be.
-		return errors.Join(sealNew(stop, rt), publishSeals(ctx, rt, bucket))
+		return errors.Join(sealNew(stop, rt), sealing.Publish(ctx, rt.Ledger, awsclient.S3(rt.AWS), bucket, rt.Log))
 	}
 }
 
@@ -47,32 +40,4 @@ func sealNew(stop context.Context, rt *lambda.Runtime) error {
 		return nil
 	}
 	return err
-}
-
-func publishSeals(ctx context.Context, rt *lambda.Runtime, bucket string) error {
-	client := awsclient.S3(rt.AWS)
-	return seal.LogOf(rt.Ledger).PublishSeals(ctx, bucket, func(s seal.Signed) error {
-		body, err := json.Marshal(s)
-		if err != nil {
-			return fmt.Errorf("encode seal %d: %w", s.Number, err)
-		}
-		_, err = client.PutObject(ctx, &s3.PutObjectInput{
-			Bucket: &bucket, Key: new(fmt.Sprintf("seals/%010d.json", s.Number)), Body: bytes.NewReader(append(body, '\n')),
-			ContentType: new("application/json"), IfNoneMatch: new("*"),
-			ChecksumAlgorithm: types.ChecksumAlgorithmSha256, // Object Lock needs one
-		}, retryConflicts)
-		if refusal, ok := errors.AsType[smithy.APIError](err); ok && refusal.ErrorCode() == "PreconditionFailed" {
-			rt.Log.WarnContext(ctx, "a seal of this number was already in the bucket", "number", s.Number, "hash", s.Hash())
-			return nil
-		}
-		if err != nil {
-			return fmt.Errorf("write seal %d to bucket %s: %w", s.Number, bucket, err)
-		}
-		return nil
-	})
-}
-
-// retryConflicts retries a conditional put that met another, as S3 asks and the SDK does not.
-func retryConflicts(o *s3.Options) {
-	o.Retryer = retry.AddWithErrorCodes(o.Retryer, "ConditionalRequestConflict")
 }

@@ -21,7 +21,7 @@ func statesJob(rt *lambda.Runtime) job {
 		if err != nil {
 			return err
 		}
-		cfg, err := rt.Config.Get(ctx)
+		service, err := rt.Service(ctx)
 		if err != nil {
 			return err
 		}
@@ -35,7 +35,7 @@ func statesJob(rt *lambda.Runtime) job {
 			}
 			return nil
 		}
-		result, err := statepoll.Poller{Ingester: rt.Ingester(cfg), Loader: loader, Queue: send}.Run(ctx, stop)
+		result, err := statepoll.Poller{Service: service, Loader: loader, Queue: send}.Run(ctx, stop)
 		for _, fault := range result.Faults {
 			rt.Log.ErrorContext(ctx, "state cannot be polled", "error", fault)
 		}

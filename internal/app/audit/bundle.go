@@ -1,0 +1,72 @@
+// Package audit writes an auditor's bundle to a file, opens one, and compares it with CloudTrail's own files.
+package audit
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/driftledger/driftledger/internal/evidence/bundle"
+	"github.com/driftledger/driftledger/internal/evidence/seal"
+	"github.com/driftledger/driftledger/internal/ledger"
+)
+
+// Export seals what is new, and then writes a period's bundle to a file, which takes its name only once it is whole.
+func Export(ctx context.Context, l *ledger.Ledger, name string, o bundle.Options, now func() time.Time) (held bundle.Receipt, err error) {
+	// In full, so that nothing stamped by a slow clock is left out of a bundle that claims to be complete.
+	if _, err := seal.LogOf(l).Seal(ctx, o.Signer, seal.Options{Full: true}); err != nil {
+		return held, err
+	}
+	o.Now, o.TempDir = now(), filepath.Dir(name)
+	file, err := os.CreateTemp(o.TempDir, ".driftledger-*")
+	if err != nil {
+		return held, fmt.Errorf("write %s: %w", name, err)
+	}
+	held, err = bundle.Export(ctx, file, bundle.SourceOf(l), o)
+	err = errors.Join(err, file.Sync(), file.Close())
+	if err == nil {
+		err = os.Rename(file.Name(), name)
+	}
+	if err != nil {
+		return held, errors.Join(fmt.Errorf("%s was not written: %w", name, err), os.Remove(file.Name()))
+	}
+	return held, nil
+}
+
+// Open gives a bundle, and the way to close its file.
+func Open(name string) (*bundle.Bundle, func() error, error) {
+	file, size, err := openSized(name)
+	if err != nil {
+		return nil, nil, err
+	}
+	b, err := bundle.Open(file, size)
+	if err != nil {
+		return nil, nil, errors.Join(fmt.Errorf("%s: %w", name, err), file.Close())
+	}
+	return b, file.Close, nil
+}
+
+// ReadHead reads the latest seal of an earlier bundle, or a seal that was kept alone.
+func ReadHead(name string) (head bundle.Head, err error) {
+	file, size, err := openSized(name)
+	if err != nil {
+		return head, err
+	}
+	head, err = bundle.ReadHead(file, size)
+	return head, errors.Join(err, file.Close())
+}
+
+func openSized(name string) (*os.File, int64, error) {
+	info, err := os.Stat(name)
+	if err != nil {
+		return nil, 0, err
+	}
+	if !info.Mode().IsRegular() {
+		return nil, 0, fmt.Errorf("%s is not a file: give the zip itself", name)
+	}
+	file, err := os.Open(name)
+	return file, info.Size(), err
+}

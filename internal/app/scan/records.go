@@ -1,0 +1,172 @@
+package scan
+
+import (
+	"context"
+	"fmt"
+	"iter"
+	"slices"
+	"strings"
+
+	"github.com/driftledger/driftledger/internal/adapter/aws/trail"
+	"github.com/driftledger/driftledger/internal/base/text"
+	"github.com/driftledger/driftledger/internal/cloudtrail"
+	"github.com/driftledger/driftledger/internal/ingest"
+)
+
+// A batch is large enough to share a transaction's cost, and small enough for memory whatever its records hold.
+const (
+	batchRecords = 2000
+	batchBytes   = 4 << 20
+	// batchSkipped keeps progress moving through files that hold little but reads.
+	batchSkipped = 50000
+	// batchesAhead keeps a core reading while another stores.
+	batchesAhead = 3
+)
+
+// Reading counts the inputs that were read, and what was wrong with them.
+type Reading struct {
+	Files, Regions, Problems int
+	skipped                  cloudtrail.Skipped
+}
+
+// Sources says where the records came from. It is empty if nothing was to be read.
+func (r Reading) Sources() string {
+	var sources []string
+	if r.Files > 0 {
+		sources = append(sources, text.Count(r.Files, "file"))
+	}
+	if r.Regions > 0 {
+		sources = append(sources, "the event history of "+text.Count(r.Regions, "region"))
+	}
+	return strings.Join(sources, " and ")
+}
+
+// Err is the error that ends a run in which some input was broken.
+func (r Reading) Err() error {
+	if r.Problems == 0 {
+		return nil
+	}
+	return fmt.Errorf("%s in the input, named above; everything else was read", text.Count(r.Problems, "problem"))
+}
+
+// Each gives see every record but the plain reads. Broken inputs are reported, and do not stop it.
+func (s Scanner) Each(ctx context.Context, found Inputs, see func(*cloudtrail.Record)) (Reading, error) {
+	return s.readRuns(ctx, found, ingest.SkipReads, func(batches run) error {
+		for records := range batches {
+			for _, r := range records {
+				see(r)
+			}
+		}
+		return nil
+	})
+}
+
+// run is the batches that are ready together, and so may share a transaction: see runFrom.
+type run iter.Seq[[]*cloudtrail.Record]
+
+func (batches run) each(take func([]*cloudtrail.Record) error) error {
+	for records := range batches {
+		if err := take(records); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// readRuns hands the records to take while reading goes on. It reports missed inputs and broken
+// records and files, which do not stop it; an error from take does.
+func (s Scanner) readRuns(ctx context.Context, found Inputs, skip cloudtrail.Skip, take func(run) error) (Reading, error) {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	batches := make(chan trail.Chunk, batchesAhead)
+	go s.gather(ctx, found, skip, batches)
+
+	for _, err := range found.missed {
+		s.Fail(err)
+	}
+	var size int64
+	for _, file := range found.Files {
+		size += max(0, file.Size)
+	}
+	result := Reading{Files: len(found.Files), Problems: len(found.missed)}
+	if found.History != nil {
+		result.Regions, size = len(found.History.Regions), 0 // its length is not known
+	}
+	advance, done := s.Progress("reading records", size, Bytes)
+	defer done()
+
+	var sawCSV bool
+	account := func(batch trail.Chunk) {
+		for _, problem := range batch.Problems {
+			s.Fail(problem)
+		}
+		result.Problems += len(batch.Problems)
+		result.skipped.Add(batch.Skipped)
+		if !sawCSV && slices.ContainsFunc(batch.Records, func(r *cloudtrail.Record) bool { return r.FromCSV }) {
+			sawCSV = true
+			s.Hint(cloudtrail.CSVCaveat + ". Scan the JSON download, or use `scan --lookup`, to complete these records.")
+		}
+		advance(batch.Bytes)
+	}
+	for {
+		select {
+		case <-ctx.Done(): // the reader may be blocked on standard input, so it is not waited for
+			return result, ctx.Err()
+		case batch, more := <-batches:
+			if !more || ctx.Err() != nil {
+				return result, ctx.Err()
+			}
+			if len(batch.Records) == 0 {
+				account(batch)
+				continue
+			}
+			err := take(func(yield func([]*cloudtrail.Record) bool) {
+				for batch := range runFrom(batch, batches) {
+					account(batch)
+					if !yield(batch.Records) {
+						return
+					}
+				}
+			})
+			if err != nil {
+				return result, err
+			}
+		}
+	}
+}
+
+// gather joins chunks into batches, and closes the channel after the last.
+func (s Scanner) gather(ctx context.Context, found Inputs, skip cloudtrail.Skip, batches chan<- trail.Chunk) {
+	defer close(batches)
+	var (
+		batch trail.Chunk
+		held  int
+	)
+	send := func() {
+		select {
+		case batches <- batch:
+		case <-ctx.Done():
+		}
+		batch, held = trail.Chunk{}, 0
+	}
+	for chunk := range trail.Read(ctx, s.Files, found.Files, skip) {
+		batch.Records = append(batch.Records, chunk.Records...)
+		batch.Problems = append(batch.Problems, chunk.Problems...)
+		batch.Skipped.Add(chunk.Skipped)
+		batch.Bytes += chunk.Bytes
+		for _, r := range chunk.Records {
+			held += len(r.Request) + len(r.Response) + len(r.ServiceDetails)
+		}
+		if len(batch.Records)+len(batch.Problems) >= batchRecords || held >= batchBytes || batch.Skipped.Total() >= batchSkipped {
+			send()
+		}
+	}
+	send()
+	if found.History == nil {
+		return
+	}
+	// Pages come slowly, so each is a batch: an interrupted lookup keeps what it has read.
+	for batch = range found.History.Read(ctx) {
+		send()
+	}
+}

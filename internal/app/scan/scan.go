@@ -1,0 +1,136 @@
+// Package scan reads trail files, event history and states on one machine, and takes them into a ledger.
+package scan
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/driftledger/driftledger/internal/adapter/aws/eventhistory"
+	"github.com/driftledger/driftledger/internal/adapter/blob"
+	"github.com/driftledger/driftledger/internal/adapter/statesource"
+	"github.com/driftledger/driftledger/internal/app"
+	"github.com/driftledger/driftledger/internal/change/tenure"
+	"github.com/driftledger/driftledger/internal/cloudtrail"
+	"github.com/driftledger/driftledger/internal/config"
+	"github.com/driftledger/driftledger/internal/ingest"
+)
+
+// Unit is what a piece of work is counted in.
+type Unit int
+
+// The units.
+const (
+	Items Unit = iota
+	Bytes
+)
+
+// Scanner reads inputs, and tells of what it meets. Its functions must be safe for concurrent use.
+type Scanner struct {
+	Files  blob.Finder
+	Loader statesource.Loader
+	// Fail is given each input that could not be read, Warn each fault that was worked around, and Hint advice.
+	Fail       func(error)
+	Warn, Hint func(string)
+	// Progress begins a piece of work. A total of 0 means unknown.
+	Progress func(label string, total int64, unit Unit) (advance func(int64), done func())
+}
+
+// Inputs are the states and trail files of one run, found but not yet read.
+type Inputs struct {
+	States []tenure.Source
+	Files  []blob.File
+	// History is the event history to read after the files, if any.
+	History *eventhistory.Query
+	// missed says why each path that gave no files did not.
+	missed []error
+}
+
+// Find finds the configuration's states, those at statePaths, and the trail files at paths. It fails, naming
+// every bad path, if a state cannot be found or no trail file can. Otherwise reading reports the bad paths.
+func (s Scanner) Find(ctx context.Context, cfg *config.Config, statePaths, paths []string) (Inputs, error) {
+	states, err := s.Loader.Find(ctx, cfg, statePaths)
+	found := Inputs{States: states}
+	for _, path := range paths {
+		files, err := s.Files.Walk(ctx, path)
+		if err != nil {
+			found.missed = append(found.missed, err)
+		}
+		found.Files = append(found.Files, files...)
+	}
+	if err != nil || len(found.Files) == 0 {
+		return found, errors.Join(err, errors.Join(found.missed...))
+	}
+	return found, nil
+}
+
+// Result is what one scan did.
+type Result struct {
+	Indexed Indexed
+	Read    Reading
+	Tally   ingest.Tally // of the states and the records
+}
+
+// Records is how many records were read, stored or not.
+func (r Result) Records() int {
+	total := 0
+	for _, n := range r.Tally.Effects {
+		total += n
+	}
+	return total
+}
+
+// Scan takes the states, and then the records, into the ledger.
+func (s Scanner) Scan(ctx context.Context, service app.Service, found Inputs) (result Result, err error) {
+	if err := s.warnOfMovedStates(ctx, service.Ledger, found.States); err != nil {
+		return result, err
+	}
+	result.Indexed, err = s.Index(ctx, service, found.States)
+	if err != nil {
+		return result, err
+	}
+	result.Tally.Add(result.Indexed.Tally)
+
+	result.Read, err = s.readRuns(ctx, found, ingest.SkipUnstored(service.Config), func(batches run) error {
+		return service.Batch(ctx, func(service app.Service) error {
+			return batches.each(func(records []*cloudtrail.Record) error {
+				tally, err := service.Ingester().Record(ctx, records)
+				result.Tally.Add(tally)
+				return err
+			})
+		})
+	})
+	if err != nil {
+		return result, fmt.Errorf("record changes: %w", err)
+	}
+	result.Tally.Add(ingest.TallyOf(result.Read.skipped))
+	if result.Records() > 0 {
+		if err := service.Ledger.NoteRecordRead(ctx); err != nil {
+			return result, err
+		}
+	}
+
+	resumed, err := service.Ingester().Resume(ctx)
+	if err != nil {
+		return result, fmt.Errorf("judge the changes that were waiting: %w", err)
+	}
+	result.Tally.Add(resumed)
+	return result, nil
+}
+
+// Reclassify indexes the states, and judges the stored changes from a time on again. It counts those changes.
+func (s Scanner) Reclassify(ctx context.Context, service app.Service, states []tenure.Source, since time.Time) (judged int, _ ingest.Tally, _ error) {
+	indexed, err := s.Index(ctx, service, states)
+	if err != nil {
+		return 0, indexed.Tally, err
+	}
+	advance, done := s.Progress("judging changes", 0, Items)
+	defer done()
+	tally, err := service.Ingester().Reclassify(ctx, since, func(n int) {
+		judged += n
+		advance(int64(n))
+	})
+	tally.Add(indexed.Tally)
+	return judged, tally, err
+}
