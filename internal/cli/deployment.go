@@ -14,20 +14,9 @@ import (
 
 // findDeployment finds what the Terraform module made, from the name of its table.
 func (a *app) findDeployment(ctx context.Context, table string) (hub deployment.Deployment, manifest deployment.Manifest, err error) {
-	client, err := a.dynamoDB()
+	hub, err = a.deploymentOf(ctx, table)
 	if err != nil {
 		return hub, manifest, err
-	}
-	described, err := client.DescribeTable(ctx, &dynamodb.DescribeTableInput{TableName: &table})
-	if _, missing := errors.AsType[*types.ResourceNotFoundException](err); missing {
-		return hub, manifest, fmt.Errorf("there is no deployment %s in %s\nuse the hub's credentials and AWS_REGION, and give the module's name as --table; `make deploy` makes one", table, client.Options().Region)
-	}
-	if err != nil {
-		return hub, manifest, fmt.Errorf("find deployment %s in %s: %w", table, client.Options().Region, err)
-	}
-	hub, ok := deployment.OfTable(aws.ToString(described.Table.TableArn))
-	if !ok {
-		return hub, manifest, fmt.Errorf("table %s has no ARN", table)
 	}
 	body, _, err := a.files().Open(ctx, hub.ManifestLocation())
 	if err != nil {
@@ -35,4 +24,24 @@ func (a *app) findDeployment(ctx context.Context, table string) (hub deployment.
 	}
 	manifest, err = deployment.ReadManifest(body)
 	return hub, manifest, errors.Join(err, body.Close())
+}
+
+// deploymentOf gives the deployment that a table belongs to, from its ARN.
+func (a *app) deploymentOf(ctx context.Context, table string) (hub deployment.Deployment, err error) {
+	client, err := a.dynamoDB()
+	if err != nil {
+		return hub, err
+	}
+	described, err := client.DescribeTable(ctx, &dynamodb.DescribeTableInput{TableName: &table})
+	if _, missing := errors.AsType[*types.ResourceNotFoundException](err); missing {
+		return hub, fmt.Errorf("there is no deployment %s in %s\nuse the hub's credentials and AWS_REGION, and give the module's name as --table; `make deploy` makes one", table, client.Options().Region)
+	}
+	if err != nil {
+		return hub, fmt.Errorf("find deployment %s in %s: %w", table, client.Options().Region, err)
+	}
+	hub, ok := deployment.OfTable(aws.ToString(described.Table.TableArn))
+	if !ok {
+		return hub, fmt.Errorf("table %s has no ARN", table)
+	}
+	return hub, nil
 }

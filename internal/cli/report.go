@@ -35,7 +35,7 @@ names resources and people, so only you may read it until you share it.`,
 	return command
 }
 
-func (a *app) report(ctx context.Context, store storeFlags, out string) error {
+func (a *app) report(ctx context.Context, store storeFlags, out string) (err error) {
 	if err := checkReplaceable(out, ".html", ".htm"); err != nil {
 		return err
 	}
@@ -43,16 +43,17 @@ func (a *app) report(ctx context.Context, store storeFlags, out string) error {
 	if err != nil {
 		return err
 	}
-	var page []byte
-	err = a.withService(ctx, a.openLedger, store, cfg, func(service usecase.Service) error {
-		// The ledger alone makes a report, so states that are out of reach cost only the modules' sources.
-		states, err := a.loader().Find(ctx, cfg, nil)
-		if err != nil {
-			a.log.note("the report leaves out where modules come from: " + err.Error())
-		}
-		page, err = reporting.Page(ctx, service, a.loader(), states)
+	l, closeLedger, err := a.openLedger(ctx, store)
+	if err != nil {
 		return err
-	})
+	}
+	defer finish(&err, closeLedger)
+	// The ledger alone makes a report, so states that are out of reach cost only the modules' sources.
+	states, err := a.loader().Find(ctx, cfg, nil)
+	if err != nil {
+		a.log.note("the report leaves out where modules come from: " + err.Error())
+	}
+	page, err := reporting.Page(ctx, usecase.Service{Ledger: l, Config: cfg, Now: a.env.Now}, a.loader(), states)
 	if err != nil {
 		return err
 	}

@@ -108,14 +108,22 @@ type opener func(context.Context, storeFlags) (*ledger.Ledger, func() error, err
 // inMemory is the --db of a ledger that lasts for one command.
 const inMemory = ":memory:"
 
-// withService runs work on a ledger, under a configuration, and then closes the ledger.
+// withService runs work that may judge changes, and then closes the ledger. On a table, changes to
+// the deployment of that name are judged as its own functions would judge them.
 func (a *app) withService(ctx context.Context, open opener, s storeFlags, cfg *config.Config, work func(usecase.Service) error) (err error) {
 	l, closeLedger, err := open(ctx, s)
 	if err != nil {
 		return err
 	}
 	defer finish(&err, closeLedger)
-	return work(usecase.Service{Ledger: l, Config: cfg, Now: a.env.Now})
+	service := usecase.Service{Ledger: l, Config: cfg, Now: a.env.Now}
+	if s.table != "" {
+		service.Self, err = a.deploymentOf(ctx, s.table)
+		if err != nil {
+			a.log.warn("changes to driftledger's own deployment will not be made critical; allow dynamodb:DescribeTable: " + err.Error())
+		}
+	}
+	return work(service)
 }
 
 // checkState refuses a --state filter that the ledger has never indexed: a gate must not pass on a typo.

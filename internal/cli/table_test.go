@@ -1,0 +1,59 @@
+package cli_test
+
+import (
+	"context"
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/service/dynamodb"
+	"github.com/tidwall/gjson"
+
+	"github.com/driftledger/driftledger/internal/cli"
+	"github.com/driftledger/driftledger/internal/deployment"
+	"github.com/driftledger/driftledger/internal/testkit/standin"
+	"github.com/driftledger/driftledger/internal/testkit/storetest"
+)
+
+// onCloud runs a command that must succeed against a stand-in AWS.
+func onCloud(t *testing.T, cloud *standin.Cloud, stdin string, args ...string) (stdout, stderr string) {
+	t.Helper()
+	var out, log strings.Builder
+	env := plainEnv(&out, &log)
+	env.Stdin = strings.NewReader(stdin)
+	env.AWS = func(context.Context) (aws.Config, error) { return cloud.Config(), nil }
+	if status := cli.Run(t.Context(), args, env); status != 0 {
+		t.Fatalf("%v: status %d: %s", args, status, &log)
+	}
+	return out.String(), log.String()
+}
+
+func TestScanOfATableGuardsItsDeployment(t *testing.T) {
+	t.Chdir(t.TempDir())
+	cloud := standin.AWS(t)
+	table := storetest.Table(t, cloud)
+	described, err := dynamodb.NewFromConfig(cloud.Config()).DescribeTable(t.Context(), &dynamodb.DescribeTableInput{TableName: &table})
+	if err != nil {
+		t.Fatal(err)
+	}
+	self, _ := deployment.OfTable(*described.Table.TableArn)
+	disable := func(rule string) string {
+		return fmt.Sprintf(`{"eventID": %[1]q, "eventTime": "2026-03-02T09:00:00Z", "eventSource": "events.amazonaws.com", "eventName": "DisableRule",
+			"awsRegion": "eu-west-1", "recipientAccountId": %[2]q, "readOnly": false, "requestParameters": {"name": %[1]q},
+			"userIdentity": {"type": "IAMUser", "accountId": %[2]q, "arn": "arn:aws:iam::%[2]s:user/dana"}}`, rule, self.Account)
+	}
+	own := self.NameOf(deployment.Ingest)
+	onCloud(t, cloud, disable(own)+disable("nightly"), "scan", "--table", table, "-")
+	for rule, want := range map[string]bool{own: true, "nightly": false} {
+		line, _ := onCloud(t, cloud, "", "changes", "--table", table, "--resource", rule, "--format", "jsonl")
+		if severity := gjson.Get(line, "severity").Str; severity == "" || (severity == "critical") != want {
+			t.Errorf("disabling %s has the severity %q", rule, severity)
+		}
+	}
+
+	refusing := cloud.Through(t, standin.On(standin.Refuse("AccessDeniedException"), "DescribeTable"))
+	if _, stderr := onCloud(t, refusing, disable(own), "scan", "--table", table, "-"); !strings.Contains(stderr, "allow dynamodb:DescribeTable") {
+		t.Errorf("a scan without the guard did not say so: %s", stderr)
+	}
+}
