@@ -10,14 +10,13 @@ import (
 	"time"
 
 	"github.com/driftledger/driftledger/internal/app"
+	"github.com/driftledger/driftledger/internal/app/snapshot"
 	"github.com/driftledger/driftledger/internal/change/ownership"
 	"github.com/driftledger/driftledger/internal/change/tenure"
 	"github.com/driftledger/driftledger/internal/cloudtrail"
 	"github.com/driftledger/driftledger/internal/config"
-	"github.com/driftledger/driftledger/internal/coverage"
 	"github.com/driftledger/driftledger/internal/coverage/inventory"
 	"github.com/driftledger/driftledger/internal/finding"
-	"github.com/driftledger/driftledger/internal/ingest"
 	"github.com/driftledger/driftledger/internal/ledger"
 	"github.com/driftledger/driftledger/internal/store"
 )
@@ -37,19 +36,19 @@ func End() time.Time { return monday(earlierWeeks + 1).Add(-time.Hour) }
 func Play(ctx context.Context, store store.Store, estate Estate) (*ledger.Ledger, error) {
 	p := &player{estate: estate}
 	now := func() time.Time { return p.clock }
-	p.in = app.Service{Ledger: ledger.New(store, now), Config: estate.Config, Now: now}.Ingester()
+	p.service = app.Service{Ledger: ledger.New(store, now), Config: estate.Config, Now: now}
 	for n := range earlierWeeks + 1 {
 		if err := p.week(ctx, n); err != nil {
 			return nil, fmt.Errorf("play the sample week of %s: %w", monday(n).Format(time.DateOnly), err)
 		}
 	}
-	return p.in.Ledger, nil
+	return p.service.Ledger, nil
 }
 
 type player struct {
-	estate Estate
-	in     *ingest.Ingester
-	clock  time.Time
+	estate  Estate
+	service app.Service
+	clock   time.Time
 }
 
 func (p *player) week(ctx context.Context, n int) error {
@@ -60,7 +59,7 @@ func (p *player) week(ctx context.Context, n int) error {
 			version.Claims = slices.DeleteFunc(slices.Clone(version.Claims), func(c ownership.Claim) bool { return !managedIn(n, c.Address) })
 		}
 		p.clock = version.Time
-		if _, err := p.in.Index(ctx, version); err != nil {
+		if _, err := p.service.IndexState(ctx, version); err != nil {
 			return err
 		}
 	}
@@ -71,7 +70,7 @@ func (p *player) week(ctx context.Context, n int) error {
 	slices.SortStableFunc(records, func(a, b *cloudtrail.Record) int { return a.Time.Compare(b.Time) })
 	for i, record := range records {
 		p.clock = record.Time.Add(5 * time.Second)
-		if _, err := p.in.Record(ctx, records[i:i+1]); err != nil {
+		if _, err := p.service.Ingester().Record(ctx, records[i:i+1]); err != nil {
 			return err
 		}
 	}
@@ -81,21 +80,18 @@ func (p *player) week(ctx context.Context, n int) error {
 		}
 	}
 	p.clock = monday(n + 1).Add(-time.Hour)
-	if _, err := p.in.Resume(ctx); err != nil {
+	if _, err := p.service.Ingester().Resume(ctx); err != nil {
 		return err
 	}
-	measured, err := coverage.Measure(ctx, p.in.Ledger, p.estate.Config, listedIn(n, p.estate.Inventory), p.clock)
-	if err != nil {
-		return err
-	}
-	return coverage.Save(ctx, p.in.Ledger, measured.Snapshot)
+	_, err := snapshot.Take(ctx, p.service, listedIn(n, p.estate.Inventory))
+	return err
 }
 
 // except has an exception asked for, and approved, on the orders table.
 func (p *player) except(ctx context.Context) error {
 	const approver = "noor@example.com"
 	var id string
-	for f, err := range p.in.Ledger.Findings(ctx, ledger.FindingFilter{Statuses: []finding.Status{finding.Open}}) {
+	for f, err := range p.service.Ledger.Findings(ctx, ledger.FindingFilter{Statuses: []finding.Status{finding.Open}}) {
 		if err != nil {
 			return err
 		}
@@ -112,7 +108,7 @@ func (p *player) except(ctx context.Context) error {
 	} {
 		p.clock = p.clock.Add(40 * time.Minute)
 		d.Via = "cli"
-		if _, _, err := p.in.Ledger.Decide(ctx, id, d, func(_, person string) bool { return person == approver }); err != nil {
+		if _, _, err := p.service.Ledger.Decide(ctx, id, d, func(_, person string) bool { return person == approver }); err != nil {
 			return err
 		}
 	}

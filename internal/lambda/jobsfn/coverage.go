@@ -4,7 +4,7 @@ import (
 	"context"
 
 	"github.com/driftledger/driftledger/internal/adapter/aws/estate"
-	"github.com/driftledger/driftledger/internal/coverage"
+	"github.com/driftledger/driftledger/internal/app/snapshot"
 	"github.com/driftledger/driftledger/internal/lambda"
 )
 
@@ -15,7 +15,7 @@ func coverageJob(rt *lambda.Runtime) job {
 		if err != nil {
 			return err
 		}
-		cfg, err := rt.Config.Get(stop)
+		service, err := rt.Service(stop)
 		if err != nil {
 			return err
 		}
@@ -23,11 +23,14 @@ func coverageJob(rt *lambda.Runtime) job {
 		if err != nil {
 			return err
 		}
-		result, err := coverage.Measure(ctx, rt.Ledger, cfg, listed, rt.Now())
+		result, err := snapshot.Take(ctx, service, listed)
 		if err != nil {
 			return err
 		}
 		rt.Log.InfoContext(ctx, "measured coverage", "managed", result.Total.Managed, "unmanaged", result.Total.Unmanaged, "partial", result.Partial)
-		return coverage.Save(ctx, rt.Ledger, result.Snapshot)
+		if result.Partial != "" {
+			rt.Log.WarnContext(ctx, "the inventory is partial, so no snapshot is stored", "reason", result.Partial)
+		}
+		return nil
 	}
 }

@@ -42,3 +42,30 @@ func TestCoverageKeepsOneSnapshotADayAndNoneOfAFailedListing(t *testing.T) {
 		t.Errorf("want one snapshot of one unmanaged resource: %+v", snapshots)
 	}
 }
+
+func TestAPartialOrEmptyInventoryLeavesTheDaysSnapshot(t *testing.T) {
+	d := lambdaenv.New(t, standin.AWS(t))
+	d.Skip(time.Until(time.Now().Truncate(24 * time.Hour).Add(27 * time.Hour)))
+	const bucket = `"arn:aws:s3:::by-hand"`
+	for _, listing := range []struct{ source, reply string }{
+		{"tagging", `{"ResourceTagMappingList": [{"ResourceARN": ` + bucket + `}, {"ResourceARN": "arn:aws:s3:::another"}]}`},
+		{"tagging", `{"ResourceTagMappingList": []}`},
+		{"resource-explorer", `{"Indexes": [], "Resources": [{"Arn": ` + bucket + `}]}`}, // no aggregator index
+	} {
+		d.Settings["DRIFTLEDGER_INVENTORY"] = listing.source
+		cloud := d.Cloud.Through(t, func(call standin.Call, send standin.Send) standin.Reply {
+			if call.Operation == "GetResources" || strings.HasPrefix(call.Request.URL.Path, "/List") {
+				return standin.JSON(http.StatusOK, jsontext.Value(listing.reply))
+			}
+			return send(call)
+		})
+		_, err := lambdaenv.Start(d, cloud, jobsfn.New)(t.Context(), jobsfn.Event{Job: "coverage"})
+		must(t, err)
+	}
+	rt := lambdaenv.Start(d, d.Cloud, func(rt *lambda.Runtime) (*lambda.Runtime, error) { return rt, nil })
+	snapshots, err := coverage.Snapshots(t.Context(), rt.Ledger, time.Now())
+	must(t, err)
+	if len(snapshots) != 1 || snapshots[0].Total.Unmanaged != 2 {
+		t.Errorf("want the whole snapshot, of two unmanaged resources: %+v", snapshots)
+	}
+}
