@@ -3,7 +3,9 @@ package cli_test
 import (
 	"context"
 	"fmt"
+	"os"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
@@ -14,6 +16,7 @@ import (
 	"github.com/driftledger/driftledger/internal/deployment"
 	"github.com/driftledger/driftledger/internal/testkit/standin"
 	"github.com/driftledger/driftledger/internal/testkit/storetest"
+	"github.com/driftledger/driftledger/internal/testkit/story"
 )
 
 // onCloud runs a command that must succeed against a stand-in AWS.
@@ -55,5 +58,26 @@ func TestScanOfATableGuardsItsDeployment(t *testing.T) {
 	refusing := cloud.Through(t, standin.On(standin.Refuse("AccessDeniedException"), "DescribeTable"))
 	if _, stderr := onCloud(t, refusing, disable(own), "scan", "--table", table, "-"); !strings.Contains(stderr, "allow dynamodb:DescribeTable") {
 		t.Errorf("a scan without the guard did not say so: %s", stderr)
+	}
+}
+
+func TestScanOfATableWaitsForAnotherWriterOfAState(t *testing.T) {
+	t.Chdir(t.TempDir())
+	if err := os.WriteFile("network.tfstate", []byte(story.StateFile(1, story.Group("web", "sg-00000001"))), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	cloud := standin.AWS(t)
+	table := storetest.Table(t, cloud)
+	var refused atomic.Bool
+	contended := cloud.Through(t, func(call standin.Call, send standin.Send) standin.Reply {
+		takesLease := call.Operation == "PutItem" && strings.Contains(string(call.Body), "hold")
+		if takesLease && !refused.Swap(true) {
+			return standin.Refuse("ConditionalCheckFailedException")(call, send)
+		}
+		return send(call)
+	})
+	stdout, _ := onCloud(t, contended, "", "scan", "--table", table, "--state", "network.tfstate")
+	if !refused.Load() || !strings.Contains(stdout, "1 resource in 1 state") {
+		t.Errorf("refused: %t; output: %s", refused.Load(), stdout)
 	}
 }

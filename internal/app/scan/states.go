@@ -64,7 +64,7 @@ func (s Scanner) indexRun(ctx context.Context, service app.Service, run iter.Seq
 		if err := s.warnOfAnotherLineage(ctx, service.Ledger, version); err != nil {
 			return err
 		}
-		tally, err := service.Ingester().Index(ctx, version)
+		tally, err := service.IndexState(ctx, version)
 		if err != nil {
 			return err
 		}
