@@ -47,15 +47,17 @@ func play(t *testing.T) *ledger.Ledger {
 	}
 	listed, err := os.Open(events.InventoryFile)
 	check(t, err)
-	estate.Inventory, err = inventory.Read(listed)
+	var pages inventory.Builder
+	err = pages.Read(listed)
+	estate.Inventory = pages.Inventory()
 	check(t, err)
 	check(t, listed.Close())
 	store, err := sqlite.Open(t.Context(), ":memory:")
 	check(t, err)
 	t.Cleanup(func() { check(t, store.Close()) })
-	book, err := history.Play(t.Context(), store, estate)
+	l, err := history.Play(t.Context(), store, estate)
 	check(t, err)
-	return book
+	return l
 }
 
 func TestEveryLapseIsRepairedButTheException(t *testing.T) {

@@ -1,9 +1,7 @@
 package cli
 
 import (
-	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"strings"
 
@@ -56,17 +54,12 @@ interruption, the same command goes on from where it stopped.`,
 	return command
 }
 
-// scope checks the options against the deployment's trail, outside which the function reads nothing.
 func (o backfillOptions) scope(deployed string) (backfill.Scope, error) {
-	if deployed == "" {
-		return backfill.Scope{}, errors.New("the deployment has no trail, so its function can read no file\ngive the module your trail, or run `driftledger scan --table` on the files")
+	trail, err := backfill.Folder(deployed, o.trail)
+	if err != nil {
+		return backfill.Scope{}, err
 	}
-	folder := func(location string) string { return strings.TrimRight(location, "/") + "/" }
-	trail := folder(cmp.Or(o.trail, deployed))
-	if !strings.HasPrefix(trail, folder(deployed)) {
-		return backfill.Scope{}, fmt.Errorf("the function reads only files under %s\nfor %s, run `driftledger scan --table`", deployed, o.trail)
-	}
-	_, _, err := period(o.since, o.until)
+	_, _, err = period(o.since, o.until)
 	return backfill.Scope{
 		Trail: trail, Since: o.since.start, Until: o.until.last(),
 		Account: o.account, Region: strings.ToLower(strings.TrimSpace(o.region)),

@@ -4,13 +4,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"maps"
 	"os"
 	"slices"
 	"strings"
 
+	usecase "github.com/driftledger/driftledger/internal/app"
 	"github.com/driftledger/driftledger/internal/config"
 )
 
@@ -40,17 +40,12 @@ func (a *app) configName() string {
 	return name
 }
 
-func (a *app) readConfig(ctx context.Context, name string) (_ *config.File, err error) {
-	file, _, err := a.files().Open(ctx, name)
+func (a *app) readConfig(ctx context.Context, name string) (*config.File, error) {
+	text, _, err := usecase.ConfigText(ctx, a.files(), name)
 	if err != nil {
 		return nil, fmt.Errorf("read the configuration: %w", err)
 	}
-	defer finish(&err, file.Close)
-	data, err := io.ReadAll(io.LimitReader(file, config.MaxSize+1))
-	if err != nil {
-		return nil, fmt.Errorf("read the configuration: %w", err)
-	}
-	return config.ParseFile(name, data)
+	return config.ParseFile(name, text)
 }
 
 // adviseOn says what more configuration would add to the verdicts.

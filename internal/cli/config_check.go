@@ -13,12 +13,7 @@ import (
 )
 
 func (a *app) configCommand() *cobra.Command {
-	command := &cobra.Command{
-		Use:   "config",
-		Short: "Check the configuration, or print its schema",
-		Args:  cobra.NoArgs,
-		RunE:  func(command *cobra.Command, _ []string) error { return command.Help() },
-	}
+	command := commandGroup("config", "Check the configuration, or print its schema")
 	var strict bool
 	check := &cobra.Command{
 		Use:   "check [INPUT...]",

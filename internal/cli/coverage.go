@@ -26,7 +26,7 @@ type coverageOptions struct {
 }
 
 func (a *app) coverageCommand() *cobra.Command {
-	o := coverageOptions{format: "text"}
+	var o coverageOptions
 	command := &cobra.Command{
 		Use:   "coverage",
 		Short: "Measure how much of the live estate Terraform manages",
@@ -54,7 +54,7 @@ exclusions, and stores the day's snapshot unless the inventory is partial.`,
 	a.storeFlags(command, &o.store)
 	stateFlag(command, &o.states)
 	a.inventoryFlags(command, &o.inventories, &o.live)
-	choiceFlag(command, &o.format, "format", "write `FORMAT`", "text", "json")
+	reportFormatFlag(command, &o.format)
 	command.Flags().BoolVar(&o.all, "all", false, "print every row, not the first ten of each list")
 	return command
 }

@@ -25,7 +25,7 @@ type doctorFlags struct {
 }
 
 func (a *app) doctorCommand() *cobra.Command {
-	flags := doctorFlags{format: "text"}
+	var flags doctorFlags
 	command := &cobra.Command{
 		Use:   "doctor --table NAME",
 		Short: "Check a deployment, and name the fix for each fault",
@@ -42,7 +42,7 @@ is listed as unchecked. Nothing is changed, or posted without --test-alert.`,
 	}
 	a.textFlag(command, &flags.table, "table", "the deployment's `NAME`, which its table has too", nil)
 	must(command.MarkFlagRequired("table"))
-	choiceFlag(command, &flags.format, "format", "write `FORMAT`", "text", "json")
+	reportFormatFlag(command, &flags.format)
 	command.Flags().BoolVar(&flags.testAlert, "test-alert", false, "post a test message in each owner's channel")
 	command.Flags().BoolVar(&flags.strict, "strict", false, "exit with 1 on warnings and unchecked results too")
 	command.Flags().DurationVar(&flags.timeout, "timeout", time.Minute, "give the checks this `DURATION`")

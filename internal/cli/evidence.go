@@ -24,13 +24,7 @@ const (
 )
 
 func (a *app) evidenceCommand() *cobra.Command {
-	command := &cobra.Command{
-		Use:   "evidence",
-		Short: "Seal the ledger, and prove to an auditor what it holds",
-		Args:  cobra.NoArgs,
-		RunE:  func(command *cobra.Command, _ []string) error { return command.Help() },
-	}
-	command.AddCommand(
+	return commandGroup("evidence", "Seal the ledger, and prove to an auditor what it holds",
 		a.evidenceAuditCommand(),
 		a.evidenceExportCommand(),
 		a.evidenceKeygenCommand(),
@@ -38,7 +32,6 @@ func (a *app) evidenceCommand() *cobra.Command {
 		a.evidenceSealCommand(),
 		a.evidenceVerifyCommand(),
 	)
-	return command
 }
 
 func (a *app) evidenceKeygenCommand() *cobra.Command {

@@ -7,12 +7,7 @@ import (
 )
 
 func (a *app) findingCommand() *cobra.Command {
-	command := &cobra.Command{
-		Use:   "finding",
-		Short: "Acknowledge, take, close or review a finding",
-		Args:  cobra.NoArgs,
-		RunE:  func(command *cobra.Command, _ []string) error { return command.Help() },
-	}
+	command := commandGroup("finding", "Acknowledge, take, close or review a finding")
 	add := func(verb finding.Verb, sub *cobra.Command) *cobra.Command {
 		command.AddCommand(a.decisionCommand(&deciding{Decision: finding.Decision{Verb: verb}}, sub))
 		return sub

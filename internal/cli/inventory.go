@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/driftledger/driftledger/internal/adapter/aws/estate"
+	"github.com/driftledger/driftledger/internal/app/snapshot"
 	"github.com/driftledger/driftledger/internal/coverage/inventory"
 )
 
@@ -18,7 +19,6 @@ func (a *app) inventoryFlags(command *cobra.Command, files *[]string, source *st
 }
 
 // readInventory asks the live source, or reads files, folders and s3:// prefixes as pages of one inventory.
-// One bad file fails it, as figures drawn from the rest would mislead.
 func (a *app) readInventory(ctx context.Context, files []string, source string) (*inventory.Inventory, error) {
 	if (len(files) == 0) == (source == "") {
 		return nil, errors.New("give either --inventory FILE or --live SOURCE, such as --live resource-explorer")
@@ -33,21 +33,5 @@ func (a *app) readInventory(ctx context.Context, files []string, source string) 
 		}
 		return estate.List(ctx, cfg, source)
 	}
-	var pages inventory.Builder
-	for _, path := range files {
-		found, err := a.files().Walk(ctx, path)
-		if err != nil {
-			return nil, err
-		}
-		for _, file := range found {
-			in, _, err := a.files().Open(ctx, file.Name)
-			if err != nil {
-				return nil, err
-			}
-			if err := errors.Join(pages.Read(in), in.Close()); err != nil {
-				return nil, fmt.Errorf("read inventory %s: %w", file.Name, err)
-			}
-		}
-	}
-	return pages.Inventory(), nil
+	return snapshot.ReadInventory(ctx, a.files(), files)
 }

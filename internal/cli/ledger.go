@@ -10,15 +10,7 @@ import (
 )
 
 func (a *app) ledgerCommand() *cobra.Command {
-	command := &cobra.Command{
-		Use:   "ledger",
-		Short: "Manage the ledger's store",
-		// Without these, cobra answers a misspelt subcommand with help and status 0.
-		Args: cobra.NoArgs,
-		RunE: func(command *cobra.Command, _ []string) error { return command.Help() },
-	}
-	command.AddCommand(a.ledgerCreateCommand(), a.ledgerExportCommand(), a.ledgerImportCommand())
-	return command
+	return commandGroup("ledger", "Manage the ledger's store", a.ledgerCreateCommand(), a.ledgerExportCommand(), a.ledgerImportCommand())
 }
 
 func (a *app) ledgerCreateCommand() *cobra.Command {

@@ -97,3 +97,16 @@ func must(err error) {
 		panic(err)
 	}
 }
+
+// commandGroup is a command that only holds others.
+func commandGroup(name, short string, commands ...*cobra.Command) *cobra.Command {
+	group := &cobra.Command{
+		Use:   name,
+		Short: short,
+		// Without these, cobra answers a misspelt subcommand with help and status 0.
+		Args: cobra.NoArgs,
+		RunE: func(command *cobra.Command, _ []string) error { return command.Help() },
+	}
+	group.AddCommand(commands...)
+	return group
+}

@@ -94,11 +94,12 @@ func (a *app) scan(ctx context.Context, o scanOptions, paths []string) error {
 				return err
 			}
 		}
-		return a.scanInto(ctx, service, found, client, o)
+		return a.scanAndTell(ctx, service, found, client, o)
 	})
 }
 
-func (a *app) scanInto(ctx context.Context, service usecase.Service, found scan.Inputs, client *slack.Client, o scanOptions) error {
+// scanAndTell scans, prints the summary, and sends the alerts if asked to.
+func (a *app) scanAndTell(ctx context.Context, service usecase.Service, found scan.Inputs, client *slack.Client, o scanOptions) error {
 	result, err := a.scanner().Scan(ctx, service, found)
 	if err != nil {
 		return err

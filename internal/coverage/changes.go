@@ -33,7 +33,8 @@ func (f *facts) readChanges(ctx context.Context, l *ledger.Ledger, now time.Time
 			return err
 		}
 		f.heard[place{c.Account, c.Region}], f.heard[place{account: c.Account}] = true, true
-		if applied.add(c); !f.older {
+		applied.add(c)
+		if !f.older {
 			f.created.add(c)
 		}
 	}

@@ -13,8 +13,8 @@ func (r *Result) note(d Disagreement) {
 	r.Disagreed[d.Kind]++
 }
 
-// noteRivals notes another state that holds the same resource, not just a setting of it.
-func (r *Result) noteRivals(it *Item, first *holding, holders []*holding) {
+// noteSecondState notes another state that holds the same resource, not just a setting of it.
+func (r *Result) noteSecondState(it *Item, first *holding, holders []*holding) {
 	for _, h := range holders {
 		if h.state != first.state && !h.deposed && (h.named || h.terraformType == first.terraformType) {
 			r.note(Disagreement{TwoStates, it.ARN, it.State, it.Address, "also in " + h.state.Name + " at " + h.address})
@@ -24,7 +24,7 @@ func (r *Result) noteRivals(it *Item, first *holding, holders []*holding) {
 }
 
 func (r *Result) noteStates(held *holdings, inv *inventory.Inventory, now time.Time) {
-	sees := sightOf(inv, r.Resources)
+	sees := wouldList(inv, r.Resources)
 	for _, h := range held.all {
 		if !h.live && sees(h) {
 			r.note(Disagreement{Gone, h.arn, h.state.Name, h.address, "the inventory does not list it"})
@@ -40,9 +40,9 @@ func (r *Result) noteStates(held *holdings, inv *inventory.Inventory, now time.T
 	}
 }
 
-// sightOf gives a test of whether an inventory would list a holding if it were live: it is complete,
+// wouldList gives a test of whether an inventory would list a holding if it were live: it is complete,
 // and lists something of that kind and something in that place.
-func sightOf(inv *inventory.Inventory, items []Item) func(*holding) bool {
+func wouldList(inv *inventory.Inventory, items []Item) func(*holding) bool {
 	type sort struct {
 		service, kind string
 		place

@@ -113,7 +113,7 @@ func (hs *holdings) named(service string, it *Item, name string) []*holding {
 	return slices.DeleteFunc(found, func(h *holding) bool { return !agree(h.region, it.Region) })
 }
 
-// is reports whether a namesake is of the item's kind.
+// is reports whether a holding of the same name is of the item's kind.
 func (h *holding) is(it *Item, name string) bool {
 	switch {
 	case h.service == "ec2" && target.Generated(name):

@@ -57,12 +57,12 @@ func measure(f *facts, cfg *config.Config, inv *inventory.Inventory, now time.Ti
 			if known == nil {
 				known = v.holder.tags
 			}
-			result.noteRivals(it, v.holder, holders)
+			result.noteSecondState(it, v.holder, holders)
 		} else {
 			v = c.classify(it, r)
 		}
 		it.Owner, _ = cfg.OwnerOf(known, it.Account)
-		f.settle(it, v, now)
+		f.applyVerdict(it, v, now)
 		if known != nil && (it.Class == Managed || it.Class == Unmanaged) {
 			tags.add(it, known)
 		}
@@ -78,8 +78,8 @@ func principal(holders []*holding) *holding {
 	return holders[max(0, slices.IndexFunc(holders, func(h *holding) bool { return h.named && !h.deposed }))]
 }
 
-// settle gives an item its verdict, and what the ledger knows of it.
-func (f *facts) settle(it *Item, v verdict, now time.Time) {
+// applyVerdict gives an item its verdict, and what the ledger knows of it.
+func (f *facts) applyVerdict(it *Item, v verdict, now time.Time) {
 	it.Class, it.Reason = v.class, v.reason
 	if h := v.holder; h != nil {
 		it.State, it.Address, it.Owner = h.state.Name, h.address, cmp.Or(h.state.Owner, it.Owner)

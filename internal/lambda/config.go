@@ -5,12 +5,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"log/slog"
 	"time"
 
 	"github.com/driftledger/driftledger/internal/adapter/aws/metrics"
 	"github.com/driftledger/driftledger/internal/adapter/blob"
+	"github.com/driftledger/driftledger/internal/app"
 	"github.com/driftledger/driftledger/internal/config"
 	"github.com/driftledger/driftledger/internal/store"
 )
@@ -67,8 +67,12 @@ func (s *configSource) load(ctx context.Context) (*config.Config, error) {
 // fetch needs no store.
 func (s *configSource) fetch(ctx context.Context) *fetched {
 	var f fetched
-	f.text, f.modified, f.err = s.read(ctx)
-	if f.err == nil && !bytes.Equal(f.text, s.text) {
+	f.text, f.modified, f.err = app.ConfigText(ctx, s.files, s.location)
+	switch {
+	case f.err != nil:
+	case len(bytes.TrimSpace(f.text)) == 0: // more likely a failed upload than a wish to trust no pipeline
+		f.err = fmt.Errorf("%s is empty: write at least version: 1", s.location)
+	case !bytes.Equal(f.text, s.text):
 		f.parsed, f.err = config.Parse(s.location, f.text)
 	}
 	return &f
@@ -104,20 +108,4 @@ func (s *configSource) keep(ctx context.Context, item store.Item) error {
 	}
 	_, err := s.store.Put(ctx, store.Write{Item: item, If: store.IfHigher})
 	return err
-}
-
-func (s *configSource) read(ctx context.Context) ([]byte, time.Time, error) {
-	body, modified, err := s.files.Open(ctx, s.location)
-	if err != nil {
-		return nil, modified, err
-	}
-	text, err := io.ReadAll(io.LimitReader(body, config.MaxSize+1))
-	err = errors.Join(err, body.Close())
-	switch {
-	case err != nil:
-		err = fmt.Errorf("read %s: %w", s.location, err)
-	case len(bytes.TrimSpace(text)) == 0: // more likely a failed upload than a wish to trust no pipeline
-		err = fmt.Errorf("%s is empty: write at least version: 1", s.location)
-	}
-	return text, modified, err
 }

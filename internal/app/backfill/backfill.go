@@ -2,11 +2,14 @@
 package backfill
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
+	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"sync/atomic"
 	"time"
 
@@ -131,4 +134,16 @@ func (b Backfill) queueFolder(ctx context.Context, layout trail.Layout, folder t
 		}
 	}
 	return nil
+}
+
+// Folder gives the folder to list: the one asked for, or else the deployment's trail, outside which the function reads nothing.
+func Folder(deployed, asked string) (string, error) {
+	if deployed == "" {
+		return "", errors.New("the deployment has no trail, so its function can read no file\ngive the module your trail, or run `driftledger scan --table` on the files")
+	}
+	folder := strings.TrimRight(cmp.Or(asked, deployed), "/") + "/"
+	if !strings.HasPrefix(folder, strings.TrimRight(deployed, "/")+"/") {
+		return "", fmt.Errorf("the function reads only files under %s\nfor %s, run `driftledger scan --table`", deployed, asked)
+	}
+	return folder, nil
 }

@@ -4,36 +4,25 @@ import (
 	"bytes"
 	"context"
 	"errors"
-	"io"
 	"io/fs"
 	"strings"
-	"time"
 
 	"github.com/aws/aws-sdk-go-v2/service/s3"
 
+	"github.com/driftledger/driftledger/internal/app"
 	"github.com/driftledger/driftledger/internal/config"
 	"github.com/driftledger/driftledger/internal/deployment"
 )
 
-// Files opens an s3:// location.
-type Files interface {
-	Open(ctx context.Context, location string) (io.ReadCloser, time.Time, error)
-}
-
 // Configuration reads the configuration in the hub's bucket, for the checks that need it. It is nil unless the check passes.
-func Configuration(ctx context.Context, files Files, hub deployment.Deployment) (*config.Config, Check) {
+func Configuration(ctx context.Context, files app.Files, hub deployment.Deployment) (*config.Config, Check) {
 	cfg, results := readConfiguration(ctx, files, hub.Configuration())
 	return cfg, Check{"configuration", func(context.Context) []Result { return results }}
 }
 
-func readConfiguration(ctx context.Context, files Files, location string) (*config.Config, []Result) {
+func readConfiguration(ctx context.Context, files app.Files, location string) (*config.Config, []Result) {
 	const fix = "Correct the file until `driftledger config check` passes, and apply the module. Till then the functions keep the last good one, if there was one."
-	var text []byte
-	body, _, err := files.Open(ctx, location)
-	if err == nil {
-		text, err = io.ReadAll(io.LimitReader(body, config.MaxSize+1))
-		err = errors.Join(err, body.Close())
-	}
+	text, _, err := app.ConfigText(ctx, files, location)
 	switch {
 	case errors.Is(err, fs.ErrNotExist), hasCode(err, "NoSuchKey"):
 		return nil, fault(reapply, "%s is missing.", location)

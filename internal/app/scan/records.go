@@ -96,7 +96,7 @@ func (s Scanner) readRuns(ctx context.Context, found Inputs, skip cloudtrail.Ski
 	defer done()
 
 	var sawCSV bool
-	account := func(batch trail.Chunk) {
+	note := func(batch trail.Chunk) {
 		for _, problem := range batch.Problems {
 			s.Fail(problem)
 		}
@@ -117,12 +117,12 @@ func (s Scanner) readRuns(ctx context.Context, found Inputs, skip cloudtrail.Ski
 				return result, ctx.Err()
 			}
 			if len(batch.Records) == 0 {
-				account(batch)
+				note(batch)
 				continue
 			}
 			err := take(func(yield func([]*cloudtrail.Record) bool) {
 				for batch := range runFrom(batch, batches) {
-					account(batch)
+					note(batch)
 					if !yield(batch.Records) {
 						return
 					}

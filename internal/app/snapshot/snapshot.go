@@ -3,7 +3,10 @@ package snapshot
 
 import (
 	"context"
+	"errors"
+	"fmt"
 
+	"github.com/driftledger/driftledger/internal/adapter/blob"
 	"github.com/driftledger/driftledger/internal/app"
 	"github.com/driftledger/driftledger/internal/coverage"
 	"github.com/driftledger/driftledger/internal/coverage/inventory"
@@ -17,4 +20,26 @@ func Take(ctx context.Context, service app.Service, inv *inventory.Inventory) (*
 		return result, err
 	}
 	return result, coverage.Save(ctx, service.Ledger, result.Snapshot)
+}
+
+// ReadInventory reads files, folders and s3:// prefixes as the pages of one inventory.
+// One bad file fails it, as figures drawn from the rest would mislead.
+func ReadInventory(ctx context.Context, files blob.Finder, paths []string) (*inventory.Inventory, error) {
+	var pages inventory.Builder
+	for _, path := range paths {
+		found, err := files.Walk(ctx, path)
+		if err != nil {
+			return nil, err
+		}
+		for _, file := range found {
+			in, _, err := files.Open(ctx, file.Name)
+			if err != nil {
+				return nil, err
+			}
+			if err := errors.Join(pages.Read(in), in.Close()); err != nil {
+				return nil, fmt.Errorf("read inventory %s: %w", file.Name, err)
+			}
+		}
+	}
+	return pages.Inventory(), nil
 }

@@ -110,10 +110,12 @@ func TestTheLastTenMinutesWaitForTheNextSweep(t *testing.T) {
 	b.deliver(1, -day, -day)
 	b.sweep(t.Context(), 0)
 	settled, recent := b.deliver(1, 0, 50*time.Minute-time.Second), b.deliver(1, 0, 50*time.Minute)
-	if b.sweep(t.Context(), time.Hour); !maps.Equal(b.queued, map[string]int{settled: 1}) {
+	b.sweep(t.Context(), time.Hour)
+	if !maps.Equal(b.queued, map[string]int{settled: 1}) {
 		t.Errorf("at first queued %v", b.queued)
 	}
-	if b.sweep(t.Context(), 75*time.Minute); !maps.Equal(b.queued, map[string]int{settled: 1, recent: 1}) {
+	b.sweep(t.Context(), 75*time.Minute)
+	if !maps.Equal(b.queued, map[string]int{settled: 1, recent: 1}) {
 		t.Errorf("then queued %v", b.queued)
 	}
 }
@@ -125,7 +127,8 @@ func TestAFileIsFoundTwelveHoursAfterItsDay(t *testing.T) {
 	const late = 12*time.Hour - time.Second
 	b.sweep(t.Context(), late+10*time.Minute)
 	file := b.deliver(1, -day, late)
-	if b.sweep(t.Context(), 13*time.Hour); !maps.Equal(b.queued, map[string]int{file: 1}) {
+	b.sweep(t.Context(), 13*time.Hour)
+	if !maps.Equal(b.queued, map[string]int{file: 1}) {
 		t.Errorf("queued %v", b.queued)
 	}
 }
@@ -170,7 +173,8 @@ func TestSweepsThatRunOutOfTimeQueueEveryFileOnce(t *testing.T) {
 		b.onSend = cancel
 		at := time.Duration(run) * time.Hour
 		result := b.sweep(stop, at)
-		if cancel(); result.Files == 0 || result.Left == 0 || run == 1 && result.Lag != at {
+		cancel()
+		if result.Files == 0 || result.Left == 0 || run == 1 && result.Lag != at {
 			t.Fatalf("sweep %d: got %+v", run, result)
 		}
 	}

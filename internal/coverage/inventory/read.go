@@ -22,17 +22,8 @@ const (
 const advice = "save the JSON output of `aws resource-explorer-2 list-resources`, " +
 	"`aws configservice select-resource-config` or `aws resourcegroupstaggingapi get-resources`"
 
-// Read reads a saved reply of Resource Explorer, AWS Config, the tagging API or Resource Groups,
-// or several one after another.
-func Read(in io.Reader) (*Inventory, error) {
-	var b Builder
-	if err := b.Read(in); err != nil {
-		return nil, err
-	}
-	return b.Inventory(), nil
-}
-
-// Read adds the replies in in, as the pages that follow those already added.
+// Read adds one or more saved replies of Resource Explorer, AWS Config, the tagging API or Resource
+// Groups, as the pages that follow those already added.
 func (b *Builder) Read(in io.Reader) error {
 	text := &bounded{in: transform.NewReader(in, unicode.BOMOverride(transform.Nop))}
 	dec := jsontext.NewDecoder(text, jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
@@ -78,7 +69,8 @@ func (b *Builder) readReply(dec *jsontext.Decoder) error {
 			return errors.New("a Cloud Control reply lists one type, with no ARN, account or region: " + advice)
 		}
 		if shape, ok := lists[key]; ok && dec.PeekKind() == '[' {
-			if source, err = b.readList(dec, name, shape); err != nil {
+			source, err = b.readList(dec, name, shape)
+			if err != nil {
 				return err
 			}
 			continue
@@ -116,7 +108,8 @@ func (b *Builder) readList(dec *jsontext.Decoder, name string, source Source) (S
 			return "", err
 		}
 		var e entry
-		if e, source, err = parseItem(string(value), source); err != nil {
+		e, source, err = parseItem(string(value), source)
+		if err != nil {
 			return "", fmt.Errorf("%s[%d]: %w", name, i, err)
 		}
 		b.add(e)

@@ -53,7 +53,7 @@ func TestRead(t *testing.T) {
 			inventory.Config, resource{ID: "b", Type: "T", Default: true, Related: []string{"i-1"}}, false},
 	} {
 		t.Run(name, func(t *testing.T) {
-			got, err := inventory.Read(strings.NewReader(c.in))
+			got, err := read(c.in)
 			if err != nil {
 				t.Fatal(err)
 			}
@@ -80,8 +80,16 @@ func TestReadRefuses(t *testing.T) {
 		"128 levels":              `{"Resources":[` + strings.Repeat("[", 200) + strings.Repeat("]", 200) + `]}`,
 		"16 MiB":                  `{"Resources":["` + strings.Repeat("a", inventory.MaxItemSize+9) + `"]}`,
 	} {
-		if _, err := inventory.Read(strings.NewReader(in)); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := read(in); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
 	}
+}
+
+func read(text string) (*inventory.Inventory, error) {
+	var pages inventory.Builder
+	if err := pages.Read(strings.NewReader(text)); err != nil {
+		return nil, err
+	}
+	return pages.Inventory(), nil
 }

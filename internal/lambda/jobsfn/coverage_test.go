@@ -31,7 +31,8 @@ func TestCoverageKeepsOneSnapshotADayAndNoneOfAFailedListing(t *testing.T) {
 	d.Settings["DRIFTLEDGER_INVENTORY"] = "tagging"
 	must(t, run(oneBucket))
 	must(t, run(oneBucket))
-	if d.Skip(24 * time.Hour); run(standin.Refuse("AccessDeniedException")) == nil {
+	d.Skip(24 * time.Hour)
+	if run(standin.Refuse("AccessDeniedException")) == nil {
 		t.Error("the job hid a refusal")
 	}
 

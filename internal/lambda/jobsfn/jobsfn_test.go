@@ -56,7 +56,8 @@ func TestAnUnknownJobFails(t *testing.T) {
 func TestAlertsAreSentOnce(t *testing.T) {
 	d := lambdaenv.New(t, standin.AWS(t))
 	d.Deliver(lambdaenv.Start(d, d.Cloud, ingestfn.New), d.Sample("console-opens-port"))
-	if fire(t, d, "alerts", 0); len(d.Slack.Messages()) != 1 {
+	fire(t, d, "alerts", 0)
+	if len(d.Slack.Messages()) != 1 {
 		t.Errorf("got %d messages", len(d.Slack.Messages()))
 	}
 }

@@ -40,7 +40,8 @@ func TestTheReportIsWrittenOnceAWeekAndLinkedOnlyIfItWas(t *testing.T) {
 		sinceDue time.Duration
 		puts     int64
 	}{{-7 * time.Hour, 0}, {-150 * time.Minute, 1}, {-90 * time.Minute, 1}} {
-		if must(t, run(counting, "report", week, step.sinceDue)); puts.Load() != step.puts {
+		must(t, run(counting, "report", week, step.sinceDue))
+		if puts.Load() != step.puts {
 			t.Fatalf("at %v, %d pages were written, want %d", step.sinceDue, puts.Load(), step.puts)
 		}
 	}
@@ -48,7 +49,8 @@ func TestTheReportIsWrittenOnceAWeekAndLinkedOnlyIfItWas(t *testing.T) {
 	must(t, err)
 	page, err := io.ReadAll(object.Body)
 	must(t, err)
-	if must(t, object.Body.Close()); !strings.Contains(string(page), "</html>") {
+	must(t, object.Body.Close())
+	if !strings.Contains(string(page), "</html>") {
 		t.Errorf("the page is %q", page)
 	}
 	must(t, run(d.Cloud, "digest", week, time.Minute))
@@ -61,10 +63,12 @@ func TestTheReportIsWrittenOnceAWeekAndLinkedOnlyIfItWas(t *testing.T) {
 	if run(refusing, "report", week, -time.Hour) == nil {
 		t.Error("the job hid a refusal")
 	}
-	if must(t, run(d.Cloud, "digest", week, time.Minute)); !strings.Contains(lastDigest(), week.String()) || strings.Contains(lastDigest(), "/s3/object/") {
+	must(t, run(d.Cloud, "digest", week, time.Minute))
+	if !strings.Contains(lastDigest(), week.String()) || strings.Contains(lastDigest(), "/s3/object/") {
 		t.Errorf("want this week's digest, with no link:\n%s", lastDigest())
 	}
-	if must(t, run(counting, "report", week, time.Hour)); puts.Load() != 2 {
+	must(t, run(counting, "report", week, time.Hour))
+	if puts.Load() != 2 {
 		t.Errorf("%d pages were written in two weeks", puts.Load())
 	}
 }
