@@ -108,22 +108,28 @@ type opener func(context.Context, storeFlags) (*ledger.Ledger, func() error, err
 // inMemory is the --db of a ledger that lasts for one command.
 const inMemory = ":memory:"
 
-// withService runs work that may judge changes, and then closes the ledger. On a table, changes to
-// the deployment of that name are judged as its own functions would judge them.
+// withService runs work that may judge changes, and then closes the ledger.
 func (a *app) withService(ctx context.Context, open opener, s storeFlags, cfg *config.Config, work func(usecase.Service) error) (err error) {
 	l, closeLedger, err := open(ctx, s)
 	if err != nil {
 		return err
 	}
 	defer finish(&err, closeLedger)
+	return work(a.service(ctx, l, s, cfg))
+}
+
+// service judges changes to the deployment that a table belongs to as its own functions would.
+func (a *app) service(ctx context.Context, l *ledger.Ledger, s storeFlags, cfg *config.Config) usecase.Service {
 	service := usecase.Service{Ledger: l, Config: cfg, Now: a.env.Now}
-	if s.table != "" {
-		service.Self, err = a.deploymentOf(ctx, s.table)
-		if err != nil {
-			a.log.warn("changes to driftledger's own deployment will not be made critical; allow dynamodb:DescribeTable: " + err.Error())
-		}
+	if s.table == "" {
+		return service
 	}
-	return work(service)
+	var err error
+	service.Self, err = a.deploymentOf(ctx, s.table)
+	if err != nil {
+		a.log.warn("changes to driftledger's own deployment will not be made critical; allow dynamodb:DescribeTable: " + err.Error())
+	}
+	return service
 }
 
 // checkState refuses a --state filter that the ledger has never indexed: a gate must not pass on a typo.
