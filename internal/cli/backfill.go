@@ -1,9 +1,7 @@
 package cli
 
 import (
-	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"strings"
 
@@ -13,6 +11,7 @@ import (
 	"github.com/driftledger/driftledger/internal/adapter/aws/queue"
 	"github.com/driftledger/driftledger/internal/adapter/aws/trailqueue/trailsqs"
 	"github.com/driftledger/driftledger/internal/app/backfill"
+	"github.com/driftledger/driftledger/internal/app/scan"
 	"github.com/driftledger/driftledger/internal/base/text"
 	"github.com/driftledger/driftledger/internal/config"
 	"github.com/driftledger/driftledger/internal/deployment"
@@ -55,17 +54,12 @@ interruption, the same command goes on from where it stopped.`,
 	return command
 }
 
-// scope checks the options against the deployment's trail, outside which the function reads nothing.
 func (o backfillOptions) scope(deployed string) (backfill.Scope, error) {
-	if deployed == "" {
-		return backfill.Scope{}, errors.New("the deployment has no trail, so its function can read no file\ngive the module your trail, or run `driftledger scan --table` on the files")
+	trail, err := backfill.Folder(deployed, o.trail)
+	if err != nil {
+		return backfill.Scope{}, err
 	}
-	folder := func(location string) string { return strings.TrimRight(location, "/") + "/" }
-	trail := folder(cmp.Or(o.trail, deployed))
-	if !strings.HasPrefix(trail, folder(deployed)) {
-		return backfill.Scope{}, fmt.Errorf("the function reads only files under %s\nfor %s, run `driftledger scan --table`", deployed, o.trail)
-	}
-	_, _, err := period(o.since, o.until)
+	_, _, err = period(o.since, o.until)
 	return backfill.Scope{
 		Trail: trail, Since: o.since.start, Until: o.until.last(),
 		Account: o.account, Region: strings.ToLower(strings.TrimSpace(o.region)),
@@ -81,7 +75,8 @@ func (a *app) backfill(ctx context.Context, o backfillOptions) (err error) {
 		if err != nil {
 			return err
 		}
-		if o.account, err = accountID(cfg, strings.TrimSpace(o.account)); err != nil {
+		o.account, err = accountID(cfg, strings.TrimSpace(o.account))
+		if err != nil {
 			return err
 		}
 	}
@@ -93,7 +88,7 @@ func (a *app) backfill(ctx context.Context, o backfillOptions) (err error) {
 	if err != nil {
 		return err
 	}
-	book, closeLedger, err := a.openLedger(ctx, storeFlags{table: o.table})
+	l, closeLedger, err := a.openLedger(ctx, storeFlags{table: o.table})
 	if err != nil {
 		return err
 	}
@@ -107,17 +102,18 @@ func (a *app) backfill(ctx context.Context, o backfillOptions) (err error) {
 		return err
 	}
 	sender := trailsqs.Sender{SQS: sqs.NewFromConfig(cfg)}
-	if sender.Queue, err = queue.URL(ctx, sender.SQS, hub.NameOf(deployment.Backfill)); err != nil {
+	sender.Queue, err = queue.URL(ctx, sender.SQS, hub.NameOf(deployment.Backfill))
+	if err != nil {
 		return err
 	}
 	if o.again {
-		if err := backfill.Bookmarks(book.Store, scope.Run()).Clear(ctx); err != nil {
+		if err := backfill.Bookmarks(l.Store, scope.Run()).Clear(ctx); err != nil {
 			return err
 		}
 	}
 
-	advance, done := a.log.progress("queueing files", 0, inItems)
-	count, err := backfill.Backfill{Scope: scope, Ledger: book, S3: files, Sender: sender, Now: a.env.Now()}.Queue(ctx, advance)
+	advance, done := a.log.progress("queueing files", 0, scan.Items)
+	count, err := backfill.Backfill{Scope: scope, Ledger: l, S3: files, Sender: sender, Now: a.env.Now()}.Queue(ctx, advance)
 	done()
 	switch {
 	case err != nil:
@@ -146,9 +142,10 @@ func (a *app) awaitBackfill(ctx context.Context, hub deployment.Deployment, send
 	if err != nil {
 		return err
 	}
-	advance, done := a.log.progress("reading files", int64(start.Total()), inItems)
+	advance, done := a.log.progress("reading files", int64(start.Total()), scan.Items)
 	err = backfill.Drain(ctx, depth, advance)
-	if done(); err != nil {
+	done()
+	if err != nil {
 		return err
 	}
 	url, err := queue.URL(ctx, sender.SQS, hub.DeadLetters(deployment.Backfill))

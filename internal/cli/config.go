@@ -4,21 +4,17 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"maps"
 	"os"
 	"slices"
 	"strings"
 
+	usecase "github.com/driftledger/driftledger/internal/app"
 	"github.com/driftledger/driftledger/internal/config"
 )
 
-const (
-	defaultConfig = "driftledger.yaml"
-	// largestConfig is far above any real configuration: it stops a wrong file from filling memory.
-	largestConfig = 16 << 20
-)
+const defaultConfig = "driftledger.yaml"
 
 // config reads the file that --config names, or else the default one. With neither, it is the empty configuration.
 func (a *app) config(ctx context.Context) (*config.Config, error) {
@@ -44,20 +40,12 @@ func (a *app) configName() string {
 	return name
 }
 
-func (a *app) readConfig(ctx context.Context, name string) (_ *config.File, err error) {
-	file, _, err := a.files().Open(ctx, name)
+func (a *app) readConfig(ctx context.Context, name string) (*config.File, error) {
+	text, _, err := usecase.ConfigText(ctx, a.files(), name)
 	if err != nil {
 		return nil, fmt.Errorf("read the configuration: %w", err)
 	}
-	defer finish(&err, file.Close)
-	data, err := io.ReadAll(io.LimitReader(file, largestConfig+1))
-	if err != nil {
-		return nil, fmt.Errorf("read the configuration: %w", err)
-	}
-	if len(data) > largestConfig {
-		return nil, fmt.Errorf("%s is over %d MiB, too large for a configuration; check --config", name, largestConfig>>20)
-	}
-	return config.ParseFile(name, data)
+	return config.ParseFile(name, text)
 }
 
 // adviseOn says what more configuration would add to the verdicts.

@@ -22,17 +22,8 @@ const (
 const advice = "save the JSON output of `aws resource-explorer-2 list-resources`, " +
 	"`aws configservice select-resource-config` or `aws resourcegroupstaggingapi get-resources`"
 
-// Read reads a saved reply of Resource Explorer, AWS Config, the tagging API or Resource Groups,
-// or several one after another.
-func Read(in io.Reader) (*Inventory, error) {
-	var b Builder
-	if err := b.Read(in); err != nil {
-		return nil, err
-	}
-	return b.Inventory(), nil
-}
-
-// Read adds the replies in in, as the pages that follow those already added.
+// Read adds one or more saved replies of Resource Explorer, AWS Config, the tagging API or Resource
+// Groups, as the pages that follow those already added.
 func (b *Builder) Read(in io.Reader) error {
 	text := &itemLimit{in: input.Text(in, MaxSize)}
 	dec := jsontext.NewDecoder(text, jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
