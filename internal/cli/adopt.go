@@ -21,7 +21,7 @@ type adopting struct {
 	live, out string
 }
 
-func (a *app) adoptCommand() *cobra.Command {
+func (a *application) adoptCommand() *cobra.Command {
 	var o adopting
 	command := &cobra.Command{
 		Use:   "adopt [ARN...]",
@@ -52,7 +52,7 @@ alias, which you define.`,
 	return command
 }
 
-func (a *app) adopt(ctx context.Context, o adopting) (err error) {
+func (a *application) adopt(ctx context.Context, o adopting) (err error) {
 	cfg, err := a.config(ctx)
 	if err != nil {
 		return err

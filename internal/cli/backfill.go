@@ -23,7 +23,7 @@ type backfillOptions struct {
 	again, noWait                 bool
 }
 
-func (a *app) backfillCommand() *cobra.Command {
+func (a *application) backfillCommand() *cobra.Command {
 	var o backfillOptions
 	command := &cobra.Command{
 		Use:   "backfill --table NAME --since DATE",
@@ -66,7 +66,7 @@ func (o backfillOptions) scope(deployed string) (backfill.Scope, error) {
 	}, err
 }
 
-func (a *app) backfill(ctx context.Context, o backfillOptions) (err error) {
+func (a *application) backfill(ctx context.Context, o backfillOptions) (err error) {
 	if o.region != "" && !config.IsRegion(strings.ToLower(strings.TrimSpace(o.region))) {
 		return fmt.Errorf("--region %q is not a region code, such as eu-west-1", o.region)
 	}
@@ -128,14 +128,14 @@ func (a *app) backfill(ctx context.Context, o backfillOptions) (err error) {
 	return a.awaitBackfill(ctx, hub, sender)
 }
 
-func (a *app) sayQueued(count backfill.Count) {
+func (a *application) sayQueued(count backfill.Count) {
 	a.log.note(text.Count(count.Queued, "file") + " queued")
 	if count.Earlier > 0 {
 		a.log.note(text.Count(count.Earlier, "file") + " queued by an earlier run; --again starts from the beginning")
 	}
 }
 
-func (a *app) awaitBackfill(ctx context.Context, hub deployment.Deployment, sender trailsqs.Sender) error {
+func (a *application) awaitBackfill(ctx context.Context, hub deployment.Deployment, sender trailsqs.Sender) error {
 	a.log.note("waiting for the queue to empty; if you interrupt, the function carries on")
 	depth := func(ctx context.Context) (queue.Depth, error) { return queue.DepthOf(ctx, sender.SQS, sender.Queue) }
 	start, err := depth(ctx)

@@ -14,7 +14,7 @@ import (
 	"github.com/driftledger/driftledger/internal/export"
 	"github.com/driftledger/driftledger/internal/ledger"
 	"github.com/driftledger/driftledger/internal/lookup"
-	"github.com/driftledger/driftledger/internal/view/listing"
+	"github.com/driftledger/driftledger/internal/view/terminal"
 )
 
 type blameOptions struct {
@@ -23,7 +23,7 @@ type blameOptions struct {
 	account, region, state string
 }
 
-func (a *app) blameCommand() *cobra.Command {
+func (a *application) blameCommand() *cobra.Command {
 	var o blameOptions
 	command := &cobra.Command{
 		Use:   "blame RESOURCE",
@@ -47,7 +47,7 @@ they are listed for you to choose from.`,
 	return command
 }
 
-func (a *app) blame(ctx context.Context, o blameOptions, name string) (err error) {
+func (a *application) blame(ctx context.Context, o blameOptions, name string) (err error) {
 	cfg, err := a.config(ctx)
 	if err != nil {
 		return err
@@ -83,7 +83,7 @@ func (a *app) blame(ctx context.Context, o blameOptions, name string) (err error
 	if o.format == asJSON {
 		return export.WriteJSONLine(a.out, blame)
 	}
-	return listing.WriteBlame(a.out, cfg, blame)
+	return terminal.WriteBlame(a.out, cfg, blame)
 }
 
 func (o blameOptions) choose(name string, all []*lookup.Blame) (*lookup.Blame, error) {

@@ -8,16 +8,16 @@ import (
 	"github.com/driftledger/driftledger/internal/change/origin"
 	"github.com/driftledger/driftledger/internal/finding"
 	"github.com/driftledger/driftledger/internal/ledger"
-	"github.com/driftledger/driftledger/internal/view/listing"
+	"github.com/driftledger/driftledger/internal/view/terminal"
 )
 
 type changesOptions struct {
 	store  storeFlags
-	format listing.Format
+	format terminal.Format
 	filterFlags
 }
 
-func (a *app) changesCommand() *cobra.Command {
+func (a *application) changesCommand() *cobra.Command {
 	var o changesOptions
 	command := &cobra.Command{
 		Use:   "changes",
@@ -56,7 +56,7 @@ func origins() []origin.Origin {
 	return []origin.Origin{origin.Pipeline, origin.Automation, origin.Service, origin.Console, origin.CLI, origin.IaC, origin.SDK}
 }
 
-func (a *app) changes(ctx context.Context, o changesOptions) (err error) {
+func (a *application) changes(ctx context.Context, o changesOptions) (err error) {
 	cfg, err := a.config(ctx)
 	if err != nil {
 		return err
@@ -72,7 +72,7 @@ func (a *app) changes(ctx context.Context, o changesOptions) (err error) {
 	if err := o.resolve(ctx, book); err != nil {
 		return err
 	}
-	count, err := listing.Changes(cfg).Write(a.out, o.format, book.Changes(ctx, o.filter))
+	count, err := terminal.Changes(cfg).Write(a.out, o.format, book.Changes(ctx, o.filter))
 	switch {
 	case err != nil || count > 0:
 	case o.filter == ledger.Filter{}:
@@ -85,7 +85,7 @@ func (a *app) changes(ctx context.Context, o changesOptions) (err error) {
 }
 
 // adviseOnActor speaks up if it was the actor's name that matched nothing.
-func (a *app) adviseOnActor(ctx context.Context, book *ledger.Ledger, actor string) error {
+func (a *application) adviseOnActor(ctx context.Context, book *ledger.Ledger, actor string) error {
 	for _, err := range book.Changes(ctx, ledger.Filter{Actor: actor}) {
 		return err
 	}

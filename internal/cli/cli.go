@@ -76,7 +76,7 @@ func Run(ctx context.Context, args []string, env Env) int {
 }
 
 // app is what the commands of one run share.
-type app struct {
+type application struct {
 	env Env
 	out *text.Screen // results
 	log *diagnostics // progress, notes and errors
@@ -89,8 +89,8 @@ type app struct {
 	started bool
 }
 
-func newApp(ctx context.Context, env Env) *app {
-	a := &app{
+func newApp(ctx context.Context, env Env) *application {
+	a := &application{
 		env: env,
 		hcp: hcp.New(env.Getenv),
 		out: text.Open(env.Stdout, env.Getenv),

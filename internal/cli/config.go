@@ -10,14 +10,14 @@ import (
 	"slices"
 	"strings"
 
-	usecase "github.com/driftledger/driftledger/internal/app"
+	"github.com/driftledger/driftledger/internal/app"
 	"github.com/driftledger/driftledger/internal/config"
 )
 
 const defaultConfig = "driftledger.yaml"
 
 // config reads the file that --config names, or else the default one. With neither, it is the empty configuration.
-func (a *app) config(ctx context.Context) (*config.Config, error) {
+func (a *application) config(ctx context.Context) (*config.Config, error) {
 	name := a.configName()
 	if name == "" {
 		return config.Default(), nil
@@ -30,7 +30,7 @@ func (a *app) config(ctx context.Context) (*config.Config, error) {
 }
 
 // configName is "" if there is no file.
-func (a *app) configName() string {
+func (a *application) configName() string {
 	name := a.configFile
 	for _, usual := range []string{defaultConfig, "driftledger.yml"} {
 		if _, err := os.Lstat(usual); name == "" && !errors.Is(err, fs.ErrNotExist) {
@@ -40,8 +40,8 @@ func (a *app) configName() string {
 	return name
 }
 
-func (a *app) readConfig(ctx context.Context, name string) (*config.File, error) {
-	text, _, err := usecase.ConfigText(ctx, a.files(), name)
+func (a *application) readConfig(ctx context.Context, name string) (*config.File, error) {
+	text, _, err := app.ConfigText(ctx, a.files(), name)
 	if err != nil {
 		return nil, fmt.Errorf("read the configuration: %w", err)
 	}
@@ -49,7 +49,7 @@ func (a *app) readConfig(ctx context.Context, name string) (*config.File, error)
 }
 
 // adviseOn says what more configuration would add to the verdicts.
-func (a *app) adviseOn(cfg *config.Config, states int) {
+func (a *application) adviseOn(cfg *config.Config, states int) {
 	if states == 0 {
 		a.log.hint("no state was given. Add --state PATH, or list states in " + defaultConfig + ", to tell drift from unmanaged resources and see Terraform addresses.")
 	}

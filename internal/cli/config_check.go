@@ -12,7 +12,7 @@ import (
 	"github.com/driftledger/driftledger/internal/config/configschema"
 )
 
-func (a *app) configCommand() *cobra.Command {
+func (a *application) configCommand() *cobra.Command {
 	command := commandGroup("config", "Check the configuration, or print its schema")
 	var strict bool
 	check := &cobra.Command{
@@ -46,7 +46,7 @@ show. A mistake, or a state or INPUT that cannot be read, gives exit status 1.`,
 	return command
 }
 
-func (a *app) checkConfig(ctx context.Context, paths []string, strict bool) error {
+func (a *application) checkConfig(ctx context.Context, paths []string, strict bool) error {
 	name := a.configName()
 	if name == "" {
 		return errors.New("there is no " + defaultConfig + " here; give --config, or draft one with `driftledger init`")

@@ -11,11 +11,12 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/spf13/cobra"
 
-	usecase "github.com/driftledger/driftledger/internal/app"
+	"github.com/driftledger/driftledger/internal/app"
 	"github.com/driftledger/driftledger/internal/app/scan"
 	"github.com/driftledger/driftledger/internal/app/snapshot"
 	"github.com/driftledger/driftledger/internal/coverage"
 	"github.com/driftledger/driftledger/internal/coverage/inventory"
+	"github.com/driftledger/driftledger/internal/view/terminal"
 )
 
 type coverageOptions struct {
@@ -25,7 +26,7 @@ type coverageOptions struct {
 	all                 bool
 }
 
-func (a *app) coverageCommand() *cobra.Command {
+func (a *application) coverageCommand() *cobra.Command {
 	var o coverageOptions
 	command := &cobra.Command{
 		Use:   "coverage",
@@ -59,7 +60,7 @@ exclusions, and stores the day's snapshot unless the inventory is partial.`,
 	return command
 }
 
-func (a *app) coverage(ctx context.Context, o coverageOptions) error {
+func (a *application) coverage(ctx context.Context, o coverageOptions) error {
 	if a.env.Getenv("GOMEMLIMIT") == "" {
 		defer debug.SetMemoryLimit(debug.SetMemoryLimit(coverage.MemoryLimit))
 	}
@@ -72,7 +73,7 @@ func (a *app) coverage(ctx context.Context, o coverageOptions) error {
 		return err
 	}
 	if o.format == "text" {
-		return coverageScreen{a.out, o.all}.print(result, o.store.db != "")
+		return terminal.WriteCoverage(a.out, result, o.all, o.store.db != "")
 	}
 	// The two headline figures come first, for a script that wants no more.
 	err = json.MarshalWrite(a.out, struct {
@@ -87,7 +88,7 @@ func (a *app) coverage(ctx context.Context, o coverageOptions) error {
 }
 
 // measureCoverage works in memory if o names no ledger.
-func (a *app) measureCoverage(ctx context.Context, o coverageOptions, inv *inventory.Inventory) (result *coverage.Result, err error) {
+func (a *application) measureCoverage(ctx context.Context, o coverageOptions, inv *inventory.Inventory) (result *coverage.Result, err error) {
 	cfg, found, err := a.inputs(ctx, o.states, nil)
 	if err != nil {
 		return nil, err
@@ -96,7 +97,7 @@ func (a *app) measureCoverage(ctx context.Context, o coverageOptions, inv *inven
 	if o.store.db == "" {
 		open, o.store.db = a.openOrCreateLedger, inMemory
 	}
-	err = a.withService(ctx, open, o.store, cfg, func(service usecase.Service) error {
+	err = a.withService(ctx, open, o.store, cfg, func(service app.Service) error {
 		if len(found.States) > 0 && a.configName() == "" {
 			if err := scan.RefuseLostConfiguration(ctx, service.Ledger); err != nil {
 				return err

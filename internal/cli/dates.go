@@ -26,14 +26,14 @@ type day struct {
 	now func() time.Time
 }
 
-func (a *app) dayFlag(command *cobra.Command, d *day, name, usage string) {
+func (a *application) dayFlag(command *cobra.Command, d *day, name, usage string) {
 	d.now = a.env.Now
 	command.Flags().Var(d, name, usage)
 	must(command.RegisterFlagCompletionFunc(name, cobra.FixedCompletions([]string{"today", "yesterday", "7d", "30d"}, cobra.ShellCompDirectiveNoFileComp)))
 }
 
 // periodFlag adds --period, which sets both since and until. Add their own flags first.
-func (a *app) periodFlag(command *cobra.Command, since, until *day) {
+func (a *application) periodFlag(command *cobra.Command, since, until *day) {
 	command.Flags().Var(bothEnds{since, until}, "period", "--since and --until at once: all of `DATE`, such as 2026-Q4")
 	must(command.RegisterFlagCompletionFunc("period", cobra.NoFileCompletions))
 	command.MarkFlagsMutuallyExclusive("period", "since")

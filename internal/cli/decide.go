@@ -26,7 +26,7 @@ type deciding struct {
 }
 
 // decisionCommand completes a command that takes the decision o on the finding that its argument names.
-func (a *app) decisionCommand(o *deciding, command *cobra.Command) *cobra.Command {
+func (a *application) decisionCommand(o *deciding, command *cobra.Command) *cobra.Command {
 	command.Args = func(_ *cobra.Command, args []string) error {
 		if len(args) != 1 {
 			return errors.New("give one finding's ID, as `driftledger findings` lists it; put a name or reason with spaces in quotes")
@@ -44,7 +44,7 @@ func (a *app) decisionCommand(o *deciding, command *cobra.Command) *cobra.Comman
 	return command
 }
 
-func (a *app) decide(ctx context.Context, id string, o deciding) error {
+func (a *application) decide(ctx context.Context, id string, o deciding) error {
 	o.Finding, o.Via = id, "cli"
 	by, err := a.decider(o.By)
 	if err != nil {
@@ -74,13 +74,13 @@ func (a *app) decide(ctx context.Context, id string, o deciding) error {
 		if !o.notify {
 			return nil
 		}
-		notifier := &notify.Notifier{Ledger: book, Config: cfg, Slack: client, Now: a.env.Now, Warn: a.log.warn}
+		notifier := &notify.Notifier{Ledger: book, Config: cfg, Sink: client, Now: a.env.Now, Warn: a.log.warn}
 		return a.notify(ctx, notifier, ingest.Tally{})
 	})
 }
 
 // decider gives the name under which a decision is recorded: that of --by, or else the environment's.
-func (a *app) decider(flag string) (string, error) {
+func (a *application) decider(flag string) (string, error) {
 	name := strings.TrimSpace(cmp.Or(flag, a.env.Getenv("DRIFTLEDGER_USER")))
 	if name == "" {
 		return "", errors.New("a decision needs a name: give --by, or set DRIFTLEDGER_USER")

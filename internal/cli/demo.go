@@ -10,7 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/driftledger/driftledger/events"
-	usecase "github.com/driftledger/driftledger/internal/app"
+	"github.com/driftledger/driftledger/internal/app"
 	"github.com/driftledger/driftledger/internal/app/scan"
 	"github.com/driftledger/driftledger/internal/base/text"
 	"github.com/driftledger/driftledger/internal/base/text/table"
@@ -19,10 +19,10 @@ import (
 	"github.com/driftledger/driftledger/internal/finding"
 	"github.com/driftledger/driftledger/internal/ledger"
 	"github.com/driftledger/driftledger/internal/notify"
-	"github.com/driftledger/driftledger/internal/view/listing"
+	"github.com/driftledger/driftledger/internal/view/terminal"
 )
 
-func (a *app) demoCommand() *cobra.Command {
+func (a *application) demoCommand() *cobra.Command {
 	var out string
 	command := &cobra.Command{
 		Use:   "demo",
@@ -47,7 +47,7 @@ is given, it leaves behind only the report, in the temporary folder.`,
 	return command
 }
 
-func (a *app) demo(ctx context.Context, out string) (err error) {
+func (a *application) demo(ctx context.Context, out string) (err error) {
 	if a.configFile != "" {
 		return errors.New("demo has its own configuration; to edit it, run `driftledger demo --out DIR`")
 	}
@@ -74,14 +74,14 @@ func (a *app) demo(ctx context.Context, out string) (err error) {
 		return err
 	}
 	defer finish(&err, closeLedger)
-	result, err := a.scanner().Scan(ctx, usecase.Service{Ledger: l, Config: cfg, Now: a.env.Now}, found)
+	result, err := a.scanner().Scan(ctx, app.Service{Ledger: l, Config: cfg, Now: a.env.Now}, found)
 	if err := errors.Join(err, result.Read.Err()); err != nil {
 		return err
 	}
 
 	a.out.Print(text.Bold, "", "", headline(result))
 	a.out.Line("")
-	if _, err := briefFindings().Write(a.out, listing.Table, l.Findings(ctx, ledger.FindingFilter{})); err != nil {
+	if _, err := briefFindings().Write(a.out, terminal.Table, l.Findings(ctx, ledger.FindingFilter{})); err != nil {
 		return err
 	}
 	texts, err := notify.Preview(ctx, l, cfg)
@@ -109,8 +109,8 @@ func (a *app) demo(ctx context.Context, out string) (err error) {
 }
 
 // briefFindings leaves out the next steps, of which the alert shows one.
-func briefFindings() listing.View[*finding.Finding] {
-	view := listing.Findings()
+func briefFindings() terminal.View[*finding.Finding] {
+	view := terminal.Findings()
 	row := view.Row
 	view.Row = func(f *finding.Finding) table.Row {
 		brief := *f
@@ -131,7 +131,7 @@ func headline(s scan.Result) string {
 		text.Count(s.Records(), "record"), text.Count(s.Tally.Effects[effect.Change], "change"), bypassed)
 }
 
-func (a *app) showAlert(t notify.Text) {
+func (a *application) showAlert(t notify.Text) {
 	a.out.Line("")
 	a.out.Print(text.Bold, "", "", "The first alert, as "+t.Channel+" would get it:")
 	a.out.Line("")

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/driftledger/driftledger/events"
+	"github.com/driftledger/driftledger/internal/app"
 	"github.com/driftledger/driftledger/internal/base/text"
 	"github.com/driftledger/driftledger/internal/config"
 	"github.com/driftledger/driftledger/internal/digest"
@@ -16,13 +17,13 @@ import (
 )
 
 // showRepairs scans the afternoon's trail, and shows the findings that it closes.
-func (a *app) showRepairs(ctx context.Context, book *ledger.Ledger, trail string) error {
-	found, err := a.findInputs(ctx, nil, []string{trail})
+func (a *application) showRepairs(ctx context.Context, book *ledger.Ledger, trail string) error {
+	cfg, found, err := a.inputs(ctx, nil, []string{trail})
 	if err != nil {
 		return err
 	}
-	result, err := a.takeIn(ctx, book, found)
-	if err = errors.Join(err, result.read.err()); err != nil {
+	result, err := a.scanner().Scan(ctx, app.Service{Ledger: book, Config: cfg, Now: a.env.Now}, found)
+	if err := errors.Join(err, result.Read.Err()); err != nil {
 		return err
 	}
 	a.out.Line("")
@@ -40,7 +41,7 @@ func (a *app) showRepairs(ctx context.Context, book *ledger.Ledger, trail string
 }
 
 // showWeek shows the top of the sample week's digest, as it stands when that week ends.
-func (a *app) showWeek(ctx context.Context, book *ledger.Ledger, cfg *config.Config) error {
+func (a *application) showWeek(ctx context.Context, book *ledger.Ledger, cfg *config.Config) error {
 	week := digest.WeekOf(events.Applied(), cfg.Zone())
 	set, err := digest.Compute(ctx, book, cfg, week, week.Add(1).Start(cfg.Zone()))
 	if err != nil {

@@ -10,7 +10,7 @@ import (
 
 	"github.com/driftledger/driftledger/events"
 	"github.com/driftledger/driftledger/events/history"
-	usecase "github.com/driftledger/driftledger/internal/app"
+	"github.com/driftledger/driftledger/internal/app"
 	"github.com/driftledger/driftledger/internal/app/reporting"
 	"github.com/driftledger/driftledger/internal/base/text"
 	"github.com/driftledger/driftledger/internal/change/tenure"
@@ -19,7 +19,7 @@ import (
 )
 
 // showReport writes the report on the estate in dir, there if it is kept and otherwise to a temporary file.
-func (a *app) showReport(ctx context.Context, dir string, kept bool) (err error) {
+func (a *application) showReport(ctx context.Context, dir string, kept bool) (err error) {
 	var file *os.File
 	if kept {
 		file, err = os.Create(filepath.Join(dir, "report.html"))
@@ -40,7 +40,7 @@ func (a *app) showReport(ctx context.Context, dir string, kept bool) (err error)
 }
 
 // writeSampleReport uses a ledger of its own, so that the estate's holds only what its files explain.
-func (a *app) writeSampleReport(ctx context.Context, w io.Writer, dir string) (err error) {
+func (a *application) writeSampleReport(ctx context.Context, w io.Writer, dir string) (err error) {
 	estate, err := a.readEstate(ctx, dir)
 	if err != nil {
 		return err
@@ -54,7 +54,7 @@ func (a *app) writeSampleReport(ctx context.Context, w io.Writer, dir string) (e
 	if err != nil {
 		return err
 	}
-	page, err := reporting.Page(ctx, usecase.Service{Ledger: l, Config: estate.Config, Now: history.End}, a.loader(), nil)
+	page, err := reporting.Page(ctx, app.Service{Ledger: l, Config: estate.Config, Now: history.End}, a.loader(), nil)
 	if err != nil {
 		return err
 	}
@@ -62,7 +62,7 @@ func (a *app) writeSampleReport(ctx context.Context, w io.Writer, dir string) (e
 	return err
 }
 
-func (a *app) readEstate(ctx context.Context, dir string) (history.Estate, error) {
+func (a *application) readEstate(ctx context.Context, dir string) (history.Estate, error) {
 	cfg, found, err := a.inputs(ctx, nil, []string{filepath.Join(dir, events.TrailFile), filepath.Join(dir, events.RepairsFile)})
 	if err != nil {
 		return history.Estate{}, err

@@ -13,7 +13,7 @@ import (
 )
 
 // findDeployment finds what the Terraform module made, from the name of its table.
-func (a *app) findDeployment(ctx context.Context, table string) (hub deployment.Deployment, manifest deployment.Manifest, err error) {
+func (a *application) findDeployment(ctx context.Context, table string) (hub deployment.Deployment, manifest deployment.Manifest, err error) {
 	hub, err = a.deploymentOf(ctx, table)
 	if err != nil {
 		return hub, manifest, err
@@ -27,7 +27,7 @@ func (a *app) findDeployment(ctx context.Context, table string) (hub deployment.
 }
 
 // deploymentOf gives the deployment that a table belongs to, from its ARN.
-func (a *app) deploymentOf(ctx context.Context, table string) (hub deployment.Deployment, err error) {
+func (a *application) deploymentOf(ctx context.Context, table string) (hub deployment.Deployment, err error) {
 	client, err := a.dynamoDB()
 	if err != nil {
 		return hub, err

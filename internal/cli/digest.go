@@ -13,8 +13,8 @@ import (
 	"github.com/driftledger/driftledger/internal/base/text"
 	"github.com/driftledger/driftledger/internal/digest"
 	"github.com/driftledger/driftledger/internal/notify"
-	"github.com/driftledger/driftledger/internal/view/listing"
 	"github.com/driftledger/driftledger/internal/view/markdown"
+	"github.com/driftledger/driftledger/internal/view/terminal"
 )
 
 type digestFormat string
@@ -50,7 +50,7 @@ type digestOptions struct {
 	notify bool
 }
 
-func (a *app) digestCommand() *cobra.Command {
+func (a *application) digestCommand() *cobra.Command {
 	o := digestOptions{format: digestText}
 	command := &cobra.Command{
 		Use:   "digest",
@@ -79,7 +79,7 @@ failed. It needs SLACK_BOT_TOKEN, and uses SLACK_API_URL if it is set.`,
 	return command
 }
 
-func (a *app) digest(ctx context.Context, o digestOptions) (err error) {
+func (a *application) digest(ctx context.Context, o digestOptions) (err error) {
 	cfg, err := a.config(ctx)
 	if err != nil {
 		return err
@@ -126,7 +126,7 @@ func (a *app) digest(ctx context.Context, o digestOptions) (err error) {
 	return err
 }
 
-func (a *app) writeDigest(d *digest.Digest, format digestFormat) error {
+func (a *application) writeDigest(d *digest.Digest, format digestFormat) error {
 	switch format {
 	case digestJSON:
 		if err := json.MarshalWrite(a.out, d, jsontext.WithIndent("  "), jsontext.AllowInvalidUTF8(true)); err != nil {
@@ -136,7 +136,7 @@ func (a *app) writeDigest(d *digest.Digest, format digestFormat) error {
 	case digestMarkdown:
 		a.out.Line(strings.TrimSuffix(markdown.Digest(d), "\n"))
 	default:
-		listing.WriteDigest(a.out, d)
+		terminal.WriteDigest(a.out, d)
 	}
 	return a.out.Flush()
 }

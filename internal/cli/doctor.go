@@ -24,7 +24,7 @@ type doctorFlags struct {
 	timeout           time.Duration
 }
 
-func (a *app) doctorCommand() *cobra.Command {
+func (a *application) doctorCommand() *cobra.Command {
 	var flags doctorFlags
 	command := &cobra.Command{
 		Use:   "doctor --table NAME",
@@ -49,7 +49,7 @@ is listed as unchecked. Nothing is changed, or posted without --test-alert.`,
 	return command
 }
 
-func (a *app) doctor(ctx context.Context, flags doctorFlags) (err error) {
+func (a *application) doctor(ctx context.Context, flags doctorFlags) (err error) {
 	if strings.TrimSpace(flags.table) == "" {
 		return errors.New("--table is empty")
 	}

@@ -13,16 +13,16 @@ import (
 	"github.com/driftledger/driftledger/internal/ledger"
 	"github.com/driftledger/driftledger/internal/notify"
 	"github.com/driftledger/driftledger/internal/outbox"
-	"github.com/driftledger/driftledger/internal/view/listing"
+	"github.com/driftledger/driftledger/internal/view/terminal"
 )
 
 type escalationsOptions struct {
 	store  storeFlags
-	format listing.Format
+	format terminal.Format
 	notify bool
 }
 
-func (a *app) escalationsCommand() *cobra.Command {
+func (a *application) escalationsCommand() *cobra.Command {
 	var o escalationsOptions
 	command := &cobra.Command{
 		Use:   "escalations",
@@ -55,7 +55,7 @@ On AWS an hourly job does this.`,
 	return command
 }
 
-func (a *app) escalations(ctx context.Context, o escalationsOptions) error {
+func (a *application) escalations(ctx context.Context, o escalationsOptions) error {
 	client, err := a.slack(o.notify)
 	if err != nil {
 		return err
@@ -69,13 +69,13 @@ func (a *app) escalations(ctx context.Context, o escalationsOptions) error {
 		var messages int
 		var unsent error
 		if o.notify {
-			notifier := &notify.Notifier{Ledger: book, Config: cfg, Slack: client, Now: a.env.Now}
+			notifier := &notify.Notifier{Ledger: book, Config: cfg, Sink: client, Now: a.env.Now}
 			messages, unsent = notifier.Escalate(ctx, survey)
 			if unsent != nil {
 				unsent = fmt.Errorf("%w\nthe next `driftledger escalations --notify` tries again", unsent)
 			}
 		}
-		count, err := listing.Escalations().WriteAll(a.out, o.format, survey.Signs)
+		count, err := terminal.Escalations().WriteAll(a.out, o.format, survey.Signs)
 		finish(&err, a.out.Flush)
 		switch {
 		case count == 0:

@@ -23,7 +23,7 @@ const (
 	largestProof = 4 << 20
 )
 
-func (a *app) evidenceCommand() *cobra.Command {
+func (a *application) evidenceCommand() *cobra.Command {
 	return commandGroup("evidence", "Seal the ledger, and prove to an auditor what it holds",
 		a.evidenceAuditCommand(),
 		a.evidenceExportCommand(),
@@ -34,7 +34,7 @@ func (a *app) evidenceCommand() *cobra.Command {
 	)
 }
 
-func (a *app) evidenceKeygenCommand() *cobra.Command {
+func (a *application) evidenceKeygenCommand() *cobra.Command {
 	var name string
 	command := &cobra.Command{
 		Use:   "keygen --out NAME",
@@ -52,7 +52,7 @@ the ledger. An existing file is never replaced.`,
 	return command
 }
 
-func (a *app) keygen(name string) error {
+func (a *application) keygen(name string) error {
 	name = strings.TrimSuffix(name, ".key")
 	if name == "" {
 		return errors.New("--out is empty: give a name, such as audit")
@@ -90,7 +90,7 @@ func writeNewKey(name string, text []byte, mode fs.FileMode) error {
 }
 
 // signer opens a private key's file, or kms:KEY-ID.
-func (a *app) signer(ctx context.Context, key string) (seal.Signer, error) {
+func (a *application) signer(ctx context.Context, key string) (seal.Signer, error) {
 	if id, ok := strings.CutPrefix(key, kmsPrefix); ok {
 		cfg, err := a.aws()
 		if err != nil {
@@ -102,7 +102,7 @@ func (a *app) signer(ctx context.Context, key string) (seal.Signer, error) {
 }
 
 // trustedKey reads a public key's file, or the public half of kms:KEY-ID.
-func (a *app) trustedKey(ctx context.Context, key string) (seal.PublicKey, error) {
+func (a *application) trustedKey(ctx context.Context, key string) (seal.PublicKey, error) {
 	if !strings.HasPrefix(key, kmsPrefix) {
 		return readProof(ctx, a, "key", key, seal.ParsePublicKey)
 	}
@@ -114,7 +114,7 @@ func (a *app) trustedKey(ctx context.Context, key string) (seal.PublicKey, error
 }
 
 // readProof parses a small text file, on disk or in S3.
-func readProof[T any](ctx context.Context, a *app, what, name string, parse func([]byte) (T, error)) (value T, err error) {
+func readProof[T any](ctx context.Context, a *application, what, name string, parse func([]byte) (T, error)) (value T, err error) {
 	file, _, err := a.files().Open(ctx, name)
 	if err != nil {
 		return value, fmt.Errorf("read the %s: %w", what, err)

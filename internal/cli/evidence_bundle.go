@@ -12,7 +12,7 @@ import (
 	"github.com/driftledger/driftledger/internal/config"
 	"github.com/driftledger/driftledger/internal/evidence/bundle"
 	"github.com/driftledger/driftledger/internal/judge"
-	"github.com/driftledger/driftledger/internal/view/listing"
+	"github.com/driftledger/driftledger/internal/view/terminal"
 )
 
 type bundleOptions struct {
@@ -21,7 +21,7 @@ type bundleOptions struct {
 	key, out     string
 }
 
-func (a *app) evidenceExportCommand() *cobra.Command {
+func (a *application) evidenceExportCommand() *cobra.Command {
 	var o bundleOptions
 	command := &cobra.Command{
 		Use:   "export --period DATE --key KEY --out FILE.zip",
@@ -56,7 +56,7 @@ stand now.
 	return command
 }
 
-func (a *app) exportBundle(ctx context.Context, o bundleOptions) (err error) {
+func (a *application) exportBundle(ctx context.Context, o bundleOptions) (err error) {
 	from, to, err := period(o.since, o.until)
 	if err != nil {
 		return err
@@ -99,9 +99,9 @@ func oneBundle(command *cobra.Command, args []string) error {
 	return nil
 }
 
-func (a *app) evidenceSampleCommand() *cobra.Command {
+func (a *application) evidenceSampleCommand() *cobra.Command {
 	var draw bundle.Draw
-	var format listing.Format
+	var format terminal.Format
 	command := &cobra.Command{
 		Use:   "sample --seed N FILE.zip",
 		Short: "Draw a sample of a bundle's changes that anyone can draw again",
@@ -124,7 +124,7 @@ bundle first: drawing a sample checks no signature.`,
 	return command
 }
 
-func (a *app) sampleBundle(ctx context.Context, name string, draw bundle.Draw, format listing.Format) (err error) {
+func (a *application) sampleBundle(ctx context.Context, name string, draw bundle.Draw, format terminal.Format) (err error) {
 	b, closeBundle, err := audit.Open(name)
 	if err != nil {
 		return err
@@ -134,7 +134,7 @@ func (a *app) sampleBundle(ctx context.Context, name string, draw bundle.Draw, f
 	if err != nil {
 		return fmt.Errorf("sample %s: %w", name, err)
 	}
-	_, err = listing.Verdicts(config.Default()).Write(a.out, format, func(yield func(*judge.Change, error) bool) {
+	_, err = terminal.Verdicts(config.Default()).Write(a.out, format, func(yield func(*judge.Change, error) bool) {
 		for _, change := range sample {
 			if !yield(change, nil) {
 				return

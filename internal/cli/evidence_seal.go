@@ -12,8 +12,8 @@ import (
 
 	"github.com/driftledger/driftledger/internal/base/text"
 	"github.com/driftledger/driftledger/internal/evidence/seal"
+	"github.com/driftledger/driftledger/internal/export"
 	"github.com/driftledger/driftledger/internal/ledger"
-	"github.com/driftledger/driftledger/internal/view/listing"
 )
 
 type sealOptions struct {
@@ -23,7 +23,7 @@ type sealOptions struct {
 	full         bool
 }
 
-func (a *app) evidenceSealCommand() *cobra.Command {
+func (a *application) evidenceSealCommand() *cobra.Command {
 	var o sealOptions
 	command := &cobra.Command{
 		Use:   "seal --key KEY",
@@ -50,7 +50,7 @@ copy of the latest away from the ledger: audit and verify take it as --earlier.
 	return command
 }
 
-func (a *app) sealLedger(ctx context.Context, o sealOptions) (err error) {
+func (a *application) sealLedger(ctx context.Context, o sealOptions) (err error) {
 	signer, err := a.signer(ctx, o.key)
 	if err != nil {
 		return err
@@ -90,7 +90,7 @@ func (a *app) sealLedger(ctx context.Context, o sealOptions) (err error) {
 	return nil
 }
 
-func (a *app) printLatestSeal(ctx context.Context, l *ledger.Ledger) error {
+func (a *application) printLatestSeal(ctx context.Context, l *ledger.Ledger) error {
 	seals, err := seal.LogOf(l).Seals(ctx)
 	if err != nil {
 		return err
@@ -98,7 +98,7 @@ func (a *app) printLatestSeal(ctx context.Context, l *ledger.Ledger) error {
 	if len(seals) == 0 {
 		return errors.New("the ledger holds nothing to seal: run `driftledger scan` first")
 	}
-	return listing.WriteJSONLine(a.env.Stdout, seals[len(seals)-1])
+	return export.WriteJSONLine(a.env.Stdout, seals[len(seals)-1])
 }
 
 func countEntries(n int) string {
@@ -108,7 +108,7 @@ func countEntries(n int) string {
 	return humanize.Comma(int64(n)) + " entries"
 }
 
-func (a *app) describeSeal(s seal.Signed) {
+func (a *application) describeSeal(s seal.Signed) {
 	a.field("Latest", fmt.Sprintf("seal %d, made %s UTC", s.Number, s.Time.UTC().Format(time.DateTime)))
 	a.field("Hash", s.Hash())
 	a.field("Key", s.Key)
@@ -122,7 +122,7 @@ type auditOptions struct {
 	key, earlier string
 }
 
-func (a *app) evidenceAuditCommand() *cobra.Command {
+func (a *application) evidenceAuditCommand() *cobra.Command {
 	var o auditOptions
 	command := &cobra.Command{
 		Use:   "audit --key KEY",
@@ -151,7 +151,7 @@ func parseKeptSeal(text []byte) (s seal.Signed, err error) {
 	return s, nil
 }
 
-func (a *app) auditLedger(ctx context.Context, o auditOptions) (err error) {
+func (a *application) auditLedger(ctx context.Context, o auditOptions) (err error) {
 	key, err := a.trustedKey(ctx, o.key)
 	if err != nil {
 		return err

@@ -14,7 +14,7 @@ import (
 )
 
 // compareTrail compares a verified bundle with CloudTrail's files, and prints the outcome.
-func (a *app) compareTrail(ctx context.Context, b *bundle.Bundle, paths []string) error {
+func (a *application) compareTrail(ctx context.Context, b *bundle.Bundle, paths []string) error {
 	r, read, err := audit.CompareTrail(ctx, a.scanner(), b, paths)
 	if err != nil {
 		return err

@@ -17,7 +17,7 @@ type verifyOptions struct {
 	trail        []string
 }
 
-func (a *app) evidenceVerifyCommand() *cobra.Command {
+func (a *application) evidenceVerifyCommand() *cobra.Command {
 	var o verifyOptions
 	command := &cobra.Command{
 		Use:   "verify --key NAME.pub FILE.zip",
@@ -46,7 +46,7 @@ to 64 MiB, and its manifest to 4 MiB.`,
 	return command
 }
 
-func (a *app) verifyBundle(ctx context.Context, name string, o verifyOptions) (err error) {
+func (a *application) verifyBundle(ctx context.Context, name string, o verifyOptions) (err error) {
 	key, err := a.trustedKey(ctx, o.key)
 	if err != nil {
 		return err
@@ -78,7 +78,7 @@ func (a *app) verifyBundle(ctx context.Context, name string, o verifyOptions) (e
 }
 
 // tellProof says what was proven, and what was not. earlier is zero if none was given.
-func (a *app) tellProof(name string, days bundle.Period, proof *bundle.Proof, key seal.PublicKey, earlier bundle.Head, compared bool) {
+func (a *application) tellProof(name string, days bundle.Period, proof *bundle.Proof, key seal.PublicKey, earlier bundle.Head, compared bool) {
 	say := func(format string, values ...any) {
 		a.out.Print(text.Plain, "- ", "  ", fmt.Sprintf(format, values...))
 	}

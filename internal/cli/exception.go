@@ -8,14 +8,15 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/driftledger/driftledger/internal/base/input"
 	"github.com/driftledger/driftledger/internal/config"
 	"github.com/driftledger/driftledger/internal/export"
 	"github.com/driftledger/driftledger/internal/finding"
 	"github.com/driftledger/driftledger/internal/ledger"
-	"github.com/driftledger/driftledger/internal/view/listing"
+	"github.com/driftledger/driftledger/internal/view/terminal"
 )
 
-func (a *app) exceptionCommand() *cobra.Command {
+func (a *application) exceptionCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "exception",
 		Short: "Request, approve and list exceptions",
@@ -37,7 +38,7 @@ decision is stored as having come from the CLI.`,
 	return command
 }
 
-func (a *app) exceptionRequestCommand() *cobra.Command {
+func (a *application) exceptionRequestCommand() *cobra.Command {
 	o := &deciding{Decision: finding.Decision{Verb: finding.RequestException, Scope: finding.TheseChanges}}
 	command := a.decisionCommand(o, &cobra.Command{
 		Use:   "request ID --until DATE --reason TEXT",
@@ -81,7 +82,7 @@ func (e expiry) Set(text string) error {
 	const wholeDay = 24 * time.Hour
 	now := e.now().UTC()
 	span, notSpan := config.ParseSpan(text)
-	_, end, notTime := config.ParseTime(text)
+	_, end, notTime := input.ParseTime(text)
 	switch {
 	case notSpan == nil && span%wholeDay == 0 && !strings.ContainsAny(text, "hH"):
 		// Ending with the day makes the same command, run again, the same request.
@@ -96,9 +97,9 @@ func (e expiry) Set(text string) error {
 	return nil
 }
 
-func (a *app) exceptionListCommand() *cobra.Command {
+func (a *application) exceptionListCommand() *cobra.Command {
 	var store storeFlags
-	var format listing.Format
+	var format terminal.Format
 	filter := ledger.FindingFilter{Statuses: unreconciled(), Brief: true}
 	command := &cobra.Command{
 		Use:   "list",
@@ -120,7 +121,7 @@ func (a *app) exceptionListCommand() *cobra.Command {
 	return command
 }
 
-func (a *app) listExceptions(ctx context.Context, store storeFlags, format listing.Format, filter ledger.FindingFilter) error {
+func (a *application) listExceptions(ctx context.Context, store storeFlags, format terminal.Format, filter ledger.FindingFilter) error {
 	return a.withLedger(ctx, store, func(_ *config.Config, book *ledger.Ledger) error {
 		var exceptions []export.Exception
 		for f, err := range book.Findings(ctx, filter) {
@@ -129,7 +130,7 @@ func (a *app) listExceptions(ctx context.Context, store storeFlags, format listi
 			}
 			exceptions = append(exceptions, export.ExceptionsOf(f, a.env.Now())...)
 		}
-		count, err := listing.Exceptions().WriteAll(a.out, format, exceptions)
+		count, err := terminal.Exceptions().WriteAll(a.out, format, exceptions)
 		if err == nil && count == 0 {
 			a.log.note("no exceptions to list")
 		}

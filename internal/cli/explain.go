@@ -7,18 +7,18 @@ import (
 
 	"github.com/spf13/cobra"
 
-	usecase "github.com/driftledger/driftledger/internal/app"
+	"github.com/driftledger/driftledger/internal/app"
 	"github.com/driftledger/driftledger/internal/app/scan"
 	"github.com/driftledger/driftledger/internal/judge"
-	"github.com/driftledger/driftledger/internal/view/listing"
+	"github.com/driftledger/driftledger/internal/view/terminal"
 )
 
 type explainOptions struct {
 	states []string
-	format listing.Format
+	format terminal.Format
 }
 
-func (a *app) explainCommand() *cobra.Command {
+func (a *application) explainCommand() *cobra.Command {
 	var o explainOptions
 	command := &cobra.Command{
 		Use:   "explain INPUT...",
@@ -49,16 +49,16 @@ stored, so this is the way to try out a configuration.
 	return command
 }
 
-func (a *app) explain(ctx context.Context, o explainOptions, paths []string) error {
+func (a *application) explain(ctx context.Context, o explainOptions, paths []string) error {
 	cfg, found, err := a.inputs(ctx, o.states, paths)
 	if err != nil {
 		return err
 	}
 	var read scan.Reading
 	var count int
-	err = a.withService(ctx, a.openOrCreateLedger, storeFlags{db: inMemory}, cfg, func(service usecase.Service) (err error) {
+	err = a.withService(ctx, a.openOrCreateLedger, storeFlags{db: inMemory}, cfg, func(service app.Service) (err error) {
 		read, err = a.scanner().Explain(ctx, service, found, func(verdicts iter.Seq2[*judge.Change, error]) (err error) {
-			count, err = listing.Verdicts(cfg).Write(a.out, o.format, verdicts)
+			count, err = terminal.Verdicts(cfg).Write(a.out, o.format, verdicts)
 			return err
 		})
 		return err
@@ -68,7 +68,7 @@ func (a *app) explain(ctx context.Context, o explainOptions, paths []string) err
 		return err
 	case count == 0 && read.Problems == 0:
 		a.log.note("the input holds no records")
-	case count > 0 && o.format == listing.Table:
+	case count > 0 && o.format == terminal.Table:
 		a.adviseOn(cfg, len(found.States))
 	}
 	return read.Err()

@@ -26,7 +26,7 @@ type filterFlags struct {
 	filter       ledger.Filter
 }
 
-func (a *app) filterFlags(command *cobra.Command, o *filterFlags) {
+func (a *application) filterFlags(command *cobra.Command, o *filterFlags) {
 	f := &o.filter
 	a.dayFlag(command, &o.since, "since", "only those from the start of `DATE`")
 	a.dayFlag(command, &o.until, "until", "only those up to the end of `DATE`")

@@ -6,7 +6,7 @@ import (
 	"github.com/driftledger/driftledger/internal/finding"
 )
 
-func (a *app) findingCommand() *cobra.Command {
+func (a *application) findingCommand() *cobra.Command {
 	command := commandGroup("finding", "Acknowledge, take, close or review a finding")
 	add := func(verb finding.Verb, sub *cobra.Command) *cobra.Command {
 		command.AddCommand(a.decisionCommand(&deciding{Decision: finding.Decision{Verb: verb}}, sub))

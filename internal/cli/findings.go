@@ -12,15 +12,15 @@ import (
 	"github.com/driftledger/driftledger/internal/finding"
 	"github.com/driftledger/driftledger/internal/ledger"
 	"github.com/driftledger/driftledger/internal/lookup"
-	"github.com/driftledger/driftledger/internal/view/listing"
 	"github.com/driftledger/driftledger/internal/view/markdown"
+	"github.com/driftledger/driftledger/internal/view/terminal"
 )
 
 // anyStatus is the value of --status that takes every finding.
 const anyStatus finding.Status = "all"
 
 // asMarkdown is the --format of a comment on a pull request.
-const asMarkdown listing.Format = "markdown"
+const asMarkdown terminal.Format = "markdown"
 
 func unreconciled() []finding.Status {
 	return []finding.Status{finding.Open, finding.Acknowledged, finding.Excepted}
@@ -28,13 +28,13 @@ func unreconciled() []finding.Status {
 
 type findingsOptions struct {
 	store  storeFlags
-	format listing.Format
+	format terminal.Format
 	status finding.Status
 	filterFlags
 	exitCode bool
 }
 
-func (a *app) findingsCommand() *cobra.Command {
+func (a *application) findingsCommand() *cobra.Command {
 	var o findingsOptions
 	command := &cobra.Command{
 		Use:   "findings",
@@ -71,15 +71,15 @@ cannot tell then whether anything is out of line.
 		RunE:              a.action(func(ctx context.Context, _ []string) error { return a.findings(ctx, o) }),
 	}
 	a.storeFlags(command, &o.store)
-	o.format = listing.Table
-	choiceFlag(command, &o.format, "format", "write `FORMAT`", append(listing.Formats(), asMarkdown)...)
+	o.format = terminal.Table
+	choiceFlag(command, &o.format, "format", "write `FORMAT`", append(terminal.Formats(), asMarkdown)...)
 	choiceFlag(command, &o.status, "status", "only those with one `STATUS`", finding.Open, finding.Acknowledged, finding.Excepted, finding.Reconciled, anyStatus)
 	a.filterFlags(command, &o.filterFlags)
 	command.Flags().BoolVar(&o.exitCode, "exit-code", false, "exit with status 2 if a listed finding is open or acknowledged")
 	return command
 }
 
-func (a *app) findings(ctx context.Context, o findingsOptions) (err error) {
+func (a *application) findings(ctx context.Context, o findingsOptions) (err error) {
 	var statuses []finding.Status
 	switch o.status {
 	case "":
@@ -125,7 +125,7 @@ func (a *app) findings(ctx context.Context, o findingsOptions) (err error) {
 	if o.format == asMarkdown {
 		count, err = markdown.WriteComment(a.out, o.filter.State, found)
 	} else {
-		count, err = listing.Findings().Write(a.out, o.format, found)
+		count, err = terminal.Findings().Write(a.out, o.format, found)
 	}
 	switch {
 	case err != nil:
@@ -159,7 +159,7 @@ func refuseUninformedGate(ctx context.Context, book *ledger.Ledger, found iter.S
 }
 
 // noteNoFindings tells a clean ledger from one that a failed scan left empty.
-func (a *app) noteNoFindings(ctx context.Context, book *ledger.Ledger) error {
+func (a *application) noteNoFindings(ctx context.Context, book *ledger.Ledger) error {
 	judgedUnder, err := book.LastConfiguration(ctx)
 	switch {
 	case err != nil:

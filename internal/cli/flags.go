@@ -9,7 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/driftledger/driftledger/internal/config"
-	"github.com/driftledger/driftledger/internal/view/listing"
+	"github.com/driftledger/driftledger/internal/view/terminal"
 )
 
 // onlyFlags refuses arguments. cobra.NoArgs would call them unknown commands.
@@ -58,13 +58,13 @@ func choiceFlag[T ~string](command *cobra.Command, value *T, name, usage string,
 	must(command.RegisterFlagCompletionFunc(name, cobra.FixedCompletions(c.words(), cobra.ShellCompDirectiveNoFileComp)))
 }
 
-func formatFlag(command *cobra.Command, format *listing.Format) {
-	*format = listing.Table
-	choiceFlag(command, format, "format", "write `FORMAT`", listing.Formats()...)
+func formatFlag(command *cobra.Command, format *terminal.Format) {
+	*format = terminal.Table
+	choiceFlag(command, format, "format", "write `FORMAT`", terminal.Formats()...)
 }
 
 // textFlag adds a flag whose value is not a file. If names is set, the configuration supplies its completions.
-func (a *app) textFlag(command *cobra.Command, value *string, name, usage string, names func(*config.Config) []string) {
+func (a *application) textFlag(command *cobra.Command, value *string, name, usage string, names func(*config.Config) []string) {
 	command.Flags().StringVar(value, name, "", usage)
 	must(command.RegisterFlagCompletionFunc(name, func(command *cobra.Command, _ []string, _ string) ([]string, cobra.ShellCompDirective) {
 		if names == nil {

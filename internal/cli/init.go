@@ -23,7 +23,7 @@ type initOptions struct {
 	force  bool
 }
 
-func (a *app) initCommand() *cobra.Command {
+func (a *application) initCommand() *cobra.Command {
 	var o initOptions
 	command := &cobra.Command{
 		Use:   "init [INPUT...]",
@@ -45,7 +45,7 @@ with the evidence for each. None is trusted until you uncomment it.
 	return command
 }
 
-func (a *app) draftConfig(ctx context.Context, o initOptions, paths []string) error {
+func (a *application) draftConfig(ctx context.Context, o initOptions, paths []string) error {
 	o.out = cmp.Or(o.out, a.configName(), defaultConfig)
 	switch _, err := os.Lstat(o.out); {
 	case len(paths)+len(o.states) == 0:

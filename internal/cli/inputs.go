@@ -24,11 +24,11 @@ func stateFlag(command *cobra.Command, paths *[]string) {
 	command.Flags().StringArrayVar(paths, "state", nil, "also read the state at `PATH`, a file, glob, s3:// or tfc:// location; repeatable")
 }
 
-func (a *app) files() blob.Finder {
+func (a *application) files() blob.Finder {
 	return blob.Finder{Stdin: a.env.Stdin, S3: func(context.Context) (*s3.Client, error) { return a.s3() }}
 }
 
-func (a *app) newS3() (*s3.Client, error) {
+func (a *application) newS3() (*s3.Client, error) {
 	cfg, err := a.aws()
 	if err != nil {
 		return nil, err
@@ -36,16 +36,16 @@ func (a *app) newS3() (*s3.Client, error) {
 	return awsclient.S3(cfg), nil
 }
 
-func (a *app) loader() statesource.Loader {
+func (a *application) loader() statesource.Loader {
 	return statesource.Loader{Files: a.files(), HCP: a.hcp, Warn: a.log.warn}
 }
 
-func (a *app) scanner() scan.Scanner {
+func (a *application) scanner() scan.Scanner {
 	return scan.Scanner{Files: a.files(), Loader: a.loader(), Fail: a.log.fail, Warn: a.log.warn, Hint: a.log.hint, Progress: a.log.progress}
 }
 
 // inputs reads the configuration, and finds its states, those at statePaths, and the trail files at paths.
-func (a *app) inputs(ctx context.Context, statePaths, paths []string) (*config.Config, scan.Inputs, error) {
+func (a *application) inputs(ctx context.Context, statePaths, paths []string) (*config.Config, scan.Inputs, error) {
 	cfg, err := a.config(ctx)
 	if err != nil {
 		return nil, scan.Inputs{}, err

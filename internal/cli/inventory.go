@@ -13,13 +13,13 @@ import (
 )
 
 // inventoryFlags adds --inventory and --live, of which readInventory takes one.
-func (a *app) inventoryFlags(command *cobra.Command, files *[]string, source *string) {
+func (a *application) inventoryFlags(command *cobra.Command, files *[]string, source *string) {
 	command.Flags().StringArrayVar(files, "inventory", nil, "read a saved inventory `FILE`; repeatable")
 	command.Flags().StringVar(source, "live", "", "ask AWS's `SOURCE`: resource-explorer[:VIEW-ARN],\nconfig[:AGGREGATOR] or tagging[:REGION,...]")
 }
 
 // readInventory asks the live source, or reads files, folders and s3:// prefixes as pages of one inventory.
-func (a *app) readInventory(ctx context.Context, files []string, source string) (*inventory.Inventory, error) {
+func (a *application) readInventory(ctx context.Context, files []string, source string) (*inventory.Inventory, error) {
 	if (len(files) == 0) == (source == "") {
 		return nil, errors.New("give either --inventory FILE or --live SOURCE, such as --live resource-explorer")
 	}

@@ -9,11 +9,11 @@ import (
 	"github.com/driftledger/driftledger/internal/store/dynamo"
 )
 
-func (a *app) ledgerCommand() *cobra.Command {
+func (a *application) ledgerCommand() *cobra.Command {
 	return commandGroup("ledger", "Manage the ledger's store", a.ledgerCreateCommand(), a.ledgerExportCommand(), a.ledgerImportCommand())
 }
 
-func (a *app) ledgerCreateCommand() *cobra.Command {
+func (a *application) ledgerCreateCommand() *cobra.Command {
 	var table string
 	command := &cobra.Command{
 		Use:   "create --table NAME",

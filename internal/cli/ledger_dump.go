@@ -14,7 +14,7 @@ import (
 	"github.com/driftledger/driftledger/internal/store/sqlite"
 )
 
-func (a *app) ledgerExportCommand() *cobra.Command {
+func (a *application) ledgerExportCommand() *cobra.Command {
 	var where storeFlags
 	var out string
 	command := &cobra.Command{
@@ -35,7 +35,7 @@ is paused; it scans the table, and so needs dynamodb:Scan.`,
 	return command
 }
 
-func (a *app) exportLedger(ctx context.Context, where storeFlags, out string) (err error) {
+func (a *application) exportLedger(ctx context.Context, where storeFlags, out string) (err error) {
 	if out == "" || out == "-" {
 		return errors.New("--out needs a file's name, such as ledger.jsonl.gz")
 	}
@@ -59,7 +59,7 @@ func (a *app) exportLedger(ctx context.Context, where storeFlags, out string) (e
 }
 
 // saveDump gives the file its name only once it is whole and on the disk.
-func (a *app) saveDump(ctx context.Context, store dump.Store, path string) (int, error) {
+func (a *application) saveDump(ctx context.Context, store dump.Store, path string) (int, error) {
 	file, err := os.CreateTemp(filepath.Dir(path), filepath.Base(path)+".*.partial")
 	if err != nil {
 		return 0, err
@@ -75,7 +75,7 @@ func (a *app) saveDump(ctx context.Context, store dump.Store, path string) (int,
 	return items, nil
 }
 
-func (a *app) ledgerImportCommand() *cobra.Command {
+func (a *application) ledgerImportCommand() *cobra.Command {
 	var where storeFlags
 	command := &cobra.Command{
 		Use:   "import FILE",
@@ -104,7 +104,7 @@ were unsent at the export.`,
 	return command
 }
 
-func (a *app) importLedger(ctx context.Context, where storeFlags, path string) (err error) {
+func (a *application) importLedger(ctx context.Context, where storeFlags, path string) (err error) {
 	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
 		return errors.New("it must be a file, not a folder or a pipe")
 	}

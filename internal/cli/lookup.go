@@ -19,7 +19,7 @@ type lookupOptions struct {
 	regions      []string
 }
 
-func (a *app) lookupFlags(command *cobra.Command, o *lookupOptions) {
+func (a *application) lookupFlags(command *cobra.Command, o *lookupOptions) {
 	command.Flags().BoolVar(&o.on, "lookup", false, "also read CloudTrail's event history")
 	a.dayFlag(command, &o.since, "since", "look up from `DATE` (default: 7 days before the end)")
 	a.dayFlag(command, &o.until, "until", "look up to the end of `DATE` (default: now)")
@@ -28,7 +28,7 @@ func (a *app) lookupFlags(command *cobra.Command, o *lookupOptions) {
 }
 
 // historyQuery is nil without --lookup.
-func (a *app) historyQuery(o lookupOptions) (*eventhistory.Query, error) {
+func (a *application) historyQuery(o lookupOptions) (*eventhistory.Query, error) {
 	if !o.on {
 		if !o.since.start.IsZero() || !o.until.start.IsZero() || len(o.regions) > 0 {
 			return nil, errors.New("--since, --until and --region choose what --lookup reads: add --lookup, or leave them out")
@@ -56,7 +56,7 @@ func (a *app) historyQuery(o lookupOptions) (*eventhistory.Query, error) {
 	return &eventhistory.Query{AWS: cfg, Regions: regions, From: from, To: to}, nil
 }
 
-func (a *app) lookupPeriod(o lookupOptions) (from, to time.Time, err error) {
+func (a *application) lookupPeriod(o lookupOptions) (from, to time.Time, err error) {
 	from, to, err = period(o.since, o.until)
 	if err != nil {
 		return from, to, err

@@ -12,9 +12,8 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/spf13/cobra"
 
-	"github.com/driftledger/driftledger/internal/ingest"
 	"github.com/driftledger/driftledger/internal/modules"
-	"github.com/driftledger/driftledger/internal/view/listing"
+	"github.com/driftledger/driftledger/internal/view/terminal"
 )
 
 type modulesOptions struct {
@@ -22,7 +21,7 @@ type modulesOptions struct {
 	format string
 }
 
-func (a *app) modulesCommand() *cobra.Command {
+func (a *application) modulesCommand() *cobra.Command {
 	o := modulesOptions{format: "text"}
 	command := &cobra.Command{
 		Use:   "modules",
@@ -51,8 +50,8 @@ being patched or keep needing the same exception.`,
 }
 
 // modules does without a missing ledger, unless a flag named it.
-func (a *app) modules(ctx context.Context, o modulesOptions, named bool) (err error) {
-	found, err := a.findInputs(ctx, nil, nil)
+func (a *application) modules(ctx context.Context, o modulesOptions, named bool) (err error) {
+	cfg, found, err := a.inputs(ctx, nil, nil)
 	if err != nil {
 		return err
 	}
@@ -71,23 +70,23 @@ func (a *app) modules(ctx context.Context, o modulesOptions, named bool) (err er
 	}
 	defer finish(&err, closeLedger)
 
-	if _, err := a.indexStates(ctx, &ingest.Ingester{Ledger: book, Config: found.config, Now: a.env.Now}, found.states); err != nil {
+	if _, err := a.scanner().Index(ctx, a.service(ctx, book, o.store, cfg), found.States); err != nil {
 		return err
 	}
 	loader := a.loader()
 	loader.Warn = nil // indexing has named the missing code
-	report, err := modules.Review(ctx, book, found.config, modules.CodeOf(ctx, loader, found.states), a.env.Now())
+	report, err := modules.Review(ctx, book, cfg, loader.CodeOf(ctx, found.States), a.env.Now())
 	if err != nil {
 		return err
 	}
 	if len(report.States) == 0 {
 		return fmt.Errorf("there is no state to review\nlist yours under `states` in %s, each with its `code`", defaultConfig)
 	}
-	if len(found.config.Modules.Approved) == 0 {
+	if len(cfg.Modules.Approved) == 0 {
 		a.log.note("no module is approved: list patterns for your sources under modules.approved")
 	}
 	if o.format == "text" {
-		return listing.WriteModules(a.out, report)
+		return terminal.WriteModules(a.out, report)
 	}
 	if err := json.MarshalWrite(a.out, report, json.Deterministic(true), jsontext.WithIndent("  "), jsontext.AllowInvalidUTF8(true)); err != nil {
 		return fmt.Errorf("write the review: %w", err)

@@ -11,12 +11,12 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/driftledger/driftledger/internal/adapter/blob"
-	usecase "github.com/driftledger/driftledger/internal/app"
+	"github.com/driftledger/driftledger/internal/app"
 	"github.com/driftledger/driftledger/internal/base/text"
 	"github.com/driftledger/driftledger/internal/finding"
 	"github.com/driftledger/driftledger/internal/ledger"
 	"github.com/driftledger/driftledger/internal/terraform/plan"
-	"github.com/driftledger/driftledger/internal/view/listing"
+	"github.com/driftledger/driftledger/internal/view/terminal"
 )
 
 type planOptions struct {
@@ -25,7 +25,7 @@ type planOptions struct {
 	at    moment
 }
 
-func (a *app) planCommand() *cobra.Command {
+func (a *application) planCommand() *cobra.Command {
 	var o planOptions
 	command := &cobra.Command{
 		Use:   "plan --name STATE FILE",
@@ -60,17 +60,17 @@ and the status is 0. A plan of other resources than the state's is an error.`,
 	return command
 }
 
-func (a *app) plan(ctx context.Context, o planOptions, file string) error {
+func (a *application) plan(ctx context.Context, o planOptions, file string) error {
 	cfg, err := a.config(ctx)
 	if err != nil {
 		return err
 	}
-	return a.withService(ctx, a.openLedger, o.store, cfg, func(service usecase.Service) error { return a.takePlan(ctx, service, o, file) })
+	return a.withService(ctx, a.openLedger, o.store, cfg, func(service app.Service) error { return a.takePlan(ctx, service, o, file) })
 }
 
-func (a *app) takePlan(ctx context.Context, service usecase.Service, o planOptions, file string) (err error) {
+func (a *application) takePlan(ctx context.Context, service app.Service, o planOptions, file string) (err error) {
 	const advice = "\n--name takes a state's name, not its path; `driftledger scan` indexes new ones"
-	if err := usecase.RequireState(ctx, service.Ledger, o.state, advice); err != nil {
+	if err := app.RequireState(ctx, service.Ledger, o.state, advice); err != nil {
 		return err
 	}
 	body, _, err := a.files().Open(ctx, file)
@@ -110,7 +110,7 @@ func (a *app) takePlan(ctx context.Context, service usecase.Service, o planOptio
 	if err != nil || tally.Closed+tally.Opened == 0 {
 		return err
 	}
-	_, err = listing.Findings().Write(a.out, listing.Table, func(yield func(*finding.Finding, error) bool) {
+	_, err = terminal.Findings().Write(a.out, terminal.Table, func(yield func(*finding.Finding, error) bool) {
 		for f, err := range service.Ledger.Findings(ctx, ledger.FindingFilter{State: o.state}) {
 			if (err != nil || wasOpen[f.ID] == (f.Status == finding.Reconciled)) && !yield(f, err) {
 				return
@@ -121,7 +121,7 @@ func (a *app) takePlan(ctx context.Context, service usecase.Service, o planOptio
 }
 
 // explainRefusal says why a plan was not taken. An inconclusive one is no failure.
-func (a *app) explainRefusal(err error) error {
+func (a *application) explainRefusal(err error) error {
 	why, inconclusive := errors.AsType[plan.Inconclusive](err)
 	switch {
 	case errors.Is(err, finding.ErrOtherResources):
@@ -134,7 +134,7 @@ func (a *app) explainRefusal(err error) error {
 	return a.sayOfPlan("The plan is inconclusive, and alters nothing: %s.", why)
 }
 
-func (a *app) sayOfPlan(format string, args ...any) error {
+func (a *application) sayOfPlan(format string, args ...any) error {
 	lines := text.Wrap(text.Clean(fmt.Sprintf(format, args...)), a.out.Width, "", "")
 	_, err := io.WriteString(a.out, strings.Join(lines, "\n")+"\n")
 	return err

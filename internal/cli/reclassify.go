@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	usecase "github.com/driftledger/driftledger/internal/app"
+	"github.com/driftledger/driftledger/internal/app"
 	"github.com/driftledger/driftledger/internal/app/scan"
 	"github.com/driftledger/driftledger/internal/base/text"
 )
@@ -16,7 +16,7 @@ type reclassifyOptions struct {
 	since day
 }
 
-func (a *app) reclassifyCommand() *cobra.Command {
+func (a *application) reclassifyCommand() *cobra.Command {
 	var o reclassifyOptions
 	command := &cobra.Command{
 		Use:   "reclassify --since DATE",
@@ -39,7 +39,7 @@ the trail again instead.`,
 	return command
 }
 
-func (a *app) reclassify(ctx context.Context, o reclassifyOptions) error {
+func (a *application) reclassify(ctx context.Context, o reclassifyOptions) error {
 	cfg, found, err := a.inputs(ctx, nil, nil)
 	if err != nil {
 		return err
@@ -47,7 +47,7 @@ func (a *app) reclassify(ctx context.Context, o reclassifyOptions) error {
 	if err := scan.RefuseEmptyConfiguration(cfg); err != nil {
 		return err
 	}
-	return a.withService(ctx, a.openLedger, o.store, cfg, func(service usecase.Service) error {
+	return a.withService(ctx, a.openLedger, o.store, cfg, func(service app.Service) error {
 		judged, tally, err := a.scanner().Reclassify(ctx, service, found.States, o.since.start)
 		if err != nil {
 			return err

@@ -21,7 +21,7 @@ type redriveOptions struct {
 	dryRun bool
 }
 
-func (a *app) redriveCommand() *cobra.Command {
+func (a *application) redriveCommand() *cobra.Command {
 	var o redriveOptions
 	command := &cobra.Command{
 		Use:   "redrive --table NAME",
@@ -43,7 +43,7 @@ start. Mend the cause first, or they will come back.`,
 	return command
 }
 
-func (a *app) redrive(ctx context.Context, o redriveOptions) error {
+func (a *application) redrive(ctx context.Context, o redriveOptions) error {
 	hub, _, err := a.findDeployment(ctx, o.table)
 	if err != nil {
 		return err
@@ -71,7 +71,7 @@ func (a *app) redrive(ctx context.Context, o redriveOptions) error {
 }
 
 // replay says what became of one part's dead letters, even when it fails.
-func (a *app) replay(ctx context.Context, r redrive.Redriver, part deployment.Part, dryRun bool) (string, error) {
+func (a *application) replay(ctx context.Context, r redrive.Redriver, part deployment.Part, dryRun bool) (string, error) {
 	letters, err := r.Find(ctx, part)
 	found := text.Count(letters.Total(), "dead letter")
 	switch {

@@ -7,11 +7,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	usecase "github.com/driftledger/driftledger/internal/app"
+	"github.com/driftledger/driftledger/internal/app"
 	"github.com/driftledger/driftledger/internal/app/reporting"
 )
 
-func (a *app) reportCommand() *cobra.Command {
+func (a *application) reportCommand() *cobra.Command {
 	var store storeFlags
 	var out string
 	command := &cobra.Command{
@@ -35,7 +35,7 @@ names resources and people, so only you may read it until you share it.`,
 	return command
 }
 
-func (a *app) report(ctx context.Context, store storeFlags, out string) (err error) {
+func (a *application) report(ctx context.Context, store storeFlags, out string) (err error) {
 	if err := checkReplaceable(out, ".html", ".htm"); err != nil {
 		return err
 	}
@@ -53,7 +53,7 @@ func (a *app) report(ctx context.Context, store storeFlags, out string) (err err
 	if err != nil {
 		a.log.note("the report leaves out where modules come from: " + err.Error())
 	}
-	page, err := reporting.Page(ctx, usecase.Service{Ledger: l, Config: cfg, Now: a.env.Now}, a.loader(), states)
+	page, err := reporting.Page(ctx, app.Service{Ledger: l, Config: cfg, Now: a.env.Now}, a.loader(), states)
 	if err != nil {
 		return err
 	}

@@ -10,7 +10,7 @@ import (
 	"github.com/driftledger/driftledger/internal/cli/version"
 )
 
-func (a *app) rootCommand() *cobra.Command {
+func (a *application) rootCommand() *cobra.Command {
 	root := &cobra.Command{
 		Use:   "driftledger",
 		Short: "Find the AWS changes that bypassed Terraform, and tell their owners",
@@ -76,7 +76,7 @@ func refuseUnknownHelp(root *cobra.Command) {
 }
 
 // action adapts a command's work to cobra, and flushes its results even when it fails.
-func (a *app) action(work func(ctx context.Context, args []string) error) func(*cobra.Command, []string) error {
+func (a *application) action(work func(ctx context.Context, args []string) error) func(*cobra.Command, []string) error {
 	return func(command *cobra.Command, args []string) (err error) {
 		a.started = true
 		defer finish(&err, a.out.Flush)

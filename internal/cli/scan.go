@@ -10,7 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/driftledger/driftledger/internal/adapter/slack"
-	usecase "github.com/driftledger/driftledger/internal/app"
+	"github.com/driftledger/driftledger/internal/app"
 	"github.com/driftledger/driftledger/internal/app/scan"
 	"github.com/driftledger/driftledger/internal/ingest"
 	"github.com/driftledger/driftledger/internal/notify"
@@ -23,7 +23,7 @@ type scanOptions struct {
 	lookup lookupOptions
 }
 
-func (a *app) scanCommand() *cobra.Command {
+func (a *application) scanCommand() *cobra.Command {
 	var o scanOptions
 	command := &cobra.Command{
 		Use:   "scan [INPUT...]",
@@ -64,7 +64,7 @@ down, the exit status is 1 and the alerts stay queued for the next --notify.`,
 	return command
 }
 
-func (a *app) scan(ctx context.Context, o scanOptions, paths []string) error {
+func (a *application) scan(ctx context.Context, o scanOptions, paths []string) error {
 	if err := refuseStatesAsInput(paths); err != nil {
 		return err
 	}
@@ -88,7 +88,7 @@ func (a *app) scan(ctx context.Context, o scanOptions, paths []string) error {
 		}
 		open = a.openLedger
 	}
-	return a.withService(ctx, open, o.store, cfg, func(service usecase.Service) error {
+	return a.withService(ctx, open, o.store, cfg, func(service app.Service) error {
 		if !onlySends && a.configName() == "" {
 			if err := scan.RefuseLostConfiguration(ctx, service.Ledger); err != nil {
 				return err
@@ -99,7 +99,7 @@ func (a *app) scan(ctx context.Context, o scanOptions, paths []string) error {
 }
 
 // scanAndTell scans, prints the summary, and sends the alerts if asked to.
-func (a *app) scanAndTell(ctx context.Context, service usecase.Service, found scan.Inputs, client *slack.Client, o scanOptions) error {
+func (a *application) scanAndTell(ctx context.Context, service app.Service, found scan.Inputs, client *slack.Client, o scanOptions) error {
 	result, err := a.scanner().Scan(ctx, service, found)
 	if err != nil {
 		return err
@@ -109,7 +109,7 @@ func (a *app) scanAndTell(ctx context.Context, service usecase.Service, found sc
 	}
 	var undelivered error
 	if o.notify {
-		notifier := &notify.Notifier{Ledger: service.Ledger, Config: service.Config, Slack: client, Now: a.env.Now, Warn: a.log.warn}
+		notifier := &notify.Notifier{Ledger: service.Ledger, Config: service.Config, Sink: client, Now: a.env.Now, Warn: a.log.warn}
 		undelivered = a.notify(ctx, notifier, result.Tally)
 	}
 	if undelivered == nil {
@@ -124,7 +124,7 @@ func (a *app) scanAndTell(ctx context.Context, service usecase.Service, found sc
 	return errors.Join(result.Read.Err(), undelivered)
 }
 
-func (a *app) notify(ctx context.Context, notifier *notify.Notifier, tally ingest.Tally) error {
+func (a *application) notify(ctx context.Context, notifier *notify.Notifier, tally ingest.Tally) error {
 	sent, err := notifier.DeliverAll(ctx, slices.Sorted(maps.Keys(tally.Conversations))...)
 	a.summarizeSent(sent, err == nil)
 	if err != nil {

@@ -12,7 +12,7 @@ import (
 	"github.com/driftledger/driftledger/internal/export"
 	"github.com/driftledger/driftledger/internal/ledger"
 	"github.com/driftledger/driftledger/internal/lookup"
-	"github.com/driftledger/driftledger/internal/view/listing"
+	"github.com/driftledger/driftledger/internal/view/terminal"
 )
 
 // asJSON is the --format that writes a report on one subject as one JSON value.
@@ -39,7 +39,7 @@ type showOptions struct {
 	on     day
 }
 
-func (a *app) showCommand() *cobra.Command {
+func (a *application) showCommand() *cobra.Command {
 	var o showOptions
 	command := &cobra.Command{
 		Use:   "show ID",
@@ -63,7 +63,7 @@ event id, add --on.`,
 	return command
 }
 
-func (a *app) show(ctx context.Context, o showOptions, id string) error {
+func (a *application) show(ctx context.Context, o showOptions, id string) error {
 	return a.withLedger(ctx, o.store, func(cfg *config.Config, book *ledger.Ledger) error {
 		details, err := o.find(ctx, book, id)
 		switch {
@@ -74,7 +74,7 @@ func (a *app) show(ctx context.Context, o showOptions, id string) error {
 		case o.format == asJSON:
 			return export.WriteJSONLine(a.out, details)
 		}
-		return listing.WriteDetails(a.out, cfg, details)
+		return terminal.WriteDetails(a.out, cfg, details)
 	})
 }
 

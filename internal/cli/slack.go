@@ -8,7 +8,7 @@ import (
 
 // slack gives the client for --notify, or nil without it. Ask before any work, so that a missing
 // token is found first.
-func (a *app) slack(notify bool) (*slack.Client, error) {
+func (a *application) slack(notify bool) (*slack.Client, error) {
 	if !notify {
 		return nil, nil
 	}

@@ -10,7 +10,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb"
 	"github.com/spf13/cobra"
 
-	usecase "github.com/driftledger/driftledger/internal/app"
+	"github.com/driftledger/driftledger/internal/app"
 	"github.com/driftledger/driftledger/internal/config"
 	"github.com/driftledger/driftledger/internal/ledger"
 	"github.com/driftledger/driftledger/internal/store/dump"
@@ -25,7 +25,7 @@ type storeFlags struct {
 	db, table string
 }
 
-func (a *app) storeFlags(command *cobra.Command, s *storeFlags) {
+func (a *application) storeFlags(command *cobra.Command, s *storeFlags) {
 	command.Flags().StringVar(&s.db, "db", defaultDB, "keep the ledger in the SQLite `FILE`")
 	a.textFlag(command, &s.table, "table", "keep the ledger in the DynamoDB table `NAME`", nil)
 	command.PreRunE = func(command *cobra.Command, _ []string) error {
@@ -55,7 +55,7 @@ func (s storeFlags) args() []string {
 }
 
 // openLedger opens a ledger that must exist: to a reader, a mistyped path would look like a clean estate.
-func (a *app) openLedger(ctx context.Context, s storeFlags) (*ledger.Ledger, func() error, error) {
+func (a *application) openLedger(ctx context.Context, s storeFlags) (*ledger.Ledger, func() error, error) {
 	if _, err := os.Stat(s.db); s.table == "" && errors.Is(err, fs.ErrNotExist) {
 		return nil, nil, fmt.Errorf("there is no ledger at %s\nrun `driftledger scan` to make one, or name yours with --db or --table", s.db)
 	}
@@ -63,11 +63,11 @@ func (a *app) openLedger(ctx context.Context, s storeFlags) (*ledger.Ledger, fun
 }
 
 // openOrCreateLedger makes a missing SQLite file, but never a table.
-func (a *app) openOrCreateLedger(ctx context.Context, s storeFlags) (*ledger.Ledger, func() error, error) {
+func (a *application) openOrCreateLedger(ctx context.Context, s storeFlags) (*ledger.Ledger, func() error, error) {
 	return a.connect(ctx, s, sqlite.Open)
 }
 
-func (a *app) connect(ctx context.Context, s storeFlags, open func(context.Context, string) (*sqlite.Store, error)) (*ledger.Ledger, func() error, error) {
+func (a *application) connect(ctx context.Context, s storeFlags, open func(context.Context, string) (*sqlite.Store, error)) (*ledger.Ledger, func() error, error) {
 	store, closeStore, err := a.openStore(ctx, s, open)
 	if err != nil {
 		return nil, nil, err
@@ -75,7 +75,7 @@ func (a *app) connect(ctx context.Context, s storeFlags, open func(context.Conte
 	return ledger.New(store, a.env.Now), closeStore, nil
 }
 
-func (a *app) openStore(ctx context.Context, s storeFlags, open func(context.Context, string) (*sqlite.Store, error)) (dump.Store, func() error, error) {
+func (a *application) openStore(ctx context.Context, s storeFlags, open func(context.Context, string) (*sqlite.Store, error)) (dump.Store, func() error, error) {
 	if s.table == "" {
 		store, err := open(ctx, s.db)
 		if err != nil {
@@ -94,7 +94,7 @@ func (a *app) openStore(ctx context.Context, s storeFlags, open func(context.Con
 	return store, func() error { return nil }, nil
 }
 
-func (a *app) dynamoDB() (*dynamodb.Client, error) {
+func (a *application) dynamoDB() (*dynamodb.Client, error) {
 	cfg, err := a.aws()
 	if err != nil {
 		return nil, err
@@ -109,7 +109,7 @@ type opener func(context.Context, storeFlags) (*ledger.Ledger, func() error, err
 const inMemory = ":memory:"
 
 // withService runs work that may judge changes, and then closes the ledger.
-func (a *app) withService(ctx context.Context, open opener, s storeFlags, cfg *config.Config, work func(usecase.Service) error) (err error) {
+func (a *application) withService(ctx context.Context, open opener, s storeFlags, cfg *config.Config, work func(app.Service) error) (err error) {
 	l, closeLedger, err := open(ctx, s)
 	if err != nil {
 		return err
@@ -119,8 +119,8 @@ func (a *app) withService(ctx context.Context, open opener, s storeFlags, cfg *c
 }
 
 // service judges changes to the deployment that a table belongs to as its own functions would.
-func (a *app) service(ctx context.Context, l *ledger.Ledger, s storeFlags, cfg *config.Config) usecase.Service {
-	service := usecase.Service{Ledger: l, Config: cfg, Now: a.env.Now}
+func (a *application) service(ctx context.Context, l *ledger.Ledger, s storeFlags, cfg *config.Config) app.Service {
+	service := app.Service{Ledger: l, Config: cfg, Now: a.env.Now}
 	if s.table == "" {
 		return service
 	}
@@ -137,5 +137,5 @@ func checkState(ctx context.Context, l *ledger.Ledger, name string) error {
 	if name == "" {
 		return nil
 	}
-	return usecase.RequireState(ctx, l, name, "\n--state takes a state's name here, not its path; `driftledger scan` indexes new ones")
+	return app.RequireState(ctx, l, name, "\n--state takes a state's name here, not its path; `driftledger scan` indexes new ones")
 }

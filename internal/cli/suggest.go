@@ -8,7 +8,7 @@ import (
 )
 
 // suggest ends a command's results with the next one to try, ready to paste.
-func (a *app) suggest(words ...string) {
+func (a *application) suggest(words ...string) {
 	a.out.Line("\nNext: " + a.out.Paint(text.Bold, shellLine(words...)))
 }
 

@@ -38,13 +38,13 @@ func figures(none string, all ...figure) string {
 }
 
 // field writes one line of a summary, unless it has nothing to say.
-func (a *app) field(label, t string) {
+func (a *application) field(label, t string) {
 	if t != "" {
 		a.out.Print(text.Plain, fmt.Sprintf("%-*s", labelWidth, label), strings.Repeat(" ", labelWidth), t)
 	}
 }
 
-func (a *app) summarize(s scan.Result) error {
+func (a *application) summarize(s scan.Result) error {
 	t := s.Tally
 	if s.Indexed.States > 0 {
 		a.field("Indexed", text.Count(s.Indexed.Resources, "resource")+" in "+text.Count(s.Indexed.States, "state"))
@@ -71,7 +71,7 @@ func (a *app) summarize(s scan.Result) error {
 	return a.out.Flush()
 }
 
-func (a *app) summarizeSent(sent notify.Sent, complete bool) {
+func (a *application) summarizeSent(sent notify.Sent, complete bool) {
 	none := "nothing to send"
 	if !complete {
 		none = "not sent"
@@ -83,7 +83,7 @@ func (a *app) summarizeSent(sent notify.Sent, complete bool) {
 		figure{sent.Held, text.Count(sent.Held, "alert") + " held"}))
 }
 
-func (a *app) suggestAfter(s scan.Result, store storeFlags) {
+func (a *application) suggestAfter(s scan.Result, store storeFlags) {
 	next := []string{"driftledger", "findings"}
 	if s.Tally.Opened == 0 && s.Tally.New > 0 {
 		next[1] = "changes"

@@ -18,7 +18,7 @@ import (
 	"github.com/driftledger/driftledger/internal/view"
 )
 
-func (a *app) unmanagedCommand() *cobra.Command {
+func (a *application) unmanagedCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "unmanaged",
 		Short: "Record what is to become of an unmanaged resource",
@@ -29,7 +29,7 @@ func (a *app) unmanagedCommand() *cobra.Command {
 	return command
 }
 
-func (a *app) unmanagedDecideCommand() *cobra.Command {
+func (a *application) unmanagedDecideCommand() *cobra.Command {
 	var terms coverage.Disposition
 	command := a.dispositionCommand(&cobra.Command{
 		Use:   "decide ARN --way WAY",
@@ -66,7 +66,7 @@ which is included (2027-03-31), or a span from now (90d).`,
 	return command
 }
 
-func (a *app) unmanagedApproveCommand() *cobra.Command {
+func (a *application) unmanagedApproveCommand() *cobra.Command {
 	return a.dispositionCommand(&cobra.Command{
 		Use:   "approve ARN",
 		Short: "Approve the exclusion that a resource awaits",
@@ -85,7 +85,7 @@ Nothing vouches for --by: whoever can write to the ledger can give any name.`,
 type disposing func(cfg *config.Config, arn, by string, latest *coverage.Disposition) (*coverage.Disposition, error)
 
 // dispositionCommand completes a command that takes a step on the resource that its argument names.
-func (a *app) dispositionCommand(command *cobra.Command, step disposing) *cobra.Command {
+func (a *application) dispositionCommand(command *cobra.Command, step disposing) *cobra.Command {
 	var store storeFlags
 	var by string
 	command.Args, command.ValidArgsFunction = oneARN, cobra.NoFileCompletions
@@ -107,7 +107,7 @@ func oneARN(_ *cobra.Command, args []string) error {
 	return nil
 }
 
-func (a *app) dispose(ctx context.Context, store storeFlags, arn, by string, step disposing) error {
+func (a *application) dispose(ctx context.Context, store storeFlags, arn, by string, step disposing) error {
 	by, err := a.decider(by)
 	if err != nil {
 		return err
@@ -131,7 +131,7 @@ func (a *app) dispose(ctx context.Context, store storeFlags, arn, by string, ste
 	})
 }
 
-func (a *app) unmanagedHistoryCommand() *cobra.Command {
+func (a *application) unmanagedHistoryCommand() *cobra.Command {
 	var store storeFlags
 	command := &cobra.Command{
 		Use:               "history ARN",

@@ -8,7 +8,7 @@ import (
 )
 
 // withLedger does work with the configuration and an existing ledger, which it then closes.
-func (a *app) withLedger(ctx context.Context, store storeFlags, work func(*config.Config, *ledger.Ledger) error) (err error) {
+func (a *application) withLedger(ctx context.Context, store storeFlags, work func(*config.Config, *ledger.Ledger) error) (err error) {
 	cfg, err := a.config(ctx)
 	if err != nil {
 		return err

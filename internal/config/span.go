@@ -5,8 +5,6 @@ import (
 	"strconv"
 	"strings"
 	"time"
-
-	"github.com/driftledger/driftledger/internal/base/input"
 )
 
 const (
@@ -43,8 +41,3 @@ func ParseSpan(text string) (time.Duration, error) {
 	}
 	return time.Duration(total), nil
 }
-
-// ParseTime is input.ParseTime.
-//
-// MERGE: cli/exception.go should call input.ParseTime.
-func ParseTime(text string) (start, end time.Time, err error) { return input.ParseTime(text) }

@@ -63,7 +63,7 @@ func (w *world) run() error {
 	e := &escalation.Escalator{Ledger: w.Ledger, Config: w.Config, Now: w.Now, ReadLimit: w.readLimit}
 	survey, err := e.Survey(w.t.Context(), outbox.Slack)
 	if err == nil {
-		notifier := &notify.Notifier{Ledger: w.Ledger, Config: w.Config, Slack: slack.New("xoxb-test", w.slack.URL), Now: w.Now}
+		notifier := &notify.Notifier{Ledger: w.Ledger, Config: w.Config, Sink: slack.New("xoxb-test", w.slack.URL), Now: w.Now}
 		_, err = notifier.Escalate(w.t.Context(), survey)
 	}
 	return err

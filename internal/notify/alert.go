@@ -72,7 +72,7 @@ func (r *run) show(ctx context.Context, m *view.Alert) (outcome, error) {
 			return unchanged, nil
 		}
 		err := r.sender.offer(ctx, forms, true, func(ctx context.Context, form message.Message) error {
-			return r.Slack.Update(ctx, Ref{ChannelID: m.ChannelID, TS: m.TS}, form)
+			return r.Sink.Update(ctx, Ref{ChannelID: m.ChannelID, TS: m.TS}, form)
 		})
 		if fault := FaultOf(err); fault != Gone && fault != BadChannel {
 			m.Digest = view.Fingerprint(forms[0])
@@ -118,7 +118,7 @@ func (r *run) userOf(ctx context.Context, a *finding.Alert) string {
 	}
 	ctx, cancel := context.WithTimeout(ctx, lookupTimeout)
 	defer cancel()
-	id, err := r.Slack.UserByEmail(ctx, a.Actor.Name)
+	id, err := r.Sink.UserByEmail(ctx, a.Actor.Name)
 	if err != nil {
 		return "" // the alert names the actor all the same
 	}
@@ -133,7 +133,7 @@ func needsCriticalReply(m outbox.Message) bool {
 // replyCritical replies to a message that has become critical, since the sink notifies nobody of an update.
 func (r *run) replyCritical(ctx context.Context, m outbox.Message) error {
 	err := r.sender.call(ctx, false, func(ctx context.Context) error {
-		return r.Slack.Broadcast(ctx, Ref{ChannelID: m.ChannelID, TS: m.TS}, view.CriticalReply(m, r.Config))
+		return r.Sink.Broadcast(ctx, Ref{ChannelID: m.ChannelID, TS: m.TS}, view.CriticalReply(m, r.Config))
 	})
 	switch fault := FaultOf(err); {
 	case err == nil:

@@ -50,7 +50,7 @@ func (n *Notifier) sendTopic(ctx context.Context, t escalation.Topic, signs []*e
 			keys, byKey[s.Key] = append(keys, s.Key), s
 		}
 	}
-	sent, err := n.Ledger.Outbox(n.Slack.Name()).OnceEach(ctx, keys, func(ctx context.Context, claimed []string) error {
+	sent, err := n.Ledger.Outbox(n.Sink.Name()).OnceEach(ctx, keys, func(ctx context.Context, claimed []string) error {
 		news := make([]escalation.Sign, len(claimed))
 		for i, key := range claimed {
 			news[i] = *byKey[key]
@@ -78,7 +78,7 @@ func (n *Notifier) postTopic(ctx context.Context, t escalation.Topic, signs []es
 		own = owner.Slack
 	}
 	fallback, _ := n.Config.Owner(n.Config.DefaultOwner)
-	_, err := scheduled(n.Slack).post(ctx, []string{own, fallback.Slack}, func(_ string, refusal error) (forms []message.Message) {
+	_, err := scheduled(n.Sink).post(ctx, []string{own, fallback.Slack}, func(_ string, refusal error) (forms []message.Message) {
 		var refused string
 		if refusal != nil {
 			refused = own

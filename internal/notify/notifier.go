@@ -24,7 +24,7 @@ const (
 type Notifier struct {
 	Ledger *ledger.Ledger
 	Config *config.Config
-	Slack  Sink
+	Sink   Sink
 	Now    func() time.Time
 	// Patience is how long a run waits on the sink with no call working. Zero means 8 seconds.
 	// It must be well under half of outbox.LeaseTerm.
@@ -50,7 +50,7 @@ type Sent struct {
 // show yet. One conversation's failure does not stop the others, unless the sink is down or refuses
 // the token. Whatever is not sent stays queued.
 func (n *Notifier) DeliverAll(ctx context.Context, also ...outbox.Conversation) (Sent, error) {
-	waiting, err := n.Ledger.Outbox(n.Slack.Name()).Waiting(ctx)
+	waiting, err := n.Ledger.Outbox(n.Sink.Name()).Waiting(ctx)
 	if err != nil {
 		return Sent{}, err
 	}
@@ -86,8 +86,8 @@ type run struct {
 }
 
 func (n *Notifier) deliver(ctx context.Context, waiting []outbox.Conversation) (Sent, error) {
-	r := &run{Notifier: n, outbox: n.Ledger.Outbox(n.Slack.Name())}
-	r.sender = sender{sink: n.Slack, patience: cmp.Or(n.Patience, defaultPatience), attempts: alertAttempts}
+	r := &run{Notifier: n, outbox: n.Ledger.Outbox(n.Sink.Name())}
+	r.sender = sender{sink: n.Sink, patience: cmp.Or(n.Patience, defaultPatience), attempts: alertAttempts}
 	// Another notifier may have read its conversation before our alerts were in it, so wait our turn.
 	for waiting = r.pass(ctx, waiting); len(waiting) > 0; waiting = r.pass(ctx, waiting) {
 		if !r.sender.affords(leasePoll) || sleep(ctx, leasePoll) != nil {

@@ -58,7 +58,7 @@ func TestASecondSinkGetsEveryAlertAndTakesNoneFromSlack(t *testing.T) {
 			s.Play(story.Console(person).OpenPort(story.At(float64(port)), group, port))
 			var failures error
 			for _, sink := range []notify.Sink{memory, slack.New(token, server.URL)} {
-				_, err := (&notify.Notifier{Ledger: s.Ledger, Config: s.Config, Slack: sink, Now: s.Now}).DeliverAll(t.Context())
+				_, err := (&notify.Notifier{Ledger: s.Ledger, Config: s.Config, Sink: sink, Now: s.Now}).DeliverAll(t.Context())
 				failures = errors.Join(failures, err)
 			}
 			if len(server.Messages()) != wantSlack || len(memory.headlines) != wantMemory || (failures == nil) != (wantSlack == wantMemory) {

@@ -40,7 +40,7 @@ func newWorld(t *testing.T, store store.Store) *world {
 	now := func() time.Time { return nine.Add(time.Duration(w.elapsed.Load())) }
 	w.Notifier = &notify.Notifier{
 		Ledger: ledger.New(store, now),
-		Slack:  slack.New(token, w.slack.URL),
+		Sink:   slack.New(token, w.slack.URL),
 		Now:    now,
 		Config: &config.Config{
 			Accounts:     map[string]string{"111111111111": "prod"},

@@ -53,7 +53,7 @@ func plain(text string) *api.TextBlockObject {
 }
 
 // block gives each run of lines a section, or a code block.
-func block(lines ...Line) api.Block {
+func block(lines ...message.Line) api.Block {
 	var parts []api.RichTextElement
 	for len(lines) > 0 {
 		n := 1

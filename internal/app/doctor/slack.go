@@ -13,6 +13,8 @@ import (
 	"github.com/driftledger/driftledger/internal/adapter/slack"
 	"github.com/driftledger/driftledger/internal/config"
 	"github.com/driftledger/driftledger/internal/deployment"
+	"github.com/driftledger/driftledger/internal/notify"
+	"github.com/driftledger/driftledger/internal/view/message"
 )
 
 // Secrets is the part of Secrets Manager that doctor reads.
@@ -51,7 +53,7 @@ func (s Slack) run(ctx context.Context) []Result {
 	client := slack.New(token, s.APIURL)
 	app, err := client.Installation(ctx)
 	switch {
-	case slack.FaultOf(err) == slack.BadToken:
+	case notify.FaultOf(err) == notify.BadToken:
 		return fault(store, "Slack refuses the token: %s.", slackCode(err))
 	case err != nil:
 		return unchecked("Run again when Slack can be reached.", "Could not check the token or the channels: %s.", slackCode(err))
@@ -106,23 +108,23 @@ func examineChannel(name string, visible []slack.Channel, uninvited bool) []Resu
 }
 
 func (s Slack) post(ctx context.Context, client *slack.Client, channel string) []Result {
-	_, err := client.Post(ctx, channel, slack.Message{
-		Headline:   slack.Line{{Text: "Test alert from driftledger.", Bold: true}, {Text: " Nothing has changed, and there is nothing to do."}},
-		Paragraphs: [][]slack.Line{{{{Text: "Someone ran "}, {Text: "driftledger doctor --test-alert", Code: true}, {Text: " on the deployment " + s.Hub.Name + " in " + s.Hub.Account + " " + s.Hub.Region + "."}}}},
+	_, err := client.Post(ctx, channel, message.Message{
+		Headline:   message.Line{{Text: "Test alert from driftledger.", Bold: true}, {Text: " Nothing has changed, and there is nothing to do."}},
+		Paragraphs: [][]message.Line{{{{Text: "Someone ran "}, {Text: "driftledger doctor --test-alert", Code: true}, {Text: " on the deployment " + s.Hub.Name + " in " + s.Hub.Account + " " + s.Hub.Region + "."}}}},
 	})
-	switch kind := slack.FaultOf(err); {
+	switch kind := notify.FaultOf(err); {
 	case err == nil:
 		return pass("Posted a test alert in %s.", channel)
-	case kind == slack.BadChannel:
+	case kind == notify.BadChannel:
 		return fault(invite(channel), "Slack refused the test alert in %s: %s.", channel, slackCode(err))
-	case kind == slack.BadToken:
+	case kind == notify.BadToken:
 		return fault("Give the app the scope chat:write, and install it again.", "Slack refused the test alert in %s: %s.", channel, slackCode(err))
 	}
 	return unchecked("Run again in a minute.", "The test alert may not have reached %s: %s.", channel, slackCode(err))
 }
 
 func slackCode(err error) string {
-	if failure, ok := errors.AsType[*slack.Error](err); ok {
+	if failure, ok := errors.AsType[*notify.Error](err); ok {
 		return failure.Code
 	}
 	return err.Error()

@@ -9,17 +9,17 @@ import (
 	"github.com/driftledger/driftledger/internal/app"
 	"github.com/driftledger/driftledger/internal/change/tenure"
 	"github.com/driftledger/driftledger/internal/modules"
-	"github.com/driftledger/driftledger/internal/view/report"
+	"github.com/driftledger/driftledger/internal/view/html"
 )
 
 // Page gives the report as of now. The modules' sources are read from the code of the states given.
 func Page(ctx context.Context, service app.Service, loader statesource.Loader, states []tenure.Source) ([]byte, error) {
 	now := service.Now()
-	review, err := modules.Review(ctx, service.Ledger, service.Config, modules.CodeOf(ctx, loader, states), now)
+	review, err := modules.Review(ctx, service.Ledger, service.Config, loader.CodeOf(ctx, states), now)
 	if err != nil {
 		return nil, err
 	}
 	var page bytes.Buffer
-	err = report.Write(ctx, &page, report.Input{Ledger: service.Ledger, Config: service.Config, Now: now, Modules: review})
+	err = html.Write(ctx, &page, html.Input{Ledger: service.Ledger, Config: service.Config, Now: now, Modules: review})
 	return page.Bytes(), err
 }

@@ -3,7 +3,7 @@ package input
 import (
 	"strings"
 	"time"
-	_ "time/tzdata" // Lambda and Windows have no database of zones
+	_ "time/tzdata"
 	"unicode"
 )
 

@@ -161,7 +161,7 @@ func TestOldChangesReachSlackFromTheSweepButNotFromABackfill(t *testing.T) {
 			t.Fatal(err)
 		}
 		var lags []time.Duration
-		notifier := notify.Notifier{Ledger: h.ledger, Config: cfg, Slack: slack.New("xoxb-test", h.Slack.URL), Now: h.Now, Lag: func(lag time.Duration) { lags = append(lags, lag.Round(time.Hour)) }}
+		notifier := notify.Notifier{Ledger: h.ledger, Config: cfg, Sink: slack.New("xoxb-test", h.Slack.URL), Now: h.Now, Lag: func(lag time.Duration) { lags = append(lags, lag.Round(time.Hour)) }}
 		if _, err := notifier.DeliverAll(t.Context()); err != nil || len(h.Findings()) != 1 || len(h.Slack.Messages()) != want {
 			t.Errorf("%s: %d findings and %d messages: %v", mode, len(h.Findings()), len(h.Slack.Messages()), err)
 		}

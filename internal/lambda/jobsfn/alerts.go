@@ -17,11 +17,11 @@ import (
 func alertsJob(rt *lambda.Runtime) job {
 	notifiers, setUpErr := slackenv.New(rt)
 	deliver := func(ctx context.Context) error {
-		cfg, err := rt.Config.Get(ctx)
+		service, err := rt.Service(ctx)
 		if err != nil {
 			return err
 		}
-		tally, resumeErr := rt.Ingester(cfg).Resume(ctx)
+		tally, resumeErr := service.Ingester().Resume(ctx)
 		if setUpErr != nil {
 			return errors.Join(resumeErr, setUpErr)
 		}

@@ -14,8 +14,8 @@ import (
 	"github.com/driftledger/driftledger/internal/digest"
 	"github.com/driftledger/driftledger/internal/lambda"
 	"github.com/driftledger/driftledger/internal/lambda/hcpenv"
-	"github.com/driftledger/driftledger/internal/notify"
 	"github.com/driftledger/driftledger/internal/outbox"
+	"github.com/driftledger/driftledger/internal/view"
 )
 
 const reportBucket = "DRIFTLEDGER_REPORT_BUCKET"
@@ -64,7 +64,7 @@ func reportJob(rt *lambda.Runtime) job {
 // reportLink gives a week's page in the S3 console, where readers sign in as themselves. It is "" if
 // the page has not been written, or the partition's console is not on the internet.
 func reportLink(ctx context.Context, rt *lambda.Runtime, week digest.Week) (string, error) {
-	host, key := notify.ConsoleHost(rt.AWS.Region), reportKey(week)
+	host, key := view.ConsoleHost(rt.AWS.Region), reportKey(week)
 	written, err := rt.Ledger.Outbox(outbox.Slack).SentAt(ctx, []string{key})
 	if err != nil || len(written) == 0 || host == "" {
 		return "", err

@@ -72,6 +72,6 @@ func New(rt *lambda.Runtime) (Notifiers, error) {
 		}
 		warn := func(text string) { rt.Log.WarnContext(ctx, "alerts need attention", "reason", text) }
 		lag := func(lag time.Duration) { rt.Metrics().Put(ctx, metrics.AlertLagSeconds, lag.Seconds()) }
-		return &notify.Notifier{Ledger: rt.Ledger, Config: cfg, Slack: app.Client, Now: rt.Now, Warn: warn, Lag: lag}, nil
+		return &notify.Notifier{Ledger: rt.Ledger, Config: cfg, Sink: app.Client, Now: rt.Now, Warn: warn, Lag: lag}, nil
 	}, nil
 }

@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"modernc.org/sqlite"
-	sqlite3 "modernc.org/sqlite/lib"
+	"modernc.org/sqlite/lib"
 )
 
 // connection runs SQL. It calls the driver itself, since the pool and the conversions of

@@ -11,7 +11,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	sqlite3 "modernc.org/sqlite/lib"
+	"modernc.org/sqlite/lib"
 
 	"github.com/driftledger/driftledger/internal/store"
 )

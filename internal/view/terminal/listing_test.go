@@ -1,4 +1,4 @@
-package listing_test
+package terminal_test
 
 import (
 	"errors"
@@ -8,12 +8,12 @@ import (
 	"github.com/driftledger/driftledger/internal/base/text"
 	"github.com/driftledger/driftledger/internal/base/text/table"
 	"github.com/driftledger/driftledger/internal/finding"
-	"github.com/driftledger/driftledger/internal/view/listing"
+	"github.com/driftledger/driftledger/internal/view/terminal"
 )
 
 // write lists texts, and then fails with ending if that is set.
-func write(format listing.Format, ending error, texts ...string) (string, error) {
-	view := listing.View[string]{
+func write(format terminal.Format, ending error, texts ...string) (string, error) {
+	view := terminal.View[string]{
 		Columns: []string{"TEXT"},
 		Row:     func(s string) table.Row { return table.Row{Cells: []table.Cell{{Text: s}}} },
 		Fields:  []string{"text"},
@@ -34,7 +34,7 @@ func write(format listing.Format, ending error, texts ...string) (string, error)
 }
 
 func TestNoCellIsAFormula(t *testing.T) {
-	got, err := write(listing.CSV, nil, "=1+1", "+1", "-1", "@a", "\t=1", "\r=1", " =1", "＝1", "a=b", `"a", b`)
+	got, err := write(terminal.CSV, nil, "=1+1", "+1", "-1", "@a", "\t=1", "\r=1", " =1", "＝1", "a=b", `"a", b`)
 	const want = "text\n'=1+1\n'+1\n'-1\n'@a\n\\t=1\n\\r=1\n' =1\n'＝1\na=b\n\"\"\"a\"\", b\"\n"
 	if err != nil || got != want {
 		t.Errorf("error %v, got %q, want %q", err, got, want)
@@ -42,7 +42,7 @@ func TestNoCellIsAFormula(t *testing.T) {
 }
 
 func TestJSONEscapesWhatATerminalActsOn(t *testing.T) {
-	got, err := write(listing.JSONL, nil, "é\x1b\x7f\u009b\u202e")
+	got, err := write(terminal.JSONL, nil, "é\x1b\x7f\u009b\u202e")
 	if want := `"é\u001b\u007f\u009b\u202e"` + "\n"; err != nil || got != want {
 		t.Errorf("error %v, got %q, want %q", err, got, want)
 	}
@@ -50,7 +50,7 @@ func TestJSONEscapesWhatATerminalActsOn(t *testing.T) {
 
 func TestWhatCameBeforeAnErrorIsWritten(t *testing.T) {
 	lost := errors.New("connection lost")
-	for _, format := range listing.Formats() {
+	for _, format := range terminal.Formats() {
 		if got, err := write(format, lost, "first"); !errors.Is(err, lost) || !strings.Contains(got, "first") {
 			t.Errorf("%s: error %v, got %q", format, err, got)
 		}
@@ -59,7 +59,7 @@ func TestWhatCameBeforeAnErrorIsWritten(t *testing.T) {
 
 func TestAnUnresolvedWriteIsNotCalledUnmanaged(t *testing.T) {
 	for id, want := range map[string]string{"": "unresolved", "sg-1": "unmanaged"} {
-		row := listing.Findings().Row(&finding.Finding{Kind: finding.Unmanaged, Resource: finding.Resource{ID: id}})
+		row := terminal.Findings().Row(&finding.Finding{Kind: finding.Unmanaged, Resource: finding.Resource{ID: id}})
 		if got := row.Cells[1].Text; got != want {
 			t.Errorf("resource %q: kind %q, want %q", id, got, want)
 		}

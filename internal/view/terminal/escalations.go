@@ -1,4 +1,4 @@
-package listing
+package terminal
 
 import (
 	"github.com/driftledger/driftledger/internal/base/text"

@@ -1,5 +1,5 @@
-// Package report writes the state of control as one HTML file that needs no network.
-package report
+// Package html writes the state of control as one HTML file that needs no network.
+package html
 
 import (
 	"context"

@@ -1,4 +1,4 @@
-package report_test
+package html_test
 
 import (
 	"bytes"
@@ -8,7 +8,7 @@ import (
 	"github.com/driftledger/driftledger/internal/cloudtrail"
 	"github.com/driftledger/driftledger/internal/testkit/storetest"
 	"github.com/driftledger/driftledger/internal/testkit/story"
-	"github.com/driftledger/driftledger/internal/view/report"
+	"github.com/driftledger/driftledger/internal/view/html"
 )
 
 // BenchmarkWrite has ten out-of-band changes to each finding, all in the charted weeks.
@@ -24,7 +24,7 @@ func BenchmarkWrite(b *testing.B) {
 			var page bytes.Buffer
 			for b.Loop() {
 				page.Reset()
-				if err := report.Write(b.Context(), &page, report.Input{Ledger: s.Ledger, Config: s.Config, Now: s.Clock}); err != nil {
+				if err := html.Write(b.Context(), &page, html.Input{Ledger: s.Ledger, Config: s.Config, Now: s.Clock}); err != nil {
 					b.Fatal(err)
 				}
 			}

@@ -1,4 +1,4 @@
-package report_test
+package html_test
 
 import (
 	"fmt"
@@ -11,7 +11,7 @@ import (
 	"github.com/driftledger/driftledger/internal/modules"
 	"github.com/driftledger/driftledger/internal/testkit/storetest"
 	"github.com/driftledger/driftledger/internal/testkit/story"
-	"github.com/driftledger/driftledger/internal/view/report"
+	"github.com/driftledger/driftledger/internal/view/html"
 )
 
 var dana = story.Console("dana@example.com")
@@ -19,7 +19,7 @@ var dana = story.Console("dana@example.com")
 func write(t *testing.T, s *story.Stage, review *modules.Report, want ...string) string {
 	t.Helper()
 	var page strings.Builder
-	if err := report.Write(t.Context(), &page, report.Input{Ledger: s.Ledger, Config: s.Config, Now: s.Clock, Modules: review}); err != nil {
+	if err := html.Write(t.Context(), &page, html.Input{Ledger: s.Ledger, Config: s.Config, Now: s.Clock, Modules: review}); err != nil {
 		t.Fatal(err)
 	}
 	for _, text := range want {

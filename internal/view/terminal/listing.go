@@ -1,5 +1,5 @@
-// Package listing writes what commands print: tables, their JSON Lines and CSV forms, and reports on one subject.
-package listing
+// Package terminal writes what commands print: tables, their JSON Lines and CSV forms, and reports on one subject.
+package terminal
 
 import (
 	"cmp"
