@@ -4,7 +4,6 @@
 package app
 
 import (
-	"context"
 	"time"
 
 	"github.com/driftledger/driftledger/internal/config"
@@ -25,12 +24,4 @@ type Service struct {
 // Ingester takes records, states and plans into the ledger.
 func (s Service) Ingester() *ingest.Ingester {
 	return &ingest.Ingester{Ledger: s.Ledger, Config: s.Config, Now: s.Now, Self: s.Self}
-}
-
-// Batch gives work a Service whose writes share one transaction, where the store has those.
-func (s Service) Batch(ctx context.Context, work func(Service) error) error {
-	return s.Ledger.Batch(ctx, func(l *ledger.Ledger) error {
-		s.Ledger = l
-		return work(s)
-	})
 }

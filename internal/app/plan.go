@@ -19,6 +19,6 @@ func (s Service) TakePlan(ctx context.Context, state, file string, body io.Reade
 	if err != nil {
 		return p, ingest.Tally{}, fmt.Errorf("%s: %w", file, err)
 	}
-	tally, err := s.Ingester().PlanReceived(ctx, p, cmp.Or(received, s.Now()))
+	tally, err := s.Ingester().Plan(ctx, p, cmp.Or(received, s.Now()))
 	return p, tally, err
 }

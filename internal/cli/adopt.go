@@ -64,11 +64,10 @@ func (a *application) adopt(ctx context.Context, o adopting) (err error) {
 	if err != nil {
 		return err
 	}
-	l, closeLedger, err := a.openLedger(ctx, o.store)
+	l, err := a.openLedger(ctx, o.store)
 	if err != nil {
 		return err
 	}
-	defer finish(&err, closeLedger)
 	listed, err := a.readInventory(ctx, o.files, o.live)
 	if err != nil {
 		return err

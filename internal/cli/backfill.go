@@ -88,11 +88,10 @@ func (a *application) backfill(ctx context.Context, o backfillOptions) (err erro
 	if err != nil {
 		return err
 	}
-	l, closeLedger, err := a.openLedger(ctx, storeFlags{table: o.table})
+	l, err := a.openLedger(ctx, storeFlags{table: o.table})
 	if err != nil {
 		return err
 	}
-	defer finish(&err, closeLedger)
 	cfg, err := a.aws()
 	if err != nil {
 		return err

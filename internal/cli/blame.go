@@ -55,20 +55,19 @@ func (a *application) blame(ctx context.Context, o blameOptions, name string) (e
 	if o.account, err = accountID(cfg, o.account); err != nil {
 		return err
 	}
-	book, closeLedger, err := a.openLedger(ctx, o.store)
+	l, err := a.openLedger(ctx, o.store)
 	if err != nil {
 		return err
 	}
-	defer finish(&err, closeLedger)
 	var resources []*lookup.Blame
 	if mayBeAddress(name) {
-		resources, err = lookup.ResourcesAt(ctx, book, ledger.AddressPattern(name))
+		resources, err = lookup.ResourcesAt(ctx, l, ledger.AddressPattern(name))
 	}
 	if err == nil && len(resources) == 0 && mayBeAddress(name) {
-		resources, err = lookup.ResourcesAt(ctx, book, ledger.AddressPattern("module.*."+name))
+		resources, err = lookup.ResourcesAt(ctx, l, ledger.AddressPattern("module.*."+name))
 	}
 	if err == nil && len(resources) == 0 {
-		resources, err = lookup.ResourcesNamed(ctx, book, name, append(slices.Collect(maps.Keys(cfg.Accounts)), o.account))
+		resources, err = lookup.ResourcesNamed(ctx, l, name, append(slices.Collect(maps.Keys(cfg.Accounts)), o.account))
 	}
 	if err != nil {
 		return err
@@ -77,7 +76,7 @@ func (a *application) blame(ctx context.Context, o blameOptions, name string) (e
 	if err != nil {
 		return err
 	}
-	if err := lookup.Complete(ctx, book, blame); err != nil {
+	if err := lookup.Complete(ctx, l, blame); err != nil {
 		return err
 	}
 	if o.format == asJSON {

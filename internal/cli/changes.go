@@ -64,29 +64,28 @@ func (a *application) changes(ctx context.Context, o changesOptions) (err error)
 	if err := o.read(cfg); err != nil {
 		return err
 	}
-	book, closeLedger, err := a.openLedger(ctx, o.store)
+	l, err := a.openLedger(ctx, o.store)
 	if err != nil {
 		return err
 	}
-	defer finish(&err, closeLedger)
-	if err := o.resolve(ctx, book); err != nil {
+	if err := o.resolve(ctx, l); err != nil {
 		return err
 	}
-	count, err := terminal.Changes(cfg).Write(a.out, o.format, book.Changes(ctx, o.filter))
+	count, err := terminal.Changes(cfg).Write(a.out, o.format, l.Changes(ctx, o.filter))
 	switch {
 	case err != nil || count > 0:
 	case o.filter == ledger.Filter{}:
 		a.log.note("the ledger holds no changes; `driftledger scan INPUT` records them")
 	default:
 		a.log.note("no changes match these filters")
-		return a.adviseOnActor(ctx, book, o.filter.Actor)
+		return a.adviseOnActor(ctx, l, o.filter.Actor)
 	}
 	return err
 }
 
 // adviseOnActor speaks up if it was the actor's name that matched nothing.
-func (a *application) adviseOnActor(ctx context.Context, book *ledger.Ledger, actor string) error {
-	for _, err := range book.Changes(ctx, ledger.Filter{Actor: actor}) {
+func (a *application) adviseOnActor(ctx context.Context, l *ledger.Ledger, actor string) error {
+	for _, err := range l.Changes(ctx, ledger.Filter{Actor: actor}) {
 		return err
 	}
 	if actor != "" {

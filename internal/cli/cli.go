@@ -58,6 +58,9 @@ func Run(ctx context.Context, args []string, env Env) int {
 	root := a.rootCommand()
 	root.SetArgs(append([]string{}, args...)) // given nil, cobra would read os.Args
 	command, err := root.ExecuteContextC(ctx)
+	for _, file := range a.opened {
+		err = cmp.Or(err, file.Close())
+	}
 	err = cmp.Or(err, a.out.Flush())
 	switch {
 	case err == nil:
@@ -75,7 +78,7 @@ func Run(ctx context.Context, args []string, env Env) int {
 	return exitFailed
 }
 
-// app is what the commands of one run share.
+// application is what the commands of one run share.
 type application struct {
 	env Env
 	out *text.Screen // results
@@ -85,6 +88,8 @@ type application struct {
 	hcp *hcp.Client
 
 	configFile string
+	// opened holds the SQLite files to close when the command ends.
+	opened []io.Closer
 	// started means that the command line was accepted, so that an error is not one of usage.
 	started bool
 }

@@ -11,7 +11,6 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/spf13/cobra"
 
-	"github.com/driftledger/driftledger/internal/app"
 	"github.com/driftledger/driftledger/internal/app/scan"
 	"github.com/driftledger/driftledger/internal/app/snapshot"
 	"github.com/driftledger/driftledger/internal/coverage"
@@ -88,7 +87,7 @@ func (a *application) coverage(ctx context.Context, o coverageOptions) error {
 }
 
 // measureCoverage works in memory if o names no ledger.
-func (a *application) measureCoverage(ctx context.Context, o coverageOptions, inv *inventory.Inventory) (result *coverage.Result, err error) {
+func (a *application) measureCoverage(ctx context.Context, o coverageOptions, inv *inventory.Inventory) (*coverage.Result, error) {
 	cfg, found, err := a.inputs(ctx, o.states, nil)
 	if err != nil {
 		return nil, err
@@ -97,24 +96,25 @@ func (a *application) measureCoverage(ctx context.Context, o coverageOptions, in
 	if o.store.db == "" {
 		open, o.store.db = a.openOrCreateLedger, inMemory
 	}
-	err = a.withService(ctx, open, o.store, cfg, func(service app.Service) error {
-		if len(found.States) > 0 && a.configName() == "" {
-			if err := scan.RefuseLostConfiguration(ctx, service.Ledger); err != nil {
-				return err
-			}
+	l, err := open(ctx, o.store)
+	if err != nil {
+		return nil, err
+	}
+	if len(found.States) > 0 && a.configName() == "" {
+		if err := scan.RefuseLostConfiguration(ctx, l); err != nil {
+			return nil, err
 		}
-		if _, err := a.scanner().Index(ctx, service, found.States); err != nil {
-			return err
-		}
-		states, err := service.Ledger.States(ctx)
-		if err != nil {
-			return err
-		}
-		if len(states) == 0 {
-			a.log.warn("no state is known, so nothing counts as managed: name one with --state, or in the configuration")
-		}
-		result, err = snapshot.Take(ctx, service, inv)
-		return err
-	})
-	return result, err
+	}
+	service := a.service(ctx, l, o.store, cfg)
+	if _, err := a.scanner().Index(ctx, service, found.States); err != nil {
+		return nil, err
+	}
+	states, err := l.States(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if len(states) == 0 {
+		a.log.warn("no state is known, so nothing counts as managed: name one with --state, or in the configuration")
+	}
+	return snapshot.Take(ctx, service, inv)
 }

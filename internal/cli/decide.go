@@ -10,7 +10,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/driftledger/driftledger/internal/base/text"
-	"github.com/driftledger/driftledger/internal/config"
 	"github.com/driftledger/driftledger/internal/finding"
 	"github.com/driftledger/driftledger/internal/ingest"
 	"github.com/driftledger/driftledger/internal/ledger"
@@ -55,28 +54,30 @@ func (a *application) decide(ctx context.Context, id string, o deciding) error {
 	if err != nil {
 		return err
 	}
-	return a.withLedger(ctx, o.store, func(cfg *config.Config, book *ledger.Ledger) error {
-		f, changed, err := book.Decide(ctx, id, o.Decision, cfg.MayApprove)
-		if errors.Is(err, ledger.ErrNoFinding) {
-			return fmt.Errorf("the ledger has no finding %q\n`driftledger findings --status all` lists their IDs", id)
-		}
-		if refusal, ok := errors.AsType[finding.Refusal](err); ok {
-			return fmt.Errorf("%s: %w", id, refusal)
-		}
-		if err != nil {
-			return err
-		}
-		said := view.Unchanged(o.Verb, f) + "; nothing changed."
-		if changed {
-			said = view.Decided(o.Decision, f) + "."
-		}
-		a.out.Print(text.Plain, "", "  ", f.ID+" "+said)
-		if !o.notify {
-			return nil
-		}
-		notifier := &notify.Notifier{Ledger: book, Config: cfg, Sink: client, Now: a.env.Now, Warn: a.log.warn}
-		return a.notify(ctx, notifier, ingest.Tally{})
-	})
+	cfg, l, err := a.configured(ctx, o.store)
+	if err != nil {
+		return err
+	}
+	f, changed, err := l.Decide(ctx, id, o.Decision, cfg.MayApprove)
+	if errors.Is(err, ledger.ErrNoFinding) {
+		return fmt.Errorf("the ledger has no finding %q\n`driftledger findings --status all` lists their IDs", id)
+	}
+	if refusal, ok := errors.AsType[finding.Refusal](err); ok {
+		return fmt.Errorf("%s: %w", id, refusal)
+	}
+	if err != nil {
+		return err
+	}
+	said := view.Unchanged(o.Verb, f) + "; nothing changed."
+	if changed {
+		said = view.Decided(o.Decision, f) + "."
+	}
+	a.out.Print(text.Plain, "", "  ", f.ID+" "+said)
+	if !o.notify {
+		return nil
+	}
+	notifier := &notify.Notifier{Ledger: l, Config: cfg, Sink: client, Now: a.env.Now, Warn: a.log.warn}
+	return a.notify(ctx, notifier, ingest.Tally{})
 }
 
 // decider gives the name under which a decision is recorded: that of --by, or else the environment's.

@@ -69,11 +69,10 @@ func (a *application) demo(ctx context.Context, out string) (err error) {
 	if err != nil {
 		return err
 	}
-	l, closeLedger, err := a.openOrCreateLedger(ctx, storeFlags{db: filepath.Join(dir, defaultDB)})
+	l, err := a.openOrCreateLedger(ctx, storeFlags{db: filepath.Join(dir, defaultDB)})
 	if err != nil {
 		return err
 	}
-	defer finish(&err, closeLedger)
 	result, err := a.scanner().Scan(ctx, app.Service{Ledger: l, Config: cfg, Now: a.env.Now}, found)
 	if err := errors.Join(err, result.Read.Err()); err != nil {
 		return err

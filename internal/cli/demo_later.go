@@ -17,19 +17,19 @@ import (
 )
 
 // showRepairs scans the afternoon's trail, and shows the findings that it closes.
-func (a *application) showRepairs(ctx context.Context, book *ledger.Ledger, trail string) error {
+func (a *application) showRepairs(ctx context.Context, l *ledger.Ledger, trail string) error {
 	cfg, found, err := a.inputs(ctx, nil, []string{trail})
 	if err != nil {
 		return err
 	}
-	result, err := a.scanner().Scan(ctx, app.Service{Ledger: book, Config: cfg, Now: a.env.Now}, found)
+	result, err := a.scanner().Scan(ctx, app.Service{Ledger: l, Config: cfg, Now: a.env.Now}, found)
 	if err := errors.Join(err, result.Read.Err()); err != nil {
 		return err
 	}
 	a.out.Line("")
 	a.out.Print(text.Bold, "", "", "That afternoon, repairs show up in the trail and close their own findings:")
 	a.out.Line("")
-	for f, err := range book.Findings(ctx, ledger.FindingFilter{Statuses: []finding.Status{finding.Reconciled}}) {
+	for f, err := range l.Findings(ctx, ledger.FindingFilter{Statuses: []finding.Status{finding.Reconciled}}) {
 		if err != nil {
 			return err
 		}
@@ -41,9 +41,9 @@ func (a *application) showRepairs(ctx context.Context, book *ledger.Ledger, trai
 }
 
 // showWeek shows the top of the sample week's digest, as it stands when that week ends.
-func (a *application) showWeek(ctx context.Context, book *ledger.Ledger, cfg *config.Config) error {
+func (a *application) showWeek(ctx context.Context, l *ledger.Ledger, cfg *config.Config) error {
 	week := digest.WeekOf(events.Applied(), cfg.Zone())
-	set, err := digest.Compute(ctx, book, cfg, week, week.Add(1).Start(cfg.Zone()))
+	set, err := digest.Compute(ctx, l, cfg, week, week.Add(1).Start(cfg.Zone()))
 	if err != nil {
 		return err
 	}

@@ -93,12 +93,11 @@ func (a *application) digest(ctx context.Context, o digestOptions) (err error) {
 	if err != nil {
 		return err
 	}
-	book, closeLedger, err := a.openLedger(ctx, o.store)
+	l, err := a.openLedger(ctx, o.store)
 	if err != nil {
 		return err
 	}
-	defer finish(&err, closeLedger)
-	set, err := digest.Compute(ctx, book, cfg, week, now)
+	set, err := digest.Compute(ctx, l, cfg, week, now)
 	if err != nil {
 		return err
 	}
@@ -109,14 +108,14 @@ func (a *application) digest(ctx context.Context, o digestOptions) (err error) {
 	if err := a.writeDigest(d, o.format); err != nil || !o.notify {
 		return err
 	}
-	if err := set.Save(ctx, book); err != nil {
+	if err := set.Save(ctx, l); err != nil {
 		return err
 	}
 	if o.owner != "" {
 		set = digest.Set{o.owner: d}
 	}
 	connect := func(context.Context) (notify.Sink, error) { return client, nil }
-	sender := notify.DigestSender{Ledger: book, Config: cfg, SinkName: client.Name(), Connect: connect}
+	sender := notify.DigestSender{Ledger: l, Config: cfg, SinkName: client.Name(), Connect: connect}
 	posted, err := sender.Send(ctx, set)
 	if posted > 0 {
 		a.log.note("sent " + text.Count(posted, "digest") + " to Slack")

@@ -61,11 +61,10 @@ func (a *application) doctor(ctx context.Context, flags doctorFlags) (err error)
 	if err != nil {
 		return err
 	}
-	l, closeLedger, err := a.openLedger(ctx, storeFlags{table: flags.table})
+	l, err := a.openLedger(ctx, storeFlags{table: flags.table})
 	if err != nil {
 		return err
 	}
-	defer finish(&err, closeLedger)
 
 	cfg, configuration := doctor.Configuration(ctx, a.files(), hub)
 	records := doctor.Records{Ledger: l, Hub: hub, Manifest: manifest, Config: cfg, Now: a.env.Now()}

@@ -8,9 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/driftledger/driftledger/internal/base/text"
-	"github.com/driftledger/driftledger/internal/config"
 	"github.com/driftledger/driftledger/internal/escalation"
-	"github.com/driftledger/driftledger/internal/ledger"
 	"github.com/driftledger/driftledger/internal/notify"
 	"github.com/driftledger/driftledger/internal/outbox"
 	"github.com/driftledger/driftledger/internal/view/terminal"
@@ -60,29 +58,31 @@ func (a *application) escalations(ctx context.Context, o escalationsOptions) err
 	if err != nil {
 		return err
 	}
-	return a.withLedger(ctx, o.store, func(cfg *config.Config, book *ledger.Ledger) error {
-		escalator := &escalation.Escalator{Ledger: book, Config: cfg, Now: a.env.Now}
-		survey, err := escalator.Survey(ctx, outbox.Slack)
-		if err != nil {
-			return err
+	cfg, l, err := a.configured(ctx, o.store)
+	if err != nil {
+		return err
+	}
+	escalator := &escalation.Escalator{Ledger: l, Config: cfg, Now: a.env.Now}
+	survey, err := escalator.Survey(ctx, outbox.Slack)
+	if err != nil {
+		return err
+	}
+	var messages int
+	var unsent error
+	if o.notify {
+		notifier := &notify.Notifier{Ledger: l, Config: cfg, Sink: client, Now: a.env.Now}
+		messages, unsent = notifier.Escalate(ctx, survey)
+		if unsent != nil {
+			unsent = fmt.Errorf("%w\nthe next `driftledger escalations --notify` tries again", unsent)
 		}
-		var messages int
-		var unsent error
-		if o.notify {
-			notifier := &notify.Notifier{Ledger: book, Config: cfg, Sink: client, Now: a.env.Now}
-			messages, unsent = notifier.Escalate(ctx, survey)
-			if unsent != nil {
-				unsent = fmt.Errorf("%w\nthe next `driftledger escalations --notify` tries again", unsent)
-			}
-		}
-		count, err := terminal.Escalations().WriteAll(a.out, o.format, survey.Signs)
-		finish(&err, a.out.Flush)
-		switch {
-		case count == 0:
-			a.log.note("no escalations: nothing is out of hand")
-		case o.notify:
-			a.log.note(text.Count(messages, "message") + " posted")
-		}
-		return errors.Join(err, unsent)
-	})
+	}
+	count, err := terminal.Escalations().WriteAll(a.out, o.format, survey.Signs)
+	finish(&err, a.out.Flush)
+	switch {
+	case count == 0:
+		a.log.note("no escalations: nothing is out of hand")
+	case o.notify:
+		a.log.note(text.Count(messages, "message") + " posted")
+	}
+	return errors.Join(err, unsent)
 }

@@ -72,11 +72,10 @@ func (a *application) exportBundle(ctx context.Context, o bundleOptions) (err er
 	if _, err := a.config(ctx); err != nil {
 		return err
 	}
-	l, closeLedger, err := a.openLedger(ctx, o.store)
+	l, err := a.openLedger(ctx, o.store)
 	if err != nil {
 		return err
 	}
-	defer finish(&err, closeLedger)
 	held, err := audit.Export(ctx, l, o.out, bundle.Options{Period: days, Signer: signer}, a.env.Now)
 	if err != nil {
 		return err

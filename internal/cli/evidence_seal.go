@@ -65,11 +65,10 @@ func (a *application) sealLedger(ctx context.Context, o sealOptions) (err error)
 			return errors.New("--next-key is the same key as --key: make a new one with `driftledger evidence keygen`")
 		}
 	}
-	l, closeLedger, err := a.openLedger(ctx, o.store)
+	l, err := a.openLedger(ctx, o.store)
 	if err != nil {
 		return err
 	}
-	defer finish(&err, closeLedger)
 	made, err := seal.LogOf(l).Seal(ctx, signer, options)
 	if err != nil {
 		return err
@@ -163,11 +162,10 @@ func (a *application) auditLedger(ctx context.Context, o auditOptions) (err erro
 			return err
 		}
 	}
-	l, closeLedger, err := a.openLedger(ctx, o.store)
+	l, err := a.openLedger(ctx, o.store)
 	if err != nil {
 		return err
 	}
-	defer finish(&err, closeLedger)
 	found, err := seal.LogOf(l).Audit(ctx, key)
 	if err == nil && o.earlier != "" {
 		err = seal.Continues(found.Seals, earlier)

@@ -122,18 +122,20 @@ func (a *application) exceptionListCommand() *cobra.Command {
 }
 
 func (a *application) listExceptions(ctx context.Context, store storeFlags, format terminal.Format, filter ledger.FindingFilter) error {
-	return a.withLedger(ctx, store, func(_ *config.Config, book *ledger.Ledger) error {
-		var exceptions []export.Exception
-		for f, err := range book.Findings(ctx, filter) {
-			if err != nil {
-				return err
-			}
-			exceptions = append(exceptions, export.ExceptionsOf(f, a.env.Now())...)
-		}
-		count, err := terminal.Exceptions().WriteAll(a.out, format, exceptions)
-		if err == nil && count == 0 {
-			a.log.note("no exceptions to list")
-		}
+	_, l, err := a.configured(ctx, store)
+	if err != nil {
 		return err
-	})
+	}
+	var exceptions []export.Exception
+	for f, err := range l.Findings(ctx, filter) {
+		if err != nil {
+			return err
+		}
+		exceptions = append(exceptions, export.ExceptionsOf(f, a.env.Now())...)
+	}
+	count, err := terminal.Exceptions().WriteAll(a.out, format, exceptions)
+	if err == nil && count == 0 {
+		a.log.note("no exceptions to list")
+	}
+	return err
 }

@@ -7,8 +7,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/driftledger/driftledger/internal/app"
-	"github.com/driftledger/driftledger/internal/app/scan"
 	"github.com/driftledger/driftledger/internal/judge"
 	"github.com/driftledger/driftledger/internal/view/terminal"
 )
@@ -54,13 +52,13 @@ func (a *application) explain(ctx context.Context, o explainOptions, paths []str
 	if err != nil {
 		return err
 	}
-	var read scan.Reading
+	l, err := a.openOrCreateLedger(ctx, storeFlags{db: inMemory})
+	if err != nil {
+		return err
+	}
 	var count int
-	err = a.withService(ctx, a.openOrCreateLedger, storeFlags{db: inMemory}, cfg, func(service app.Service) (err error) {
-		read, err = a.scanner().Explain(ctx, service, found, func(verdicts iter.Seq2[*judge.Change, error]) (err error) {
-			count, err = terminal.Verdicts(cfg).Write(a.out, o.format, verdicts)
-			return err
-		})
+	read, err := a.scanner().Explain(ctx, a.service(ctx, l, storeFlags{}, cfg), found, func(verdicts iter.Seq2[*judge.Change, error]) (err error) {
+		count, err = terminal.Verdicts(cfg).Write(a.out, o.format, verdicts)
 		return err
 	})
 	switch {

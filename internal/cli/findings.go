@@ -98,26 +98,25 @@ func (a *application) findings(ctx context.Context, o findingsOptions) (err erro
 	if _, known := cfg.Owner(o.filter.Owner); o.exitCode && o.filter.Owner != "" && !known {
 		return fmt.Errorf("the configuration has no owner named %q, and a gate must not pass on a typo", o.filter.Owner)
 	}
-	book, closeLedger, err := a.openLedger(ctx, o.store)
+	l, err := a.openLedger(ctx, o.store)
 	if err != nil {
 		return err
 	}
-	defer finish(&err, closeLedger)
-	if err := o.resolve(ctx, book); err != nil {
+	if err := o.resolve(ctx, l); err != nil {
 		return err
 	}
 
 	open := false
-	listed := book.Findings(ctx, o.ofFindings(statuses))
+	listed := l.Findings(ctx, o.ofFindings(statuses))
 	if o.exitCode && o.filter.State != "" {
-		listed = stream.Concat(listed, lookup.Contested(ctx, book, o.ofFindings(statuses)))
+		listed = stream.Concat(listed, lookup.Contested(ctx, l, o.ofFindings(statuses)))
 	}
 	found := stream.Map(listed, func(f *finding.Finding) (*finding.Finding, error) {
 		open = open || f.Outstanding()
 		return f, nil
 	})
 	if o.exitCode {
-		if err := refuseUninformedGate(ctx, book, found); err != nil {
+		if err := refuseUninformedGate(ctx, l, found); err != nil {
 			return err
 		}
 	}
@@ -136,15 +135,15 @@ func (a *application) findings(ctx context.Context, o findingsOptions) (err erro
 	case o.filter != ledger.Filter{} || o.status != "" && o.status != anyStatus:
 		a.log.note("no findings match these filters")
 	default:
-		return a.noteNoFindings(ctx, book)
+		return a.noteNoFindings(ctx, l)
 	}
 	return nil
 }
 
 // refuseUninformedGate fails a gate that would pass only because the ledger has read nothing.
 // It comes before the listing, whose comment for a pull request would say that all is well.
-func refuseUninformedGate(ctx context.Context, book *ledger.Ledger, found iter.Seq2[*finding.Finding, error]) error {
-	informed, err := book.HasReadRecordOrPlan(ctx)
+func refuseUninformedGate(ctx context.Context, l *ledger.Ledger, found iter.Seq2[*finding.Finding, error]) error {
+	informed, err := l.HasReadRecordOrPlan(ctx)
 	if informed || err != nil {
 		return err
 	}
@@ -159,8 +158,8 @@ func refuseUninformedGate(ctx context.Context, book *ledger.Ledger, found iter.S
 }
 
 // noteNoFindings tells a clean ledger from one that a failed scan left empty.
-func (a *application) noteNoFindings(ctx context.Context, book *ledger.Ledger) error {
-	judgedUnder, err := book.LastConfiguration(ctx)
+func (a *application) noteNoFindings(ctx context.Context, l *ledger.Ledger) error {
+	judgedUnder, err := l.LastConfiguration(ctx)
 	switch {
 	case err != nil:
 		return err

@@ -42,11 +42,10 @@ func (a *application) exportLedger(ctx context.Context, where storeFlags, out st
 	if _, err := os.Lstat(out); err == nil {
 		return fmt.Errorf("%s already exists: name a new file with --out", out)
 	}
-	store, release, err := a.openStore(ctx, where, sqlite.OpenExisting)
+	store, err := a.openStore(ctx, where, sqlite.OpenExisting)
 	if err != nil {
 		return err
 	}
-	defer finish(&err, release)
 	items, err := a.saveDump(ctx, store, out)
 	if err != nil {
 		return fmt.Errorf("export to %s: %w", out, err)
@@ -117,11 +116,10 @@ func (a *application) importLedger(ctx context.Context, where storeFlags, path s
 	if err != nil {
 		return err
 	}
-	store, release, err := a.openStore(ctx, where, sqlite.Open)
+	store, err := a.openStore(ctx, where, sqlite.Open)
 	if err != nil {
 		return err
 	}
-	defer finish(&err, release)
 	held, err := checked.Load(ctx, store)
 	if errors.Is(err, dump.ErrOtherData) {
 		return fmt.Errorf("%w\nnothing was written: name a new file with --db, or an empty table with --table", err)

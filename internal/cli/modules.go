@@ -64,18 +64,17 @@ func (a *application) modules(ctx context.Context, o modulesOptions, named bool)
 		defer finish(&err, func() error { return os.RemoveAll(scratch) })
 		open, o.store.db = a.openOrCreateLedger, filepath.Join(scratch, defaultDB)
 	}
-	book, closeLedger, err := open(ctx, o.store)
+	l, err := open(ctx, o.store)
 	if err != nil {
 		return err
 	}
-	defer finish(&err, closeLedger)
 
-	if _, err := a.scanner().Index(ctx, a.service(ctx, book, o.store, cfg), found.States); err != nil {
+	if _, err := a.scanner().Index(ctx, a.service(ctx, l, o.store, cfg), found.States); err != nil {
 		return err
 	}
 	loader := a.loader()
 	loader.Warn = nil // indexing has named the missing code
-	report, err := modules.Review(ctx, book, cfg, loader.CodeOf(ctx, found.States), a.env.Now())
+	report, err := modules.Review(ctx, l, cfg, loader.CodeOf(ctx, found.States), a.env.Now())
 	if err != nil {
 		return err
 	}

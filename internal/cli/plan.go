@@ -60,15 +60,12 @@ and the status is 0. A plan of other resources than the state's is an error.`,
 	return command
 }
 
-func (a *application) plan(ctx context.Context, o planOptions, file string) error {
-	cfg, err := a.config(ctx)
+func (a *application) plan(ctx context.Context, o planOptions, file string) (err error) {
+	cfg, l, err := a.configured(ctx, o.store)
 	if err != nil {
 		return err
 	}
-	return a.withService(ctx, a.openLedger, o.store, cfg, func(service app.Service) error { return a.takePlan(ctx, service, o, file) })
-}
-
-func (a *application) takePlan(ctx context.Context, service app.Service, o planOptions, file string) (err error) {
+	service := a.service(ctx, l, o.store, cfg)
 	const advice = "\n--name takes a state's name, not its path; `driftledger scan` indexes new ones"
 	if err := app.RequireState(ctx, service.Ledger, o.state, advice); err != nil {
 		return err

@@ -6,7 +6,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/driftledger/driftledger/internal/app"
 	"github.com/driftledger/driftledger/internal/app/scan"
 	"github.com/driftledger/driftledger/internal/base/text"
 )
@@ -47,13 +46,16 @@ func (a *application) reclassify(ctx context.Context, o reclassifyOptions) error
 	if err := scan.RefuseEmptyConfiguration(cfg); err != nil {
 		return err
 	}
-	return a.withService(ctx, a.openLedger, o.store, cfg, func(service app.Service) error {
-		judged, tally, err := a.scanner().Reclassify(ctx, service, found.States, o.since.start)
-		if err != nil {
-			return err
-		}
-		_, err = fmt.Fprintf(a.out, "%s judged again, %d amended; %s opened, %d withdrawn\n",
-			text.Count(judged, "change"), tally.Amended, text.Count(tally.Opened, "finding"), tally.Withdrawn)
+	l, err := a.openLedger(ctx, o.store)
+	if err != nil {
 		return err
-	})
+	}
+	service := a.service(ctx, l, o.store, cfg)
+	judged, tally, err := a.scanner().Reclassify(ctx, service, found.States, o.since.start)
+	if err != nil {
+		return err
+	}
+	_, err = fmt.Fprintf(a.out, "%s judged again, %d amended; %s opened, %d withdrawn\n",
+		text.Count(judged, "change"), tally.Amended, text.Count(tally.Opened, "finding"), tally.Withdrawn)
+	return err
 }

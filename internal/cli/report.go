@@ -43,11 +43,10 @@ func (a *application) report(ctx context.Context, store storeFlags, out string) 
 	if err != nil {
 		return err
 	}
-	l, closeLedger, err := a.openLedger(ctx, store)
+	l, err := a.openLedger(ctx, store)
 	if err != nil {
 		return err
 	}
-	defer finish(&err, closeLedger)
 	// The ledger alone makes a report, so states that are out of reach cost only the modules' sources.
 	states, err := a.loader().Find(ctx, cfg, nil)
 	if err != nil {

@@ -88,14 +88,17 @@ func (a *application) scan(ctx context.Context, o scanOptions, paths []string) e
 		}
 		open = a.openLedger
 	}
-	return a.withService(ctx, open, o.store, cfg, func(service app.Service) error {
-		if !onlySends && a.configName() == "" {
-			if err := scan.RefuseLostConfiguration(ctx, service.Ledger); err != nil {
-				return err
-			}
+	l, err := open(ctx, o.store)
+	if err != nil {
+		return err
+	}
+	service := a.service(ctx, l, o.store, cfg)
+	if !onlySends && a.configName() == "" {
+		if err := scan.RefuseLostConfiguration(ctx, service.Ledger); err != nil {
+			return err
 		}
-		return a.scanAndTell(ctx, service, found, client, o)
-	})
+	}
+	return a.scanAndTell(ctx, service, found, client, o)
 }
 
 // scanAndTell scans, prints the summary, and sends the alerts if asked to.

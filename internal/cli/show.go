@@ -8,7 +8,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/driftledger/driftledger/internal/config"
 	"github.com/driftledger/driftledger/internal/export"
 	"github.com/driftledger/driftledger/internal/ledger"
 	"github.com/driftledger/driftledger/internal/lookup"
@@ -64,29 +63,31 @@ event id, add --on.`,
 }
 
 func (a *application) show(ctx context.Context, o showOptions, id string) error {
-	return a.withLedger(ctx, o.store, func(cfg *config.Config, book *ledger.Ledger) error {
-		details, err := o.find(ctx, book, id)
-		switch {
-		case errors.Is(err, lookup.ErrNoChange):
-			return fmt.Errorf("%w\nreads are not stored; for a call that crossed accounts, give its sharedEventID or add --on DATE", err)
-		case err != nil:
-			return err
-		case o.format == asJSON:
-			return export.WriteJSONLine(a.out, details)
-		}
-		return terminal.WriteDetails(a.out, cfg, details)
-	})
+	cfg, l, err := a.configured(ctx, o.store)
+	if err != nil {
+		return err
+	}
+	details, err := o.find(ctx, l, id)
+	switch {
+	case errors.Is(err, lookup.ErrNoChange):
+		return fmt.Errorf("%w\nreads are not stored; for a call that crossed accounts, give its sharedEventID or add --on DATE", err)
+	case err != nil:
+		return err
+	case o.format == asJSON:
+		return export.WriteJSONLine(a.out, details)
+	}
+	return terminal.WriteDetails(a.out, cfg, details)
 }
 
 // find reads the finding or change with an id. An event id may have been typed in capitals.
-func (o showOptions) find(ctx context.Context, book *ledger.Ledger, id string) (*lookup.Details, error) {
+func (o showOptions) find(ctx context.Context, l *ledger.Ledger, id string) (*lookup.Details, error) {
 	lower := strings.ToLower(id)
 	if strings.HasPrefix(lower, "f-") {
-		return lookup.Finding(ctx, book, id)
+		return lookup.Finding(ctx, l, id)
 	}
-	details, err := lookup.Change(ctx, book, id, o.on.start, o.on.end)
+	details, err := lookup.Change(ctx, l, id, o.on.start, o.on.end)
 	if errors.Is(err, lookup.ErrNoChange) && lower != id {
-		return lookup.Change(ctx, book, lower, o.on.start, o.on.end)
+		return lookup.Change(ctx, l, lower, o.on.start, o.on.end)
 	}
 	return details, err
 }

@@ -55,43 +55,43 @@ func (s storeFlags) args() []string {
 }
 
 // openLedger opens a ledger that must exist: to a reader, a mistyped path would look like a clean estate.
-func (a *application) openLedger(ctx context.Context, s storeFlags) (*ledger.Ledger, func() error, error) {
+func (a *application) openLedger(ctx context.Context, s storeFlags) (*ledger.Ledger, error) {
 	if _, err := os.Stat(s.db); s.table == "" && errors.Is(err, fs.ErrNotExist) {
-		return nil, nil, fmt.Errorf("there is no ledger at %s\nrun `driftledger scan` to make one, or name yours with --db or --table", s.db)
+		return nil, fmt.Errorf("there is no ledger at %s\nrun `driftledger scan` to make one, or name yours with --db or --table", s.db)
 	}
-	return a.connect(ctx, s, sqlite.OpenExisting)
+	opened, err := a.openStore(ctx, s, sqlite.OpenExisting)
+	return ledger.New(opened, a.env.Now), err
 }
 
 // openOrCreateLedger makes a missing SQLite file, but never a table.
-func (a *application) openOrCreateLedger(ctx context.Context, s storeFlags) (*ledger.Ledger, func() error, error) {
-	return a.connect(ctx, s, sqlite.Open)
+func (a *application) openOrCreateLedger(ctx context.Context, s storeFlags) (*ledger.Ledger, error) {
+	opened, err := a.openStore(ctx, s, sqlite.Open)
+	return ledger.New(opened, a.env.Now), err
 }
 
-func (a *application) connect(ctx context.Context, s storeFlags, open func(context.Context, string) (*sqlite.Store, error)) (*ledger.Ledger, func() error, error) {
-	store, closeStore, err := a.openStore(ctx, s, open)
+// configured gives the configuration, and a ledger that must exist.
+func (a *application) configured(ctx context.Context, s storeFlags) (*config.Config, *ledger.Ledger, error) {
+	cfg, err := a.config(ctx)
 	if err != nil {
 		return nil, nil, err
 	}
-	return ledger.New(store, a.env.Now), closeStore, nil
+	l, err := a.openLedger(ctx, s)
+	return cfg, l, err
 }
 
-func (a *application) openStore(ctx context.Context, s storeFlags, open func(context.Context, string) (*sqlite.Store, error)) (dump.Store, func() error, error) {
+func (a *application) openStore(ctx context.Context, s storeFlags, open func(context.Context, string) (*sqlite.Store, error)) (dump.Store, error) {
 	if s.table == "" {
-		store, err := open(ctx, s.db)
-		if err != nil {
-			return nil, nil, err
+		file, err := open(ctx, s.db)
+		if err == nil {
+			a.opened = append(a.opened, file)
 		}
-		return store, store.Close, nil
+		return file, err
 	}
 	client, err := a.dynamoDB()
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
-	store, err := dynamo.Open(ctx, client, s.table)
-	if err != nil {
-		return nil, nil, err
-	}
-	return store, func() error { return nil }, nil
+	return dynamo.Open(ctx, client, s.table)
 }
 
 func (a *application) dynamoDB() (*dynamodb.Client, error) {
@@ -102,21 +102,8 @@ func (a *application) dynamoDB() (*dynamodb.Client, error) {
 	return dynamodb.NewFromConfig(cfg), nil
 }
 
-// opener is openLedger or openOrCreateLedger.
-type opener func(context.Context, storeFlags) (*ledger.Ledger, func() error, error)
-
 // inMemory is the --db of a ledger that lasts for one command.
 const inMemory = ":memory:"
-
-// withService runs work that may judge changes, and then closes the ledger.
-func (a *application) withService(ctx context.Context, open opener, s storeFlags, cfg *config.Config, work func(app.Service) error) (err error) {
-	l, closeLedger, err := open(ctx, s)
-	if err != nil {
-		return err
-	}
-	defer finish(&err, closeLedger)
-	return work(a.service(ctx, l, s, cfg))
-}
 
 // service judges changes to the deployment that a table belongs to as its own functions would.
 func (a *application) service(ctx context.Context, l *ledger.Ledger, s storeFlags, cfg *config.Config) app.Service {

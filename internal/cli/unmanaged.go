@@ -14,7 +14,6 @@ import (
 	"github.com/driftledger/driftledger/internal/config"
 	"github.com/driftledger/driftledger/internal/coverage"
 	"github.com/driftledger/driftledger/internal/finding"
-	"github.com/driftledger/driftledger/internal/ledger"
 	"github.com/driftledger/driftledger/internal/view"
 )
 
@@ -112,23 +111,25 @@ func (a *application) dispose(ctx context.Context, store storeFlags, arn, by str
 	if err != nil {
 		return err
 	}
-	return a.withLedger(ctx, store, func(cfg *config.Config, book *ledger.Ledger) error {
-		d, changed, err := coverage.Dispose(ctx, book.Store, arn, func(latest *coverage.Disposition) (*coverage.Disposition, error) {
-			return step(cfg, arn, by, latest)
-		})
-		if refusal, ok := errors.AsType[finding.Refusal](err); ok {
-			return fmt.Errorf("%s: %w", arn, refusal)
-		}
-		if err != nil {
-			return err
-		}
-		a.out.Print(text.Plain, "", "  ", arn)
-		a.out.Print(text.Plain, "  ", "  ", view.Disposition(d))
-		if !changed {
-			a.log.note("nothing changed")
-		}
-		return nil
+	cfg, l, err := a.configured(ctx, store)
+	if err != nil {
+		return err
+	}
+	d, changed, err := coverage.Dispose(ctx, l.Store, arn, func(latest *coverage.Disposition) (*coverage.Disposition, error) {
+		return step(cfg, arn, by, latest)
 	})
+	if refusal, ok := errors.AsType[finding.Refusal](err); ok {
+		return fmt.Errorf("%s: %w", arn, refusal)
+	}
+	if err != nil {
+		return err
+	}
+	a.out.Print(text.Plain, "", "  ", arn)
+	a.out.Print(text.Plain, "  ", "  ", view.Disposition(d))
+	if !changed {
+		a.log.note("nothing changed")
+	}
+	return nil
 }
 
 func (a *application) unmanagedHistoryCommand() *cobra.Command {
@@ -140,16 +141,18 @@ func (a *application) unmanagedHistoryCommand() *cobra.Command {
 		Args:              oneARN,
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: a.action(func(ctx context.Context, args []string) error {
-			return a.withLedger(ctx, store, func(_ *config.Config, book *ledger.Ledger) error {
-				all, err := coverage.DispositionHistory(ctx, book.Store, strings.TrimSpace(args[0]))
-				if err == nil && len(all) == 0 {
-					a.log.note("nothing has been decided on this resource")
-				}
-				for _, d := range all {
-					a.out.Print(text.Plain, d.At.UTC().Format(time.DateOnly)+"  ", strings.Repeat(" ", 12), view.Disposition(d))
-				}
+			_, l, err := a.configured(ctx, store)
+			if err != nil {
 				return err
-			})
+			}
+			all, err := coverage.DispositionHistory(ctx, l.Store, strings.TrimSpace(args[0]))
+			if err == nil && len(all) == 0 {
+				a.log.note("nothing has been decided on this resource")
+			}
+			for _, d := range all {
+				a.out.Print(text.Plain, d.At.UTC().Format(time.DateOnly)+"  ", strings.Repeat(" ", 12), view.Disposition(d))
+			}
+			return err
 		}),
 	}
 	a.storeFlags(command, &store)

@@ -95,7 +95,7 @@ func TestTheSameDiffInPlanAfterPlan(t *testing.T) {
 				p.Diffs = nil
 			}
 			for range 2 { // one plan handed in twice is one plan
-				_, err := w.Plan(w.t.Context(), p)
+				_, err := w.Plan(w.t.Context(), p, w.Now())
 				w.must(err)
 			}
 		}

@@ -35,16 +35,6 @@ func (in *Ingester) Record(ctx context.Context, records []*cloudtrail.Record) (T
 	return in.batch(ctx, func(w *work) error { return w.take(ctx, records) })
 }
 
-// Together gives work an Ingester whose calls share one transaction, where the store has those. The larger a SQLite
-// ledger is, the more that saves: a commit writes every page that it touched, and scattered keys touch most pages of an index.
-func (in *Ingester) Together(ctx context.Context, work func(*Ingester) error) error {
-	return in.Ledger.Batch(ctx, func(l *ledger.Ledger) error {
-		view := *in
-		view.Ledger = l
-		return work(&view)
-	})
-}
-
 func (w *work) take(ctx context.Context, records []*cloudtrail.Record) error {
 	if err := w.learnSessions(ctx, records); err != nil {
 		return err

@@ -209,7 +209,7 @@ func offerPlan(t *testing.T, s *story.Stage, file *account.Plan) error {
 		return nil
 	}
 	if err == nil {
-		_, err = s.Plan(t.Context(), p)
+		_, err = s.Plan(t.Context(), p, s.Now())
 	}
 	return err
 }

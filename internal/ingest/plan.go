@@ -13,15 +13,10 @@ import (
 	"github.com/driftledger/driftledger/internal/terraform/plan"
 )
 
-// Plan takes in a plan that has just been received. See PlanReceived.
-func (in *Ingester) Plan(ctx context.Context, p plan.Plan) (Tally, error) {
-	return in.PlanReceived(ctx, p, in.Now())
-}
-
-// PlanReceived takes in a plan: it closes the findings whose drift the plan shows to be gone, and opens one
+// Plan takes in a plan: it closes the findings whose drift the plan shows to be gone, and opens one
 // for drift that it found and no record explains. It fails with drift.FromTheFuture if the plan is dated after
 // it was received, and with drift.ErrOtherResources if it is not of the state's resources.
-func (in *Ingester) PlanReceived(ctx context.Context, p plan.Plan, received time.Time) (Tally, error) {
+func (in *Ingester) Plan(ctx context.Context, p plan.Plan, received time.Time) (Tally, error) {
 	p, err := p.Dated(received)
 	if err != nil {
 		return Tally{}, err

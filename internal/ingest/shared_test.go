@@ -35,7 +35,8 @@ func TestAStateWhoseBatchWasUndoneClaimsNothing(t *testing.T) {
 		s, failure := story.New(t, store), errors.New("the disk is full")
 		s.Save("network", at(0), story.Group("web", web))
 		address := "network:aws_security_group.db platform"
-		err := s.Together(t.Context(), func(within *ingest.Ingester) error {
+		err := s.Ledger.Batch(t.Context(), func(l *ledger.Ledger) error {
+			within := ingest.Ingester{Ledger: l, Config: s.Config, Now: s.Now}
 			if _, remote := store.(*dynamo.Store); !remote {
 				address = ": ops"
 			}

@@ -3,7 +3,6 @@ package scan
 import (
 	"context"
 	"fmt"
-	"iter"
 	"slices"
 	"strings"
 
@@ -51,31 +50,17 @@ func (r Reading) Err() error {
 
 // Each gives see every record but the plain reads. Broken inputs are reported, and do not stop it.
 func (s Scanner) Each(ctx context.Context, found Inputs, see func(*cloudtrail.Record)) (Reading, error) {
-	return s.readRuns(ctx, found, ingest.SkipReads, func(batches run) error {
-		for records := range batches {
-			for _, r := range records {
-				see(r)
-			}
+	return s.read(ctx, found, ingest.SkipReads, func(records []*cloudtrail.Record) error {
+		for _, r := range records {
+			see(r)
 		}
 		return nil
 	})
 }
 
-// run is the batches that are ready together, and so may share a transaction: see runFrom.
-type run iter.Seq[[]*cloudtrail.Record]
-
-func (batches run) each(take func([]*cloudtrail.Record) error) error {
-	for records := range batches {
-		if err := take(records); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// readRuns hands the records to take while reading goes on. It reports missed inputs and broken
+// read hands batches of records to take while reading goes on. It reports missed inputs and broken
 // records and files, which do not stop it; an error from take does.
-func (s Scanner) readRuns(ctx context.Context, found Inputs, skip cloudtrail.Skip, take func(run) error) (Reading, error) {
+func (s Scanner) read(ctx context.Context, found Inputs, skip cloudtrail.Skip, take func([]*cloudtrail.Record) error) (Reading, error) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	batches := make(chan trail.Chunk, batchesAhead)
@@ -116,19 +101,11 @@ func (s Scanner) readRuns(ctx context.Context, found Inputs, skip cloudtrail.Ski
 			if !more || ctx.Err() != nil {
 				return result, ctx.Err()
 			}
+			note(batch)
 			if len(batch.Records) == 0 {
-				note(batch)
 				continue
 			}
-			err := take(func(yield func([]*cloudtrail.Record) bool) {
-				for batch := range runFrom(batch, batches) {
-					note(batch)
-					if !yield(batch.Records) {
-						return
-					}
-				}
-			})
-			if err != nil {
+			if err := take(batch.Records); err != nil {
 				return result, err
 			}
 		}

@@ -92,14 +92,10 @@ func (s Scanner) Scan(ctx context.Context, service app.Service, found Inputs) (r
 	}
 	result.Tally.Add(result.Indexed.Tally)
 
-	result.Read, err = s.readRuns(ctx, found, ingest.SkipUnstored(service.Config), func(batches run) error {
-		return service.Batch(ctx, func(service app.Service) error {
-			return batches.each(func(records []*cloudtrail.Record) error {
-				tally, err := service.Ingester().Record(ctx, records)
-				result.Tally.Add(tally)
-				return err
-			})
-		})
+	result.Read, err = s.read(ctx, found, ingest.SkipUnstored(service.Config), func(records []*cloudtrail.Record) error {
+		tally, err := service.Ingester().Record(ctx, records)
+		result.Tally.Add(tally)
+		return err
 	})
 	if err != nil {
 		return result, fmt.Errorf("record changes: %w", err)

@@ -4,7 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"iter"
+	"sync"
 
 	"golang.org/x/sync/errgroup"
 
@@ -14,12 +14,8 @@ import (
 	"github.com/driftledger/driftledger/internal/ingest"
 )
 
-const (
-	// stateReaders hides S3's latency, and bounds how many states wait in memory.
-	stateReaders = 4
-	// runResources ends a run of states, since readers of a new ledger wait for its transaction.
-	runResources = 25_000
-)
+// stateReaders hides S3's latency, and bounds how many states wait in memory.
+const stateReaders = 4
 
 // Indexed is what Index did.
 type Indexed struct {
@@ -32,23 +28,28 @@ type Indexed struct {
 func (s Scanner) Index(ctx context.Context, service app.Service, sources []tenure.Source) (Indexed, error) {
 	advance, done := s.Progress("indexing states", int64(len(sources)), Items)
 	defer done()
-	ctx, cancel := context.WithCancel(ctx)
-	versions := s.loadStates(ctx, sources, advance)
-	defer func() {
-		cancel()
-		for range versions { //nolint:revive // waits for the readers, which may still be writing warnings
-		}
-	}()
-	var result Indexed
-	for first := range versions {
-		err := service.Batch(ctx, func(service app.Service) error {
-			return s.indexRun(ctx, service, runFrom(first, versions), &result, advance)
+	var (
+		result Indexed
+		turn   sync.Mutex // states are read side by side, and indexed one at a time
+	)
+	readers, ctx := errgroup.WithContext(ctx)
+	readers.SetLimit(stateReaders)
+	for _, source := range sources {
+		readers.Go(func() error {
+			defer advance(1)
+			version, err := s.Loader.Load(ctx, source, "")
+			if err != nil {
+				if ctx.Err() == nil {
+					s.Fail(err)
+				}
+				return ctx.Err()
+			}
+			turn.Lock()
+			defer turn.Unlock()
+			return s.indexOne(ctx, service, version, &result)
 		})
-		if err != nil {
-			return result, err
-		}
 	}
-	if err := ctx.Err(); err != nil {
+	if err := readers.Wait(); err != nil {
 		return result, err
 	}
 	if unread := len(sources) - result.States; unread > 0 {
@@ -57,59 +58,18 @@ func (s Scanner) Index(ctx context.Context, service app.Service, sources []tenur
 	return result, nil
 }
 
-// indexRun indexes a run of states, or enough of them for one transaction.
-func (s Scanner) indexRun(ctx context.Context, service app.Service, run iter.Seq[tenure.Version], result *Indexed, advance func(int64)) error {
-	before := result.Resources
-	for version := range run {
-		if err := s.warnOfAnotherLineage(ctx, service.Ledger, version); err != nil {
-			return err
-		}
-		tally, err := service.IndexState(ctx, version)
-		if err != nil {
-			return err
-		}
-		advance(1)
-		result.Tally.Add(tally)
-		result.States++
-		result.Resources += len(version.Claims)
-		if result.Resources-before >= runResources {
-			break
-		}
+func (s Scanner) indexOne(ctx context.Context, service app.Service, version tenure.Version, result *Indexed) error {
+	if err := s.warnOfAnotherLineage(ctx, service.Ledger, version); err != nil {
+		return err
 	}
+	tally, err := service.IndexState(ctx, version)
+	if err != nil {
+		return err
+	}
+	result.Tally.Add(tally)
+	result.States++
+	result.Resources += len(version.Claims)
 	return nil
-}
-
-// loadStates reads a few states at once. It reports those that it cannot, and closes the channel after the last.
-func (s Scanner) loadStates(ctx context.Context, sources []tenure.Source, advance func(int64)) <-chan tenure.Version {
-	versions := make(chan tenure.Version)
-	load := func(source tenure.Source) error {
-		version, err := s.Loader.Load(ctx, source, "")
-		switch {
-		case ctx.Err() != nil:
-		case err != nil:
-			s.Fail(err)
-			advance(1)
-		default:
-			select {
-			case versions <- version:
-			case <-ctx.Done():
-			}
-		}
-		return nil
-	}
-	go func() {
-		defer close(versions)
-		var readers errgroup.Group
-		readers.SetLimit(stateReaders)
-		for _, source := range sources {
-			if ctx.Err() != nil {
-				break
-			}
-			readers.Go(func() error { return load(source) })
-		}
-		_ = readers.Wait()
-	}()
-	return versions
 }
 
 // EachState gives take the states in order, one in memory at a time. Its error names every one that could not be read.

@@ -33,14 +33,12 @@ func (s Scanner) ReadTwice(ctx context.Context, found Inputs, skip cloudtrail.Sk
 	defer func() { err = errors.Join(err, file.Close()) }()
 
 	compressed := s2.NewWriter(file, s2.WriterConcurrency(1))
-	read, err := s.readRuns(ctx, found, skip, func(batches run) error {
-		return batches.each(func(records []*cloudtrail.Record) error {
-			kept, err := first(records)
-			if err != nil {
-				return err
-			}
-			return json.MarshalWrite(compressed, kept, asRecorded())
-		})
+	read, err := s.read(ctx, found, skip, func(records []*cloudtrail.Record) error {
+		kept, err := first(records)
+		if err != nil {
+			return err
+		}
+		return json.MarshalWrite(compressed, kept, asRecorded())
 	})
 	if err != nil {
 		return read, err

@@ -2,68 +2,49 @@ package sqlite
 
 import (
 	"context"
-	"database/sql/driver"
+	"database/sql"
 	"errors"
 	"fmt"
-	"io"
 	"time"
 
 	"modernc.org/sqlite"
-	"modernc.org/sqlite/lib"
+	sqlite3 "modernc.org/sqlite/lib"
 )
 
-// connection runs SQL. It calls the driver itself, since the pool and the conversions of
-// database/sql would cost a scan a tenth of its time, and serve nothing.
+// connection runs SQL, one statement at a time. Statements are short, so no context ends them.
 type connection struct {
-	// running is held for exec and each, the only methods that may overlap. Unlike a mutex, a
-	// channel lets a read in between two statements of a long write.
-	running    chan struct{}
-	conn       link
-	statements map[shape]statement
-	closed     bool
+	db         *sql.DB
+	conn       *sql.Conn
+	statements map[string]*sql.Stmt
 }
 
-type link interface {
-	driver.Conn
-	driver.ExecerContext
-	driver.QueryerContext
-}
-
-type statement interface {
-	driver.Stmt
-	driver.StmtExecContext
-	driver.StmtQueryContext
-}
-
-var errDriver = errors.New("the SQLite driver lacks a method that takes a context")
-
-func connect(source string) (*connection, error) {
-	conn, err := new(sqlite.Driver).Open(source)
+func connect(ctx context.Context, source string) (*connection, error) {
+	db, err := sql.Open("sqlite", source)
 	if err != nil {
 		return nil, err
 	}
-	l, ok := conn.(link)
-	if !ok {
-		return nil, errors.Join(errDriver, conn.Close())
+	c := &connection{db: db, statements: map[string]*sql.Stmt{}}
+	err = whenFree(ctx, func() (err error) {
+		c.conn, err = db.Conn(ctx)
+		return err
+	})
+	if err != nil {
+		return nil, errors.Join(err, db.Close())
 	}
-	return &connection{running: make(chan struct{}, 1), conn: l, statements: map[shape]statement{}}, nil
+	return c, nil
 }
 
 func (c *connection) close() error {
-	if c.closed {
-		return nil
-	}
-	c.closed = true
 	var errs []error
 	for _, statement := range c.statements {
 		errs = append(errs, statement.Close())
 	}
-	return errors.Join(append(errs, c.conn.Close())...)
+	return errors.Join(append(errs, c.conn.Close(), c.db.Close())...)
 }
 
-// run runs statements that have no arguments. They are short, so no context ends them.
+// run runs statements that have no arguments.
 func (c *connection) run(statements string) error {
-	_, err := c.conn.ExecContext(context.Background(), statements, nil)
+	_, err := c.conn.ExecContext(context.Background(), statements)
 	return err
 }
 
@@ -111,71 +92,14 @@ func (c *connection) transact(ctx context.Context, work func() error) error {
 	return err
 }
 
-func (c *connection) prepared(s shape) (statement, error) {
-	if known, ok := c.statements[s]; ok {
+// prepared compiles each statement once.
+func (c *connection) prepared(query string) (*sql.Stmt, error) {
+	if known, ok := c.statements[query]; ok {
 		return known, nil
 	}
-	made, err := c.conn.Prepare(s.sql())
-	if err != nil {
-		return nil, err
-	}
-	ready, ok := made.(statement)
-	if !ok {
-		return nil, errors.Join(errDriver, made.Close())
-	}
-	c.statements[s] = ready
-	return ready, nil
-}
-
-// hold takes the connection from the writes that are going on behind, until release is called.
-func (c *connection) hold() (release func()) {
-	c.running <- struct{}{}
-	return func() { <-c.running }
-}
-
-func (c *connection) exec(s shape, args arguments) error {
-	defer c.hold()()
-	statement, err := c.prepared(s)
+	statement, err := c.conn.PrepareContext(context.Background(), query)
 	if err == nil {
-		_, err = statement.ExecContext(context.Background(), args)
+		c.statements[query] = statement
 	}
-	return err
-}
-
-// each calls read for every row, until it returns false. The connection must be held.
-func (c *connection) each(s shape, args arguments, read func(row) bool) error {
-	statement, err := c.prepared(s)
-	if err != nil {
-		return err
-	}
-	rows, err := statement.QueryContext(context.Background(), args)
-	if err != nil {
-		return err
-	}
-	return eachRow(rows, read)
-}
-
-// readNumbers runs a query that gives one row of them.
-func (c *connection) readNumbers(ctx context.Context, query string, into ...*int64) error {
-	rows, err := c.conn.QueryContext(ctx, query, nil)
-	if err != nil {
-		return err
-	}
-	return eachRow(rows, func(r row) bool {
-		for i, number := range into {
-			*number = r.number(i)
-		}
-		return false
-	})
-}
-
-func eachRow(rows driver.Rows, read func(row) bool) error {
-	next := make(row, len(rows.Columns()))
-	for {
-		if err := rows.Next(next); errors.Is(err, io.EOF) {
-			return rows.Close()
-		} else if err != nil || !read(next) {
-			return errors.Join(err, rows.Close())
-		}
-	}
+	return statement, err
 }

@@ -3,6 +3,7 @@ package sqlite
 import (
 	"context"
 	"fmt"
+	"strings"
 
 	"github.com/driftledger/driftledger/internal/store"
 	"github.com/driftledger/driftledger/internal/store/internal/contract"
@@ -11,11 +12,11 @@ import (
 // noFormat is the format of a blank file.
 const noFormat = 0
 
-// readFormat gives the ledger.Format in the file's header. It refuses a newer one, and a file that is no ledger.
-func (c *connection) readFormat(ctx context.Context) (format int64, err error) {
+// readFormat gives the store.Format in the file's header. It refuses a newer one, and a file that is no ledger.
+func (c *connection) readFormat() (format int64, err error) {
 	var id, objects int64
-	err = c.readNumbers(ctx, `SELECT application_id, user_version, (SELECT count(*) FROM sqlite_schema)
-		FROM pragma_application_id, pragma_user_version`, &id, &format, &objects)
+	err = c.conn.QueryRowContext(context.Background(), `SELECT application_id, user_version, (SELECT count(*) FROM sqlite_schema)
+		FROM pragma_application_id, pragma_user_version`).Scan(&id, &format, &objects)
 	switch {
 	case err != nil:
 		return noFormat, err
@@ -29,10 +30,46 @@ func (c *connection) readFormat(ctx context.Context) (format int64, err error) {
 
 // raiseFormat marks the file so that older releases refuse it. It must be called in the transaction
 // of a write, and is undone with it. It reads the mark again, as another process may have raised it further.
-func (c *connection) raiseFormat(ctx context.Context) error {
-	format, err := c.readFormat(ctx)
+func (c *connection) raiseFormat() error {
+	format, err := c.readFormat()
 	if err != nil || format == store.Format {
 		return err
 	}
 	return c.run(fmt.Sprintf("PRAGMA user_version = %d", store.Format))
+}
+
+// setUp lays out a blank file, and writes nothing to any other.
+func (c *connection) setUp(ctx context.Context, create bool) error {
+	var format int64
+	identify := func() (err error) {
+		format, err = c.readFormat()
+		return err
+	}
+	if err := whenFree(ctx, identify); err != nil || format != noFormat {
+		return err
+	}
+	if !create {
+		return errNoLedger
+	}
+	if err := c.run(fmt.Sprintf("PRAGMA page_size = %d", pageBytes)); err != nil {
+		return err
+	}
+	return c.transact(ctx, func() error {
+		// Another process may have got here first.
+		if err := identify(); err != nil || format != noFormat {
+			return err
+		}
+		return c.run(schema())
+	})
+}
+
+// schema has no constraints but its key, since writes are checked before they get here.
+func schema() string {
+	var columns, indexes strings.Builder
+	for _, name := range store.IndexNames[1:] {
+		fmt.Fprintf(&columns, ", %[1]s_pk TEXT, %[1]s_sk TEXT", name)
+		fmt.Fprintf(&indexes, "CREATE INDEX by_%[1]s ON items (%[1]s_pk, %[1]s_sk) WHERE %[1]s_pk IS NOT NULL;\n", name)
+	}
+	return fmt.Sprintf(`CREATE TABLE items (pk TEXT, sk TEXT, version INTEGER%s, body TEXT, UNIQUE (pk, sk));
+		%s PRAGMA application_id = %d; PRAGMA user_version = %d`, &columns, &indexes, applicationID, store.Format)
 }

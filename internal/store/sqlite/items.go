@@ -2,123 +2,132 @@ package sqlite
 
 import (
 	"cmp"
-	"iter"
-	"slices"
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
 	"strings"
 
 	"github.com/driftledger/driftledger/internal/store"
 )
 
-const (
-	maxRows      = 64
-	aboveAllText = "\xff"
+const aboveAllText = "\xff"
+
+// columns are those of an item: its key, version and body, and then its key in each secondary index.
+var columns = func() []string {
+	names := []string{"pk", "sk", "version", "body"}
+	for _, index := range store.IndexNames[1:] {
+		names = append(names, index+"_pk", index+"_sk")
+	}
+	return names
+}()
+
+var (
+	selectItems = "SELECT " + strings.Join(columns, ", ") + " FROM items"
+	selectItem  = selectItems + " WHERE pk = ? AND sk = ?"
+	replaceItem = fmt.Sprintf("REPLACE INTO items (%s) VALUES (?, ?, ?, CAST(? AS TEXT)%s)", strings.Join(columns, ", "), strings.Repeat(", ?", len(columns)-4))
 )
 
-// inStatements divides rows among statements. Many rows share the cost of a call, and few sizes
-// keep the statements that are prepared few.
-func inStatements[T any](rows []T) iter.Seq[[]T] {
-	return func(yield func([]T) bool) {
-		for _, size := range [...]int{maxRows, 8, 1} {
-			for ; len(rows) >= size; rows = rows[size:] {
-				if !yield(rows[:size]) {
-					return
-				}
-			}
+// each gives read the items that a query selects, until it returns false.
+func (c *connection) each(query string, args []any, read func(store.Item) bool) error {
+	statement, err := c.prepared(query)
+	if err != nil {
+		return err
+	}
+	rows, err := statement.QueryContext(context.Background(), args...)
+	if err != nil {
+		return err
+	}
+	for rows.Next() {
+		item, err := scanItem(rows)
+		if err != nil || !read(item) {
+			return errors.Join(err, rows.Close())
 		}
 	}
+	return rows.Err()
 }
 
-// lookUp reads the rows that have the keys.
-func (c *connection) lookUp(v verb, keys []store.Key, read func(row)) error {
-	if len(keys) == 0 {
-		return nil
+func scanItem(rows *sql.Rows) (store.Item, error) {
+	var (
+		item    store.Item
+		indexed [store.IndexCount]struct{ partition, sort sql.NullString }
+	)
+	into := []any{&item.Partition, &item.Sort, &item.Version, &item.Body}
+	for i := store.Primary + 1; i < store.IndexCount; i++ {
+		into = append(into, &indexed[i].partition, &indexed[i].sort)
 	}
-	defer c.hold()() // throughout, or each statement would wait for one of a write's
-	args := make(arguments, 0, 2*min(len(keys), maxRows))
-	for chunk := range inStatements(keys) {
-		args = args[:0]
-		for _, key := range chunk {
-			args = args.with(key.Partition, key.Sort)
-		}
-		if err := c.each(shape{verb: v, rows: len(chunk)}, args, func(r row) bool { read(r); return true }); err != nil {
-			return err
+	err := rows.Scan(into...)
+	for i, key := range indexed {
+		if key.partition.Valid {
+			item.Indexed.Set(store.Index(i), store.At(key.partition.String, key.sort.String))
 		}
 	}
-	return nil
+	return item, err
 }
 
-// page reads up to size items that follow after, or the first ones if that is nil.
+// get gives an item, whose version is 0 if there is none.
+func (c *connection) get(key store.Key) (found store.Item, err error) {
+	err = c.each(selectItem, []any{key.Partition, key.Sort}, func(item store.Item) bool {
+		found = item
+		return false
+	})
+	return found, err
+}
+
+// page reads up to size items that follow after, or the first ones if that is nil. Its statement has no
+// LIMIT, since binding one makes SQLite plan again. The primary key orders items that share an index key.
 func (c *connection) page(q store.Query, after *store.Item, size int) ([]store.Item, error) {
-	args := make(arguments, 0, 6).with(q.Partition, q.From, cmp.Or(q.To, aboveAllText))
+	direction, beyond, prefix := "ASC", ">", ""
+	if q.Descending {
+		direction, beyond = "DESC", "<"
+	}
+	order := "sk " + direction
+	if q.Index != store.Primary {
+		prefix = store.IndexNames[q.Index] + "_"
+		order = prefix + order + ", pk " + direction + ", " + order
+	}
+	where := prefix + "pk = ? AND " + prefix + "sk >= ? AND " + prefix + "sk < ?"
+	args := []any{q.Partition, q.From, cmp.Or(q.To, aboveAllText)}
 	if after != nil {
-		at := after.Sort
-		if q.Index != store.Primary {
-			at = after.Indexed.In(q.Index).Sort
-		}
+		at := cmp.Or(after.Indexed.In(q.Index).Sort, after.Sort)
 		// The range narrows to where the last page ended, so that the index seeks there.
 		if q.Descending {
-			args[2].Value = at + "\x00"
+			args[2] = at + "\x00"
 		} else {
-			args[1].Value = at
+			args[1] = at
 		}
-		args = args.with(at, after.Partition, after.Sort)
+		where += " AND (+" + prefix + "sk, pk, sk) " + beyond + " (?, ?, ?)"
+		args = append(args, at, after.Partition, after.Sort)
 	}
-	defer c.hold()()
 	var page []store.Item
-	s := shape{verb: selectRange, index: q.Index, descending: q.Descending, resumed: after != nil}
-	err := c.each(s, args, func(r row) bool {
-		page = append(page, r.item())
+	err := c.each(selectItems+" WHERE "+where+" ORDER BY "+order, args, func(item store.Item) bool {
+		page = append(page, item)
 		return len(page) < size
 	})
 	return page, err
 }
 
-// failing gives the keys of the writes whose condition does not hold.
-func (s *Store) failing(writes []store.Write) (map[store.Key]bool, error) {
-	keys := make([]store.Key, 0, len(writes))
-	for i := range writes {
-		if writes[i].If != store.Always {
-			keys = append(keys, writes[i].Key)
-		}
+// allows reports whether a write's condition holds.
+func (c *connection) allows(w store.Write) (bool, error) {
+	if w.If == store.Always {
+		return true, nil
 	}
-	versions := map[store.Key]int64{}
-	if err := s.c.lookUp(selectVersions, keys, func(r row) { versions[r.key(0)] = r.number(2) }); err != nil {
-		return nil, err
-	}
-	failed := map[store.Key]bool{}
-	for i := range writes {
-		w := &writes[i]
-		if w.If == store.IfNext && versions[w.Key] != w.Version-1 || w.If == store.IfHigher && versions[w.Key] >= w.Version {
-			failed[w.Key] = true
-		}
-	}
-	return failed, nil
+	old, err := c.get(w.Key)
+	return old.Version == w.Version-1 || w.If == store.IfHigher && old.Version < w.Version, err
 }
 
-// apply makes writes, whatever their conditions.
-func (c *connection) apply(writes []store.Write) error {
-	var args arguments
-	byColumns := map[indexSet][]*store.Item{}
-	for i := range writes {
-		w := &writes[i]
-		if !w.Delete {
-			byColumns[indexesOf(&w.Item)] = append(byColumns[indexesOf(&w.Item)], &w.Item)
-		} else if err := c.exec(shape{verb: deleteItem}, args[:0].with(w.Partition, w.Sort)); err != nil {
-			return err
+// apply makes a write, whatever its condition.
+func (c *connection) apply(w store.Write) error {
+	query, args := "DELETE FROM items WHERE pk = ? AND sk = ?", []any{w.Partition, w.Sort}
+	if !w.Delete {
+		query, args = replaceItem, append(make([]any, 0, len(columns)), w.Partition, w.Sort, w.Version, w.Body)[:len(columns)]
+		for _, key := range w.Indexed {
+			args[2+2*key.Index], args[3+2*key.Index] = key.Partition, key.Sort
 		}
 	}
-	for columns, items := range byColumns {
-		// In key order, one insert finds the pages of the last still in the processor's cache.
-		slices.SortFunc(items, func(a, b *store.Item) int { return strings.Compare(a.Partition, b.Partition) })
-		for chunk := range inStatements(items) {
-			args = args[:0]
-			for _, item := range chunk {
-				args = args.withItem(item)
-			}
-			if err := c.exec(shape{verb: replaceItems, rows: len(chunk), columns: columns}, args); err != nil {
-				return err
-			}
-		}
+	statement, err := c.prepared(query)
+	if err == nil {
+		_, err = statement.ExecContext(context.Background(), args...)
 	}
-	return nil
+	return err
 }

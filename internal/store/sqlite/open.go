@@ -11,9 +11,8 @@ import (
 	"path/filepath"
 	"strings"
 
-	"modernc.org/sqlite/lib"
-
-	"github.com/driftledger/driftledger/internal/store"
+	"golang.org/x/sync/semaphore"
+	sqlite3 "modernc.org/sqlite/lib"
 )
 
 const (
@@ -26,9 +25,6 @@ const (
 )
 
 var errNoLedger = errors.New("it is not a driftledger ledger: name another file with --db")
-
-// indexNames name each index and, with _pk and _sk, its columns.
-var indexNames = store.IndexNames
 
 // Open opens the ledger at path, and makes it, readable only by its owner, if there is none.
 // The path ":memory:" gives one that lasts until Close.
@@ -70,23 +66,18 @@ func open(ctx context.Context, path string, create bool) (*Store, error) {
 	if err != nil {
 		return nil, err
 	}
-	var c *connection
-	err = whenFree(ctx, func() (err error) {
-		c, err = connect(source)
-		return err
-	})
+	c, err := connect(ctx, source)
 	if err != nil {
 		return nil, err
 	}
-	s := &Store{path: path, c: c, turn: make(chan struct{}, 1)}
-	err = s.setUp(ctx, create)
+	err = c.setUp(ctx, create)
 	if err == nil && path != inMemory {
 		err = c.useLog(ctx)
 	}
 	if err != nil {
-		return nil, errors.Join(err, s.Close())
+		return nil, errors.Join(err, c.close())
 	}
-	return s, nil
+	return &Store{path: path, c: c, turn: semaphore.NewWeighted(1)}, nil
 }
 
 func dataSource(path string) (string, error) {
@@ -114,33 +105,6 @@ func dataSource(path string) (string, error) {
 	return uri.String(), nil
 }
 
-// setUp lays out a blank file, and writes nothing to any other.
-func (s *Store) setUp(ctx context.Context, create bool) error {
-	c := s.c
-	var blank bool
-	identify := func() error {
-		format, err := c.readFormat(ctx)
-		blank, s.outdated = format == noFormat, format != noFormat && format < store.Format
-		return err
-	}
-	if err := whenFree(ctx, identify); err != nil || !blank {
-		return err
-	}
-	if !create {
-		return errNoLedger
-	}
-	if err := c.run(fmt.Sprintf("PRAGMA page_size = %d", pageBytes)); err != nil {
-		return err
-	}
-	return c.transact(ctx, func() error {
-		// Another process may have got here first.
-		if err := identify(); err != nil || !blank {
-			return err
-		}
-		return c.run(schema())
-	})
-}
-
 // useLog gives the file a write-ahead log, so that readers need not wait for a scan. It writes nothing to a
 // file that has one, and so does not wait for its writer.
 func (c *connection) useLog(ctx context.Context) error {
@@ -150,16 +114,4 @@ func (c *connection) useLog(ctx context.Context) error {
 		return nil
 	}
 	return err
-}
-
-// schema has no NOT NULL: a constraint that can abort would make every insert of several rows keep
-// a journal of its own. Writes are checked before they get here.
-func schema() string {
-	var columns, indexes strings.Builder
-	for _, name := range indexNames[1:] {
-		fmt.Fprintf(&columns, ", %[1]s_pk TEXT, %[1]s_sk TEXT", name)
-		fmt.Fprintf(&indexes, "CREATE INDEX by_%[1]s ON items (%[1]s_pk, %[1]s_sk) WHERE %[1]s_pk IS NOT NULL;\n", name)
-	}
-	return fmt.Sprintf(`CREATE TABLE items (pk TEXT, sk TEXT, version INTEGER%s, body TEXT, UNIQUE (pk, sk));
-		%s PRAGMA application_id = %d; PRAGMA user_version = %d`, &columns, &indexes, applicationID, store.Format)
 }

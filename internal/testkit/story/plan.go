@@ -62,7 +62,7 @@ func (s *Stage) Submit(name string, at time.Time, instances ...Planned) ingest.T
 	s.t.Helper()
 	plan, err := plan.Read(strings.NewReader(PlanFile(at, instances...)), name, time.Time{})
 	s.check(err)
-	tally, err := s.Plan(s.t.Context(), plan)
+	tally, err := s.Plan(s.t.Context(), plan, s.Now())
 	s.check(err)
 	return tally
 }
