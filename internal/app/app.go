@@ -4,12 +4,21 @@
 package app
 
 import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"math/rand/v2"
 	"time"
 
+	"github.com/driftledger/driftledger/internal/change/tenure"
 	"github.com/driftledger/driftledger/internal/config"
 	"github.com/driftledger/driftledger/internal/deployment"
 	"github.com/driftledger/driftledger/internal/ingest"
 	"github.com/driftledger/driftledger/internal/ledger"
+	"github.com/driftledger/driftledger/internal/store"
+	"github.com/driftledger/driftledger/internal/terraform/plan"
 )
 
 // Service is what the use cases work on: one ledger, under one configuration.
@@ -24,4 +33,61 @@ type Service struct {
 // Ingester takes records, states and plans into the ledger.
 func (s Service) Ingester() *ingest.Ingester {
 	return &ingest.Ingester{Ledger: s.Ledger, Config: s.Config, Now: s.Now, Self: s.Self}
+}
+
+// TakePlan reads the JSON of a state's plan, and takes it as evidence. began is when planning began,
+// or zero for the plan's own timestamp. It may not be later than received, or if that is zero,
+// than the end of reading. The error is a plan.Inconclusive if the plan is sound but proves nothing.
+func (s Service) TakePlan(ctx context.Context, state, file string, body io.Reader, began, received time.Time) (plan.Plan, ingest.Tally, error) {
+	p, err := plan.Read(body, state, began)
+	if err != nil {
+		return p, ingest.Tally{}, fmt.Errorf("%s: %w", file, err)
+	}
+	tally, err := s.Ingester().Plan(ctx, p, cmp.Or(received, s.Now()))
+	return p, tally, err
+}
+
+// conflictTries is how often a state is offered while another writer has it. The waits come to under a minute.
+const conflictTries = 9
+
+// IndexState takes in a version of a state. If another writer is indexing that state, it waits its turn.
+func (s Service) IndexState(ctx context.Context, version tenure.Version) (ingest.Tally, error) {
+	for try := 1; ; try++ {
+		tally, err := s.Ingester().Index(ctx, version)
+		if try == conflictTries || !errors.Is(err, store.ErrConflict) {
+			return tally, err
+		}
+		select {
+		case <-time.After(rand.N(100 * time.Millisecond << try)):
+		case <-ctx.Done():
+			return tally, ctx.Err()
+		}
+	}
+}
+
+// RequireState fails if the ledger has never indexed a state of this name. The advice ends the error's text.
+func RequireState(ctx context.Context, l *ledger.Ledger, name, advice string) error {
+	_, known, err := l.State(ctx, name)
+	if known || err != nil {
+		return err
+	}
+	return fmt.Errorf("the ledger has no state named %q%s", name, advice)
+}
+
+// Files opens a path or an s3:// location, and tells when it was last written.
+type Files interface {
+	Open(ctx context.Context, location string) (io.ReadCloser, time.Time, error)
+}
+
+// ConfigText reads a configuration file, stopping once it is too large for config.Parse to accept.
+func ConfigText(ctx context.Context, files Files, location string) ([]byte, time.Time, error) {
+	body, modified, err := files.Open(ctx, location)
+	if err != nil {
+		return nil, modified, err
+	}
+	text, err := io.ReadAll(io.LimitReader(body, config.MaxSize+1))
+	if err := errors.Join(err, body.Close()); err != nil {
+		return nil, modified, fmt.Errorf("read %s: %w", location, err)
+	}
+	return text, modified, nil
 }

@@ -36,6 +36,7 @@ alias, which you define.`,
 		Example: `  driftledger adopt --inventory resources.json --owner payments --out imports.tf
   terraform plan -generate-config-out=generated.tf`,
 		ValidArgsFunction: cobra.NoFileCompletions,
+		Args:              cobra.ArbitraryArgs,
 		RunE: a.action(func(ctx context.Context, args []string) error {
 			for _, arn := range args {
 				o.ARNs = append(o.ARNs, strings.TrimSpace(arn))
@@ -53,7 +54,7 @@ alias, which you define.`,
 }
 
 func (a *application) adopt(ctx context.Context, o adopting) (err error) {
-	cfg, err := a.config(ctx)
+	cfg, l, err := a.configured(ctx, o.store)
 	if err != nil {
 		return err
 	}
@@ -61,10 +62,6 @@ func (a *application) adopt(ctx context.Context, o adopting) (err error) {
 		return fmt.Errorf("the configuration has no owner named %q", o.Owner)
 	}
 	o.Account, err = accountID(cfg, o.Account)
-	if err != nil {
-		return err
-	}
-	l, err := a.openLedger(ctx, o.store)
 	if err != nil {
 		return err
 	}

@@ -37,9 +37,7 @@ interruption, the same command goes on from where it stopped.`,
   # One account's last week, without waiting
   driftledger backfill --table driftledger --since 7d \
     --account 111122223333 --no-wait`,
-		Args:              onlyFlags,
-		ValidArgsFunction: cobra.NoFileCompletions,
-		RunE:              a.action(func(ctx context.Context, _ []string) error { return a.backfill(ctx, o) }),
+		RunE: a.action(func(ctx context.Context, _ []string) error { return a.backfill(ctx, o) }),
 	}
 	a.textFlag(command, &o.table, "table", "use the deployment whose table is `NAME`", nil)
 	a.dayFlag(command, &o.since, "since", "start with the files of `DATE`")

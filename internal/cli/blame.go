@@ -35,7 +35,7 @@ RESOURCE is an id, a name, an ARN or a Terraform address. If it fits several,
 they are listed for you to choose from.`,
 		Example: `  driftledger blame sg-0a1b2c3d4e5f60718
   driftledger blame 'module.vpc.aws_subnet.private[0]' --state network`,
-		Args:              oneSubject("RESOURCE: an id, a name, an ARN or an address"),
+		Args:              oneArgument("RESOURCE: an id, a name, an ARN or an address"),
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE:              a.action(func(ctx context.Context, args []string) error { return a.blame(ctx, o, strings.TrimSpace(args[0])) }),
 	}
@@ -48,15 +48,11 @@ they are listed for you to choose from.`,
 }
 
 func (a *application) blame(ctx context.Context, o blameOptions, name string) (err error) {
-	cfg, err := a.config(ctx)
+	cfg, l, err := a.configured(ctx, o.store)
 	if err != nil {
 		return err
 	}
 	if o.account, err = accountID(cfg, o.account); err != nil {
-		return err
-	}
-	l, err := a.openLedger(ctx, o.store)
-	if err != nil {
 		return err
 	}
 	var resources []*lookup.Blame

@@ -39,9 +39,7 @@ In CSV, a change has a row for each resource.`,
 
   # What bypassed the pipeline in production that quarter, and is still open?
   driftledger changes --account prod --period 2026-Q4 --status open`,
-		Args:              onlyFlags,
-		ValidArgsFunction: cobra.NoFileCompletions,
-		RunE:              a.action(func(ctx context.Context, _ []string) error { return a.changes(ctx, o) }),
+		RunE: a.action(func(ctx context.Context, _ []string) error { return a.changes(ctx, o) }),
 	}
 	a.storeFlags(command, &o.store)
 	formatFlag(command, &o.format)
@@ -57,15 +55,11 @@ func origins() []origin.Origin {
 }
 
 func (a *application) changes(ctx context.Context, o changesOptions) (err error) {
-	cfg, err := a.config(ctx)
+	cfg, l, err := a.configured(ctx, o.store)
 	if err != nil {
 		return err
 	}
 	if err := o.read(cfg); err != nil {
-		return err
-	}
-	l, err := a.openLedger(ctx, o.store)
-	if err != nil {
 		return err
 	}
 	if err := o.resolve(ctx, l); err != nil {

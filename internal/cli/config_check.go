@@ -25,16 +25,15 @@ show. A mistake, or a state or INPUT that cannot be read, gives exit status 1.`,
 
   # In CI, against recent records
   driftledger config check --strict AWSLogs/`,
+		Args: cobra.ArbitraryArgs,
 		RunE: a.action(func(ctx context.Context, paths []string) error { return a.checkConfig(ctx, paths, strict) }),
 	}
 	check.Flags().BoolVar(&strict, "strict", false, "exit with 1 on warnings too")
 	command.AddCommand(check, &cobra.Command{
-		Use:               "schema",
-		Short:             "Print the configuration's JSON Schema",
-		Long:              "Print the JSON Schema with which an editor completes and checks the file.",
-		Example:           "  driftledger config schema > driftledger.schema.json",
-		Args:              onlyFlags,
-		ValidArgsFunction: cobra.NoFileCompletions,
+		Use:     "schema",
+		Short:   "Print the configuration's JSON Schema",
+		Long:    "Print the JSON Schema with which an editor completes and checks the file.",
+		Example: "  driftledger config schema > driftledger.schema.json",
 		RunE: a.action(func(context.Context, []string) error {
 			schema, err := configschema.JSON()
 			if err == nil {

@@ -38,9 +38,7 @@ is given, it leaves behind only the report, in the temporary folder.`,
   driftledger demo --out estate
   cd estate && driftledger explain trail.json
   driftledger coverage --inventory inventory.json`,
-		Args:              onlyFlags,
-		ValidArgsFunction: cobra.NoFileCompletions,
-		RunE:              a.action(func(ctx context.Context, _ []string) error { return a.demo(ctx, out) }),
+		RunE: a.action(func(ctx context.Context, _ []string) error { return a.demo(ctx, out) }),
 	}
 	command.Flags().StringVar(&out, "out", "", "keep the files in `DIR`, which must be new or empty")
 	must(command.MarkFlagDirname("out"))

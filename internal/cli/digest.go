@@ -66,9 +66,7 @@ failed. It needs SLACK_BOT_TOKEN, and uses SLACK_API_URL if it is set.`,
 
   # One team's week, for a wiki
   driftledger digest --week 2026-W49 --owner payments --format markdown`,
-		Args:              onlyFlags,
-		ValidArgsFunction: cobra.NoFileCompletions,
-		RunE:              a.action(func(ctx context.Context, _ []string) error { return a.digest(ctx, o) }),
+		RunE: a.action(func(ctx context.Context, _ []string) error { return a.digest(ctx, o) }),
 	}
 	a.storeFlags(command, &o.store)
 	command.Flags().Var(&o.week, "week", "the `WEEK`, as 2026-W49 or a day in it (default the last complete one)")

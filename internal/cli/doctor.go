@@ -36,9 +36,7 @@ is listed as unchecked. Nothing is changed, or posted without --test-alert.`,
 
   # After the first deployment
   driftledger doctor --table driftledger --test-alert`,
-		Args:              onlyFlags,
-		ValidArgsFunction: cobra.NoFileCompletions,
-		RunE:              a.action(func(ctx context.Context, _ []string) error { return a.doctor(ctx, flags) }),
+		RunE: a.action(func(ctx context.Context, _ []string) error { return a.doctor(ctx, flags) }),
 	}
 	a.textFlag(command, &flags.table, "table", "the deployment's `NAME`, which its table has too", nil)
 	must(command.MarkFlagRequired("table"))

@@ -43,9 +43,7 @@ On AWS an hourly job does this.`,
 
   # From cron, after a scan
   driftledger escalations --notify`,
-		Args:              onlyFlags,
-		ValidArgsFunction: cobra.NoFileCompletions,
-		RunE:              a.action(func(ctx context.Context, _ []string) error { return a.escalations(ctx, o) }),
+		RunE: a.action(func(ctx context.Context, _ []string) error { return a.escalations(ctx, o) }),
 	}
 	a.storeFlags(command, &o.store)
 	formatFlag(command, &o.format)

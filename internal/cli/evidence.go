@@ -4,16 +4,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"strings"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"github.com/driftledger/driftledger/internal/adapter/aws/kmskey"
+	"github.com/driftledger/driftledger/internal/base/input"
 	"github.com/driftledger/driftledger/internal/evidence/seal"
 )
 
@@ -43,7 +41,6 @@ func (a *application) evidenceKeygenCommand() *cobra.Command {
 NAME.pub. Give the auditor NAME.pub. Keep NAME.key from anyone who can write to
 the ledger. An existing file is never replaced.`,
 		Example:           `  driftledger evidence keygen --out audit`,
-		Args:              onlyFlags,
 		RunE:              a.action(func(context.Context, []string) error { return a.keygen(name) }),
 		ValidArgsFunction: cobra.NoFileCompletions,
 	}
@@ -120,8 +117,8 @@ func readProof[T any](ctx context.Context, a *application, what, name string, pa
 		return value, fmt.Errorf("read the %s: %w", what, err)
 	}
 	defer finish(&err, file.Close)
-	text, err := io.ReadAll(io.LimitReader(transform.NewReader(file, unicode.BOMOverride(transform.Nop)), largestProof+1))
-	if err == nil && len(text) > largestProof {
+	text, err := input.ReadText(file, largestProof)
+	if errors.Is(err, input.ErrTooLarge) {
 		err = fmt.Errorf("it is too large to be a %s", what)
 	}
 	if err == nil {

@@ -40,7 +40,6 @@ stand now.
 
   # The same
   driftledger evidence export --period 2026-Q4 --key audit.key --out 2026-Q4.zip`,
-		Args: onlyFlags,
 		RunE: a.action(func(ctx context.Context, _ []string) error { return a.exportBundle(ctx, o) }),
 	}
 	a.storeFlags(command, &o.store)
@@ -91,13 +90,6 @@ func (a *application) exportBundle(ctx context.Context, o bundleOptions) (err er
 	return nil
 }
 
-func oneBundle(command *cobra.Command, args []string) error {
-	if len(args) != 1 {
-		return fmt.Errorf("%s takes one bundle, FILE.zip, but was given %d", command.Name(), len(args))
-	}
-	return nil
-}
-
 func (a *application) evidenceSampleCommand() *cobra.Command {
 	var draw bundle.Draw
 	var format terminal.Format
@@ -112,7 +104,7 @@ of the text SEED:EVENT_ID, smallest first. To redo one by hand:
 The auditor should choose the seed after receiving the bundle, and verify the
 bundle first: drawing a sample checks no signature.`,
 		Example: `  driftledger evidence sample --size 25 --seed 4711 --format csv 2026-Q4.zip`,
-		Args:    oneBundle,
+		Args:    oneArgument("bundle, FILE.zip"),
 		RunE:    a.action(func(ctx context.Context, args []string) error { return a.sampleBundle(ctx, args[0], draw, format) }),
 	}
 	command.Flags().IntVar(&draw.Size, "size", 25, "draw `N` changes")

@@ -37,7 +37,6 @@ copy of the latest away from the ledger: audit and verify take it as --earlier.
   # Change keys: the old one hands over, and the new one takes over
   driftledger evidence seal --key audit.key --next-key new.pub
   driftledger evidence seal --key new.key`,
-		Args:              onlyFlags,
 		RunE:              a.action(func(ctx context.Context, _ []string) error { return a.sealLedger(ctx, o) }),
 		ValidArgsFunction: cobra.NoFileCompletions,
 	}
@@ -130,7 +129,6 @@ func (a *application) evidenceAuditCommand() *cobra.Command {
 and that the ledger lists what was sealed. It only reads. Only --earlier can
 show that the latest seals were removed, or that the key's holder sealed anew.`,
 		Example: `  driftledger evidence audit --key audit.pub --earlier seal.json`,
-		Args:    onlyFlags,
 		RunE: a.action(func(ctx context.Context, _ []string) error {
 			return a.auditLedger(ctx, o)
 		}),

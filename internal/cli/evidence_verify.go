@@ -1,15 +1,19 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/driftledger/driftledger/internal/app/audit"
+	"github.com/driftledger/driftledger/internal/app/scan"
 	"github.com/driftledger/driftledger/internal/base/text"
 	"github.com/driftledger/driftledger/internal/evidence/bundle"
 	"github.com/driftledger/driftledger/internal/evidence/seal"
+	"github.com/driftledger/driftledger/internal/evidence/trailcheck"
 )
 
 type verifyOptions struct {
@@ -36,7 +40,7 @@ same hash. An INPUT is a file, a folder or an s3:// prefix.
 A bundle is limited to 10,000 files, 32 GiB unpacked and 8 MiB a line; its seals
 to 64 MiB, and its manifest to 4 MiB.`,
 		Example: `  driftledger evidence verify --key audit.pub --earlier 2026-Q3.zip 2026-Q4.zip`,
-		Args:    oneBundle,
+		Args:    oneArgument("bundle, FILE.zip"),
 		RunE:    a.action(func(ctx context.Context, args []string) error { return a.verifyBundle(ctx, args[0], o) }),
 	}
 	command.Flags().StringVar(&o.key, "key", "", "trust the public key in `FILE`")
@@ -102,4 +106,45 @@ func (a *application) tellProof(name string, days bundle.Period, proof *bundle.P
 	if earlier.Number == 0 {
 		say("That the key's holder did not seal history anew: --earlier checks that.")
 	}
+}
+
+// compareTrail compares a verified bundle with CloudTrail's files, and prints the outcome.
+func (a *application) compareTrail(ctx context.Context, b *bundle.Bundle, paths []string) error {
+	r, read, err := audit.CompareTrail(ctx, a.scanner(), b, paths)
+	if err != nil {
+		return err
+	}
+	for _, line := range trailReport(r, read) {
+		a.out.Line(line)
+	}
+	return cmp.Or(audit.Disagreement(r), read.Err())
+}
+
+func trailReport(r trailcheck.Report, read scan.Reading) []string {
+	lines := []string{fmt.Sprintf("Compared with %s of CloudTrail: %s with the same hash.", text.Count(read.Files, "file"), text.Count(r.Matched, "change"))}
+	for _, count := range []struct {
+		n    int
+		what string
+	}{
+		{r.Partial, "in both, but with too little of the record on one side to compare hashes"},
+		{r.Reclassified, "not in the bundle, as a configuration in it classes the call as an operation"},
+		{r.Unseen, "in the bundle but not in these files"},
+		{r.Omitted, "omitted from the bundle"},
+		{r.Differing, "in the bundle with another hash"},
+	} {
+		if count.n > 0 {
+			lines = append(lines, "  "+text.Count(count.n, "change")+" "+count.what)
+		}
+	}
+	for _, p := range r.Problems {
+		what := "differs"
+		if p.Omitted {
+			what = "omitted"
+		}
+		lines = append(lines, fmt.Sprintf("    %s  %s  event %.100q", what, p.Time.Format(time.RFC3339), p.EventID))
+	}
+	if more := r.Omitted + r.Differing - len(r.Problems); more > 0 {
+		lines = append(lines, fmt.Sprintf("    and %d more", more))
+	}
+	return lines
 }

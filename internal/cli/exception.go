@@ -110,10 +110,8 @@ func (a *application) exceptionListCommand() *cobra.Command {
     held      it is approved and in force
     expired   its date has passed, so its finding is open again
     exceeded  a change outside its scope has reopened its finding`,
-		Example:           `  driftledger exception list --owner payments`,
-		Args:              onlyFlags,
-		ValidArgsFunction: cobra.NoFileCompletions,
-		RunE:              a.action(func(ctx context.Context, _ []string) error { return a.listExceptions(ctx, store, format, filter) }),
+		Example: `  driftledger exception list --owner payments`,
+		RunE:    a.action(func(ctx context.Context, _ []string) error { return a.listExceptions(ctx, store, format, filter) }),
 	}
 	a.storeFlags(command, &store)
 	formatFlag(command, &format)

@@ -66,9 +66,7 @@ cannot tell then whether anything is out of line.
 
   # Everything, for a script
   driftledger findings --status all --format jsonl`,
-		Args:              onlyFlags,
-		ValidArgsFunction: cobra.NoFileCompletions,
-		RunE:              a.action(func(ctx context.Context, _ []string) error { return a.findings(ctx, o) }),
+		RunE: a.action(func(ctx context.Context, _ []string) error { return a.findings(ctx, o) }),
 	}
 	a.storeFlags(command, &o.store)
 	o.format = terminal.Table

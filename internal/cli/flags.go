@@ -3,11 +3,13 @@ package cli
 import (
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
+	"github.com/driftledger/driftledger/internal/base/text"
 	"github.com/driftledger/driftledger/internal/config"
 	"github.com/driftledger/driftledger/internal/view/terminal"
 )
@@ -76,4 +78,32 @@ func (a *application) textFlag(command *cobra.Command, value *string, name, usag
 		}
 		return names(cfg), cobra.ShellCompDirectiveNoFileComp
 	}))
+}
+
+// suggest ends a command's results with the next one to try, ready to paste.
+func (a *application) suggest(words ...string) {
+	a.out.Line("\nNext: " + a.out.Paint(text.Bold, shellLine(words...)))
+}
+
+// shellLine writes words so that a POSIX shell reads them back as they are.
+func shellLine(words ...string) string {
+	plain := regexp.MustCompile(`^[\w@%+:,./-]+$`)
+	quoted := make([]string, len(words))
+	for i, word := range words {
+		quoted[i] = word
+		if !plain.MatchString(word) {
+			quoted[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+		}
+	}
+	return text.Clean(strings.Join(quoted, " "))
+}
+
+// oneArgument refuses a command line that lacks its one argument, or has more.
+func oneArgument(what string) cobra.PositionalArgs {
+	return func(command *cobra.Command, args []string) error {
+		if len(args) != 1 || strings.TrimSpace(args[0]) == "" {
+			return fmt.Errorf("%s takes one %s", command.Name(), what)
+		}
+		return nil
+	}
 }

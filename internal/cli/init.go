@@ -37,6 +37,7 @@ with the evidence for each. None is trusted until you uncomment it.
 
   # Look without writing a file
   driftledger init --out - AWSLogs/`,
+		Args: cobra.ArbitraryArgs,
 		RunE: a.action(func(ctx context.Context, paths []string) error { return a.draftConfig(ctx, o, paths) }),
 	}
 	stateFlag(command, &o.states)

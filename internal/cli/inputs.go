@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -10,10 +11,13 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/driftledger/driftledger/internal/adapter/aws/awsclient"
+	"github.com/driftledger/driftledger/internal/adapter/aws/estate"
 	"github.com/driftledger/driftledger/internal/adapter/blob"
 	"github.com/driftledger/driftledger/internal/adapter/statesource"
 	"github.com/driftledger/driftledger/internal/app/scan"
+	"github.com/driftledger/driftledger/internal/app/snapshot"
 	"github.com/driftledger/driftledger/internal/config"
+	"github.com/driftledger/driftledger/internal/coverage/inventory"
 )
 
 const inputHelp = `An INPUT is a file, a folder, an s3:// prefix, or - for standard input. A
@@ -60,4 +64,28 @@ func refuseStatesAsInput(paths []string) error {
 		return fmt.Errorf("a state is not an INPUT: give it as %s\nto give several by a glob, put that in quotes", shellLine("--state", paths[i]))
 	}
 	return nil
+}
+
+// inventoryFlags adds --inventory and --live, of which readInventory takes one.
+func (a *application) inventoryFlags(command *cobra.Command, files *[]string, source *string) {
+	command.Flags().StringArrayVar(files, "inventory", nil, "read a saved inventory `FILE`; repeatable")
+	command.Flags().StringVar(source, "live", "", "ask AWS's `SOURCE`: resource-explorer[:VIEW-ARN],\nconfig[:AGGREGATOR] or tagging[:REGION,...]")
+}
+
+// readInventory asks the live source, or reads files, folders and s3:// prefixes as pages of one inventory.
+func (a *application) readInventory(ctx context.Context, files []string, source string) (*inventory.Inventory, error) {
+	if (len(files) == 0) == (source == "") {
+		return nil, errors.New("give either --inventory FILE or --live SOURCE, such as --live resource-explorer")
+	}
+	if source != "" {
+		if err := estate.Check(source); err != nil {
+			return nil, fmt.Errorf("--live: %w", err)
+		}
+		cfg, err := a.aws()
+		if err != nil {
+			return nil, err
+		}
+		return estate.List(ctx, cfg, source)
+	}
+	return snapshot.ReadInventory(ctx, a.files(), files)
 }

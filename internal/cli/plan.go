@@ -12,6 +12,7 @@ import (
 
 	"github.com/driftledger/driftledger/internal/adapter/blob"
 	"github.com/driftledger/driftledger/internal/app"
+	"github.com/driftledger/driftledger/internal/base/stream"
 	"github.com/driftledger/driftledger/internal/base/text"
 	"github.com/driftledger/driftledger/internal/finding"
 	"github.com/driftledger/driftledger/internal/ledger"
@@ -44,12 +45,7 @@ and the status is 0. A plan of other resources than the state's is an error.`,
 
   # Before Terraform 1.5, a plan has no timestamp
   driftledger plan --name network --at 2026-12-01T09:30:00Z plan.json`,
-		Args: func(_ *cobra.Command, args []string) error {
-			if len(args) != 1 {
-				return errors.New("give one FILE, or - for standard input")
-			}
-			return nil
-		},
+		Args: oneArgument("FILE, or - for standard input"),
 		RunE: a.action(func(ctx context.Context, args []string) error { return a.plan(ctx, o, args[0]) }),
 	}
 	a.storeFlags(command, &o.store)
@@ -107,13 +103,10 @@ func (a *application) plan(ctx context.Context, o planOptions, file string) (err
 	if err != nil || tally.Closed+tally.Opened == 0 {
 		return err
 	}
-	_, err = terminal.Findings().Write(a.out, terminal.Table, func(yield func(*finding.Finding, error) bool) {
-		for f, err := range service.Ledger.Findings(ctx, ledger.FindingFilter{State: o.state}) {
-			if (err != nil || wasOpen[f.ID] == (f.Status == finding.Reconciled)) && !yield(f, err) {
-				return
-			}
-		}
+	altered := stream.Filter(service.Ledger.Findings(ctx, ledger.FindingFilter{State: o.state}), func(f *finding.Finding) (bool, error) {
+		return wasOpen[f.ID] == (f.Status == finding.Reconciled), nil
 	})
+	_, err = terminal.Findings().Write(a.out, terminal.Table, altered)
 	return err
 }
 

@@ -28,9 +28,7 @@ Only stored changes are judged. After classing an operation as a change, scan
 the trail again instead.`,
 		Example: `  # The pipeline's role was misspelt for the first week
   driftledger reclassify --since 7d`,
-		Args:              onlyFlags,
-		ValidArgsFunction: cobra.NoFileCompletions,
-		RunE:              a.action(func(ctx context.Context, _ []string) error { return a.reclassify(ctx, o) }),
+		RunE: a.action(func(ctx context.Context, _ []string) error { return a.reclassify(ctx, o) }),
 	}
 	a.storeFlags(command, &o.store)
 	a.dayFlag(command, &o.since, "since", "start with the changes of `DATE`")

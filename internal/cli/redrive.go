@@ -32,9 +32,7 @@ start. Mend the cause first, or they will come back.`,
 		Example: `  # See what is waiting, then replay the failed events
   driftledger redrive --table driftledger --dry-run
   driftledger redrive --table driftledger --queue ingest`,
-		Args:              onlyFlags,
-		ValidArgsFunction: cobra.NoFileCompletions,
-		RunE:              a.action(func(ctx context.Context, _ []string) error { return a.redrive(ctx, o) }),
+		RunE: a.action(func(ctx context.Context, _ []string) error { return a.redrive(ctx, o) }),
 	}
 	a.textFlag(command, &o.table, "table", "use the deployment whose table is `NAME`", nil)
 	must(command.MarkFlagRequired("table"))

@@ -25,9 +25,7 @@ Coverage comes from the snapshots that the coverage command keeps. The file
 names resources and people, so only you may read it until you share it.`,
 		Example: `  # Write the report, then open it in a browser
   driftledger report --out report.html`,
-		Args:              onlyFlags,
-		ValidArgsFunction: cobra.NoFileCompletions,
-		RunE:              a.action(func(ctx context.Context, _ []string) error { return a.report(ctx, store, out) }),
+		RunE: a.action(func(ctx context.Context, _ []string) error { return a.report(ctx, store, out) }),
 	}
 	a.storeFlags(command, &store)
 	command.Flags().StringVar(&out, "out", "report.html", "write the page to `FILE`, or - for standard output")
@@ -39,11 +37,7 @@ func (a *application) report(ctx context.Context, store storeFlags, out string) 
 	if err := checkReplaceable(out, ".html", ".htm"); err != nil {
 		return err
 	}
-	cfg, err := a.config(ctx)
-	if err != nil {
-		return err
-	}
-	l, err := a.openLedger(ctx, store)
+	cfg, l, err := a.configured(ctx, store)
 	if err != nil {
 		return err
 	}

@@ -60,8 +60,19 @@ changes your resources.`,
 		a.showCommand(),
 		a.unmanagedCommand(),
 	)
+	takeOnlyFlags(root)
 	refuseUnknownHelp(root)
 	return root
+}
+
+// takeOnlyFlags makes each command that does not say what arguments it takes refuse them.
+func takeOnlyFlags(parent *cobra.Command) {
+	for _, command := range parent.Commands() {
+		if command.Args == nil {
+			command.Args, command.ValidArgsFunction = onlyFlags, cobra.NoFileCompletions
+		}
+		takeOnlyFlags(command)
+	}
 }
 
 // refuseUnknownHelp makes `help nope` a usage error, where cobra would exit with 0.

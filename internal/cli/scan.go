@@ -55,6 +55,7 @@ down, the exit status is 1 and the alerts stay queued for the next --notify.`,
 
   # Send the alerts that an outage left queued
   driftledger scan --notify`,
+		Args: cobra.ArbitraryArgs,
 		RunE: a.action(func(ctx context.Context, paths []string) error { return a.scan(ctx, o, paths) }),
 	}
 	a.storeFlags(command, &o.store)

@@ -22,16 +22,6 @@ func reportFormatFlag(command *cobra.Command, format *string) {
 	choiceFlag(command, format, "format", "write `FORMAT`", "text", asJSON)
 }
 
-// oneSubject requires one argument that is not blank.
-func oneSubject(what string) cobra.PositionalArgs {
-	return func(command *cobra.Command, args []string) error {
-		if len(args) != 1 || strings.TrimSpace(args[0]) == "" {
-			return fmt.Errorf("%s takes one %s", command.Name(), what)
-		}
-		return nil
-	}
-}
-
 type showOptions struct {
 	store  storeFlags
 	format string
@@ -52,7 +42,7 @@ A call that crossed accounts is filed under its sharedEventID. To find it by its
 event id, add --on.`,
 		Example: `  driftledger show f-940bc8372ecdff69
   driftledger show 6f1c2a9e-3b7d-4e58-9a10-2c4d6e8f0a1b --format json`,
-		Args:              oneSubject("ID: a finding's, or a change's event id"),
+		Args:              oneArgument("ID: a finding's, or a change's event id"),
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE:              a.action(func(ctx context.Context, args []string) error { return a.show(ctx, o, strings.TrimSpace(args[0])) }),
 	}

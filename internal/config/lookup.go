@@ -4,6 +4,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/driftledger/driftledger/internal/base/input"
 )
 
 // Names is one name or a list of them.
@@ -120,4 +122,17 @@ func (c *Config) anyRuleTags(has func(map[string]string) bool) bool {
 	return slices.ContainsFunc(c.Automation, func(a Automation) bool { return has(a.Tags) }) ||
 		slices.ContainsFunc(c.Ignore, func(i Ignore) bool { return has(i.Tags) }) ||
 		slices.ContainsFunc(c.Severity, func(s SeverityRule) bool { return has(s.Tags) })
+}
+
+// Globs are patterns in which * matches any characters, / included. No other character is special.
+type Globs []string
+
+// Match reports whether any pattern matches all of s.
+func (g Globs) Match(s string) bool {
+	for _, pattern := range g {
+		if input.Match(pattern, s) {
+			return true
+		}
+	}
+	return false
 }

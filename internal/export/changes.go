@@ -1,11 +1,21 @@
+// Package export writes changes, findings and exceptions for programs and spreadsheets: as JSON Lines and CSV.
 package export
 
 import (
+	"bytes"
 	"cmp"
+	"encoding/csv"
+	"fmt"
+	"io"
 	"strconv"
 	"strings"
 	"time"
+	"unicode/utf8"
 
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/driftledger/driftledger/internal/base/text"
 	"github.com/driftledger/driftledger/internal/change/effect"
 	"github.com/driftledger/driftledger/internal/judge"
 )
@@ -38,4 +48,75 @@ func ChangeRecords(c *judge.Change) [][]string {
 		}
 	}
 	return records
+}
+
+// WriteJSONLine writes a value as one line of JSON. Characters that a terminal would act on are
+// written as \u escapes, which leaves the value as it was.
+func WriteJSONLine[T any](w io.Writer, value T) error {
+	line, err := json.Marshal(value, json.Deterministic(true), jsontext.AllowInvalidUTF8(true))
+	if err != nil {
+		return err
+	}
+	if bytes.ContainsFunc(line, text.Unsafe) {
+		var escaped []byte
+		for _, r := range string(line) {
+			if text.Unsafe(r) {
+				escaped = fmt.Appendf(escaped, `\u%04x`, r)
+			} else {
+				escaped = utf8.AppendRune(escaped, r)
+			}
+		}
+		line = escaped
+	}
+	_, err = w.Write(append(line, '\n'))
+	return err
+}
+
+// formulaMarks start a formula in a spreadsheet; some take the full-width forms too.
+const formulaMarks = "=+-@＝＋－＠"
+
+// Sheet writes CSV that is safe to open in a spreadsheet. It has its header even with no rows.
+type Sheet struct {
+	out    *csv.Writer
+	header []string // nil once written
+}
+
+// NewSheet returns a sheet with a header.
+func NewSheet(w io.Writer, header []string) *Sheet {
+	return &Sheet{out: csv.NewWriter(w), header: header}
+}
+
+// Add writes records.
+func (s *Sheet) Add(records [][]string) error {
+	if s.header != nil {
+		records, s.header = append([][]string{s.header}, records...), nil
+	}
+	for _, record := range records {
+		cells := make([]string, len(record))
+		for i, text := range record {
+			cells[i] = inert(text)
+		}
+		if err := s.out.Write(cells); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Flush writes what is buffered.
+func (s *Sheet) Flush() error {
+	if err := s.Add(nil); err != nil {
+		return err
+	}
+	s.out.Flush()
+	return s.out.Error()
+}
+
+// inert makes a cell plain text: tabs and line ends are spelled out, and an apostrophe disarms a formula.
+func inert(t string) string {
+	t = text.Clean(t)
+	if first, _ := utf8.DecodeRuneInString(strings.TrimSpace(t)); strings.ContainsRune(formulaMarks, first) {
+		return "'" + t
+	}
+	return t
 }

@@ -73,12 +73,12 @@ func (l *Ledger) decide(ctx context.Context, id string, d finding.Decision, may 
 		_, err = l.refold(ctx, &history{subject: at.Subject, entries: []*storedEntry{&f}, head: h})
 		return true, err
 	}
-	refresh, err := l.requeue(ctx, episode)
+	refresh, err := l.latestAlerts(ctx, episode, nil)
 	if err != nil {
 		return false, err
 	}
 	review := store.Write{Item: store.Item{Key: reviewKey(episode), Version: 1, Body: f.encoded().body, Indexed: f.indexed}, If: store.IfNext}
-	return true, l.Store.Commit(ctx, append(refresh, review)...)
+	return true, l.Store.Commit(ctx, append(l.enqueue(refresh...), review)...)
 }
 
 // DecisionsOn gives the decisions that bear on a finding, whatever id it had when they were taken.

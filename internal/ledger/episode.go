@@ -7,6 +7,7 @@ import (
 	"iter"
 	"strings"
 
+	"github.com/driftledger/driftledger/internal/base/stream"
 	"github.com/driftledger/driftledger/internal/finding"
 	"github.com/driftledger/driftledger/internal/store"
 )
@@ -97,13 +98,8 @@ func (l *Ledger) entriesIn(ctx context.Context, e *finding.Episode, backwards bo
 	if last != "" {
 		q.To = entryKey(e.Subject, last).Sort + "$"
 	}
-	return func(yield func(*finding.Entry, error) bool) {
-		for found, err := range store.Stream[storedEntry](ctx, l.Store, q) {
-			if (err != nil || found.Value.Subject == e.Subject) && !yield(&found.Value.Entry, err) {
-				return
-			}
-		}
-	}
+	entries := stream.Map(store.StreamValues[storedEntry](ctx, l.Store, q), func(s storedEntry) (*finding.Entry, error) { return &s.Entry, nil })
+	return stream.Filter(entries, func(entry *finding.Entry) (bool, error) { return entry.Subject == e.Subject, nil })
 }
 
 // Refresh queues a finding's latest alerts again, so that their messages show it as it now stands.
@@ -112,27 +108,21 @@ func (l *Ledger) Refresh(ctx context.Context, id string) error {
 	if err != nil {
 		return err
 	}
-	writes, err := l.requeue(ctx, e)
+	alerts, err := l.latestAlerts(ctx, e, nil)
 	if err != nil {
 		return err
 	}
-	return store.PutAll(ctx, l.Store, writes...)
+	return store.PutAll(ctx, l.Store, l.enqueue(alerts...)...)
 }
 
-// requeue gives the writes that Refresh makes.
-func (l *Ledger) requeue(ctx context.Context, episode *finding.Episode) ([]store.Write, error) {
-	alerts, err := l.latestAlerts(ctx, episode, func(finding.Position) bool { return false })
-	return l.enqueue(alerts...), err
-}
-
-// latestAlerts gives an episode's latest stored alerts as they are queued, but for those at some positions.
-func (l *Ledger) latestAlerts(ctx context.Context, episode *finding.Episode, except func(finding.Position) bool) ([]*finding.Alert, error) {
+// latestAlerts gives an episode's latest stored alerts as they are queued, but for the entries that except has alerts for.
+func (l *Ledger) latestAlerts(ctx context.Context, episode *finding.Episode, except map[finding.Position][]*finding.Alert) ([]*finding.Alert, error) {
 	var alerts []*finding.Alert
 	for e, err := range l.entriesIn(ctx, episode, true) {
 		if err != nil {
 			return nil, err
 		}
-		if episode.Announces(e) && !except(e.Position) {
+		if episode.Announces(e) && len(except[e.Position]) == 0 {
 			alerts = append(alerts, episode.Held(e.Alert()))
 		}
 		if len(alerts) == maxRefreshed {

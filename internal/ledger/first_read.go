@@ -32,7 +32,7 @@ func (l *Ledger) HasReadRecordOrPlan(ctx context.Context) (bool, error) {
 		return noted.Value, err
 	}
 	// A ledger of format 1 has changes and no note, as has one whose first scan was interrupted.
-	for _, err := range l.Store.Query(ctx, store.Query{Index: store.ByRecording, Partition: "change", Limit: 1}) {
+	if hash, err := l.LastConfiguration(ctx); hash != "" || err != nil {
 		return err == nil, err
 	}
 	states, err := l.States(ctx)

@@ -111,7 +111,7 @@ func (l *Ledger) publish(ctx context.Context, h store.Stored[head], f *fold, arr
 		}
 	}
 	for _, episode := range f.restated() {
-		again, err := l.latestAlerts(ctx, episode, func(at finding.Position) bool { return len(news[at]) > 0 })
+		again, err := l.latestAlerts(ctx, episode, news)
 		if err != nil {
 			return Receipt{}, err
 		}

@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"context"
 	"iter"
+	"sync"
 
+	"github.com/driftledger/driftledger/internal/base/stream"
 	"github.com/driftledger/driftledger/internal/finding"
 	"github.com/driftledger/driftledger/internal/ledger"
 )
@@ -15,24 +17,14 @@ import (
 func Contested(ctx context.Context, l *ledger.Ledger, filter ledger.FindingFilter) iter.Seq2[*finding.Finding, error] {
 	state := filter.State
 	filter.State = ""
-	return func(yield func(*finding.Finding, error) bool) {
-		var held map[string]bool
-		for f, err := range l.Findings(ctx, filter) {
-			if err == nil && (f.Kind != finding.Drift || f.Resource.State != "") {
-				continue
-			}
-			if err == nil && held == nil {
-				held, err = heldBy(ctx, l, state)
-			}
-			if err != nil {
-				yield(nil, err)
-				return
-			}
-			if (held[f.Resource.ARN] || held[f.Resource.ID]) && !yield(f, nil) {
-				return
-			}
+	holdings := sync.OnceValues(func() (map[string]bool, error) { return heldBy(ctx, l, state) })
+	return stream.Filter(l.Findings(ctx, filter), func(f *finding.Finding) (bool, error) {
+		if f.Kind != finding.Drift || f.Resource.State != "" {
+			return false, nil
 		}
-	}
+		held, err := holdings()
+		return held[f.Resource.ARN] || held[f.Resource.ID], err
+	})
 }
 
 // heldBy gives the ARNs and names of what a state's latest version holds.

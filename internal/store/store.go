@@ -5,6 +5,8 @@ import (
 	"context"
 	"errors"
 	"iter"
+	"math/rand/v2"
+	"time"
 )
 
 // Format is the version of what a ledger stores. A store refuses to open a newer one. It opens
@@ -81,4 +83,21 @@ type Query struct {
 // Prefixed selects the primary items of a partition whose sort key starts with prefix.
 func Prefixed(partition, prefix string) Query {
 	return Query{Partition: partition, From: prefix, To: prefix + "\U0010FFFF"}
+}
+
+// Contend repeats an attempt while it loses to other writers, pausing longer each time.
+func Contend(ctx context.Context, attempt func() error) error {
+	const attempts, longestPause = 40, 200 * time.Millisecond
+	pause := 2 * time.Millisecond
+	for n := 1; ; n++ {
+		if err := attempt(); !errors.Is(err, ErrConflict) || n == attempts {
+			return err
+		}
+		select {
+		case <-time.After(rand.N(pause)):
+			pause = min(2*pause, longestPause)
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+	}
 }

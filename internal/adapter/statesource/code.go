@@ -1,20 +1,18 @@
 package statesource
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
-	"golang.org/x/sync/errgroup"
-
+	"github.com/driftledger/driftledger/internal/base/parallel"
 	"github.com/driftledger/driftledger/internal/change/tenure"
 	"github.com/driftledger/driftledger/internal/terraform/code"
 	"github.com/driftledger/driftledger/internal/terraform/state"
 )
-
-// codeReaders hides S3's latency.
-const codeReaders = 8
 
 var errNoCode = errors.New("it is read without its code, so ignore_changes is not known")
 
@@ -62,25 +60,20 @@ func Inputs(s tenure.Source, state *state.State) code.Inputs {
 // checkCode reads each code folder once for each list of variable files,
 // and names every one that is broken, or missing though named outright.
 func (l Loader) checkCode(ctx context.Context, sources []tenure.Source) error {
-	var group errgroup.Group
-	group.SetLimit(codeReaders)
-	faults, seen := make([]error, len(sources)), map[string]bool{"": true}
-	for i, s := range sources {
+	seen := map[string]bool{"": true}
+	distinct := slices.DeleteFunc(slices.Clone(sources), func(s tenure.Source) bool {
 		read := strings.Join(append([]string{s.Code}, s.VarFiles...), "\x00")
-		if !seen[read] {
-			seen[read] = true
-			group.Go(func() error {
-				if _, err := l.Code(ctx, s); !errors.Is(err, errNoCode) {
-					faults[i] = err
-				}
-				return ctx.Err()
-			})
+		repeated := seen[read]
+		seen[read] = true
+		return repeated
+	})
+	faults, err := parallel.Map(ctx, distinct, func(ctx context.Context, s tenure.Source) (fault, _ error) {
+		if _, err := l.Code(ctx, s); !errors.Is(err, errNoCode) {
+			fault = err
 		}
-	}
-	if err := group.Wait(); err != nil {
-		return err
-	}
-	return errors.Join(faults...)
+		return fault, ctx.Err()
+	})
+	return cmp.Or(err, errors.Join(faults...))
 }
 
 // absent reports that a folder certainly holds nothing.

@@ -20,6 +20,7 @@ import (
 	"github.com/driftledger/driftledger/internal/adapter/aws/trailqueue"
 	"github.com/driftledger/driftledger/internal/adapter/aws/trailqueue/trailsqs"
 	"github.com/driftledger/driftledger/internal/ledger"
+	"github.com/driftledger/driftledger/internal/store"
 )
 
 const (
@@ -146,4 +147,16 @@ func Folder(deployed, asked string) (string, error) {
 		return "", fmt.Errorf("the function reads only files under %s\nfor %s, run `driftledger scan --table`", deployed, asked)
 	}
 	return folder, nil
+}
+
+// Bookmark is how far a backfill has got through one folder of the trail.
+type Bookmark struct {
+	Last  string    `json:"last"`  // every file up to this one is queued
+	Files int       `json:"files"` // how many that is
+	Day   time.Time `json:"day"`   // of the last one
+}
+
+// Bookmarks holds a run's place in each folder.
+func Bookmarks(s store.Store, run string) store.Table[Bookmark] {
+	return store.Table[Bookmark]{Store: s, Partition: "%backfill#" + store.Join(run)}
 }

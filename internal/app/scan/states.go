@@ -36,6 +36,9 @@ func (s Scanner) Index(ctx context.Context, service app.Service, sources []tenur
 	readers.SetLimit(stateReaders)
 	for _, source := range sources {
 		readers.Go(func() error {
+			if err := ctx.Err(); err != nil {
+				return err
+			}
 			defer advance(1)
 			version, err := s.Loader.Load(ctx, source, "")
 			if err != nil {

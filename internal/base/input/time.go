@@ -5,6 +5,8 @@ import (
 	"regexp"
 	"strings"
 	"time"
+	_ "time/tzdata"
+	"unicode"
 )
 
 // The spellings that people, exports and spreadsheets give a time, once commas are dropped.
@@ -94,4 +96,35 @@ func parseWithClock(date, text string, zone *time.Location) (time.Time, bool) {
 func inRange(t time.Time) bool {
 	year := t.UTC().Year()
 	return year >= 0 && year <= 9999
+}
+
+// FindZone knows UTC and names of the form Area/City. It refuses the likes of EST, which ignores summer
+// time, and Local, which differs between a laptop and Lambda.
+func FindZone(name string) (*time.Location, bool) {
+	if strings.EqualFold(name, "UTC") || strings.EqualFold(name, "GMT") {
+		return time.UTC, true
+	}
+	if !strings.Contains(name, "/") {
+		return nil, false
+	}
+	name = strings.ReplaceAll(name, " ", "_")
+	for _, spelling := range []string{name, capitalized(name)} {
+		if zone, err := time.LoadLocation(spelling); err == nil {
+			return zone, true
+		}
+	}
+	return nil, false
+}
+
+// capitalized turns america/new_york into America/New_York.
+func capitalized(name string) string {
+	previous := '/'
+	return strings.Map(func(r rune) rune {
+		if unicode.IsLetter(previous) {
+			previous = unicode.ToLower(r)
+		} else {
+			previous = unicode.ToUpper(r)
+		}
+		return previous
+	}, name)
 }

@@ -82,27 +82,20 @@ func (l Log) Seals(ctx context.Context) ([]Signed, error) {
 // empty day is no limit. Bodies are rebuilt from the ledger as it now is, so only a Checker
 // can tell that they are whole. A caller that read the seals earlier skips entries of later ones.
 func (l Log) SealedEntries(ctx context.Context, firstDay, lastDay string) iter.Seq2[Entry, error] {
-	return func(yield func(Entry, error) bool) {
-		c, err := l.chain(ctx)
-		if err != nil {
-			yield(Entry{}, err)
-			return
-		}
-		l.sealedEntries(ctx, c, firstDay, lastDay)(yield)
+	c, err := l.chain(ctx)
+	if err != nil {
+		return stream.Failed[Entry](err)
 	}
+	return l.sealedEntries(ctx, c, firstDay, lastDay)
 }
 
 func (l Log) sealedEntries(ctx context.Context, c chain, firstDay, lastDay string) iter.Seq2[Entry, error] {
-	return func(yield func(Entry, error) bool) {
-		for _, day := range Days(c.seals, firstDay, lastDay) {
-			rebuild := func(page []store.Stored[marker]) ([]Entry, error) { return l.rebuild(ctx, day, page) }
-			for e, err := range stream.Paged(l.markers(ctx, c, day), sealPage, rebuild) {
-				if !yield(e, err) || err != nil {
-					return
-				}
-			}
-		}
+	var days []iter.Seq2[Entry, error]
+	for _, day := range Days(c.seals, firstDay, lastDay) {
+		rebuild := func(page []store.Stored[marker]) ([]Entry, error) { return l.rebuild(ctx, day, page) }
+		days = append(days, stream.Paged(l.markers(ctx, c, day), sealPage, rebuild))
 	}
+	return stream.Concat(days...)
 }
 
 // markers streams a day's markers that belong to a seal, in order.

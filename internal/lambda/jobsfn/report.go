@@ -10,7 +10,9 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/s3"
 
 	"github.com/driftledger/driftledger/internal/adapter/aws/awsclient"
+	"github.com/driftledger/driftledger/internal/adapter/aws/estate"
 	"github.com/driftledger/driftledger/internal/app/reporting"
+	"github.com/driftledger/driftledger/internal/app/snapshot"
 	"github.com/driftledger/driftledger/internal/digest"
 	"github.com/driftledger/driftledger/internal/lambda"
 	"github.com/driftledger/driftledger/internal/lambda/hcpenv"
@@ -75,4 +77,31 @@ func reportLink(ctx context.Context, rt *lambda.Runtime, week digest.Week) (stri
 	}
 	link := url.URL{Scheme: "https", Host: host, Path: "/s3/object/" + bucket, RawQuery: url.Values{"region": {rt.AWS.Region}, "prefix": {key}}.Encode()}
 	return link.String(), nil
+}
+
+// coverageJob lists the live estate, and stores the day's snapshot. A second run replaces it.
+func coverageJob(rt *lambda.Runtime) job {
+	return func(ctx, stop context.Context) error {
+		source, err := rt.Setting("DRIFTLEDGER_INVENTORY")
+		if err != nil {
+			return err
+		}
+		service, err := rt.Service(stop)
+		if err != nil {
+			return err
+		}
+		listed, err := estate.List(stop, rt.AWS, source)
+		if err != nil {
+			return err
+		}
+		result, err := snapshot.Take(ctx, service, listed)
+		if err != nil {
+			return err
+		}
+		rt.Log.InfoContext(ctx, "measured coverage", "managed", result.Total.Managed, "unmanaged", result.Total.Unmanaged, "partial", result.Partial)
+		if result.Partial != "" {
+			rt.Log.WarnContext(ctx, "the inventory is partial, so no snapshot is stored", "reason", result.Partial)
+		}
+		return nil
+	}
 }

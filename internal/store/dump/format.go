@@ -16,7 +16,6 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/driftledger/driftledger/internal/store"
-	"github.com/driftledger/driftledger/internal/store/internal/contract"
 )
 
 const (
@@ -82,5 +81,5 @@ func (r *record) item() (store.Item, error) {
 		}
 		item.Indexed.Set(store.Index(i), store.At(key[0], key[1]))
 	}
-	return item, contract.Put([]store.Write{{Item: item}})
+	return item, store.CheckPut([]store.Write{{Item: item}})
 }

@@ -15,7 +15,6 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"github.com/driftledger/driftledger/internal/store"
-	"github.com/driftledger/driftledger/internal/store/internal/contract"
 )
 
 var (
@@ -112,7 +111,7 @@ func (r *reader) header() error {
 	case err != nil:
 		return r.damaged(err)
 	}
-	return contract.Format(h.Format)
+	return store.CheckFormat(h.Format)
 }
 
 func (r *reader) item(l line) (store.Item, error) {

@@ -6,7 +6,6 @@ import (
 	"fmt"
 
 	"github.com/driftledger/driftledger/internal/store"
-	"github.com/driftledger/driftledger/internal/store/internal/contract"
 )
 
 // formatKey is that of the item whose version is the table's ledger.Format.
@@ -20,7 +19,7 @@ func (s *Store) checkFormat(ctx context.Context) error {
 	found, err := s.getBatch(ctx, []store.Key{formatKey})
 	if len(found) > 0 {
 		s.format.Store(found[0].Version)
-		return contract.Format(found[0].Version)
+		return store.CheckFormat(found[0].Version)
 	}
 	// A table with other keys refuses the read, and its description says how it differs.
 	if err != nil && errorCode(err) != "ValidationException" {

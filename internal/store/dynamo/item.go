@@ -8,9 +8,11 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/aws/aws-lambda-go/events"
 	"github.com/aws/aws-sdk-go-v2/feature/dynamodb/attributevalue"
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb/types"
 
+	"github.com/driftledger/driftledger/internal/outbox"
 	"github.com/driftledger/driftledger/internal/store"
 )
 
@@ -118,4 +120,19 @@ func contentOf(attrs attributes) (version int64, body []byte, err error) {
 	}
 	body, err = unpack(c.Packed)
 	return c.Version, body, err
+}
+
+// UnsentAlert reports whether a record of the table's stream shows an item that is pending in the
+// partition "alert", and gives the conversation that holds it. The filter in infra/ledger.tf
+// passes just these records.
+func UnsentAlert(record *events.DynamoDBEventRecord) (outbox.Conversation, bool) {
+	queue, ok := record.Change.NewImage[queueAttribute]
+	if !ok || queue.DataType() != events.DataTypeString || queue.String() != "alert" {
+		return "", false
+	}
+	partition, ok := record.Change.Keys[indexes[store.Primary].partition]
+	if !ok || partition.DataType() != events.DataTypeString {
+		return "", false
+	}
+	return outbox.Conversation(partition.String()), true
 }

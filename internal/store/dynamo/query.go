@@ -11,19 +11,18 @@ import (
 	"github.com/driftledger/driftledger/internal/base/parallel"
 	"github.com/driftledger/driftledger/internal/base/stream"
 	"github.com/driftledger/driftledger/internal/store"
-	"github.com/driftledger/driftledger/internal/store/internal/contract"
 )
 
 const pageSize = 500
 
-// Query implements ledger.Store. A secondary index may miss a recent write, but each item that it
+// Query implements store.Store. A secondary index may miss a recent write, but each item that it
 // gives is current, and does have that place in the index.
 func (s *Store) Query(ctx context.Context, q store.Query) iter.Seq2[store.Item, error] {
 	return stream.Of(func(yield func(store.Item) bool) error { return s.wrap("query", s.query(ctx, q, yield)) })
 }
 
 func (s *Store) query(ctx context.Context, q store.Query, yield func(store.Item) bool) error {
-	if err := contract.Query(q); err != nil || q.To != "" && q.From >= q.To {
+	if err := store.CheckQuery(q); err != nil || q.To != "" && q.From >= q.To {
 		return err
 	}
 	entries, err := s.entries(ctx, q)
@@ -131,4 +130,30 @@ func (s *Store) queryInput(q store.Query, shard uint32) (*dynamodb.QueryInput, e
 	input.KeyConditionExpression = built.KeyCondition()
 	input.ExpressionAttributeNames, input.ExpressionAttributeValues = built.Names(), built.Values()
 	return input, err
+}
+
+// All streams every item, in no order, and needs dynamodb:Scan. It sees every write made before it
+// began, but is no snapshot: of those made since, it may see some and not others.
+func (s *Store) All(ctx context.Context) iter.Seq2[store.Item, error] {
+	return stream.Of(func(yield func(store.Item) bool) error { return s.wrap("scan", s.scan(ctx, yield)) })
+}
+
+func (s *Store) scan(ctx context.Context, yield func(store.Item) bool) error {
+	input := &dynamodb.ScanInput{TableName: &s.table, ConsistentRead: new(true), Limit: new(int32(pageSize))}
+	for pages := dynamodb.NewScanPaginator(s.client, input); pages.HasMorePages(); {
+		page, err := pages.NextPage(ctx)
+		if err != nil {
+			return err
+		}
+		for _, attrs := range page.Items {
+			item, err := unmarshal(attrs)
+			if err != nil {
+				return err
+			}
+			if item.Key != formatKey && !yield(item) {
+				return nil
+			}
+		}
+	}
+	return nil
 }

@@ -12,7 +12,6 @@ import (
 
 	"github.com/driftledger/driftledger/internal/base/parallel"
 	"github.com/driftledger/driftledger/internal/store"
-	"github.com/driftledger/driftledger/internal/store/internal/contract"
 )
 
 const (
@@ -21,7 +20,7 @@ const (
 	inFlight = 16
 )
 
-// Store is a ledger.Store in a table.
+// Store is a store.Store in a table.
 type Store struct {
 	client *dynamodb.Client
 	table  string
@@ -41,9 +40,9 @@ func (s *Store) wrap(verb string, err error) error {
 // Batch just calls work: every write takes effect as it is made.
 func (s *Store) Batch(_ context.Context, work func(store.Store) error) error { return work(s) }
 
-// Get implements ledger.Store.
+// Get implements store.Store.
 func (s *Store) Get(ctx context.Context, keys ...store.Key) (map[store.Key]store.Item, error) {
-	if err := contract.Keys(keys...); err != nil {
+	if err := store.CheckKeys(keys...); err != nil {
 		return nil, s.wrap("read", err)
 	}
 	items, err := s.get(ctx, keys)

@@ -12,7 +12,6 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/driftledger/driftledger/internal/store"
-	"github.com/driftledger/driftledger/internal/store/internal/contract"
 )
 
 const (
@@ -73,9 +72,9 @@ func (s *Store) prepareAll(writes []store.Write, check func([]store.Write) error
 	return requests, nil
 }
 
-// Put implements ledger.Store. Only writes with no condition can share a request.
+// Put implements store.Store. Only writes with no condition can share a request.
 func (s *Store) Put(ctx context.Context, writes ...store.Write) ([]store.Key, error) {
-	requests, err := s.prepareAll(writes, contract.Put)
+	requests, err := s.prepareAll(writes, store.CheckPut)
 	if err != nil || len(requests) == 0 {
 		return nil, s.wrap("write", err)
 	}
@@ -118,9 +117,9 @@ func (s *Store) Put(ctx context.Context, writes ...store.Write) ([]store.Key, er
 	return conflicts, nil
 }
 
-// Commit implements ledger.Store.
+// Commit implements store.Store.
 func (s *Store) Commit(ctx context.Context, writes ...store.Write) error {
-	requests, err := s.prepareAll(writes, contract.Commit)
+	requests, err := s.prepareAll(writes, store.CheckCommit)
 	if err != nil || len(requests) == 0 {
 		return s.wrap("write", err)
 	}

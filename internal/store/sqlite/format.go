@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/driftledger/driftledger/internal/store"
-	"github.com/driftledger/driftledger/internal/store/internal/contract"
 )
 
 // noFormat is the format of a blank file.
@@ -21,7 +20,7 @@ func (c *connection) readFormat() (format int64, err error) {
 	case err != nil:
 		return noFormat, err
 	case id == applicationID:
-		return format, contract.Format(format)
+		return format, store.CheckFormat(format)
 	case id == 0 && objects == 0:
 		return noFormat, nil
 	}

@@ -12,7 +12,6 @@ import (
 
 	"github.com/driftledger/driftledger/internal/base/stream"
 	"github.com/driftledger/driftledger/internal/store"
-	"github.com/driftledger/driftledger/internal/store/internal/contract"
 )
 
 // pageSize is how many items a query reads at a time.
@@ -67,7 +66,7 @@ func (s *Store) use(ctx context.Context, verb string, work func() error) error {
 func (s *Store) Get(ctx context.Context, keys ...store.Key) (map[store.Key]store.Item, error) {
 	items := map[store.Key]store.Item{}
 	return items, s.use(ctx, "read", func() error {
-		if err := contract.Keys(keys...); err != nil {
+		if err := store.CheckKeys(keys...); err != nil {
 			return err
 		}
 		for _, key := range keys {
@@ -86,7 +85,7 @@ func (s *Store) Get(ctx context.Context, keys ...store.Key) (map[store.Key]store
 // Query implements store.Store. No statement is open while the caller has control.
 func (s *Store) Query(ctx context.Context, q store.Query) iter.Seq2[store.Item, error] {
 	return stream.Of(func(yield func(store.Item) bool) error {
-		if err := contract.Query(q); err != nil {
+		if err := store.CheckQuery(q); err != nil {
 			return err
 		}
 		var after *store.Item
@@ -130,7 +129,7 @@ func (s *Store) All(ctx context.Context) iter.Seq2[store.Item, error] {
 
 // Put implements store.Store.
 func (s *Store) Put(ctx context.Context, writes ...store.Write) ([]store.Key, error) {
-	if err := contract.Put(writes); err != nil {
+	if err := store.CheckPut(writes); err != nil {
 		return nil, err
 	}
 	return s.write(ctx, writes, false)
@@ -138,7 +137,7 @@ func (s *Store) Put(ctx context.Context, writes ...store.Write) ([]store.Key, er
 
 // Commit implements store.Store.
 func (s *Store) Commit(ctx context.Context, writes ...store.Write) error {
-	if err := contract.Commit(writes); err != nil {
+	if err := store.CheckCommit(writes); err != nil {
 		return err
 	}
 	conflicts, err := s.write(ctx, writes, true)

@@ -4,6 +4,7 @@ package awsclient
 import (
 	"context"
 	"errors"
+	"io"
 	"net/http"
 	"time"
 
@@ -50,4 +51,17 @@ func S3(cfg aws.Config) *s3.Client {
 		// Objects stored without a checksum are common, and each would print a warning.
 		o.DisableLogOutputChecksumValidationSkipped = true
 	})
+}
+
+// Steady keeps a very quick reply from being lost. The SDK closes a request's body as soon as the
+// reply starts. If net/http has yet to check that the body is spent, the body's WriteTo then fails,
+// the connection is dropped, and the SDK repeats a call that has already taken effect.
+type Steady struct{ aws.HTTPClient }
+
+// Do sends the request with a body that has no WriteTo.
+func (s Steady) Do(r *http.Request) (*http.Response, error) {
+	if r.Body != nil && r.Body != http.NoBody {
+		r.Body = struct{ io.ReadCloser }{r.Body}
+	}
+	return s.HTTPClient.Do(r)
 }

@@ -19,6 +19,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/aws/aws-lambda-go/events"
 	"github.com/aws/aws-lambda-go/lambda"
 	"github.com/aws/aws-lambda-go/lambdacontext"
 	"github.com/aws/aws-sdk-go-v2/aws"
@@ -191,4 +192,13 @@ func (h requestHandler) Handle(ctx context.Context, record slog.Record) error {
 
 func (h requestHandler) WithAttrs(attrs []slog.Attr) slog.Handler {
 	return requestHandler{h.Handler.WithAttrs(attrs)}
+}
+
+// QueueHandler answers a batch from SQS. Its mapping must have ReportBatchItemFailures set.
+type QueueHandler = Handler[events.SQSEvent, events.SQSEventResponse]
+
+// Fail logs why a message failed, and adds it to those that SQS is to deliver again.
+func (rt *Runtime) Fail(ctx context.Context, reply *events.SQSEventResponse, messageID string, err error) {
+	rt.Log.ErrorContext(ctx, "message failed", "message_id", messageID, "error", err)
+	reply.BatchItemFailures = append(reply.BatchItemFailures, events.SQSBatchItemFailure{ItemIdentifier: messageID})
 }
