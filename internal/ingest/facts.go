@@ -63,8 +63,8 @@ func (f *facts) State(name string) (judge.State, bool) {
 	return found.value, found.ok
 }
 
-func (f *facts) Tenures(key ownership.Key) []tenure.Tenure {
-	return ask(f, key, func(ctx context.Context) ([]tenure.Tenure, error) { return f.ledger.Tenures(ctx, key) })
+func (f *facts) Tenures(key ownership.Key) *tenure.List {
+	return ask(f, key, func(ctx context.Context) (*tenure.List, error) { return f.ledger.Tenures(ctx, key) })
 }
 
 func (f *facts) Sightings(ref target.Ref, sort judge.Sort, until time.Time) []judge.Sighting {

@@ -132,18 +132,18 @@ func (w *work) index(ctx context.Context, indexing *ledger.Indexing, v tenure.Ve
 	if err := w.drain(ctx); err != nil {
 		return err
 	}
-	if err := w.refold(ctx, v.Name, slot, since); err != nil {
+	if err := w.refold(ctx, indexing, v.Name, slot, len(since) > 0); err != nil {
 		return err
 	}
 	return indexing.Finish(ctx, version)
 }
 
-// refold brings up to date what was worked out from claims that have changed, each key's from the time given.
-func (w *work) refold(ctx context.Context, state string, slot tenure.Slot, since map[ownership.Key]time.Time) error {
-	if len(since) == 0 {
+// refold brings up to date what was worked out from claims that have changed.
+func (w *work) refold(ctx context.Context, indexing *ledger.Indexing, state string, slot tenure.Slot, altered bool) error {
+	if !altered {
 		return nil
 	}
-	receipt, err := w.ledger.ClaimsChanged(ctx, since)
+	receipt, err := indexing.TellFollowers(ctx)
 	w.tally.receive(receipt)
 	if err != nil {
 		return err

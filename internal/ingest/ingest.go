@@ -54,14 +54,20 @@ func (w *work) take(ctx context.Context, records []*cloudtrail.Record) error {
 	return w.drain(ctx)
 }
 
-// Resume does what was waiting for a time that has now come: it judges such changes again, and
+// Resume does what was waiting for a time that has now come: it judges such changes again, makes the replays that were put off, and
 // forgets the sessions that can no longer matter.
 func (in *Ingester) Resume(ctx context.Context) (Tally, error) {
 	return in.batch(ctx, func(w *work) error {
-		err := w.ledger.EndWaits(ctx, func(due []string) error {
+		receipt, err := w.ledger.EndWaits(ctx, func(due []string) error {
 			w.revisit(ledger.ByWaiting, due)
 			return w.drain(ctx)
 		})
+		w.tally.receive(receipt)
+		if err != nil {
+			return err
+		}
+		receipt, err = w.ledger.ReplayPostponed(ctx)
+		w.tally.receive(receipt)
 		if err != nil {
 			return err
 		}

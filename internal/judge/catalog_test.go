@@ -21,7 +21,7 @@ import (
 type emptyLedger struct{}
 
 func (emptyLedger) Session(string) (origin.Session, bool)                        { return origin.Session{}, false }
-func (emptyLedger) Tenures(ownership.Key) []tenure.Tenure                        { return nil }
+func (emptyLedger) Tenures(ownership.Key) *tenure.List                           { return nil }
 func (emptyLedger) State(string) (judge.State, bool)                             { return judge.State{}, false }
 func (emptyLedger) Sightings(target.Ref, judge.Sort, time.Time) []judge.Sighting { return nil }
 

@@ -16,7 +16,7 @@ import (
 // Any of it may arrive after the record.
 type Facts interface {
 	Session(key string) (origin.Session, bool)
-	Tenures(key ownership.Key) []tenure.Tenure
+	Tenures(key ownership.Key) *tenure.List
 	State(name string) (State, bool)
 	// Sightings gives the latest few of one sort on a resource, up to a time, newest first.
 	Sightings(ref target.Ref, sort Sort, until time.Time) []Sighting

@@ -44,7 +44,7 @@ func (j Judge) place(in edit.Input, by origin.Origin) place {
 	p.names = append(make([]string, 0, 1+len(keys)), in.Target.Name)
 	for _, key := range keys {
 		p.names = append(p.names, key.Name)
-		for _, t := range j.Facts.Tenures(key) {
+		for _, t := range j.Facts.Tenures(key).Near(question) {
 			if _, known := j.Facts.State(t.State); known {
 				tenures = append(tenures, t)
 			}

@@ -31,7 +31,7 @@ func (j Judge) PlanDrift(state State, at time.Time, held tenure.Tenure, o findin
 	claim := span.Claim
 	family := ownership.Family{Holder: ownership.Candidate{State: state.Name, Claim: claim}}
 	for _, key := range claim.Keys() {
-		for _, t := range j.Facts.Tenures(key) {
+		for _, t := range j.Facts.Tenures(key).Around(claim) {
 			if other := t.At(at); other != nil && t.State == state.Name {
 				family.Others = append(family.Others, ownership.Candidate{State: t.State, Claim: other})
 			}

@@ -124,3 +124,6 @@ func (f *storedEntry) write(folded bool) store.Write {
 	f.encoded()
 	return store.Write{Item: store.Item{Key: f.key, Version: f.version(folded), Body: f.body, Indexed: f.indexed}, If: store.IfHigher}
 }
+
+// awaitsTimeline reports whether the entry of a version was stored without a timeline taking it in.
+func awaitsTimeline(version int64) bool { return version >= firstEntryVersion && version%2 == 0 }

@@ -62,7 +62,7 @@ func (l *Ledger) findEvidence(ctx context.Context, subject finding.Subject, h *h
 		if err != nil {
 			return nil, err
 		}
-		ev.tenures = append(ev.tenures, tenures...)
+		ev.tenures = append(ev.tenures, tenures.All...)
 	}
 	ev.tenures = tenure.Related(tenure.Union(ev.tenures), related)
 

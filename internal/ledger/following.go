@@ -3,12 +3,12 @@ package ledger
 import (
 	"cmp"
 	"context"
+	"crypto/rand"
 	"maps"
 	"slices"
 	"time"
 
 	"github.com/driftledger/driftledger/internal/base/parallel"
-	"github.com/driftledger/driftledger/internal/change/ownership"
 	"github.com/driftledger/driftledger/internal/finding"
 	"github.com/driftledger/driftledger/internal/store"
 )
@@ -29,7 +29,7 @@ func (l *Ledger) follow(ctx context.Context, subject finding.Subject, h *head, t
 		}
 		writes = append(writes, t.add(waiter{Subject: subject}, time.Time{}))
 		if t.prefix != "" {
-			writes = append(writes, store.Set(t.markKey(), true))
+			writes = append(writes, store.Set(t.markKey(), rand.Text()))
 		}
 		if len(h.Follows) < maxFollowed {
 			h.Follows = append(slices.Clip(h.Follows), t.partition)
@@ -38,23 +38,9 @@ func (l *Ledger) follow(ctx context.Context, subject finding.Subject, h *head, t
 	return store.PutAll(ctx, l.Store, writes...)
 }
 
-// ClaimsChanged brings up to date the findings that follow some keys, each from the time given.
-func (l *Ledger) ClaimsChanged(ctx context.Context, since map[ownership.Key]time.Time) (Receipt, error) {
-	marks := make([]store.Key, 0, len(since))
-	for key := range since {
-		marks = append(marks, claimsTopic(key).markKey())
-	}
-	marked, err := l.Store.Get(ctx, marks...)
-	if err != nil {
-		return Receipt{}, err
-	}
-	topics := map[topic]time.Time{}
-	for key, from := range since {
-		if t := claimsTopic(key); marked[t.markKey()].Version > 0 {
-			topics[t] = from.Add(-finding.UsualApply)
-		}
-	}
-	return l.tellFollowers(ctx, topics, nil)
+// TellFollowers brings up to date the findings that follow the claims that File altered.
+func (x *Indexing) TellFollowers(ctx context.Context) (Receipt, error) {
+	return x.ledger.tellFollowers(ctx, x.followed, nil)
 }
 
 // VersionStored brings up to date the findings that any version of a state may close.

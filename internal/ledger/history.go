@@ -163,13 +163,18 @@ type history struct {
 	entries []*storedEntry
 	// evidence, if set, is the position from which a state version or a plan that it follows is new.
 	evidence finding.Position
-	head     store.Stored[head]
+	// mayBeStale means that a replay of it was put off.
+	mayBeStale bool
+	head       store.Stored[head]
 }
 
 // leavesFindings reports whether what is new leaves the findings as they are.
 func (h *history) leavesFindings() bool {
 	head := &h.head.Value
 	matters := func(f *storedEntry) bool { return f.alerts || !head.ignores(f.Position) }
+	if h.mayBeStale && head.Stale != "" {
+		return false
+	}
 	return !slices.ContainsFunc(h.entries, matters) && (h.evidence == "" || head.ignores(max(h.evidence, head.First)))
 }
 

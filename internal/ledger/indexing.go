@@ -6,11 +6,13 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
+	"maps"
 	"slices"
 	"time"
 
 	"github.com/driftledger/driftledger/internal/change/ownership"
 	"github.com/driftledger/driftledger/internal/change/tenure"
+	"github.com/driftledger/driftledger/internal/finding"
 	"github.com/driftledger/driftledger/internal/judge"
 	"github.com/driftledger/driftledger/internal/store"
 )
@@ -26,6 +28,8 @@ type Indexing struct {
 	// described reports that the ledger has the state's owner and pipelines as they now are.
 	described bool
 	redo      *time.Time
+	// followed holds the topics of the claims that it has altered and that may have waiters, each with the time from which they differ.
+	followed map[topic]time.Time
 }
 
 // unfinished is the note of the lease on a state.
@@ -133,6 +137,14 @@ func (x *Indexing) File(ctx context.Context, alterations []Alteration, slot tenu
 		if _, err := x.ledger.Store.Put(ctx, writes...); err != nil {
 			return nil, err
 		}
+	}
+	marked, err := x.ledger.renewMarks(ctx, slices.Collect(maps.Keys(since)))
+	if err != nil {
+		return nil, err
+	}
+	x.followed = make(map[topic]time.Time, len(marked))
+	for _, key := range marked {
+		x.followed[claimsTopic(key)] = since[key].Add(-finding.UsualApply)
 	}
 	return since, x.describe(ctx)
 }

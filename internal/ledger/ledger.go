@@ -18,17 +18,22 @@ type Ledger struct {
 	Now   func() time.Time
 	// Sinks each get every alert, in a queue of their own.
 	Sinks []outbox.Sink
+
+	postponed *postponed // nil unless replays are put off
+	longLists *longLists
 }
 
 // New returns the ledger kept in a store, whose alerts go to Slack.
 func New(s store.Store, now func() time.Time) *Ledger {
-	return &Ledger{Store: s, Now: now, Sinks: []outbox.Sink{outbox.Slack}}
+	return &Ledger{Store: s, Now: now, Sinks: []outbox.Sink{outbox.Slack}, longLists: &longLists{}}
 }
 
 // Batch runs work on a view of the ledger that the store may make one transaction. A Batch within it joins it.
 func (l *Ledger) Batch(ctx context.Context, work func(*Ledger) error) error {
 	return l.Store.Batch(ctx, func(s store.Store) error {
-		return work(&Ledger{Store: s, Now: l.Now, Sinks: l.Sinks})
+		view := *l
+		view.Store = s
+		return work(&view)
 	})
 }
 

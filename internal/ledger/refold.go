@@ -15,6 +15,8 @@ import (
 type arrival struct {
 	*storedEntry
 	replaces *finding.Alert
+	// stored means that the entry is already there as it is.
+	stored bool
 }
 
 // refold takes entries and new evidence into one resource's history, and commits them with the findings and
@@ -41,6 +43,9 @@ func (l *Ledger) refold(ctx context.Context, news *history) (Receipt, error) {
 	// entries in order need no others read: the head holds all that came before them.
 	appending := h.Value.Stale == "" && !h.Value.Timeline.Idle() && from.Second() > h.Value.Timeline.Last
 	h.Value.Stale = from
+	if l.postpones(&marked, arrivals) {
+		return Receipt{}, l.postpone(ctx, news.subject, h, arrivals)
+	}
 	if appending {
 		entries := make([]*finding.Entry, len(arrivals))
 		for i, a := range arrivals {
@@ -59,7 +64,7 @@ func (l *Ledger) refold(ctx context.Context, news *history) (Receipt, error) {
 			return Receipt{}, err
 		}
 	}
-	fold, err := l.replay(ctx, news.subject, &h.Value, arrivals, marked.First != "")
+	fold, arrivals, err := l.replay(ctx, news.subject, &h.Value, arrivals, marked.First != "")
 	if err != nil {
 		return Receipt{}, err
 	}
@@ -78,8 +83,15 @@ func (l *Ledger) arrivals(ctx context.Context, entries []*storedEntry) ([]arriva
 	}
 	var news []arrival
 	for i, f := range entries {
-		if old := olds[keys[i]]; old.Version < f.version(true) {
-			news = append(news, arrival{storedEntry: f, replaces: old.Value.Alert()})
+		switch old := olds[keys[i]]; {
+		case old.Version == f.version(false):
+			news = append(news, arrival{storedEntry: f, stored: true})
+		case old.Version < f.version(false):
+			a := arrival{storedEntry: f}
+			if !awaitsTimeline(old.Version) { // or its alert was never queued
+				a.replaces = old.Value.Alert()
+			}
+			news = append(news, a)
 		}
 	}
 	slices.SortFunc(news, func(a, b arrival) int { return cmp.Compare(a.Position, b.Position) })

@@ -14,38 +14,50 @@ func after(p finding.Position) finding.Position { return p + "$" }
 
 // replay works the findings out again from where the head is stale, with arrivals in the place
 // of the stored entries that they replace. A resource that never had an alert has no findings to replace.
-func (l *Ledger) replay(ctx context.Context, subject finding.Subject, h *head, arrivals []arrival, hadAlert bool) (*fold, error) {
+// It returns the arrivals together with those that were stored while the replay was put off.
+func (l *Ledger) replay(ctx context.Context, subject finding.Subject, h *head, arrivals []arrival, hadAlert bool) (*fold, []arrival, error) {
 	start, from, err := l.restart(ctx, subject, h)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	f := newFold(subject, start)
 	if hadAlert {
 		if err := l.readDerived(ctx, f, from); err != nil {
-			return nil, err
+			return nil, nil, err
 		}
 	}
 	entries, err := l.lookBack(ctx, subject, start, from)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	arrived := make(map[finding.Position]bool, len(arrivals))
 	for _, a := range arrivals {
 		arrived[a.Position], entries = true, append(entries, &a.Entry)
 	}
-	for found, err := range store.Stream[storedEntry](ctx, l.Store, entriesAround(subject, from)) {
-		e := &found.Value.Entry
-		if err == nil && e.Subject == subject && !arrived[e.Position] {
-			entries = append(entries, e)
-			err = e.Locate(func(state, address string) (finding.Holder, error) {
-				return l.locateHolder(ctx, state, address, e.Time)
-			})
-		}
+	for item, err := range l.Store.Query(ctx, entriesAround(subject, from)) {
 		if err != nil {
-			return nil, err
+			return nil, nil, err
+		}
+		stored, err := store.Decode[*storedEntry](item)
+		if err != nil {
+			return nil, nil, err
+		}
+		e := &stored.Entry
+		if e.Subject != subject || arrived[e.Position] {
+			continue
+		}
+		if e.Alert() != nil && awaitsTimeline(item.Version) {
+			stored.key, stored.body, stored.indexed = item.Key, item.Body, item.Indexed
+			arrivals = append(arrivals, arrival{storedEntry: stored, stored: true})
+		}
+		entries = append(entries, e)
+		if err := e.Locate(func(state, address string) (finding.Holder, error) {
+			return l.locateHolder(ctx, state, address, e.Time)
+		}); err != nil {
+			return nil, nil, err
 		}
 	}
-	return f, l.run(ctx, f, h, entries)
+	return f, arrivals, l.run(ctx, f, h, entries)
 }
 
 // run takes entries into a fold, with the state versions and plans that fall among and after them.

@@ -10,7 +10,6 @@ import (
 
 	"github.com/driftledger/driftledger/internal/base/parallel"
 	"github.com/driftledger/driftledger/internal/base/stream"
-	"github.com/driftledger/driftledger/internal/change/ownership"
 	"github.com/driftledger/driftledger/internal/change/tenure"
 	"github.com/driftledger/driftledger/internal/judge"
 	"github.com/driftledger/driftledger/internal/store"
@@ -63,19 +62,6 @@ func (l *Ledger) TenuresOf(ctx context.Context, state string) (map[string]tenure
 		tenures[t.Address] = t
 	}
 	return tenures, err
-}
-
-func claimPartition(key ownership.Key) string { return store.Join("claim", key.Account, key.Name) }
-
-// Tenures gives what is filed under a key, by state and address.
-func (l *Ledger) Tenures(ctx context.Context, key ownership.Key) ([]tenure.Tenure, error) {
-	tenures, err := store.Values[tenure.Tenure](ctx, l.Store, store.Query{Partition: claimPartition(key)})
-	slices.SortFunc(tenures, byAddress)
-	return tenures, err
-}
-
-func byAddress(a, b tenure.Tenure) int {
-	return cmp.Or(cmp.Compare(a.State, b.State), cmp.Compare(a.Address, b.Address))
 }
 
 // StateVersion is an indexed version of a state.

@@ -38,7 +38,10 @@ func plansTopic(state string) topic { return topic{store.Join("drifter", state),
 // versionsTopic is any version of a state, whose code may stop wanting what AWS lacks.
 func versionsTopic(state string) topic { return topic{store.Join("lacking", state), ""} }
 
-// markKey is that of an item which shows that a claimsTopic has waiters. A state version alters the
+// replayTopic is the replay of one resource's history, which was put off.
+func replayTopic(s finding.Subject) topic { return topic{store.Join("replay", s.Name, s.Scope), ""} }
+
+// markKey is that of an item which shows that a claimsTopic has waiters, or a long list that readers remember. A state version alters the
 // claims of many keys, and their marks can be read at once, where lists can only be read one by one.
 func (t topic) markKey() store.Key { return store.At(t.partition, "listed") }
 
@@ -118,24 +121,32 @@ func (l *Ledger) AwaitingSession(ctx context.Context, accessKey string) ([]strin
 	return changes, err
 }
 
-// EndWaits removes the waits whose time is up, once judge has been given the changes that waited for that time.
-func (l *Ledger) EndWaits(ctx context.Context, judge func(changes []string) error) error {
+// EndWaits removes the waits whose time is up. It first gives judge the changes that waited for that time, and
+// makes the replays that were put off.
+func (l *Ledger) EndWaits(ctx context.Context, judge func(changes []string) error) (Receipt, error) {
 	var (
 		due      []string
+		stale    []finding.Subject
 		removals []store.Write
 	)
 	ended := store.Query{Index: store.Pending, Partition: deadlines, To: store.Stamp(l.Now()) + "$"}
 	for w, err := range store.Stream[waiter](ctx, l.Store, ended) {
 		if err != nil {
-			return err
+			return Receipt{}, err
 		}
 		removals = append(removals, store.Remove(w.Key))
-		if w.Key.Partition == timeTopic(w.Value.Changes[0]).partition {
+		if len(w.Value.Changes) == 0 {
+			stale = append(stale, w.Value.Subject)
+		} else if w.Key.Partition == timeTopic(w.Value.Changes[0]).partition {
 			due = append(due, w.Value.Changes...)
 		}
 	}
 	if err := judge(due); err != nil {
-		return err
+		return Receipt{}, err
 	}
-	return store.PutAll(ctx, l.Store, removals...)
+	receipt, err := l.replayStale(ctx, stale)
+	if err != nil {
+		return receipt, err
+	}
+	return receipt, store.PutAll(ctx, l.Store, removals...)
 }

@@ -104,11 +104,11 @@ func ResourcesNamed(ctx context.Context, l *ledger.Ledger, name string, accounts
 	slices.Sort(accounts)
 	var found []*Blame
 	for _, account := range slices.Compact(accounts) {
-		tenures, err := l.Tenures(ctx, ownership.Key{Account: account, Name: short})
+		tenures, err := l.ReadTenures(ctx, ownership.Key{Account: account, Name: short})
 		if err != nil {
 			return nil, err
 		}
-		for _, t := range tenures {
+		for _, t := range tenures.All {
 			blame, err := lastHeld(ctx, l, t, func(c *ownership.Claim) bool {
 				return slices.Contains(c.Names, short) && !ledger.OnlySharesName(name, finding.Resource{ARN: c.ARN})
 			})

@@ -1,0 +1,109 @@
+package ownership
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/driftledger/driftledger/internal/change/target"
+)
+
+// PartIndex finds, among many numbered addresses, those that a record can be about. A call on a part gives
+// either its generated id or all of its identifiers, so each part is listed under its names and its rarest identifier.
+type PartIndex struct {
+	byValue map[string][]int
+	// always holds the wholes, their settings, and the parts that no identifier tells apart.
+	always []int
+	size   int
+}
+
+// IndexParts indexes addresses, given the claims that each has had.
+func IndexParts(addresses [][]*Claim) *PartIndex {
+	counts := map[string]int{}
+	for _, claims := range addresses {
+		for _, c := range claims {
+			for _, value := range c.ownIdentifiers() {
+				counts[value]++
+			}
+		}
+	}
+	index := &PartIndex{byValue: map[string][]int{}, size: len(addresses)}
+	for i, claims := range addresses {
+		for _, c := range claims {
+			values := slices.Concat(c.Names, []string{c.ID})
+			if own := c.ownIdentifiers(); len(own) > 0 {
+				values = append(values, slices.MinFunc(own, func(a, b string) int { return counts[a] - counts[b] }))
+			} else if len(c.Wholes) == 0 || !slices.ContainsFunc(c.Names, target.Generated) {
+				index.always = append(index.always, i)
+			}
+			for _, value := range spellings(values) {
+				index.byValue[value] = append(index.byValue[value], i)
+			}
+		}
+	}
+	return index
+}
+
+// ownIdentifiers lists the values that a call on a part must have, besides the name of its whole.
+func (c *Claim) ownIdentifiers() []string {
+	if len(c.Wholes) == 0 || c.Type == recordSetType {
+		return nil
+	}
+	var values []string
+	s := shapeOf(c.Type)
+	for _, attribute := range slices.Sorted(maps.Keys(c.Identifiers)) {
+		value := c.Identifiers[attribute]
+		// A record may leave these out, or spell them otherwise.
+		loose := slices.Contains(s.optional, attribute) || implied(value) || attribute == "type" || strings.HasSuffix(attribute, "protocol") ||
+			strings.HasSuffix(attribute, "_port") && (value == "0" || value == "-1")
+		// A link between two resources is filed under both, and the end that is the key is the commonest value there.
+		isOnlyWhole := len(c.Wholes) == 1 && c.Wholes[0] == attribute
+		if !loose && !isOnlyWhole && (s.unkeyed || slices.Contains(s.keys, attribute)) {
+			values = append(values, value)
+		}
+	}
+	return values
+}
+
+// spellings gives each line of some identifiers as a record's mentions have it.
+func spellings(identifiers []string) []string {
+	var all []string
+	for _, identifier := range identifiers {
+		for line := range strings.SplitSeq(identifier, "\n") {
+			all = append(all, strings.ToLower(line), strings.ToLower(short(line)))
+		}
+	}
+	return slices.Compact(all)
+}
+
+// Near gives, in order, at least the addresses that can bear on a question.
+func (x *PartIndex) Near(q Question) []int {
+	values := spellings(append(segments(q.Target.ARN), q.Target.Name, q.Target.ID))
+	for _, side := range [...][]byte{q.Record.Request, q.Record.Response} {
+		values = slices.AppendSeq(values, maps.Keys(newMentions(side).byValue))
+	}
+	return x.under(values)
+}
+
+// Around gives, in order, at least the addresses that can bear on the settings of a claim.
+func (x *PartIndex) Around(c *Claim) []int {
+	if len(c.Wholes) > 0 {
+		return x.under(spellings(slices.Concat(c.Names, c.ownIdentifiers(), []string{c.ID})))
+	}
+	all := make([]int, x.size)
+	for i := range all {
+		all[i] = i
+	}
+	return all
+}
+
+func (x *PartIndex) under(values []string) []int {
+	found := slices.Clone(x.always)
+	for _, value := range values {
+		if value != "" {
+			found = append(found, x.byValue[value]...)
+		}
+	}
+	slices.Sort(found)
+	return slices.Compact(found)
+}

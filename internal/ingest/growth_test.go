@@ -1,0 +1,158 @@
+package ingest_test
+
+import (
+	"fmt"
+	"maps"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/driftledger/driftledger/internal/cloudtrail"
+	"github.com/driftledger/driftledger/internal/finding"
+	"github.com/driftledger/driftledger/internal/ledger"
+	"github.com/driftledger/driftledger/internal/outbox"
+	"github.com/driftledger/driftledger/internal/store"
+	"github.com/driftledger/driftledger/internal/testkit/counting"
+	"github.com/driftledger/driftledger/internal/testkit/storetest"
+	"github.com/driftledger/driftledger/internal/testkit/story"
+)
+
+const api = "a1b2c3d4e5"
+
+// hotRecords edits one log group and puts it back, over and over.
+func hotRecords(n int) []*cloudtrail.Record {
+	records := make([]*cloudtrail.Record, n)
+	for i := range records {
+		records[i] = dana.Retain(at(10+float64(i)/2), "orders", []int{1, 30}[i%2])
+	}
+	return records
+}
+
+var orders = map[string]func([]*cloudtrail.Record){
+	"oldest first": func([]*cloudtrail.Record) {},
+	"newest first": slices.Reverse[[]*cloudtrail.Record],
+	"shuffled": func(r []*cloudtrail.Record) {
+		rand.New(rand.NewPCG(1, 2)).Shuffle(len(r), func(i, j int) { r[i], r[j] = r[j], r[i] })
+	},
+}
+
+// scanned plays records as a scan does, so many at a time.
+func scanned(tb testing.TB, db store.Store, records []*cloudtrail.Record, batch int) *story.Stage {
+	s := story.New(tb, db)
+	s.Save("shop", at(0), story.Logs("orders", "orders", 30))
+	s.Ledger = s.Ledger.Postponing()
+	for some := range slices.Chunk(records, batch) {
+		s.Play(some...)
+	}
+	return s
+}
+
+func resume(tb testing.TB, s *story.Stage) {
+	if _, err := s.Resume(tb.Context()); err != nil {
+		tb.Fatal(err)
+	}
+}
+
+func TestAHotResourceCostsTheSameInAnyOrder(t *testing.T) {
+	const edits = 601
+	var want []*finding.Finding
+	for _, name := range []string{"oldest first", "newest first", "shuffled"} {
+		records, db := hotRecords(edits), counting.New(storetest.SQLite(t))
+		orders[name](records)
+		var s *story.Stage
+		usage := db.During(func() {
+			s = scanned(t, db, records, 20)
+			resume(t, s)
+		})
+		if usage.Read > 10*edits {
+			t.Errorf("%s: read %d items for %d edits", name, usage.Read, edits)
+		}
+		if want == nil {
+			want = s.Findings()
+		}
+		if diff := cmp.Diff(want, s.Findings()); diff != "" || len(want) != edits/2+1 {
+			t.Errorf("%s: %d findings (-want +got):\n%s", name, len(want), diff)
+		}
+		if queued, _, err := s.Ledger.Outbox(outbox.Slack).Backlog(t.Context()); queued != edits || err != nil {
+			t.Errorf("%s: %d alerts are queued, error %v", name, queued, err)
+		}
+	}
+}
+
+func TestAnotherWriterMakesTheReplaysOfAScanThatDied(t *testing.T) {
+	storetest.Each(t, func(t *testing.T, db store.Store) {
+		records := hotRecords(9)
+		slices.Reverse(records)
+		scanned(t, db, records, 2)
+		other := story.New(t, db)
+		resume(t, other)
+		if got := len(other.Findings()); got != 5 {
+			t.Errorf("got %d findings, want 5", got)
+		}
+	})
+}
+
+// methods gives an API with n methods, and the calls that make them.
+func methods(n int) ([]story.Instance, []*cloudtrail.Record) {
+	instances := []story.Instance{story.Resource("aws_api_gateway_rest_api", "shop", `{"id":"`+api+`","name":"shop","arn":"arn:aws:apigateway:eu-west-1::/restapis/`+api+`"}`)}
+	var records []*cloudtrail.Record
+	for i := range n {
+		instances = append(instances, story.Resource("aws_api_gateway_method", fmt.Sprint("m", i),
+			fmt.Sprintf(`{"id":"agm-%[1]s-r%05[2]d-GET","rest_api_id":%[1]q,"resource_id":"r%05[2]d","http_method":"GET"}`, api, i)))
+		records = append(records, infra.Call(at(10), "apigateway", "PutMethod", fmt.Sprintf(`{"restApiId":%q,"resourceId":"r%05d","httpMethod":"GET"}`, api, i), ""))
+	}
+	return instances, records
+}
+
+func TestEachOfManyPartsIsFoundWithoutReadingTheRest(t *testing.T) {
+	const parts = 200
+	db := counting.New(storetest.SQLite(t))
+	s := story.New(t, db)
+	instances, records := methods(parts)
+	s.Save("shop", at(0), instances[:parts]...)
+	s.Play(records[0])
+	if usage := db.During(func() { s.Play(records[1]) }); usage.Read > 20 {
+		t.Errorf("one more change read %d items", usage.Read)
+	}
+	story.New(t, db).Save("shop", at(5), instances...) // by a writer that remembers no list
+	s.Play(records...)
+	addresses := map[string]bool{}
+	for _, c := range s.Changes(ledger.Filter{}) {
+		if address := c.Resources[0].Address; strings.HasPrefix(address, "aws_api_gateway_method.") {
+			addresses[address] = true
+		}
+	}
+	if len(addresses) != parts {
+		t.Errorf("the calls joined to %d methods, want %d", len(addresses), parts)
+	}
+}
+
+// The time for each change should be about the same at both sizes.
+func BenchmarkGrowth(b *testing.B) {
+	run := func(name string, n int, work func(*testing.B)) {
+		b.Run(fmt.Sprintf("%s/%d", name, n), func(b *testing.B) {
+			for b.Loop() {
+				work(b)
+			}
+			b.ReportMetric(float64(b.Elapsed().Microseconds())/float64(b.N*n), "µs/change")
+		})
+	}
+	for _, name := range slices.Sorted(maps.Keys(orders)) {
+		for _, n := range []int{3000, 30_000} {
+			records := hotRecords(n)
+			orders[name](records)
+			run(name, n, func(b *testing.B) { resume(b, scanned(b, storetest.SQLite(b), records, 2000)) })
+		}
+	}
+	for _, n := range []int{1000, 10_000} {
+		instances, records := methods(n)
+		run("parts", n, func(b *testing.B) {
+			s := story.New(b, storetest.SQLite(b))
+			s.Save("shop", at(0), instances...)
+			s.Play(records...)
+		})
+	}
+}
