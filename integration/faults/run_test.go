@@ -26,8 +26,8 @@ const (
 	writers = 8
 	// The clock stands still in a round, and moves between rounds by more than any lease.
 	roundLength = 20 * time.Minute
-	// mostRounds bounds a wait for queues to empty.
-	mostRounds = 40
+	// maxRounds bounds a wait for queues to empty.
+	maxRounds = 40
 	// The table is out for as many rounds as make dead letters, from this one on.
 	outageRound = 4
 	dropEvery   = 47
@@ -168,14 +168,14 @@ func (r *run) round(queues []*queue, work ...func()) {
 
 // settle goes on until some queues and the stream are empty.
 func (r *run) settle(queues []*queue) {
-	for range mostRounds {
+	for range maxRounds {
 		r.Skip(roundLength)
 		if r.stream.empty() && !slices.ContainsFunc(queues, func(q *queue) bool { return !q.empty() }) {
 			return
 		}
 		r.round(queues)
 	}
-	r.t.Fatalf("there is still work after %d rounds", mostRounds)
+	r.t.Fatalf("there is still work after %d rounds", maxRounds)
 }
 
 func (r *run) job(name string) error {
@@ -186,7 +186,7 @@ func (r *run) job(name string) error {
 // finish fires a job's schedule until it succeeds.
 func (r *run) finish(name string) {
 	err := r.job(name)
-	for n := 0; err != nil && n < mostRounds; n++ {
+	for n := 0; err != nil && n < maxRounds; n++ {
 		r.Skip(roundLength)
 		err = r.job(name)
 	}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/driftledger/driftledger/internal/change/forecast"
 	"github.com/driftledger/driftledger/internal/cloudtrail"
 	"github.com/driftledger/driftledger/internal/finding"
 	"github.com/driftledger/driftledger/internal/ledger"
@@ -154,5 +155,61 @@ func BenchmarkGrowth(b *testing.B) {
 			s.Save("shop", at(0), instances...)
 			s.Play(records...)
 		})
+	}
+}
+
+// A part must be judged alike with few siblings, and with so many that they are indexed.
+func TestManySiblingsAlterNoVerdict(t *testing.T) {
+	const group, admin = "sg-0123456789abcdef0", "arn:aws:iam::aws:policy/AdministratorAccess"
+	rule := func(name, protocol string, from, to int) story.Instance {
+		return story.Resource("aws_security_group_rule", name, fmt.Sprintf(
+			`{"id":"sgrule-%s","security_group_id":%q,"type":"ingress","protocol":%q,"from_port":%d,"to_port":%d,"cidr_blocks":["10.0.0.0/8"]}`, name, group, protocol, from, to))
+	}
+	for name, c := range map[string]struct {
+		held    []story.Instance
+		sibling func(i int) story.Instance
+		call    *cloudtrail.Record
+	}{
+		"a rule for any port": {
+			[]story.Instance{story.Group("g", group), rule("all", "-1", 0, 65535)},
+			func(i int) story.Instance { return rule(fmt.Sprint("r", i), "tcp", 1000+i, 1000+i) },
+			dana.Call(at(10), "ec2", "RevokeSecurityGroupIngress", `{"groupId":"`+group+`","ipPermissions":{"items":[{"ipProtocol":"-1","ipRanges":{"items":[{"cidrIp":"10.0.0.0/8"}]}}]}}`, ""),
+		},
+		"an attachment to several principals": {
+			[]story.Instance{story.Resource("aws_iam_policy_attachment", "a", `{"id":"a","name":"a","policy_arn":"`+admin+`","roles":["app"],"groups":["dev"]}`)},
+			func(i int) story.Instance {
+				return story.Resource("aws_iam_role_policy", fmt.Sprint("p", i), fmt.Sprintf(`{"id":"app:p%d","name":"p%[1]d","role":"app"}`, i))
+			},
+			dana.Call(at(10), "iam", "DetachRolePolicy", `{"roleName":"app","policyArn":"`+admin+`"}`, ""),
+		},
+		"a deleted method": {
+			[]story.Instance{story.Resource("aws_api_gateway_method", "m", `{"id":"agm-`+api+`-x1-GET","rest_api_id":"`+api+`","resource_id":"x1","http_method":"GET","authorization":"NONE","operation_name":""}`)},
+			func(i int) story.Instance { all, _ := methods(i + 1); return all[i+1] },
+			dana.Call(at(10), "apigateway", "DeleteMethod", `{"restApiId":"`+api+`","resourceId":"x1","httpMethod":"GET"}`, ""),
+		},
+	} {
+		for _, siblings := range []int{2, 70} {
+			s, instances := story.New(t, storetest.SQLite(t)), slices.Clone(c.held)
+			for i := range siblings {
+				instances = append(instances, c.sibling(i))
+			}
+			s.Save("shop", at(0), instances...)
+			s.Play(c.call)
+			if found := s.Findings(); len(found) != 1 || found[0].NextApply != forecast.Recreates {
+				t.Errorf("%s, with %d siblings: got %+v, for %+v", name, siblings, found, s.Changes(ledger.Filter{})[0].Resources)
+			}
+		}
+	}
+}
+
+func TestTagsThatComeNewestFirstAreActedOnOnce(t *testing.T) {
+	const edits = 600
+	var records []*cloudtrail.Record
+	for i := range edits {
+		records = append(records, dana.Call(at(float64(edits+10-i)), "logs", "TagLogGroup", `{"logGroupName":"orders","tags":{"team":"payments"}}`, ""))
+	}
+	db := counting.New(storetest.SQLite(t))
+	if usage := db.During(func() { resume(t, scanned(t, db, records, 10)) }); usage.Read > 12*edits {
+		t.Errorf("read %d items for %d edits", usage.Read, edits)
 	}
 }

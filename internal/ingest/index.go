@@ -16,7 +16,7 @@ import (
 )
 
 // Index takes in a state version, and amends the changes that it bears on. Versions may come in any order.
-// It fails with ledger.ErrConflict while another writer is indexing the same state.
+// It fails with store.ErrConflict while another writer is indexing the same state.
 func (in *Ingester) Index(ctx context.Context, v tenure.Version) (Tally, error) {
 	// CloudTrail's times are whole seconds, and so are S3's.
 	v.Time = v.Time.UTC().Truncate(time.Second)

@@ -58,15 +58,19 @@ func (w *work) take(ctx context.Context, records []*cloudtrail.Record) error {
 // forgets the sessions that can no longer matter.
 func (in *Ingester) Resume(ctx context.Context) (Tally, error) {
 	return in.batch(ctx, func(w *work) error {
-		receipt, err := w.ledger.EndWaits(ctx, func(due []string) error {
-			w.revisit(ledger.ByWaiting, due)
-			return w.drain(ctx)
-		})
+		l, sighted, receipt, err := w.ledger.EndPostponing(ctx)
+		w.ledger = l
 		w.tally.receive(receipt)
 		if err != nil {
 			return err
 		}
-		receipt, err = w.ledger.ReplayPostponed(ctx)
+		if err := w.revisitNamed(ctx, ledger.BySighting, sighted, nil); err != nil {
+			return err
+		}
+		receipt, err = w.ledger.EndWaits(ctx, func(due []string) error {
+			w.revisit(ledger.ByWaiting, due)
+			return w.drain(ctx)
+		})
 		w.tally.receive(receipt)
 		if err != nil {
 			return err

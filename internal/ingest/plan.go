@@ -14,8 +14,8 @@ import (
 )
 
 // Plan takes in a plan: it closes the findings whose drift the plan shows to be gone, and opens one
-// for drift that it found and no record explains. It fails with drift.FromTheFuture if the plan is dated after
-// it was received, and with drift.ErrOtherResources if it is not of the state's resources.
+// for drift that it found and no record explains. It fails with plan.FromTheFuture if the plan is dated after
+// it was received, and with finding.ErrOtherResources if it is not of the state's resources.
 func (in *Ingester) Plan(ctx context.Context, p plan.Plan, received time.Time) (Tally, error) {
 	p, err := p.Dated(received)
 	if err != nil {

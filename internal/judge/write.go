@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/driftledger/driftledger/internal/catalog"
 	"github.com/driftledger/driftledger/internal/change/edit"
 	"github.com/driftledger/driftledger/internal/change/forecast"
 	"github.com/driftledger/driftledger/internal/change/ownership"
@@ -23,6 +24,9 @@ type writer struct {
 func (p place) writes(in edit.Input, t Touched, applied bool) []finding.Write {
 	family := ownership.Family{Holder: ownership.Candidate{State: t.State, Claim: in.Holder}, Whole: p.Whole, Others: p.neighbours}
 	w := writer{forecast.Input{Input: in, Match: t.Match, Family: family}, p, t}
+	if w.deletesPart() {
+		return []finding.Write{w.write(edit.Edit{Setting: edit.Whole, Op: edit.Remove})}
+	}
 	writes := make([]finding.Write, 0, len(t.Edits))
 	for _, e := range t.Edits {
 		// A new deployment replaces tasks, and leaves no setting behind.
@@ -31,6 +35,14 @@ func (p place) writes(in edit.Input, t Touched, applied bool) []finding.Write {
 		}
 	}
 	return writes
+}
+
+// deletesPart reports whether a call deleted a part that has an identity of its own. Its edits only unset
+// the part's arguments, as they would a setting's, and those may all have been unset already.
+func (w writer) deletesPart() bool {
+	deletes := func(c catalog.Caller) bool { return c.Type == w.Holder.Type && c.Delete && !c.Update }
+	other := func(e edit.Edit) bool { return e.Op != edit.Remove || !e.All || setting.Shared(e.Setting) }
+	return w.OnPart() && w.Holder.HasSiblings() && slices.ContainsFunc(w.Call.TerraformTypes, deletes) && !slices.ContainsFunc(w.touched.Edits, other)
 }
 
 func (w writer) write(e edit.Edit) finding.Write {

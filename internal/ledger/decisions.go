@@ -16,7 +16,7 @@ func reviewKey(e *finding.Episode) store.Key {
 func decisionsOf(s finding.Subject) string { return store.Join("decision", s.Name, s.Scope) }
 
 // Decide takes a decision on a finding, as of the ledger's clock, and returns the finding as it then
-// stands. A repeat alters nothing and is not stored. One that the rules forbid fails with a drift.Refusal.
+// stands. A repeat alters nothing and is not stored. One that the rules forbid fails with a finding.Refusal.
 func (l *Ledger) Decide(ctx context.Context, id string, d finding.Decision, may finding.Approvers) (f *finding.Finding, changed bool, err error) {
 	d.At = l.Now().UTC()
 	err = l.Batch(ctx, func(l *Ledger) error {

@@ -29,13 +29,14 @@ func (l *Ledger) follow(ctx context.Context, subject finding.Subject, h *head, t
 		}
 		writes = append(writes, t.add(waiter{Subject: subject}, time.Time{}))
 		if t.prefix != "" {
-			writes = append(writes, store.Set(t.markKey(), rand.Text()))
+			writes = append(writes, store.Create(t.markKey(), rand.Text()))
 		}
 		if len(h.Follows) < maxFollowed {
 			h.Follows = append(slices.Clip(h.Follows), t.partition)
 		}
 	}
-	return store.PutAll(ctx, l.Store, writes...)
+	_, err := l.Store.Put(ctx, writes...) // a conflict is a mark that is already there
+	return err
 }
 
 // TellFollowers brings up to date the findings that follow the claims that File altered.

@@ -117,14 +117,23 @@ func pointersTo(v *judge.Verdict) []store.Write {
 // ChangesNaming gives the keys of the changes from a time on whose verdicts a new claim on a name may alter.
 // With bySightings, it gives only those that no state settles, which a sighting may alter.
 func (l *Ledger) ChangesNaming(ctx context.Context, name string, since time.Time, bySightings bool) ([]string, error) {
+	mayPostpone := bySightings && l.postponed != nil
+	if mayPostpone && l.postponed.putsOff(name, since) {
+		return nil, nil
+	}
 	var changes []string
+	read := 0
 	for e, err := range store.StreamValues[storedEntry](ctx, l.Store, entriesFrom(name, finding.At(since))) {
 		if err != nil {
 			return nil, err
 		}
+		read++
 		if e.Change != "" && (!bySightings || e.BySightings || e.Event == nil) {
 			changes = append(changes, e.Change)
 		}
+	}
+	if mayPostpone && read > longHistory {
+		l.postponed.noteLong(name, since)
 	}
 	return slices.Compact(changes), nil
 }

@@ -41,8 +41,8 @@ func (l *Ledger) Record(ctx context.Context, updates []Update) (Receipt, error) 
 	if err != nil {
 		return Receipt{}, err
 	}
-	// The waits go first, so that a change that is stored need never be listed again.
-	if err := store.PutAll(ctx, l.Store, waitsOf(drafts, l.Now())...); err != nil {
+	// The waits for sessions go first, so that a change that is stored need never be listed again.
+	if err := store.PutAll(ctx, l.Store, sessionWaitsOf(drafts, l.Now())...); err != nil {
 		return Receipt{}, err
 	}
 	var revisions, pointers []store.Write
@@ -63,6 +63,7 @@ func (l *Ledger) Record(ctx context.Context, updates []Update) (Receipt, error) 
 			continue
 		}
 		pointers = append(pointers, pointersTo(d.verdict)...)
+		pointers = append(pointers, timeWaitOf(d)...)
 		for k := range d.entries {
 			touched.add(&d.entries[k])
 		}

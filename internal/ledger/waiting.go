@@ -49,6 +49,8 @@ func (t topic) markKey() store.Key { return store.At(t.partition, "listed") }
 type waiter struct {
 	Changes []string        `json:"changes,omitempty"`
 	Subject finding.Subject `json:"subject,omitzero"`
+	// Head is the version of the head that a replay was put off at, so that ending one wait ends no later one.
+	Head int64 `json:"head,omitzero"`
 }
 
 // UnmarshalJSON also reads format 1, which has a bare change or list of changes.
@@ -86,16 +88,22 @@ func (l *Ledger) waiters(ctx context.Context, t topic) ([]waiter, error) {
 // changesPerWaiter keeps an item within one of DynamoDB's write units.
 const changesPerWaiter = 22
 
-// waitsOf lists changes under the sessions and times that could alter their verdicts. The calls of one
+// timeWaitOf lists a stored change under the time that will alter its verdict, if one will.
+func timeWaitOf(d draft) []store.Write {
+	if d.verdict.Due.IsZero() {
+		return nil
+	}
+	change := d.revision.change()
+	return []store.Write{timeTopic(change).add(waiter{Changes: []string{change}}, d.verdict.Due)}
+}
+
+// sessionWaitsOf lists changes under the sessions that could alter their verdicts. The calls of one
 // session come together, so they share items.
-func waitsOf(drafts []draft, now time.Time) []store.Write {
+func sessionWaitsOf(drafts []draft, now time.Time) []store.Write {
 	var writes []store.Write
 	bySession := map[string][]string{}
 	for _, d := range drafts {
 		change := d.revision.change()
-		if !d.verdict.Due.IsZero() {
-			writes = append(writes, timeTopic(change).add(waiter{Changes: []string{change}}, d.verdict.Due))
-		}
 		for _, session := range d.verdict.Awaits {
 			if d.outcome != Repeated {
 				bySession[session] = append(bySession[session], change)

@@ -1,10 +1,10 @@
 package outbox
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"time"
 
 	"github.com/driftledger/driftledger/internal/base/parallel"
@@ -35,7 +35,7 @@ func (o Outbox) Once(ctx context.Context, key string, send func(context.Context)
 func (o Outbox) OnceEach(ctx context.Context, keys []string, send func(ctx context.Context, leased []string) error) (sent []string, err error) {
 	leases, err := parallel.Map(ctx, keys, o.leaseUnsent)
 	if err != nil {
-		return nil, fmt.Errorf("claim what is to be sent: %w", err)
+		return nil, errors.Join(fmt.Errorf("claim what is to be sent: %w", err), release(ctx, leases, sentNote{}))
 	}
 	var leased []string
 	for i, lease := range leases {
@@ -51,17 +51,24 @@ func (o Outbox) OnceEach(ctx context.Context, keys []string, send func(ctx conte
 	if sendErr == nil {
 		sent, outcome.Sent = leased, o.Now()
 	}
-	// The outcome is stored even if the send used up the caller's time.
+	return sent, errors.Join(sendErr, release(ctx, leases, outcome))
+}
+
+// release stores the outcome under each lease that is not nil, even if the send used up the caller's time.
+func release(ctx context.Context, leases []*store.Lease[sentNote], outcome sentNote) error {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 10*time.Second)
 	defer cancel()
-	leases = slices.DeleteFunc(leases, func(lease *store.Lease[sentNote]) bool { return lease == nil })
-	err = parallel.Each(ctx, len(leases), func(ctx context.Context, i int) error {
-		if err := leases[i].Release(ctx, outcome); err != nil && !errors.Is(err, store.ErrConflict) {
-			return fmt.Errorf("store what was sent: %w", err)
+	// One failure must not stop the rest, so it is a result and not an error.
+	failures, err := parallel.Map(ctx, leases, func(ctx context.Context, lease *store.Lease[sentNote]) (failure, _ error) {
+		if lease == nil {
+			return nil, nil
 		}
-		return nil
+		if err := lease.Release(ctx, outcome); err != nil && !errors.Is(err, store.ErrConflict) {
+			failure = fmt.Errorf("store what was sent: %w", err)
+		}
+		return failure, nil
 	})
-	return sent, errors.Join(sendErr, err)
+	return cmp.Or(append(failures, err)...)
 }
 
 // leaseUnsent gives nil for a key that was sent, or that another is sending.

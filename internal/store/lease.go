@@ -1,9 +1,9 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
-	"errors"
 	"time"
 )
 
@@ -61,7 +61,7 @@ func (l *Lease[T]) write(ctx context.Context, body leaseBody[T], with ...Write) 
 	// The write may have been made, and only its reply lost.
 	current, readErr := Read[leaseBody[T]](ctx, l.store, l.item.Key)
 	if readErr != nil || current.Value.Holder != l.holder || !current.Value.Until.Equal(body.Until) {
-		return errors.Join(err, readErr)
+		return cmp.Or(readErr, err) // unread, a conflict may be this holder's own write
 	}
 	l.item = current
 	return nil
