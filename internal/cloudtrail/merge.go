@@ -135,6 +135,7 @@ func fuller(a, b string) string {
 // fullerPart compares parts by their size before any cut, so that the same one wins whichever was stored first.
 func fullerPart(a, b jsontext.Value, aCutFrom, bCutFrom int) (part jsontext.Value, cutFrom int) {
 	order := cmp.Or(
+		compareBool(!isFlattened(a), !isFlattened(b)),
 		cmp.Compare(max(len(a), aCutFrom), max(len(b), bCutFrom)),
 		cmp.Compare(len(a), len(b)),
 		bytes.Compare(a, b),
@@ -143,6 +144,12 @@ func fullerPart(a, b jsontext.Value, aCutFrom, bCutFrom int) (part jsontext.Valu
 		return b, bCutFrom
 	}
 	return a, aCutFrom
+}
+
+// isFlattened recognizes a part that an earlier version stored as the string in which an export held it.
+func isFlattened(part jsontext.Value) bool {
+	text := strings.TrimSpace(View(part).Str)
+	return part.Kind() == '"' && (text == "" || text == "null" || text[0] == '{' || text[0] == '[')
 }
 
 func compareResources(a, b []Resource) int {

@@ -62,3 +62,14 @@ func TestMergeLaws(t *testing.T) {
 		}
 	})
 }
+
+func TestARealRecordRepairsPartsThatWereStoredAsStrings(t *testing.T) {
+	whole := parse(t, call("a", `"requestParameters":{"groupId":"sg-1"}`))
+	stored := *whole
+	stored.Request, stored.Response = []byte(`"{\"groupId\": \"sg-1\"}"`), []byte(`"null"`)
+	for _, got := range []*cloudtrail.Record{cloudtrail.Merge(&stored, whole), cloudtrail.Merge(whole, &stored)} {
+		if marshal(t, got) != marshal(t, whole) {
+			t.Errorf("got %s", marshal(t, got))
+		}
+	}
+}
