@@ -22,6 +22,8 @@ func (s *scanner) take(h *header, object string) {
 	source, name := unquotedNames.Get(h.source, unquote), unquotedNames.Get(h.name, unquote)
 	switch {
 	case h.noCalls:
+	case h.whole != "":
+		s.message(h.whole)
 	case isCall(source, name):
 		s.found++
 		if readOnly, said := h.saysReadOnly(); said && h.isSound(object) && s.reader.skips(source, name, readOnly) {
@@ -30,8 +32,13 @@ func (s *scanner) take(h *header, object string) {
 		if record, err := parseRecord(object); err != nil {
 			s.report(err)
 		} else {
-			s.emit(record, nil)
+			s.offer(record)
 		}
+	case h.field == `"@message"` && h.value != "":
+		s.message(h.value)
+	case strings.HasPrefix(h.field, `"@`): // the time, stream or pointer beside a message
+	case h.field != "" && h.value != "":
+		s.report(fmt.Errorf("%w, but one field of a query's result: %s", ErrNotCloudTrail, exportAdvice))
 	case h.message != "":
 		s.message(h.message)
 	case strings.HasPrefix(h.data, `"H4sI`), strings.HasPrefix(h.data, `"ey`): // gzip, or an object

@@ -18,38 +18,22 @@ import (
 // headerWithin is how far into a text the header of a CSV may lie, below a title.
 const headerWithin = 16 << 10
 
-// column is a column of the console's event-history download, as the console spells it.
+// column is the title of a column. Only its letters count, and not their case.
 type column string
 
-const (
-	userColumn      column = "User name"
-	keyColumn       column = "AWS access key"
-	timeColumn      column = "Event time"
-	sourceColumn    column = "Event source"
-	nameColumn      column = "Event name"
-	regionColumn    column = "AWS region"
-	addressColumn   column = "Source IP address"
-	agentColumn     column = "User agent"
-	errorColumn     column = "Error code"
-	resourcesColumn column = "Resources"
-	idColumn        column = "Event ID"
-	readOnlyColumn  column = "Read-only"
-	typeColumn      column = "Event type"
-	accountColumn   column = "Recipient Account Id"
-	categoryColumn  column = "Event category"
-)
+// row gives the cells of one row. A column that the file lacks is empty.
+type row func(column) string
 
-var (
-	// Without the error code, a refused call would pass for a change.
-	neededColumns = []column{timeColumn, sourceColumn, nameColumn, userColumn, errorColumn}
-	otherColumns  = []column{
-		keyColumn, regionColumn, addressColumn, agentColumn, resourcesColumn,
-		idColumn, readOnlyColumn, typeColumn, accountColumn, categoryColumn,
-	}
-)
+// layout is one of the ways in which a CSV holds records.
+type layout struct {
+	needed, optional []column
+	advice           string // for a file that lacks a needed column
+	take             func(r row, line int, j *job) error
+}
 
-// sheet is the layout of one CSV.
+// sheet is what the header of one CSV tells.
 type sheet struct {
+	layout
 	separator rune
 	places    map[column]int
 	width     int  // up to the last column that is read
@@ -58,11 +42,11 @@ type sheet struct {
 	endsInCR  bool // as Excel's "CSV (Macintosh)" does
 }
 
-// findSheet looks for the header of an event-history CSV, and if there is one moves the text to it.
+// findSheet looks for the header of a CSV that holds records, and if there is one moves the text to it.
 // It leaves a read error for whoever reads next.
 func findSheet(text *bufio.Reader) (sheet, bool) {
 	head, _ := text.Peek(headerWithin)
-	if bytes.HasPrefix(bytes.TrimLeft(head, space+"["), []byte("{")) {
+	if bytes.HasPrefix(bytes.TrimLeft(head, space+"["), []byte("{")) || logPrefix.Match(head) {
 		return sheet{}, false
 	}
 	endsInCR := !bytes.Contains(bytes.TrimSpace(head), []byte("\n")) && bytes.Contains(head, []byte("\r"))
@@ -73,7 +57,7 @@ func findSheet(text *bufio.Reader) (sheet, bool) {
 	for line := range bytes.Lines(head) {
 		for _, separator := range ",;\t|" {
 			cells, err := newCSVReader(bytes.NewReader(line), separator).Read()
-			if s := newSheet(cells, separator); err == nil && len(s.places) >= 3 {
+			if s, ok := newSheet(cells, separator); err == nil && ok {
 				s.above, s.endsInCR = above, endsInCR
 				_, err := text.Discard(offset)
 				return s, err == nil
@@ -90,16 +74,29 @@ func newCSVReader(text io.Reader, separator rune) *csv.Reader {
 	return rows
 }
 
-func newSheet(header []string, separator rune) sheet {
+// newSheet reports whether a line is the header of some layout, even if columns are missing.
+func newSheet(header []string, separator rune) (sheet, bool) {
+	place := func(c column) int {
+		title := letters(string(c))
+		return slices.IndexFunc(header, func(cell string) bool { return letters(cell) == title })
+	}
+	has := func(c column) bool { return place(c) >= 0 }
 	s := sheet{separator: separator, places: map[column]int{}, cells: len(header)}
-	known := slices.Concat(neededColumns, otherColumns)
-	for place, title := range header {
-		title = letters(title)
-		if i := slices.IndexFunc(known, func(c column) bool { return letters(string(c)) == title }); i >= 0 {
-			s.places[known[i]], s.width = place, place+1
+	whole := slices.IndexFunc(wholeColumns, has)
+	switch {
+	case has(userColumn) && !has(identityColumn) && (whole < 0 || has(resourcesColumn)):
+		s.layout = historyLayout
+	case whole >= 0:
+		s.layout = wholeLayout(wholeColumns[whole])
+	default:
+		s.layout = flattenedLayout
+	}
+	for _, c := range slices.Concat(s.needed, s.optional) {
+		if i := place(c); i >= 0 {
+			s.places[c], s.width = i, max(s.width, i+1)
 		}
 	}
-	return s
+	return s, len(s.places) >= 3 || whole >= 0 || slices.Contains(header, "@timestamp")
 }
 
 // letters makes "Event ID", "event_id" and "eventId" alike.
@@ -114,9 +111,9 @@ func letters(title string) string {
 
 // read emits the records of a text that starts at the sheet's header.
 func (s sheet) read(text io.Reader, j *job) {
-	for _, c := range neededColumns {
+	for _, c := range s.needed {
 		if _, ok := s.places[c]; !ok {
-			j.emit(nil, fmt.Errorf("line %d: the CSV has no %q column: download event history again, and keep every column", s.above+1, c))
+			j.emit(nil, fmt.Errorf("line %d: the CSV has no %q column: %s", s.above+1, c, s.advice))
 			return
 		}
 	}
@@ -150,7 +147,7 @@ func (s sheet) read(text io.Reader, j *job) {
 		default:
 			line, _ = rows.FieldPos(0)
 			line += s.above
-			if err := s.take(cells, j); err != nil {
+			if err := s.takeRow(cells, line, j); err != nil {
 				j.emit(nil, fmt.Errorf("line %d: %w", line, err))
 			}
 		}
@@ -164,7 +161,7 @@ func lineRange(first, last int) string {
 	return fmt.Sprintf("lines %d to %d", first, last)
 }
 
-func (s sheet) take(cells []string, j *job) error {
+func (s sheet) takeRow(cells []string, line int, j *job) error {
 	filled := len(cells)
 	for filled > 0 && strings.TrimSpace(cells[filled-1]) == "" {
 		filled--
@@ -182,15 +179,19 @@ func (s sheet) take(cells []string, j *job) error {
 		}
 		return strings.TrimSpace(strings.ToValidUTF8(cells[place], "\uFFFD"))
 	}
-	if letters(cell(timeColumn)) == letters(string(timeColumn)) { // the header, which joined downloads repeat
+	if first := s.needed[0]; letters(clip(cell(first), maxField)) == letters(string(first)) { // the header, which joined downloads repeat
 		return nil
 	}
-	record, err := row(cell).record()
-	if err != nil {
+	return s.take(cell, line, j)
+}
+
+// takeOne is a layout's take where each row makes one record.
+func takeOne(record func(row) (*Record, error)) func(row, int, *job) error {
+	return func(r row, _ int, j *job) error {
+		made, err := record(r)
+		if err == nil {
+			j.offer(made)
+		}
 		return err
 	}
-	if record.ReadOnly == nil || !j.reader.skips(record.Source, record.Name, *record.ReadOnly) {
-		j.emit(record, nil)
-	}
-	return nil
 }

@@ -12,15 +12,20 @@ import (
 type header struct {
 	source, name, time, readOnly string
 
+	flattened bool // a nested part is not as CloudTrail nests it, so only parsing shows whether it is sound
+
+	field, value string // a cell of a row that Logs Insights gives
+
 	list    bool   // the pass stopped just inside a list of records, which may be of any length
 	noCalls bool   // a digest, an Insight or an aggregate
+	whole   string // the record itself, beside any columns that a query picked out of it
 	message string // an envelope's content: an object, or JSON in a string
 	data    string // an envelope's content as base64
 }
 
 func isListName(name string) bool {
 	switch name {
-	case "Records", "records", "Events", "events", "logEvents", "Messages":
+	case "Records", "records", "Events", "events", "logEvents", "Messages", "results", "QueryResultRows":
 		return true
 	}
 	return false
@@ -54,6 +59,7 @@ func (h *header) read(d *decoder, text string) (end int, err error) {
 }
 
 func (h *header) note(name, value string) {
+	name = recordName(name)
 	switch name {
 	case "eventSource":
 		h.source = value
@@ -70,10 +76,20 @@ func (h *header) note(name, value string) {
 		}
 	case "digestStartTime", "digestS3Object":
 		h.noCalls = true
-	case "detail", "CloudTrailEvent", "Sns", "Message", "body", "Body", "message", "@message", "awslogs", "kinesis":
+	case "detail", "Sns", "Message", "body", "Body", "message", "awslogs", "kinesis":
 		h.message = value
 	case "data":
 		h.data = value
+	case "@message", "eventJson", "eventjson", "CloudTrailEvent", "cloudTrailEvent", "cloudtrailevent":
+		h.whole = value
+	case "field":
+		h.field = value
+	case "value":
+		h.value = value
+	case "userIdentity":
+		h.flattened = h.flattened || value[0] != '{'
+	default:
+		h.flattened = h.flattened || isPath(name) || value[0] == '"' && (isDocument(name) || isStruct(name))
 	}
 }
 
@@ -86,7 +102,7 @@ func (h *header) saysReadOnly() (readOnly, said bool) {
 
 // isSound reports whether Parse would accept the record, so that skipping it hides no problem.
 func (h *header) isSound(record string) bool {
-	if len(record) > MaxSize || len(h.time) > maxField || input.TooDeep(record, MaxDepth) {
+	if h.flattened || len(record) > MaxSize || len(h.time) > maxField || input.TooDeep(record, MaxDepth) {
 		return false
 	}
 	_, err := parseTime(strings.Trim(h.time, `"`))

@@ -86,6 +86,9 @@ func (p *parser) release() {
 }
 
 func (p *parser) record(n *node) (*Record, error) {
+	if err := p.unflatten(n); err != nil {
+		return nil, err
+	}
 	r := &Record{Source: n.get("eventSource").string(), Name: n.get("eventName").string()}
 	if !isCall(r.Source, r.Name) {
 		return nil, errNoCall

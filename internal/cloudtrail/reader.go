@@ -7,7 +7,8 @@ import (
 
 // Reader streams the records of one input, whatever its container, compression and encoding:
 // trail files, the console's JSON and CSV downloads, arrays, JSON Lines and concatenated JSON; EventBridge events,
-// bare or in SNS and SQS messages; CloudWatch Logs subscriptions; and the output of lookup-events.
+// bare or in SNS and SQS messages; CloudWatch Logs subscriptions, exports and `logs tail` output; the output of
+// lookup-events; and the results of queries in Athena, CloudTrail Lake and Logs Insights.
 // Digests and Insights hold no calls, and are passed over.
 type Reader struct {
 	Skip    Skip // may be nil
@@ -23,6 +24,9 @@ func (r *Reader) Records(in io.Reader) iter.Seq2[*Record, error] {
 		text, err := b.unpack(in)
 		if err != nil {
 			yield(nil, err)
+			return
+		}
+		if isWriteTest(text) {
 			return
 		}
 		j := &job{reader: r, yield: yield}
@@ -46,6 +50,13 @@ type job struct {
 
 func (j *job) emit(record *Record, err error) {
 	j.stopped = j.stopped || !j.yield(record, err)
+}
+
+// offer emits a record that has been parsed, unless Skip chooses it.
+func (j *job) offer(record *Record) {
+	if record.ReadOnly == nil || !j.reader.skips(record.Source, record.Name, *record.ReadOnly) {
+		j.emit(record, nil)
+	}
 }
 
 // Skip chooses records that are only to be counted, which takes a tenth of the time of parsing them.

@@ -26,6 +26,7 @@ type scanner struct {
 	*job
 	outer  *scanner // of the text in which this one is a message
 	packed bool     // this text, or one around it, was base64 in a message
+	row    int      // the line of the CSV row in which this text is a cell, if it is one
 
 	open    []byte // the closing brackets that are due
 	lost    bool
@@ -73,6 +74,7 @@ func (s *scanner) step() bool {
 		s.pos++
 	case (next == ']' || next == '}') && s.damaged:
 		s.pos++
+	case s.skipLogPrefix():
 	default:
 		s.fail(errNotObject, 0)
 	}
@@ -197,6 +199,8 @@ func (s *scanner) report(err error) {
 	case s.lost:
 	case s.outer != nil:
 		s.outer.report(fmt.Errorf("in the message there: %w", err))
+	case s.row > 0:
+		s.emit(nil, fmt.Errorf("line %d: %w", s.row, err))
 	default:
 		s.emit(nil, fmt.Errorf("%s: %w", s.place(), err))
 	}

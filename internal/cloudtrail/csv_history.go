@@ -11,12 +11,39 @@ import (
 // CSVCaveat says what a record with FromCSV set cannot tell.
 const CSVCaveat = "the event-history CSV has no role ARN and no request, so it cannot show that a pipeline made a call, or what the call set"
 
-// row gives the cells of one row of the event-history CSV. A column that the file lacks is empty.
-type row func(column) string
+// The columns of the console's event-history download, as the console spells them.
+const (
+	userColumn      column = "User name"
+	keyColumn       column = "AWS access key"
+	timeColumn      column = "Event time"
+	sourceColumn    column = "Event source"
+	nameColumn      column = "Event name"
+	regionColumn    column = "AWS region"
+	addressColumn   column = "Source IP address"
+	agentColumn     column = "User agent"
+	errorColumn     column = "Error code"
+	resourcesColumn column = "Resources"
+	idColumn        column = "Event ID"
+	readOnlyColumn  column = "Read-only"
+	typeColumn      column = "Event type"
+	accountColumn   column = "Recipient Account Id"
+	categoryColumn  column = "Event category"
+)
 
-// record goes through parser.record, so that a row is checked and redacted like any other record.
-func (r row) record() (*Record, error) {
-	account, err := r.account()
+var historyLayout = layout{
+	// Without the error code, a refused call would pass for a change.
+	needed: []column{timeColumn, sourceColumn, nameColumn, userColumn, errorColumn},
+	optional: []column{
+		keyColumn, regionColumn, addressColumn, agentColumn, resourcesColumn,
+		idColumn, readOnlyColumn, typeColumn, accountColumn, categoryColumn,
+	},
+	advice: "download event history again and keep every column, or " + exportAdvice,
+	take:   takeOne(row.historyRecord),
+}
+
+// historyRecord goes through parser.record, so that a row is checked and redacted like any other record.
+func (r row) historyRecord() (*Record, error) {
+	account, err := parseAccount(r(accountColumn))
 	if err != nil {
 		return nil, err
 	}
@@ -57,10 +84,9 @@ func (r row) record() (*Record, error) {
 	return record, nil
 }
 
-// account undoes what a spreadsheet does to an account id that it takes for a number, where that can be undone.
-func (r row) account() (string, error) {
+// parseAccount undoes what a spreadsheet does to an account id that it takes for a number, where that can be undone.
+func parseAccount(cell string) (string, error) {
 	const digits = 12
-	cell := r(accountColumn)
 	id := strings.TrimSuffix(strings.TrimSuffix(strings.Trim(cell, `='"`), ".00"), ".0")
 	id = strings.Map(func(c rune) rune {
 		if strings.ContainsRune("-,.' \u00a0\u202f", c) {
