@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
+	"io/fs"
 	"maps"
 	"slices"
 
@@ -82,6 +84,9 @@ func (a *application) scan(ctx context.Context, o scanOptions, paths []string) e
 		return err
 	}
 	found.History = history
+	if len(paths) == 0 && history == nil && isRedirected(a.env.Stdin) {
+		a.log.warn("standard input is not read: to scan it, add - as an INPUT")
+	}
 	open, onlySends := a.openOrCreateLedger, len(found.Files)+len(found.States) == 0 && history == nil
 	if onlySends {
 		if !o.notify {
@@ -100,6 +105,16 @@ func (a *application) scan(ctx context.Context, o scanOptions, paths []string) e
 		}
 	}
 	return a.scanAndTell(ctx, service, found, client, o)
+}
+
+// isRedirected reports whether a stream is a pipe or a file, and not a terminal or the null device.
+func isRedirected(stream io.Reader) bool {
+	file, ok := stream.(fs.File)
+	if !ok {
+		return false
+	}
+	info, err := file.Stat()
+	return err == nil && (info.Mode()&fs.ModeNamedPipe != 0 || info.Mode().IsRegular())
 }
 
 // scanAndTell scans, prints the summary, and sends the alerts if asked to.

@@ -85,7 +85,7 @@ func (s Scanner) read(ctx context.Context, found Inputs, skip cloudtrail.Skip, t
 		for _, problem := range batch.Problems {
 			s.Fail(problem)
 		}
-		result.Problems += len(batch.Problems)
+		result.Problems += len(batch.Problems) + batch.Unnamed
 		result.skipped.Add(batch.Skipped)
 		if !sawCSV && slices.ContainsFunc(batch.Records, func(r *cloudtrail.Record) bool { return r.FromCSV }) {
 			sawCSV = true
@@ -129,6 +129,7 @@ func (s Scanner) gather(ctx context.Context, found Inputs, skip cloudtrail.Skip,
 	for chunk := range trail.Read(ctx, s.Files, found.Files, skip) {
 		batch.Records = append(batch.Records, chunk.Records...)
 		batch.Problems = append(batch.Problems, chunk.Problems...)
+		batch.Unnamed += chunk.Unnamed
 		batch.Skipped.Add(chunk.Skipped)
 		batch.Bytes += chunk.Bytes
 		for _, r := range chunk.Records {

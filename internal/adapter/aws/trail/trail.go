@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"github.com/driftledger/driftledger/internal/adapter/blob"
+	"github.com/driftledger/driftledger/internal/base/text"
 	"github.com/driftledger/driftledger/internal/cloudtrail"
 )
 
@@ -18,6 +19,9 @@ const (
 	chunkRecords = 512
 	chunkBytes   = 1 << 20
 	chunkSkipped = 20_000 // so that progress moves through a file of nothing but reads
+
+	// maxNamed keeps a wrong file from getting a problem for each of its lines.
+	maxNamed = 4
 )
 
 // Chunk is a run of one file's records.
@@ -25,6 +29,7 @@ type Chunk struct {
 	Records  []*cloudtrail.Record
 	Skipped  cloudtrail.Skipped
 	Problems []error // each names its file and place
+	Unnamed  int     // further problems, of which the last of the file's Problems tells
 	Bytes    int64   // of the file as stored, for progress
 }
 
@@ -109,6 +114,9 @@ type fileReader struct {
 	chunk    Chunk
 	held     int   // bytes of JSON in the chunk's records
 	reported int64 // bytes of the file in earlier chunks
+
+	problems int
+	last     error // of the problems past maxNamed
 }
 
 func (r *fileReader) run(ctx context.Context, finder blob.Finder) {
@@ -121,6 +129,7 @@ func (r *fileReader) run(ctx context.Context, finder blob.Finder) {
 			r.problem(err)
 		}
 	}
+	r.sumUpProblems()
 	// Progress must add up to the file's size, even if the file could not be read to its end.
 	r.chunk.Bytes = max(r.chunk.Bytes, r.file.Size-r.reported)
 	r.flush(ctx)
@@ -152,7 +161,27 @@ func (r *fileReader) read(ctx context.Context, body io.Reader) {
 }
 
 func (r *fileReader) problem(err error) {
-	r.chunk.Problems = append(r.chunk.Problems, fmt.Errorf("%s: %w", label(r.file), err))
+	r.problems++
+	if r.problems > maxNamed {
+		r.last = err
+		return
+	}
+	r.name(err)
+}
+
+func (r *fileReader) name(problem error) {
+	r.chunk.Problems = append(r.chunk.Problems, fmt.Errorf("%s: %w", label(r.file), problem))
+}
+
+// sumUpProblems counts the problems past maxNamed, and names the last, which may be why reading stopped.
+func (r *fileReader) sumUpProblems() {
+	switch unnamed := r.problems - maxNamed - 1; {
+	case unnamed == 0:
+		r.name(r.last)
+	case unnamed > 0:
+		r.chunk.Unnamed = unnamed
+		r.name(fmt.Errorf("%s, and then: %w", text.Count(unnamed, "more problem"), r.last))
+	}
 }
 
 func (r *fileReader) flush(ctx context.Context) {

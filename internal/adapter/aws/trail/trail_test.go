@@ -81,3 +81,15 @@ func TestCancellingIsNotTakenForTheEnd(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestAWrongFileGetsAFewLines(t *testing.T) {
+	file := write(t, "app.log", strings.Repeat(`{"level":"info"}`+"\n", 2000)+lines(0, 1))
+	var records, unnamed int
+	var problems []error
+	for chunk := range trail.Read(t.Context(), blob.Finder{}, []blob.File{file}, nil) {
+		records, unnamed, problems = records+len(chunk.Records), unnamed+chunk.Unnamed, append(problems, chunk.Problems...)
+	}
+	if records != 2 || unnamed != 1995 || len(problems) != 5 || !strings.Contains(problems[4].Error(), "app.log: 1,995 more problems, and then: line 2000,") {
+		t.Errorf("got %d records, %q and %d more", records, problems, unnamed)
+	}
+}
