@@ -138,12 +138,22 @@ func fullerPart(a, b jsontext.Value, aCutFrom, bCutFrom int) (part jsontext.Valu
 		compareBool(!isFlattened(a), !isFlattened(b)),
 		cmp.Compare(max(len(a), aCutFrom), max(len(b), bCutFrom)),
 		cmp.Compare(len(a), len(b)),
+		cmp.Compare(capitals(a), capitals(b)), // some of Athena's tables put every name in lower case
 		bytes.Compare(a, b),
 	)
 	if order < 0 {
 		return b, bCutFrom
 	}
 	return a, aCutFrom
+}
+
+func capitals(part jsontext.Value) (count int) {
+	for _, c := range part {
+		if 'A' <= c && c <= 'Z' {
+			count++
+		}
+	}
+	return count
 }
 
 // isFlattened recognizes a part that an earlier version stored as the string in which an export held it.

@@ -73,3 +73,13 @@ func TestARealRecordRepairsPartsThatWereStoredAsStrings(t *testing.T) {
 		}
 	}
 }
+
+func TestARealRecordRepairsNamesInLowerCase(t *testing.T) {
+	whole := parse(t, call("a", `"requestParameters":{"groupId":"sg-1"}`))
+	lower := parse(t, call("a", `"requestParameters":{"groupid":"sg-1"}`))
+	for _, got := range []*cloudtrail.Record{cloudtrail.Merge(lower, whole), cloudtrail.Merge(whole, lower)} {
+		if marshal(t, got) != marshal(t, whole) {
+			t.Errorf("got %s", marshal(t, got))
+		}
+	}
+}
