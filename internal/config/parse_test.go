@@ -182,6 +182,7 @@ func TestEveryMistakeNamesItsLine(t *testing.T) {
 		{"owners:\n  - {name: a, slack: #pay, tags: {a: b}}\n", `2: YAML reads an unquoted # as a comment; write slack: "#pay"`},
 		{"pipelines:\n  - name: a\n    sessions: [*-ci]", `3: YAML reads "*-ci" as an alias`},
 		{"owners: &a [*a]", `1: YAML reads "*a" as an alias`},
+		{"version:\u00a01\nowners: []", "1: not valid YAML: unexpected key name; the line has a no-break space, so type its spaces again"},
 		{"owners:\n\t- name: a", "2: not valid YAML: found character ' ' that cannot start any token; indent with spaces, not tabs"},
 		{"version: 1\n---\nowners: []", "3: a second YAML document"},
 		{"v\x00e\x00r\x00", "1: not a text file"},

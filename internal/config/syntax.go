@@ -151,6 +151,8 @@ func syntaxHint(text string, line int) string {
 	switch source := lines[line-1]; {
 	case strings.HasPrefix(strings.TrimLeft(source, " "), "\t"):
 		return "; indent with spaces, not tabs"
+	case strings.Contains(source, "\u00a0"):
+		return "; the line has a no-break space, so type its spaces again"
 	case strings.Contains(source, `\`):
 		return `; put a value that holds \ in single quotes`
 	case strings.ContainsAny(source, "*{@"):
