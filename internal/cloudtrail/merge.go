@@ -135,14 +135,31 @@ func fuller(a, b string) string {
 // fullerPart compares parts by their size before any cut, so that the same one wins whichever was stored first.
 func fullerPart(a, b jsontext.Value, aCutFrom, bCutFrom int) (part jsontext.Value, cutFrom int) {
 	order := cmp.Or(
+		compareBool(!isFlattened(a), !isFlattened(b)),
 		cmp.Compare(max(len(a), aCutFrom), max(len(b), bCutFrom)),
 		cmp.Compare(len(a), len(b)),
+		cmp.Compare(capitals(a), capitals(b)), // some of Athena's tables put every name in lower case
 		bytes.Compare(a, b),
 	)
 	if order < 0 {
 		return b, bCutFrom
 	}
 	return a, aCutFrom
+}
+
+func capitals(part jsontext.Value) (count int) {
+	for _, c := range part {
+		if 'A' <= c && c <= 'Z' {
+			count++
+		}
+	}
+	return count
+}
+
+// isFlattened recognizes a part that an earlier version stored as the string in which an export held it.
+func isFlattened(part jsontext.Value) bool {
+	text := strings.TrimSpace(View(part).Str)
+	return part.Kind() == '"' && (text == "" || text == "null" || text[0] == '{' || text[0] == '[')
 }
 
 func compareResources(a, b []Resource) int {
