@@ -16,8 +16,7 @@ const (
 	flat = 1.25
 )
 
-// growth holds time to its bound in a ledger that already exists. A new one has no log for its first seconds, which
-// cover the whole of a small scan and little of a large one. That ratio is shown too, but measures the head start.
+// growth holds time to its bound in a new ledger, and in one that already exists.
 func growth(ctx context.Context, b *bench) ([]row, error) {
 	size := b.standard()
 	base, err := b.scansOf(ctx, size, b.runs)
@@ -32,12 +31,10 @@ func growth(ctx context.Context, b *bench) ([]row, error) {
 	if err != nil {
 		return nil, err
 	}
-	headStart := slower("  into a new ledger", base.first, long.first)
-	headStart.must = target{}
 	memory := long.first.mib / base.first.mib
 	return []row{
 		slower(fmt.Sprintf("scan %s records into an older ledger", comma(10*size.Records)), base.later, long.later),
-		headStart,
+		slower("  into a new ledger", base.first, long.first),
 		{
 			work: "  its peak memory", baseline: fmt.Sprintf("a tenth: %.0f MiB", base.first.mib),
 			measured: fmt.Sprintf("%.0f MiB, %.2f×", long.first.mib, memory), must: atMost(memory, flat, "%.2f×"),

@@ -3,6 +3,7 @@ package plan
 import (
 	"bytes"
 	"crypto/sha256"
+	"errors"
 	"maps"
 	"slices"
 	"strings"
@@ -53,6 +54,9 @@ func (c *change) UnmarshalJSONFrom(dec *jsontext.Decoder) error {
 	}
 	if err := json.UnmarshalDecode(dec, &raw); err != nil {
 		return err
+	}
+	if raw.Mode != "managed" && raw.Mode != "data" { // passing over it would make the plan look cleaner than it is
+		return errors.New("a resource's mode is neither managed nor data")
 	}
 	*c = change{Address: raw.Address, PreviousAddress: raw.PreviousAddress, Mode: raw.Mode, Deposed: raw.Deposed, Actions: raw.Change.Actions}
 	if names := strings.Split(c.block(), "."); len(names) > 1 {

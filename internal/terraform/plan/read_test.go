@@ -119,17 +119,18 @@ func TestInconclusivePlans(t *testing.T) {
 
 func TestRefusalsNameTheCauseAndNoValue(t *testing.T) {
 	for text, want := range map[string]string{
-		"":                                        "it is empty",
-		"PK\x03\x04":                              "binary plan",
-		`{"version":4,"lineage":"l"}`:             "it is a state",
-		`{"format_version":"1.0","values":{}}`:    "it is a state",
-		`{"@level":"info"}` + "\n{}":              "the log of",
-		`{"format_version":"1.2","planned_value`:  "cut short",
-		"No changes.":                             "invalid JSON at byte 0",
-		planOf(stamp) + planOf(stamp):             "invalid JSON",
-		planOf(`"resource_changes":"hunter2"`):    "unexpected value",
-		planOf(`"timestamp":"soon"`):              "its timestamp",
-		planOf(`"x":` + strings.Repeat("[", 300)): "nests deeper",
+		"":                                                 "it is empty",
+		"PK\x03\x04":                                       "binary plan",
+		`{"version":4,"lineage":"l"}`:                      "it is a state",
+		`{"format_version":"1.0","values":{}}`:             "it is a state",
+		`{"@level":"info"}` + "\n{}":                       "the log of",
+		`{"format_version":"1.2","planned_value`:           "cut short",
+		"No changes.":                                      "invalid JSON at byte 0",
+		planOf(stamp) + planOf(stamp):                      "invalid JSON",
+		planOf(`"resource_changes":"hunter2"`):             "unexpected value",
+		planOf(`"timestamp":"soon"`):                       "its timestamp",
+		planOf(`"resource_drift":[{"address":"aws_a.b"}]`): "mode",
+		planOf(`"x":` + strings.Repeat("[", 300)):          "nests deeper",
 	} {
 		if _, err := read(text); err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "hunter2") {
 			t.Errorf("%.50q: got %v, want %q", text, err, want)
