@@ -129,7 +129,7 @@ func TestRefusalsNameTheCauseAndNoValue(t *testing.T) {
 		planOf(stamp) + planOf(stamp):                      "invalid JSON",
 		planOf(`"resource_changes":"hunter2"`):             "unexpected value",
 		planOf(`"timestamp":"soon"`):                       "its timestamp",
-		planOf(`"resource_drift":[{"address":"aws_a.b"}]`): "mode",
+		planOf(`"resource_drift":[{"address":"aws_a.b"}]`): "at byte",
 		planOf(`"x":` + strings.Repeat("[", 300)):          "nests deeper",
 	} {
 		if _, err := read(text); err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "hunter2") {
