@@ -31,7 +31,8 @@ func (c classifier) classify(it *Item, r *inventory.Resource) verdict {
 }
 
 func (c classifier) byState(it *Item, _ *inventory.Resource) (verdict, bool) {
-	if parent := c.held.parents[it.ID]; parent != nil {
+	child := childKeyOf(it.Service, it.Type, place{it.Account, it.Region}, target.ShortName(it.ID))
+	if parent := c.held.parents[child]; parent != nil {
 		return verdict{Child, "AWS made it along with a managed " + parent.terraformType, parent}, true
 	}
 	for i, rule := range parentRules {

@@ -10,6 +10,7 @@ import (
 	"github.com/driftledger/driftledger/internal/change/ownership"
 	"github.com/driftledger/driftledger/internal/change/target"
 	"github.com/driftledger/driftledger/internal/judge"
+	"github.com/driftledger/driftledger/internal/terraform"
 )
 
 // state is an indexed state, and when it was last written or applied.
@@ -42,18 +43,32 @@ func keyOf(service, account, name string) nameKey {
 	return nameKey{service, account, name}
 }
 
+// childKey files a holding by what AWS made for it. An id that AWS generated needs nothing else.
+type childKey struct {
+	service, kind string
+	place
+	name string
+}
+
+func childKeyOf(service, kind string, at place, name string) childKey {
+	if target.Generated(name) {
+		return childKey{name: name}
+	}
+	return childKey{service, kind, at, name}
+}
+
 // holdings is what the states hold now.
 type holdings struct {
 	states  []*state
 	all     []*holding
 	byARN   map[string][]*holding
 	byName  map[nameKey][]*holding
-	parents map[string]*holding // by a child's id
+	parents map[childKey]*holding
 	places  map[place]bool
 }
 
 func newHoldings() *holdings {
-	return &holdings{byARN: map[string][]*holding{}, byName: map[nameKey][]*holding{}, parents: map[string]*holding{}, places: map[place]bool{}}
+	return &holdings{byARN: map[string][]*holding{}, byName: map[nameKey][]*holding{}, parents: map[childKey]*holding{}, places: map[place]bool{}}
 }
 
 func (hs *holdings) add(s *state, claims []*ownership.Claim) {
@@ -68,20 +83,28 @@ func (hs *holdings) add(s *state, claims []*ownership.Claim) {
 	for _, c := range claims {
 		h := &holding{
 			state: s, address: c.Address, terraformType: c.Type, arn: plainARN(c.ARN), place: place{c.Account, c.Region},
-			tags: c.Tags, named: len(c.Names) > 0, deposed: c.Deposed, codeless: !c.Coded() && !c.Deposed && (read[ownership.ModuleOf(c.Address, c.Type)] || c.Uncalled && read[""]),
+			tags: c.Tags, named: len(c.Names) > 0, deposed: c.Deposed,
 		}
+		// The code of awscc instances is not read.
+		h.codeless = !c.Coded() && !c.Deposed && !terraform.IsCloudControl(c.Type) &&
+			(read[ownership.ModuleOf(c.Address, c.Type)] || c.Uncalled && read[""])
 		if a, ok := catalog.ParseARN(c.ARN); ok {
 			h.service, h.kind = a.Prefix, kindOf(a)
 			hs.byARN[h.arn] = append(hs.byARN[h.arn], h)
 		} else if t, ok := catalog.TerraformType(c.Type); ok {
 			h.service = t.Prefix
+		} else if terraform.IsCloudControl(c.Type) {
+			h.service = catalog.CloudControlType(c.Type).Prefix
 		}
 		for _, name := range c.Names {
 			key := keyOf(h.service, c.Account, name)
 			hs.byName[key] = append(hs.byName[key], h)
 		}
-		for _, id := range c.Children {
-			hs.parents[id] = h
+		for _, id := range c.ChildIDs {
+			hs.parents[childKey{name: id}] = h
+		}
+		for _, child := range c.Children {
+			hs.parents[childKeyOf(child.Prefix, child.Kind, h.place, child.Name)] = h
 		}
 		hs.all = append(hs.all, h)
 		hs.places[h.place], hs.places[place{account: c.Account}] = true, true

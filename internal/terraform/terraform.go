@@ -28,8 +28,13 @@ func KnownFormat(version string) bool {
 	return strings.HasPrefix(version, "0.") || strings.HasPrefix(version, "1.")
 }
 
-// IsAWS reports whether a type is the AWS provider's, from whichever registry or mirror.
-func IsAWS(resourceType string) bool { return strings.HasPrefix(resourceType, "aws_") }
+// IsAWS reports whether a type is of the aws or the awscc provider, from whichever registry or mirror.
+func IsAWS(resourceType string) bool {
+	return strings.HasPrefix(resourceType, "aws_") || IsCloudControl(resourceType)
+}
+
+// IsCloudControl reports whether a type is of the awscc provider, which works through AWS Cloud Control.
+func IsCloudControl(resourceType string) bool { return strings.HasPrefix(resourceType, "awscc_") }
 
 var escapeTemplates = strings.NewReplacer("${", "$${", "%{", "%%{")
 

@@ -26,7 +26,7 @@ func (c *call) instance() instance {
 	}
 	in := instance{typ: c.Holder.Type}
 	in.makes = slices.ContainsFunc(c.Call.TerraformTypes, func(t catalog.Caller) bool { return t.Type == in.typ })
-	if in.makes || slices.Contains(c.Holder.Names, c.Target.Name) {
+	if in.makes || c.Holder.Named(c.Target.Ref) {
 		in.inputs = catalog.InputsOf(in.typ, c.Call.Prefix, c.Call.Name)
 	}
 	return in
@@ -146,3 +146,13 @@ func plain(a catalog.Argument) bool {
 }
 
 func listOfValues(a catalog.Argument) bool { return a.Form == catalog.Set || a.Form == catalog.List }
+
+// inMakersTerms names an edit to a child by the argument that its maker has for it, if there is one.
+func (c *call) inMakersTerms(e Edit) Edit {
+	child, _ := c.maker.Child(c.Target.Ref)
+	if path, ok := child.Argument(e.Setting); ok {
+		e.Setting, e.Before = path, c.maker.Value(path)
+		e.Old, _ = e.Before.Text()
+	}
+	return e
+}

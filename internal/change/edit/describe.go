@@ -7,6 +7,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/driftledger/driftledger/internal/catalog"
+	"github.com/driftledger/driftledger/internal/change/ownership"
 	"github.com/driftledger/driftledger/internal/change/target"
 	"github.com/driftledger/driftledger/internal/terraform/setting"
 )
@@ -52,6 +53,9 @@ type call struct {
 	verb string // the first word of the call's name, in lower case
 	noun string // the rest, in snake case
 
+	// maker is the instance that AWS made the target for. The target then has no Holder.
+	maker *ownership.Claim
+
 	notes  []note
 	inner  []Edit
 	rules  []Rule
@@ -63,6 +67,9 @@ func newCall(in Input) *call {
 		in.Request = ReadRequest(in.Record)
 	}
 	c := &call{Input: in}
+	if in.Holder.Made(in.Target.Ref) { // an instance's tags are not its volume's
+		c.Holder, c.maker = nil, in.Holder
+	}
 	c.verb, c.noun, _ = strings.Cut(strings.TrimPrefix(snake(in.Call.Name), "batch_"), "_")
 	return c
 }
@@ -76,6 +83,7 @@ func (c *call) param(names ...string) string { return c.Request.get(names...).St
 func (c *call) note(e Edit, verb, object string) *note {
 	e = c.vouched(e)
 	e.Before = c.held(e.Setting)
+	e = c.inMakersTerms(e)
 	if c.Holder != nil && setting.Same(c.Holder.Type, e.Setting, e.Result, e.Before) {
 		e.Before = e.Result
 	}

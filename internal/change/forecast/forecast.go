@@ -12,6 +12,7 @@ import (
 	"github.com/driftledger/driftledger/internal/change/edit"
 	"github.com/driftledger/driftledger/internal/change/importid"
 	"github.com/driftledger/driftledger/internal/change/ownership"
+	"github.com/driftledger/driftledger/internal/terraform"
 	"github.com/driftledger/driftledger/internal/terraform/setting"
 )
 
@@ -63,7 +64,7 @@ func (in Input) foresee(e edit.Edit) Forecast {
 	switch h := in.Holder; {
 	case in.Match == ownership.Ambiguous:
 		return Forecast{Unknown, Step{Action: PlanEachState}}
-	case h == nil && deleted, in.OnChild() && deleted && !makes(h.Type, in.Call):
+	case h == nil && deleted, in.OnChild(e) && deleted && !makes(h.Type, in.Call):
 		return Forecast{Blind, Step{Action: WriteInCode}}
 	case h == nil && e.Attribute() == "records":
 		return importing(importid.Part(in.Target.Ref, in.Call, e))
@@ -71,10 +72,12 @@ func (in Input) foresee(e edit.Edit) Forecast {
 		return importing(importid.Resource(in.Target.Ref, in.Call))
 	case h.Deposed, e.Setting == edit.Unlisted && e.Op != edit.Add:
 		return in.unknown()
-	case in.OnChild():
+	case in.OnChild(e):
 		return in.ofChild(e)
 	case deleted && in.Match != ownership.ByParent:
 		return Deleted(h.Address)
+	case terraform.IsCloudControl(h.Type): // the catalog has none of its arguments
+		return in.unknown()
 	}
 	m, ok := in.Family.Manager(e.Setting)
 	if !ok {
@@ -110,6 +113,9 @@ func (in Input) unknown() Forecast {
 
 // ofChild forecasts an edit to a resource of its own, of which state holds only the parent.
 func (in Input) ofChild(e edit.Edit) Forecast {
+	if in.Holder.Made(in.Target.Ref) {
+		return in.ofMade(e)
+	}
 	if e.Op != edit.Add && makes(in.Holder.Type, in.Call) {
 		return in.unknown() // the parent may have it as a block
 	}
@@ -117,6 +123,15 @@ func (in Input) ofChild(e edit.Edit) Forecast {
 		return f
 	}
 	return importing(importid.Resource(in.Target.Ref, in.Call))
+}
+
+// ofMade forecasts an edit to what AWS made for the holder. That is never to be imported, but a rule or
+// a route that was added to it can be.
+func (in Input) ofMade(e edit.Edit) Forecast {
+	if e.Op == edit.Add && setting.Shared(e.Setting) {
+		return importing(importid.Part(in.Target.Ref, in.Call, e))
+	}
+	return in.unknown() // the holder may have an argument for it, as an instance has volume_tags
 }
 
 // ofUnmanagedSetting forecasts an edit that is no argument of any instance, by which types make its call.
@@ -163,16 +178,23 @@ func (in Input) byAuthority(e edit.Edit) (Forecast, bool) {
 	return Forecast{}, false
 }
 
-// OnChild reports whether the call's target is a resource of its own, of which state holds only the parent.
-func (in Input) OnChild() bool {
-	return in.Match == ownership.ByParent && in.Target.Parent != nil && !slices.Contains(in.Holder.Names, in.Target.Name)
+// OnChild reports whether an edit is to a resource of its own, of which state holds only the parent,
+// and is to no argument of that parent.
+func (in Input) OnChild(e edit.Edit) bool {
+	if in.Match != ownership.ByParent {
+		return false
+	}
+	if child, ok := in.Holder.Child(in.Target.Ref); ok {
+		return !child.Shares(e.Setting)
+	}
+	return in.Target.Parent != nil && !in.Holder.Named(in.Target.Ref)
 }
 
 // OnPart reports whether the holder is one part or setting of the call's target, or of the account.
 func (in Input) OnPart() bool {
 	h := in.Holder
 	return h != nil && in.Match != ownership.ByParent &&
-		(len(h.Wholes) > 0 && !slices.Contains(h.Names, in.Target.Name) || h.ARN == "" && in.Target.Name == h.Account)
+		(len(h.Wholes) > 0 && !h.Named(in.Target.Ref) || h.ARN == "" && in.Target.Name == h.Account)
 }
 
 // IsHoldersJob reports whether the holder is there only to hold what the edit touched, as a bucket's lifecycle

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/driftledger/driftledger/internal/change/target"
+	"github.com/driftledger/driftledger/internal/terraform"
 	"github.com/driftledger/driftledger/internal/terraform/setting"
 	"github.com/driftledger/driftledger/internal/terraform/state"
 )
@@ -47,8 +48,13 @@ type Claim struct {
 	Settings map[string]string `json:"settings,omitempty"`
 	Ignores  []string          `json:"ignores,omitempty"`
 	Sets     []string          `json:"sets,omitempty"`
-	// Children are the ids of what AWS made along with it, such as an instance's root volume.
-	Children []string `json:"children,omitempty"`
+	// Children are what AWS made along with it, such as an instance's root volume.
+	Children []Child `json:"made,omitempty"`
+	// ChildIDs are what ledger format 1 kept in the place of Children. No claim is filed under them.
+	ChildIDs []string `json:"children,omitempty"`
+	// Aliases are further names to file it under: the lower case of a name that calls may spell in any
+	// case, and the id of a part that calls may give without its whole.
+	Aliases []string `json:"aliases,omitempty"`
 }
 
 // Scope is where a state's resources are when their entries do not say.
@@ -61,8 +67,12 @@ func Claims(s *state.State, fallback Scope) []Claim {
 	instances := byAddress(s)
 	for i, in := range instances {
 		c := &claims[i]
+		if terraform.IsCloudControl(in.Type) {
+			in = withTagMap(in)
+		}
 		*c = Claim{Address: in.Address, Type: in.Type, ID: in.Get("id"), Deposed: in.Deposed, Tags: tags(in)}
 		c.identify(in)
+		c.Aliases = c.aliases(in)
 		c.Values = values(in)
 		c.Children = children(in)
 		c.locate(in)
@@ -75,14 +85,24 @@ func Claims(s *state.State, fallback Scope) []Claim {
 	for i := range claims {
 		c, agreed := &claims[i], siblings[instances[i].Provider]
 		c.Account = cmp.Or(c.Account, agreed.account.value(), fallback.Account)
-		if c.Account != "" && c.ARN == "" && shapeOf(c.Type).accountSetting && !slices.Contains(c.Names, c.Account) {
-			c.Names = append(c.Names, c.Account)
-		}
+		c.nameAccount(instances[i])
 		if !shapeOf(c.Type).global {
 			c.Region = cmp.Or(c.Region, agreed.region.value(), fallback.Region)
 		}
 	}
 	return slices.CompactFunc(claims, func(a, b Claim) bool { return a.Address == b.Address })
+}
+
+// nameAccount lets a setting of an account go by the account's id, as the calls on it do.
+func (c *Claim) nameAccount(in *state.Instance) {
+	s, account := shapeOf(c.Type), c.Account
+	if s.prefix == "account" { // it may be set on a member of the organization
+		account = cmp.Or(in.Get("account_id"), account)
+	}
+	likely := c.ARN == "" && strings.Contains(c.Type, "_account")
+	if account != "" && (s.accountSetting || likely) && !slices.Contains(c.Names, account) {
+		c.Names = append(c.Names, account)
+	}
 }
 
 // byAddress sorts a state's instances, which is far cheaper by pointer than sorting their claims.
@@ -130,6 +150,10 @@ func (c *Claim) identify(in *state.Instance) {
 	s := shapeOf(c.Type)
 	if setting.SecretID(s.name) {
 		c.ID = ""
+	}
+	if terraform.IsCloudControl(c.Type) {
+		c.identifyByID(in, s)
+		return
 	}
 	c.ARN = s.ownARN(in)
 	for _, attribute := range s.keys {
@@ -211,6 +235,9 @@ func (c *Claim) name(in *state.Instance, s *shape) {
 	if name := in.Get("name"); name != "" && name != byARN && inARN(c.ARN, name) {
 		add(name, nil)
 	}
+	if c.ARN != "" {
+		add(s.secondID(in), wholes)
+	}
 }
 
 // wholeNames are the short names of what the instance is a part of.
@@ -231,7 +258,7 @@ func (c *Claim) PartOf(whole *Claim) bool {
 	}
 	// A role, a user and a group can share a name, and an attribute's stem tells which is meant.
 	return slices.ContainsFunc(c.Wholes, func(attribute string) bool {
-		if referent := shapeOf(c.Type).referent(attribute); referent != "" && referent != strings.Replace(whole.Type, "aws_default_", "aws_", 1) {
+		if referent := shapeOf(c.Type).referent(attribute); referent != "" && referent != strings.Replace(shapeOf(whole.Type).name, "aws_default_", "aws_", 1) {
 			return false
 		}
 		return slices.ContainsFunc(strings.Split(c.Identifiers[attribute], "\n"), func(v string) bool { return slices.Contains(whole.Names, short(v)) })

@@ -57,8 +57,8 @@ func TestAClaimSurvivesStorage(t *testing.T) {
 		if diff := cmp.Diff(c, stored); diff != "" {
 			t.Errorf("%s (-made +stored):\n%s", c.Address, diff)
 		}
-		if n := len(c.Keys()); n < 1 || n > 3 {
-			t.Errorf("%s is filed under %v, want 1 to 3 keys", c.Address, c.Keys())
+		if n := len(c.Keys()) - len(c.Children); n < 1 || n > 3 {
+			t.Errorf("%s is filed under %v, want 1 to 3 keys and one for each child", c.Address, c.Keys())
 		}
 	}
 }
@@ -136,5 +136,13 @@ func BenchmarkStateToClaims(b *testing.B) {
 				claimsOf(b, state, home)
 			}
 		})
+	}
+}
+
+func TestCloudControlTagsAreReadAsAMap(t *testing.T) {
+	const topic = `awscc_sns_topic.a {"id":"arn:aws:sns@a","tags":[{"key":"team","value":"web"},{"key":"db_password","value":"HUSH"}]}`
+	c := claimsOf(t, stateOf(topic), home)[0]
+	if c.Tags["team"] != "web" || strings.Contains(fmt.Sprint(c), "HUSH") {
+		t.Errorf("got %+v, want the team's tag and no password", c)
 	}
 }

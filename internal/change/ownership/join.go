@@ -46,9 +46,12 @@ func Join(q Question, candidates []Candidate) Answer {
 	j := newJoiner(q)
 	subject := j.instances(q.Target.Ref, candidates)
 	wholes := subject
-	if parent, ok := q.whole(); ok {
+	// An association that is replaced is no part of what it is moved to.
+	replaced := len(subject) > 0 && q.Call.Verb == "Replace" && strings.HasSuffix(q.Call.Noun, "Association")
+	if parent, ok := q.whole(); ok && !replaced {
 		wholes = j.instances(parent, candidates)
 	}
+	makers := j.makers(q.Target.Ref, candidates)
 
 	var answer Answer
 	switch parts := j.parts(candidates, subject); {
@@ -56,6 +59,8 @@ func Join(q Question, candidates []Candidate) Answer {
 		answer = j.decide(parts, Exact)
 	case len(subject) > 0 && (q.Target.Parent != nil || !j.aboutPartOf(subject[0].Type)):
 		answer = j.decide(subject, Exact)
+	case len(subject) == 0 && len(makers) > 0:
+		answer, wholes = j.decide(makers, ByParent), makers
 	case len(wholes) > 0:
 		answer = j.decide(wholes, ByParent)
 	default:
@@ -135,6 +140,8 @@ func (j *joiner) decide(fits []fit, match Match) Answer {
 	case !first.sure:
 		return Answer{Match: Probable, Holders: candidates, Reason: fmt.Sprintf(
 			"%s has the same name, but its account is unknown: set account on state %s", first.Address, first.State)}
+	case match == ByParent && first.Made(j.Target.Ref):
+		return Answer{Match: match, Holders: candidates, Reason: "AWS made it for " + list(candidates)}
 	case match == ByParent:
 		return Answer{Match: match, Holders: candidates, Reason: "the changed part has no instance of its own, and belongs to " + list(candidates)}
 	}

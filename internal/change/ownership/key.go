@@ -17,6 +17,25 @@ type Key struct{ Account, Name string }
 // Keys lists where a claim is filed: one write each, so as few as will find it. There is at least one.
 // The first is its own name, or its whole's if it has no name that means anything outside that.
 func (c *Claim) Keys() []Key {
+	names := slices.Concat(c.filedNames(), c.Aliases)
+	for _, child := range c.Children {
+		names = append(names, child.Name)
+	}
+	keys := make([]Key, 0, len(names))
+	for _, name := range names {
+		key := Key{c.Account, name}
+		if unique(name) || c.accountless() {
+			key.Account = ""
+		}
+		if !slices.Contains(keys, key) {
+			keys = append(keys, key)
+		}
+	}
+	return keys
+}
+
+// filedNames gives the names of the instance and of its wholes that are worth filing it under.
+func (c *Claim) filedNames() []string {
 	var names []string
 	switch wholes := c.wholeNames(); {
 	case c.Type == recordSetType:
@@ -31,17 +50,7 @@ func (c *Claim) Keys() []Key {
 	if len(names) == 0 { // a setting of the account, such as its password policy
 		names = []string{c.Type}
 	}
-	keys := make([]Key, 0, len(names))
-	for _, name := range names {
-		key := Key{c.Account, name}
-		if unique(name) || c.accountless() {
-			key.Account = ""
-		}
-		if !slices.Contains(keys, key) {
-			keys = append(keys, key)
-		}
-	}
-	return keys
+	return names
 }
 
 // unique reports whether a key's name is a generated id, or a record set in a zone that has one.
@@ -64,7 +73,8 @@ type Question struct {
 	Target target.Target
 }
 
-// Keys lists where the answer can be filed: one read each, so as few as will find it. There are at most four.
+// Keys lists where the answer can be filed: one read each, so as few as will find it. There are at most four,
+// and one more if the target's name has another spelling.
 func (q Question) Keys() []Key {
 	keys := make([]Key, 0, 4)
 	add := func(ref target.Ref, name string) {
@@ -80,6 +90,10 @@ func (q Question) Keys() []Key {
 		add(q.Target.Ref, set.key())
 	} else if whole, ok := q.whole(); ok {
 		add(whole, whole.Name)
+	}
+	other := Key{q.account(q.Target.Ref), otherName(q.Target.Ref)}
+	if other.Name != "" && other.Name != q.Target.Name && !unique(q.Target.Name) && !slices.Contains(keys, other) {
+		keys = append(keys, other)
 	}
 	return keys
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/driftledger/driftledger/internal/base/memo"
 	"github.com/driftledger/driftledger/internal/catalog"
+	"github.com/driftledger/driftledger/internal/change/target"
 	"github.com/driftledger/driftledger/internal/cloudtrail"
 )
 
@@ -62,6 +63,24 @@ func (m *mentions) walk(value gjson.Result, field string, within []element) {
 	case value.Type != gjson.Null:
 		m.fields[field] = m.fields[field] || value.String() != ""
 		m.add(value.String(), &mention{field, within})
+		if field == "functionname" {
+			m.addFunction(value.String(), &mention{field, within})
+		}
+	}
+}
+
+// qualifier is the field and the attribute that name a Lambda function's alias or version.
+const qualifier = "qualifier"
+
+// addFunction reads "billing:live" as if the name and the qualifier had a field each.
+func (m *mentions) addFunction(value string, at *mention) {
+	name, alias := target.CutFunction(value)
+	if name != short(value) {
+		m.add(name, at)
+	}
+	if alias != "" {
+		m.fields[qualifier] = true
+		m.add(alias, &mention{qualifier, at.within})
 	}
 }
 

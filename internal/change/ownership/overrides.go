@@ -21,6 +21,10 @@ var (
 	content = override{own: attributes{"id"}}
 )
 
+func credential(user, id string) override {
+	return override{own: attributes{id}, wholes: attributes{user}, marks: attributes{id}}
+}
+
 var overrides = map[string]override{
 	// Their key is an id, but a call names the group and may give the rule only by its content.
 	"aws_vpc_security_group_ingress_rule": groupRule,
@@ -45,7 +49,16 @@ var overrides = map[string]override{
 	"aws_lb_listener":            {wholes: attributes{"load_balancer_arn"}, marks: attributes{"arn"}},
 	"aws_lb_listener_rule":       {wholes: attributes{"listener_arn"}, marks: attributes{"arn"}},
 	"aws_iam_instance_profile":   {own: attributes{"name"}, wholes: attributes{"role"}, marks: attributes{"name"}},
-	"aws_iam_access_key":         {own: attributes{"id"}, wholes: attributes{"user"}, marks: attributes{"id"}},
+	"aws_iam_access_key":         credential("user", "id"),
+
+	// A call names their user, or else only the credential.
+	"aws_iam_user_ssh_key":                credential("username", "ssh_public_key_id"),
+	"aws_iam_signing_certificate":         credential("user_name", "certificate_id"),
+	"aws_iam_service_specific_credential": credential("user_name", "service_specific_credential_id"),
+
+	// A function has one for itself, and one for each alias.
+	"aws_lambda_function_url":                 {wholes: attributes{"function_name"}, marks: attributes{"qualifier"}},
+	"aws_lambda_function_event_invoke_config": {wholes: attributes{"function_name"}, marks: attributes{"qualifier"}},
 
 	// Its name is unique, and a call may give that for its id.
 	"aws_launch_template": {own: attributes{"name"}},
@@ -63,7 +76,6 @@ var overrides = map[string]override{
 	// The catalog's keys hold a setting, which is the very thing that a call changes.
 	"aws_kms_key_policy":                   {wholes: attributes{"key_id"}},
 	"aws_ecs_cluster_capacity_providers":   {wholes: attributes{"cluster_name"}},
-	"aws_ecs_account_setting_default":      {own: attributes{"name"}},
 	"aws_lambda_function_recursion_config": {wholes: attributes{"function_name"}},
 	"aws_lambda_runtime_management_config": {wholes: attributes{"function_name"}, optional: attributes{"qualifier"}},
 

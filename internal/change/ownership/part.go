@@ -30,21 +30,24 @@ func (j *joiner) parts(candidates []Candidate, subject []fit) []fit {
 	if slices.ContainsFunc(fits, func(f fit) bool { return f.apart }) {
 		fits = slices.DeleteFunc(fits, func(f fit) bool { return !f.apart })
 	}
-	fits = best(fits)
+	fits = j.withoutSiblings(best(fits))
 	if len(fits) > 1 && !fits[0].apart && !slices.ContainsFunc(fits, func(f fit) bool { return f.State != fits[0].State }) {
 		return nil // nothing tells them apart, so the whole is the most that can be said
 	}
 	return fits
 }
 
-// wholeOf gives whichever of the target and its parent a claim is a part of.
+// wholeOf gives whichever of the target and its parent a claim is a part of, as the claim spells it.
 func (j *joiner) wholeOf(c *Claim) (target.Ref, bool) {
 	names := c.wholeNames()
-	if slices.Contains(names, j.Target.Name) {
-		return j.Target.Ref, true
+	whole := j.Target.Ref
+	name, ok := spelling(names, whole)
+	if !ok && j.Target.Parent != nil {
+		whole = *j.Target.Parent
+		name, ok = spelling(names, whole)
 	}
-	parent, ok := j.whole()
-	return parent, ok && slices.Contains(names, parent.Name)
+	whole.Name = name
+	return whole, ok
 }
 
 // holds reports whether the call is about this part of the whole, and completes its rank.
@@ -64,6 +67,9 @@ func (j *joiner) holds(f *fit, whole target.Ref) bool {
 	}
 	if slices.ContainsFunc(s.optional, func(a string) bool { return f.Identifiers[a] != "" && j.request().contradicts(a, f.Identifiers[a]) }) {
 		return false
+	}
+	if slices.Contains(s.keys, qualifier) && f.Identifiers[qualifier] == "" && j.request().fields[qualifier] {
+		return false // it is on the function itself, and the call is on an alias or a version
 	}
 	marks := j.marks(f.Claim, s, whole)
 	f.apart = len(marks) > 0
@@ -175,6 +181,7 @@ func (j *joiner) aboutPartOf(typ string) bool {
 	if j.Action != target.Update || j.wordsInCall([]string{"tag"}) > 0 { // any type may tag what it creates
 		return false
 	}
+	typ = shapeOf(typ).name
 	for _, caller := range j.Call.TerraformTypes {
 		s := shapeOf(caller.Type)
 		if !caller.Create && !caller.Delete || caller.Type == typ || !slices.Contains(s.wholeTypes(), typ) {

@@ -3,6 +3,7 @@ package ownership
 import (
 	"strings"
 
+	"github.com/driftledger/driftledger/internal/terraform"
 	"github.com/driftledger/driftledger/internal/terraform/setting"
 	"github.com/driftledger/driftledger/internal/terraform/state"
 )
@@ -35,6 +36,9 @@ func (c *Claim) ForgetSettings() {
 }
 
 func values(in *state.Instance) setting.Values {
+	if terraform.IsCloudControl(in.Type) { // the catalog has none of its arguments
+		return setting.Values{"": setting.Unknown}
+	}
 	if in.Values != "" {
 		return setting.Read(setting.Source{Type: in.Type, JSON: in.Values, Hidden: in.Sensitive})
 	}

@@ -6,12 +6,13 @@ import (
 	"sync"
 
 	"github.com/driftledger/driftledger/internal/catalog"
+	"github.com/driftledger/driftledger/internal/terraform"
 	"github.com/driftledger/driftledger/internal/terraform/state"
 )
 
 // shape is how the instances of one Terraform type are identified: the catalog's keys, sorted by role.
 type shape struct {
-	name, prefix string
+	name, prefix string   // for an awscc type, the name is that of the AWS provider's type for the same resource
 	keys         []string // together they tell an instance from every other
 	own          []string // the keys that name the instance itself
 	wholes       []string // the keys that name what it is a part of
@@ -47,10 +48,22 @@ func shapeOf(name string) *shape {
 
 func newShape(name string) *shape {
 	t, _ := catalog.TerraformType(name) // a type newer than the catalog goes by its id and ARN
+	cloudControl := terraform.IsCloudControl(name)
+	if cloudControl {
+		t = catalog.CloudControlType(name)
+		name = t.Name
+	}
 	s := &shape{name: name, prefix: t.Prefix, borrowedARN: t.BorrowedARN, global: catalog.Global(t.Prefix)}
 	s.wholeTypes = sync.OnceValue(s.findWholeTypes)
 	s.ownWords = sync.OnceValue(func() []string { return ownWords(name, s.wholeTypes()) })
-	s.accountSetting = strings.Contains(name, "_account") || strings.HasSuffix(name, "_by_default")
+	if selector, ok := catalog.AccountSetting(name); ok {
+		s.accountSetting, s.overridden, s.optional = true, true, strings.Fields(selector)
+		return s
+	}
+	if cloudControl { // its attributes are not the catalog's: see identifyByID
+		s.unkeyed = true
+		return s
+	}
 	if o, ok := overrides[strings.Replace(name, "aws_alb", "aws_lb", 1)]; ok {
 		s.overridden, s.borrowedARN = true, s.borrowedARN || o.borrowedARN
 		s.own, s.wholes, s.optional = o.own, o.wholes, o.optional
@@ -161,6 +174,23 @@ func (s *shape) ownARN(in *state.Instance) string {
 		}
 	}
 	return found
+}
+
+// secondID finds an id that AWS gave an instance beside the name that it goes by: the key_pair_id of an aws_key_pair.
+func (s *shape) secondID(in *state.Instance) string {
+	if s.prefix == "iam" { // no call takes one
+		return ""
+	}
+	for _, a := range in.Attributes {
+		noun, ok := strings.CutSuffix(a.Path, "_id")
+		if !ok || a.Literal || widelyShared[a.Path] || !strings.HasSuffix(Squash(s.name), Squash(noun)) {
+			continue
+		}
+		if _, given := catalog.TerraformArgument(s.name, a.Path); !given {
+			return a.Value
+		}
+	}
+	return ""
 }
 
 func (s *shape) findWholeTypes() []string {

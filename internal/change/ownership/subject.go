@@ -6,6 +6,7 @@ import (
 
 	"github.com/driftledger/driftledger/internal/catalog"
 	"github.com/driftledger/driftledger/internal/change/target"
+	"github.com/driftledger/driftledger/internal/terraform"
 )
 
 // joiner answers one question. It indexes the record only if a candidate calls for that.
@@ -38,8 +39,11 @@ func (j *joiner) response() *mentions {
 }
 
 // calls reports whether Terraform makes this call for a type.
-func (j *joiner) calls(typ string) bool {
-	return slices.ContainsFunc(j.Call.TerraformTypes, func(c catalog.Caller) bool { return c.Type == typ })
+func (j *joiner) calls(typ string) bool { return makes(j.Call, typ) }
+
+func makes(call catalog.Call, typ string) bool {
+	name := shapeOf(typ).name
+	return slices.ContainsFunc(call.TerraformTypes, func(c catalog.Caller) bool { return c.Type == name })
 }
 
 // alters reports whether the call changes in place what Terraform only creates and deletes: ReplaceNetworkAclEntry.
@@ -47,21 +51,20 @@ func (j *joiner) alters(typ string) bool {
 	if !slices.Contains([]string{"Modify", "Replace", "Update"}, j.Call.Verb) {
 		return false
 	}
-	create := catalog.Lookup(j.Call.Service, "Create"+j.Call.Noun)
-	return slices.ContainsFunc(create.TerraformTypes, func(c catalog.Caller) bool { return c.Type == typ })
+	return makes(catalog.Lookup(j.Call.Service, "Create"+j.Call.Noun), typ) || makes(catalog.Lookup(j.Call.Service, "Put"+j.Call.Noun), typ)
 }
 
 // instances finds the claims that are of the very resource that ref names.
 func (j *joiner) instances(ref target.Ref, candidates []Candidate) []fit {
 	var fits []fit
 	for _, c := range candidates {
-		same := sameARN(c.ARN, ref.ARN)
-		if !same && !j.is(c.Claim, ref) {
+		same := c.hasARN(ref)
+		if !same && !j.is(c.Claim, ref) || j.otherRevision(c.Claim, ref) {
 			continue
 		}
 		if f, ok := j.scope(c, ref); ok {
 			f.rank.id, f.rank.caller = same, j.calls(c.Type)
-			if ref.ARN == "" && !isARN(c.ID) { // a classic load balancer goes by name, and the newer kinds by ARN
+			if ref.ARN == "" && !isARN(c.ID) { // what goes by name, ahead of what goes by ARN
 				f.rank.words = 1
 			}
 			if c.ID == ref.Name && target.Generated(c.ID) { // an association, ahead of the address that records its id
@@ -71,7 +74,7 @@ func (j *joiner) instances(ref target.Ref, candidates []Candidate) []fit {
 			fits = append(fits, f)
 		}
 	}
-	return best(fits)
+	return j.withoutSiblings(best(fits))
 }
 
 // scope checks that a claim is in ref's account and region.
@@ -91,7 +94,7 @@ func (j *joiner) scope(c Candidate, ref target.Ref) (fit, bool) {
 
 // is reports whether a claim has ref's name, service and kind, and is within the same whole.
 func (j *joiner) is(c *Claim, ref target.Ref) bool {
-	if !slices.Contains(c.Names, ref.Name) {
+	if !c.Named(ref) {
 		return false
 	}
 	if target.Generated(ref.Name) {
@@ -100,7 +103,7 @@ func (j *joiner) is(c *Claim, ref target.Ref) bool {
 	if !c.isWithin(ref.Within) || otherForm(c.ARN, ref.ARN) {
 		return false
 	}
-	return j.ofKind(c, ref) && j.namesWholes(c, ref)
+	return j.ofKind(c, ref) && j.namesWholes(c, ref) && !j.namesake(c, ref)
 }
 
 func (c *Claim) isWithin(within string) bool {
@@ -118,10 +121,15 @@ func (c *Claim) isWithin(within string) bool {
 
 func (j *joiner) ofKind(c *Claim, ref target.Ref) bool {
 	calls := j.calls(c.Type)
+	if shapeOf(c.Type).accountSetting { // they all have the account's name
+		return calls || j.alters(c.Type)
+	}
 	if !calls && shapeOf(c.Type).prefix != ref.Prefix && parseARN(c.ARN).service != ref.Prefix {
 		return false
 	}
-	isWhole := func(t catalog.Caller) bool { return slices.Contains(shapeOf(t.Type).wholeTypes(), c.Type) }
+	isWhole := func(t catalog.Caller) bool {
+		return slices.Contains(shapeOf(t.Type).wholeTypes(), shapeOf(c.Type).name)
+	}
 	kind := catalog.KindOf(c.ARN)
 	if ref != j.Target.Ref && kind != j.Target.Kind && slices.ContainsFunc(j.Call.TerraformTypes, isWhole) {
 		return true // the callers are the parts' types, not the parent's
@@ -133,7 +141,9 @@ func (j *joiner) ofKind(c *Claim, ref target.Ref) bool {
 	if ref.Kind != "" && strings.HasSuffix(Squash(c.Type), Squash(ref.Kind)) {
 		return true
 	}
-	return ref == j.Target.Ref && (calls || j.aboutPartOf(c.Type))
+	// An awscc type may be one that the AWS provider lacks, so that the catalog knows none of its calls.
+	named := terraform.IsCloudControl(c.Type) && endAlike(j.Call.Name, c.Type)
+	return ref == j.Target.Ref && (calls || named || j.aboutPartOf(c.Type))
 }
 
 // endAlike reports whether a call's noun ends a type's name: ModifyDBSubnetGroup and aws_db_subnet_group.

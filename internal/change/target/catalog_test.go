@@ -15,6 +15,7 @@ var overridden = []example{
 	{"ec2 ReleaseAddress", `{'publicIp':'192.0.2.1'}`, ``, "delete elastic-ip:192.0.2.1"},
 	{"ec2 CreateKeyPair", `{'keyName':'ops'}`, `{'keyPairId':'key-1'}`, "create key-pair:ops"},
 	{"ec2 ModifySecurityGroupRules", `{'GroupId':'sg-1','SecurityGroupRule':{'SecurityGroupRuleId':'sgr-1'}}`, ``, "update security-group:sg-1"},
+	{"ec2 ReplaceRouteTableAssociation", `{'associationId':'rtbassoc-1'}`, `{'routeTableId':'rtb-1'}`, "update :rtbassoc-1<rtb-1"},
 	{"iam DeleteAccessKey", `{'accessKeyId':'AKIA1','userName':'u'}`, ``, "update user:u"},
 	{"iam DeleteVirtualMFADevice", `{'serialNumber':'GAHT1'}`, ``, "delete mfa:GAHT1"},
 	{"servicecatalog ProvisionProduct", `{'productId':'prod-1','provisionedProductName':'p'}`, ``, "create :p"},

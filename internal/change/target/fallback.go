@@ -7,6 +7,20 @@ import (
 	"github.com/driftledger/driftledger/internal/catalog"
 )
 
+// byAccountSetting names the account for a call that is known to set it, whatever contact, role or key
+// the call mentions. An organization's management account may name one of its members.
+func (s *search) byAccountSetting() hit {
+	if !s.call.SetsAccount() {
+		return hit{}
+	}
+	member := s.first(func(l *leaf) bool { return l.side == request && l.stem == "account" && l.label == labelID })
+	h := s.account()
+	if h.leaf != nil && member != nil && s.call.Prefix == "account" {
+		h.leaf = member
+	}
+	return h
+}
+
 // byAccount names the account for its own settings, such as its password policy.
 func (s *search) byAccount() hit {
 	setting := strings.HasPrefix(s.noun, "account") && s.noun != "account" || strings.HasSuffix(s.noun, "bydefault")
@@ -63,10 +77,15 @@ func (s *search) byAnyIdentifier() hit {
 		return hit{leaf: l, kind: s.kinds[0].kind, subject: true, guess: true, why: "a guess, as the first name in the record"}
 	}
 	l := s.first(func(l *leaf) bool {
-		return l.label != unlabelled && !strings.HasSuffix(l.stem, "account") || l.arn != nil
+		return (l.label != unlabelled && !strings.HasSuffix(l.stem, "account") || l.arn != nil) && !s.onlyMentions(l)
 	})
 	if l == nil {
-		l = s.first(func(l *leaf) bool { return l.label != unlabelled })
+		l = s.first(func(l *leaf) bool { return l.label != unlabelled && !s.onlyMentions(l) })
 	}
 	return hit{leaf: l, subject: l != nil && s.isNoun(l.kind()), guess: true, why: "a guess, as the first identifier in the record"}
+}
+
+// onlyMentions reports whether a leaf is an IAM role or user in another service's call, which cannot change it.
+func (s *search) onlyMentions(l *leaf) bool {
+	return l.arn != nil && l.arn.Prefix == "iam" && s.call.Prefix != "iam"
 }

@@ -53,8 +53,11 @@ func (s *search) ref(l *leaf, kind *catalog.Kind, within string, arns map[string
 	arn := l.arn
 	if arn != nil {
 		ref.ID = arn.Name
-	} else if lowerCases(ref.Prefix) {
-		ref.Name = strings.ToLower(ref.Name)
+	} else if name, ok := unqualified(kind, l.value); ok {
+		ref.ID, ref.Name = name, shorten(name)
+	}
+	if arn == nil && lowerCases(ref.Prefix, kind) {
+		ref.Name, within = strings.ToLower(ref.Name), strings.ToLower(within)
 	}
 	for _, other := range arns[ref.Name] {
 		if arn == nil && other.Prefix == ref.Prefix && (kind == nil || other.Kind == nil || other.Kind.Name == kind.Name) {
@@ -85,7 +88,13 @@ func (s *search) ref(l *leaf, kind *catalog.Kind, within string, arns map[string
 }
 
 // lowerCases reports whether a service takes a name in any case, and stores it in lower case.
-func lowerCases(prefix string) bool { return prefix == "rds" || prefix == "elasticache" }
+func lowerCases(prefix string, kind *catalog.Kind) bool {
+	var name string
+	if kind != nil {
+		name = kind.Name
+	}
+	return catalog.LetterCaseOf(prefix, name) == catalog.CaseLowered
+}
 
 // within is the name of what a hit's name is unique in, as the request gives it.
 func (s *search) within(h hit) string {

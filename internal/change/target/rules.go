@@ -11,6 +11,7 @@ import (
 var rules = []func(*search) hit{
 	(*search).byOverride,
 	(*search).byTagging,
+	(*search).byAccountSetting,
 	(*search).byKind,
 	(*search).byResourceKey,
 	(*search).byNoun,
@@ -25,6 +26,9 @@ var rules = []func(*search) hit{
 func (s *search) byOverride() hit {
 	h := s.field(s.call.Hints.Subject)
 	h.subject = h.kind == nil || s.isNoun(h.kind)
+	if owner := s.byOwner(); owner.leaf != nil {
+		h.whole = &owner
+	}
 	return h
 }
 

@@ -6,6 +6,7 @@ import (
 
 	"github.com/driftledger/driftledger/internal/change/ownership"
 	"github.com/driftledger/driftledger/internal/change/tenure"
+	"github.com/driftledger/driftledger/internal/terraform"
 	"github.com/driftledger/driftledger/internal/terraform/code"
 	"github.com/driftledger/driftledger/internal/terraform/setting"
 )
@@ -27,6 +28,9 @@ func AddCode(claims []ownership.Claim, code *code.Code, evaluation code.Evaluati
 		}
 		if block, ok := code.Resource(address); ok {
 			c.Code = &setting.Code{Unknown: []string{""}, Ignores: block.Ignores}
+		}
+		if terraform.IsCloudControl(c.Type) { // its block is not evaluated
+			continue
 		}
 		c.Unwanted = !slices.ContainsFunc(evaluation.Unexpanded, func(block string) bool { return block == "" || setting.Under(address, block) })
 	}

@@ -82,6 +82,8 @@ func (c *change) read(object gjson.Result, hidden []string) setting.Values {
 		return nil
 	case !c.isAWS():
 		return setting.Values{}
+	case terraform.IsCloudControl(c.Type): // the catalog has none of its arguments
+		return setting.Values{"": setting.Unknown}
 	}
 	return setting.Read(setting.Source{Type: c.Type, JSON: object.Raw, Hidden: hidden})
 }
