@@ -10,6 +10,7 @@ import (
 	"github.com/driftledger/driftledger/internal/change/effect"
 	"github.com/driftledger/driftledger/internal/change/origin"
 	"github.com/driftledger/driftledger/internal/change/ownership"
+	"github.com/driftledger/driftledger/internal/change/target"
 	"github.com/driftledger/driftledger/internal/finding"
 )
 
@@ -22,6 +23,8 @@ func (j Judge) kind(out *Verdict, t Touched, p place) finding.Kind {
 	switch {
 	case c.Effect != effect.Change:
 		return ""
+	case t.Match == ownership.None && len(target.RemovedVersions(p.question.Record, p.question.Call)) > 0:
+		return "" // an old revision was cleaned up, which leaves nothing to import or undo
 	case c.OutOfBand && t.Match == ownership.None:
 		return finding.Unmanaged
 	case c.OutOfBand:

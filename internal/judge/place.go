@@ -91,7 +91,8 @@ func (p place) claimedLater() (tenure.Holding, bool) {
 	}
 	answer := ownership.Join(p.question, candidates)
 	i := slices.IndexFunc(p.later, func(h tenure.Holding) bool { return slices.Equal(answer.Holders, []ownership.Candidate{h.Candidate}) })
-	if i < 0 || answer.Match == p.Match {
+	// A state lists a volume that was attached by hand under its instance, without anyone importing it.
+	if i < 0 || answer.Match == p.Match || p.later[i].Made(p.question.Target.Ref) {
 		return tenure.Holding{}, false
 	}
 	return p.later[i], true

@@ -39,7 +39,7 @@ func (w writer) write(e edit.Edit) finding.Write {
 	holder := finding.Holder{IsSetting: e.Setting == edit.Whole && w.Match != ownership.ByParent}
 	instance := w.Family.Holder
 	switch {
-	case w.Holder != nil && w.OnChild():
+	case w.Holder != nil && w.OnChild(e):
 		write.Part, managed = w.Target.Name, false
 	case managed && setting.Shared(e.Setting):
 		holder.IsSetting = m.IsPart()
@@ -74,7 +74,7 @@ func (w writer) write(e edit.Edit) finding.Write {
 		return write
 	}
 	x := &finding.Expectation{Holder: holderOf(holder, instance, w.Family.Whole, w.place.keys), Forecast: forecast.Of(w.Input, e), Deferred: w.Deferred()}
-	x.Unheld = w.touched.Finding == finding.Unmanaged && w.Target.ID != "" || w.Holder != nil && w.OnChild() && x.Forecast.Next == forecast.Blind
+	x.Unheld = w.touched.Finding == finding.Unmanaged && w.Target.ID != "" || w.Holder != nil && w.OnChild(e) && x.Forecast.Next == forecast.Blind
 	x.ByHandOnly = write.Deletes() && w.touched.Finding == finding.Unmanaged && (w.Target.ID == "" || w.touched.Severity == severity.Critical)
 	switch {
 	case managed:
