@@ -42,6 +42,8 @@ func TestClasses(t *testing.T) {
 	s := story.New(t, storetest.SQLite(t))
 	s.Save("network", story.At(0), story.Logs("app", "app", 7),
 		story.Resource("aws_instance", "web", `{"id":"i-0123456789abcdef0","root_block_device":[{"volume_id":"vol-0123456789abcdef0"}]}`),
+		story.Resource("aws_elasticache_replication_group", "carts", `{"id":"carts","member_clusters":["carts-001"]}`),
+		story.Resource("awscc_ecr_repository", "web", `{"id":"web","repository_name":"web"}`),
 		story.Resource("aws_iam_role", "ci", `{"id":"ci","name":"ci"}`),
 		story.Resource("aws_lambda_function", "f", `{"id":"f","function_name":"f","arn":"arn:aws:lambda:`+here+`function:f"}`))
 	for arn, want := range map[string]coverage.Class{
@@ -51,6 +53,9 @@ func TestClasses(t *testing.T) {
 		ec2 + "instance/i-0123456789abcdef0":                         coverage.Managed,
 		ec2 + "volume/vol-0123456789abcdef0":                         coverage.Child,
 		ec2 + "volume/vol-0fffffffffffffff0":                         coverage.Unmanaged,
+		"arn:aws:elasticache:" + here + "cluster:carts-001":          coverage.Child,
+		"arn:aws:elasticache:" + here + "user:carts-001":             coverage.Unmanaged,
+		"arn:aws:ecr:" + here + "repository/web":                     coverage.Managed,
 		iam + "role/team/ci":                                         coverage.Managed,
 		iam + "user/ci":                                              coverage.Unmanaged,
 		iam + "role/aws-service-role/x/AWSServiceRoleForX":           coverage.AWSDefault,

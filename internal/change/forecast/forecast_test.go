@@ -117,3 +117,22 @@ func TestOf(t *testing.T) {
 		}
 	}
 }
+
+func TestAnEditToAChildIsForecastByItsMaker(t *testing.T) {
+	const (
+		server = `aws_instance {"id":"i-0123456789abcdef0","root_block_device":[{"volume_id":"vol-0123456789abcdef0","volume_type":"gp3"}]}`
+		nodes  = `aws_eks_node_group {"id":"a:b","scaling_config":[{"max_size":5}],"resources":[{"autoscaling_groups":[{"name":"eks-b"}]}]}`
+	)
+	for _, test := range []struct {
+		call, sets, instance string
+		want                 forecast.NextApply
+	}{
+		{`ec2:ModifyVolume {"ModifyVolumeRequest":{"VolumeId":"vol-0123456789abcdef0","VolumeType":"io2"}}`, "root_block_device root_block_device.volume_type", server, forecast.Reverts},
+		{`autoscaling:UpdateAutoScalingGroup {"autoScalingGroupName":"eks-b","maxSize":9}`, "scaling_config scaling_config.max_size", nodes, forecast.Reverts},
+		{`ec2:CreateTags {"resourcesSet":{"items":[{"resourceId":"vol-0123456789abcdef0"}]},"tagSet":{"items":[{"key":"a","value":"b"}]}}`, "tags", server, forecast.Unknown},
+	} {
+		if got := foresee(t, test.call, test.sets, []string{test.instance}); got.Next != test.want || got.Step.Action == forecast.ImportIt {
+			t.Errorf("%s: got %+v, want %s and no import", test.call, got, test.want)
+		}
+	}
+}

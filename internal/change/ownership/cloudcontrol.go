@@ -12,7 +12,7 @@ import (
 // attributes, joined by "|", so the instance itself shows which those are.
 func (c *Claim) identifyByID(in *state.Instance, s *shape) {
 	segments := strings.Split(c.ID, "|")
-	var own []string
+	var own, marks []string
 	for _, a := range in.Attributes {
 		if a.Path == "id" || strings.Contains(a.Path, ".") || secretName(a.Path) {
 			continue
@@ -31,14 +31,15 @@ func (c *Claim) identifyByID(in *state.Instance, s *shape) {
 		case !self && referent != "" && referent != s.name:
 			c.keep(in, a.Path)
 			c.Wholes = append(c.Wholes, a.Path)
-		default:
+		case self || target.Generated(a.Value):
 			c.keep(in, a.Path)
-			if self || target.Generated(a.Value) {
-				own = append(own, a.Value)
-			}
+			own = append(own, a.Value)
+		case !slices.Contains(marks, a.Value): // a route has its destination under two names, and a call gives one
+			c.keep(in, a.Path)
+			marks = append(marks, a.Value)
 		}
 	}
-	if c.ARN != "" { // calls know it by a name of its own
+	if c.ARN != "" || slices.Contains(own, c.ID) { // calls know it by a name of its own
 		c.Wholes = nil
 	}
 	if len(c.Wholes) == 0 && len(segments) == 1 {
