@@ -36,7 +36,10 @@ func IndexParts(addresses [][]*Claim) *PartIndex {
 			for _, name := range c.wholeNames() {
 				index.wholes[name] = true
 			}
-			values := slices.Concat(c.Names, []string{c.ID})
+			values := slices.Concat(c.Names, c.Aliases, []string{c.ID})
+			for _, child := range c.Children {
+				values = append(values, child.Name)
+			}
 			if own := c.ownIdentifiers(); len(own) > 0 {
 				values = append(values, slices.MinFunc(own, func(a, b string) int { return counts[a] - counts[b] }))
 			} else if len(c.Wholes) == 0 || !slices.ContainsFunc(c.Names, target.Generated) {
