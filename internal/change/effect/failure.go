@@ -2,7 +2,6 @@ package effect
 
 import (
 	"cmp"
-	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -22,7 +21,7 @@ func failure(r *cloudtrail.Record) string {
 		return "the call failed with " + code
 	case r.ErrorMessage != "", said.exception:
 		return "the call returned an error"
-	case said.refusals && allRefused(request, response):
+	case said.refusals && readBatch(response).refusesAll(request):
 		return "the response lists every item of the call as failed"
 	}
 	return ""
@@ -41,6 +40,8 @@ func readReply(response gjson.Result) (r reply) {
 			r.code = cmp.Or(r.code, value.Str)
 		case sameKey(key.Str, "__type"):
 			r.exception = r.exception || strings.HasSuffix(value.Str, "Exception")
+		case sameKey(key.Str, "errored"):
+			r.exception = r.exception || value.Bool()
 		case Refusals(key.Str):
 			r.refusals = true
 		}
@@ -73,52 +74,4 @@ func member(object gjson.Result, name string) (found gjson.Result) {
 		return !found.Exists()
 	})
 	return found
-}
-
-var refusalKeys = []string{"errors", "failedentries", "failedresourcesmap", "failures", "unprocessedaccounts", "unsuccessful"}
-
-// Refusals reports whether a top-level key of a batch call's response lists the items that it did not apply.
-func Refusals(key string) bool {
-	return slices.ContainsFunc(refusalKeys, func(k string) bool { return sameKey(k, key) })
-}
-
-// allRefused is true of a batch call that succeeds while refusing as many items as it was given,
-// and reports nothing else.
-func allRefused(request, response gjson.Result) bool {
-	refused, other := 0, false
-	response.ForEach(func(key, value gjson.Result) bool {
-		if n := items(value); Refusals(key.Str) {
-			refused += n
-		} else if n > 0 {
-			other = true
-		}
-		return !other
-	})
-	if refused == 0 || other {
-		return false
-	}
-	asked := 0
-	request.ForEach(func(key, value gjson.Result) bool {
-		if (value.IsArray() || value.Get("items").Exists()) && !strings.HasPrefix(strings.ToLower(key.Str), "tag") {
-			asked = max(asked, items(value))
-		}
-		return true
-	})
-	return refused >= asked
-}
-
-// items counts the entries of a list or a map, which EC2 wraps in "item" or "items".
-func items(value gjson.Result) int {
-	if !value.IsArray() && !value.IsObject() {
-		return 0
-	}
-	if inner := value.Get("items"); inner.Exists() {
-		return len(inner.Array())
-	}
-	if inner := value.Get("item"); inner.Exists() {
-		return len(inner.Array())
-	}
-	n := 0
-	value.ForEach(func(_, _ gjson.Result) bool { n++; return true })
-	return n
 }
