@@ -6,6 +6,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"github.com/driftledger/driftledger/internal/change/effect"
 	"github.com/driftledger/driftledger/internal/cloudtrail"
 )
 
@@ -15,9 +16,9 @@ type Request struct {
 	logged bool // the record holds them, even if there are none
 }
 
-// ReadRequest reads the top level of a record's request.
+// ReadRequest reads the top level of a record's request, without the items that the response refuses.
 func ReadRequest(r *cloudtrail.Record) *Request {
-	value := body(r.Request, "Request")
+	value := body(effect.Applied(r), "Request")
 	return &Request{object: slices.Clone(open(value)), logged: value.IsObject()}
 }
 

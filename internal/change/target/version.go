@@ -7,6 +7,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/driftledger/driftledger/internal/catalog"
+	"github.com/driftledger/driftledger/internal/change/effect"
 	"github.com/driftledger/driftledger/internal/cloudtrail"
 )
 
@@ -21,7 +22,7 @@ func RemovedVersions(r *cloudtrail.Record, call catalog.Call) []string {
 	if !named && !slices.Contains(versioned, call.Prefix+":"+noun) {
 		return nil
 	}
-	request := cloudtrail.View(r.Request)
+	request := cloudtrail.View(effect.Applied(r))
 	if wrapped := request.Get(call.Name + "Request"); wrapped.IsObject() {
 		request = wrapped
 	}
