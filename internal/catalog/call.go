@@ -79,7 +79,7 @@ func listed(yield func(event) bool) {
 func (rs rules) lookup(e event) Call {
 	service, _, _ := strings.Cut(strings.ToLower(e.source), ".amazonaws.")
 	c := Call{Service: service, Name: withoutVersion(e.name)}
-	c.Verb, c.Noun = split(c.Name)
+	c.Verb, c.Noun = Split(c.Name)
 
 	prefixes := rs.prefixes(service)
 	c.Prefix = prefixes[0]
@@ -155,20 +155,4 @@ func withoutVersion(name string) string {
 		return name
 	}
 	return cmp.Or(rest, name)
-}
-
-// split cuts a name after its first word.
-func split(name string) (verb, noun string) {
-	if name == "" {
-		return "", ""
-	}
-	end := 1
-	for end < len(name) && name[end] >= 'a' && name[end] <= 'z' {
-		end++
-	}
-	verb, noun = strings.ToUpper(name[:1])+name[1:end], name[end:]
-	if (verb == "Batch" || verb == "Admin" || verb == "Bulk") && noun != "" {
-		return split(noun)
-	}
-	return verb, noun
 }

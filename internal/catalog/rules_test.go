@@ -59,7 +59,7 @@ func checkCallRule(t *testing.T, r rule, others rules, events []event) {
 			if s.prefix != "*" && s.prefix != e.source {
 				continue
 			}
-			if verb, noun := split(e.name); s.selects(e.source, e.name) || r.sort == familyRule && s.selects(e.source, verb+noun) {
+			if verb, noun := Split(e.name); s.selects(e.source, e.name) || r.sort == familyRule && s.selects(e.source, verb+noun) {
 				selected = append(selected, e)
 			}
 		}

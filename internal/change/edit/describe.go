@@ -49,7 +49,7 @@ func Describe(in Input) Description {
 // call is one Input while it is being described.
 type call struct {
 	Input
-	verb string // the first word of the call's name, in lower case
+	verb string // the verb of the call's name, in lower case
 	noun string // the rest, in snake case
 
 	notes  []note
@@ -63,7 +63,8 @@ func newCall(in Input) *call {
 		in.Request = ReadRequest(in.Record)
 	}
 	c := &call{Input: in}
-	c.verb, c.noun, _ = strings.Cut(strings.TrimPrefix(snake(in.Call.Name), "batch_"), "_")
+	verb, noun := catalog.Split(in.Call.Name)
+	c.verb, c.noun, _ = strings.Cut(snake(verb+noun), "_")
 	return c
 }
 

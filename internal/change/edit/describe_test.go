@@ -103,7 +103,7 @@ func TestSummary(t *testing.T) {
 		{`logs:DeleteLogGroup log-group {"logGroupName":"it"}`, "deleted log group it"},
 		{`wafv2:UpdateWebACL webacl {"name":"it","id":"1","defaultAction":{"allow":{}},"rules":[{"name":"it","priority":1,"action":{"count":{}}}]}`,
 			"changed rule (1 in all); default_action → allow"},
-		{`new:FrobnicateWidget thing null`, "frobnicated widget"},
+		{`new:FrobnicateWidget thing null`, "called frobnicate widget"},
 	} {
 		call := input(tc[0]).Call
 		instance, ok := instances[call.Name]

@@ -10,6 +10,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/driftledger/driftledger/internal/base/memo"
+	"github.com/driftledger/driftledger/internal/catalog"
 )
 
 const (
@@ -193,31 +194,14 @@ func transition(name, old, value string) string {
 
 // did is the call's verb in the past tense.
 func (c *call) did() string {
-	switch v := c.verb; v {
-	case "":
+	past, isVerb := catalog.PastTense(c.verb)
+	switch {
+	case c.verb == "":
 		return "changed"
-	case "put", "set":
-		return "set"
-	case "reset", "split", "run":
-		return strings.Replace(v, "run", "ran", 1)
-	case "stop", "tag", "untag", "swap", "cancel", "submit", "transfer":
-		return v + v[len(v)-1:] + "ed"
-	case "leave":
-		return "left"
-	case "setup":
-		return "set up"
-	case "failover":
-		return "failed over"
-	case "rollback":
-		return "rolled back"
-	case "send", "rebuild":
-		return v[:len(v)-1] + "t"
-	case "modify", "apply", "copy", "verify", "retry", "deny":
-		return v[:len(v)-1] + "ied"
-	default:
-		if c.noun == "" || !strings.HasSuffix(c.noun, "ed") || strings.HasSuffix(c.noun, "enabled") {
-			return strings.TrimSuffix(v, "e") + "ed"
-		}
-		return v // already a sentence: "PasswordUpdated"
+	case isVerb:
+		return past
+	case strings.HasSuffix(c.noun, "ed"):
+		return c.verb // already a sentence: "PasswordUpdated"
 	}
+	return "called " + c.verb
 }

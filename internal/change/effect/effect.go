@@ -54,7 +54,8 @@ func Of(r *cloudtrail.Record, call catalog.Call) (Effect, string) {
 
 // PlainRead reports whether every record of this call that says readOnly:true is a Read, whatever else it holds.
 // That is not so of all calls: AWS marks some mutations read-only, such as Backup's CreateLegalHold.
-func PlainRead(call catalog.Call) bool { return !call.Known || !call.Configures() }
+// IAM lists no call that is named noun first, so there the verb alone decides.
+func PlainRead(call catalog.Call) bool { return !call.Configures() || !call.Known && !call.NounFirst() }
 
 // notAChange says why a record is an operation although its call could be a change, or returns "".
 func notAChange(r *cloudtrail.Record, call catalog.Call) string {
