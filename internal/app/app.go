@@ -28,6 +28,8 @@ type Service struct {
 	Now    func() time.Time
 	// Self is the deployment that the ledger belongs to, if any. A change to it is of the highest severity.
 	Self deployment.Deployment
+	// Waiting, if set, is told once of each state that has to wait for another writer.
+	Waiting func(state string)
 }
 
 // Ingester takes records, states and plans into the ledger.
@@ -39,7 +41,7 @@ func (s Service) Ingester() *ingest.Ingester {
 // or zero for the plan's own timestamp. It may not be later than received, or if that is zero,
 // than the end of reading. The error is a plan.Inconclusive if the plan is sound but proves nothing.
 func (s Service) TakePlan(ctx context.Context, state, file string, body io.Reader, began, received time.Time) (plan.Plan, ingest.Tally, error) {
-	p, err := plan.Read(body, state, began)
+	p, err := readPlan(body, state, began)
 	if err != nil {
 		return p, ingest.Tally{}, fmt.Errorf("%s: %w", file, err)
 	}
@@ -56,6 +58,9 @@ func (s Service) IndexState(ctx context.Context, version tenure.Version) (ingest
 		tally, err := s.Ingester().Index(ctx, version)
 		if try == conflictTries || !errors.Is(err, store.ErrConflict) {
 			return tally, err
+		}
+		if try == 1 && s.Waiting != nil {
+			s.Waiting(version.Name)
 		}
 		select {
 		case <-time.After(rand.N(100 * time.Millisecond << try)):

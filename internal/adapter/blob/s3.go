@@ -130,8 +130,16 @@ func (f Finder) openS3(ctx context.Context, name, version string) (io.ReadCloser
 	if err != nil {
 		return nil, time.Time{}, s3Error("open "+name, permission+", and kms:Decrypt if a KMS key protects it", err)
 	}
-	return object.Body, aws.ToTime(object.LastModified), nil
+	return objectBody{object.Body, aws.ToInt64(object.ContentLength)}, aws.ToTime(object.LastModified), nil
 }
+
+// objectBody lets a reader refuse an object that is too large before it reads any of it.
+type objectBody struct {
+	io.ReadCloser
+	size int64
+}
+
+func (b objectBody) Size() int64 { return b.size }
 
 // refusal puts one of S3's usual answers in plain words, and keeps the SDK's error for errors.As.
 type refusal struct {

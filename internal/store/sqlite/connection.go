@@ -16,15 +16,19 @@ type connection struct {
 	db         *sql.DB
 	conn       *sql.Conn
 	statements map[string]*sql.Stmt
+	waiting    func()
 }
 
-func connect(ctx context.Context, source string) (*connection, error) {
+func connect(ctx context.Context, source string, options []Option) (*connection, error) {
 	db, err := sql.Open("sqlite", source)
 	if err != nil {
 		return nil, err
 	}
-	c := &connection{db: db, statements: map[string]*sql.Stmt{}}
-	err = whenFree(ctx, func() (err error) {
+	c := &connection{db: db, statements: map[string]*sql.Stmt{}, waiting: func() {}}
+	for _, set := range options {
+		set(c)
+	}
+	err = c.whenFree(ctx, func() (err error) {
 		c.conn, err = db.Conn(ctx)
 		return err
 	})
@@ -49,17 +53,20 @@ func (c *connection) run(statements string) error {
 }
 
 func (c *connection) runWhenFree(ctx context.Context, statements string) error {
-	return whenFree(ctx, func() error { return c.run(statements) })
+	return c.whenFree(ctx, func() error { return c.run(statements) })
 }
 
 // whenFree waits for another process to finish writing. SQLite's own timeout is not enough:
 // no context ends it, and it does not cover a change of journal mode.
-func whenFree(ctx context.Context, try func() error) error {
-	const patience = 5 * time.Minute
+func (c *connection) whenFree(ctx context.Context, try func() error) error {
+	const noticeable, patience = 500 * time.Millisecond, 5 * time.Minute
 	for start := time.Now(); ctx.Err() == nil; time.Sleep(5 * time.Millisecond) {
 		err := try()
 		if !hasCode(err, sqlite3.SQLITE_BUSY) {
 			return err
+		}
+		if time.Since(start) > noticeable {
+			c.waiting()
 		}
 		if time.Since(start) > patience {
 			return fmt.Errorf("another process has been writing to it for %v: %w", patience, err)

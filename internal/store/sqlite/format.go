@@ -44,7 +44,7 @@ func (c *connection) setUp(ctx context.Context, create bool) error {
 		format, err = c.readFormat()
 		return err
 	}
-	if err := whenFree(ctx, identify); err != nil || format != noFormat {
+	if err := c.whenFree(ctx, identify); err != nil || format != noFormat {
 		return err
 	}
 	if !create {

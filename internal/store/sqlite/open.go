@@ -10,6 +10,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 
 	"golang.org/x/sync/semaphore"
 	sqlite3 "modernc.org/sqlite/lib"
@@ -26,9 +27,17 @@ const (
 
 var errNoLedger = errors.New("it is not a driftledger ledger: name another file with --db")
 
+// An Option is a choice made when a ledger is opened.
+type Option func(*connection)
+
+// OnWait calls tell, once, when the store first has to wait noticeably for another process.
+func OnWait(tell func()) Option {
+	return func(c *connection) { c.waiting = sync.OnceFunc(tell) }
+}
+
 // Open opens the ledger at path, and makes it, readable only by its owner, if there is none.
 // The path ":memory:" gives one that lasts until Close.
-func Open(ctx context.Context, path string) (*Store, error) {
+func Open(ctx context.Context, path string, options ...Option) (*Store, error) {
 	if path != inMemory {
 		// SQLite would let everyone read the file. It gives its side files the mode of this one.
 		file, err := os.OpenFile(path, os.O_CREATE|os.O_EXCL|os.O_WRONLY, 0o600)
@@ -39,17 +48,17 @@ func Open(ctx context.Context, path string) (*Store, error) {
 			return nil, fmt.Errorf("create the ledger: %w", err)
 		}
 	}
-	return openExplaining(ctx, path, true)
+	return openExplaining(ctx, path, true, options)
 }
 
 // OpenExisting is Open for commands that only look: if there is no file, its error wraps fs.ErrNotExist.
-func OpenExisting(ctx context.Context, path string) (*Store, error) {
-	return openExplaining(ctx, path, false)
+func OpenExisting(ctx context.Context, path string, options ...Option) (*Store, error) {
+	return openExplaining(ctx, path, false, options)
 }
 
 // openExplaining is open with errors that a user can act on.
-func openExplaining(ctx context.Context, path string, create bool) (*Store, error) {
-	s, err := open(ctx, path, create)
+func openExplaining(ctx context.Context, path string, create bool, options []Option) (*Store, error) {
+	s, err := open(ctx, path, create, options)
 	switch {
 	case err == nil:
 		return s, nil
@@ -61,12 +70,12 @@ func openExplaining(ctx context.Context, path string, create bool) (*Store, erro
 	return nil, fmt.Errorf("open ledger %s: %w", path, err)
 }
 
-func open(ctx context.Context, path string, create bool) (*Store, error) {
+func open(ctx context.Context, path string, create bool, options []Option) (*Store, error) {
 	source, err := dataSource(path)
 	if err != nil {
 		return nil, err
 	}
-	c, err := connect(ctx, source)
+	c, err := connect(ctx, source, options)
 	if err != nil {
 		return nil, err
 	}

@@ -75,6 +75,8 @@ func decode(in io.Reader) (*document, error) {
 		return nil, fmt.Errorf("%w: it is empty; %s", ErrNotPlan, fix)
 	case err != nil && !errors.Is(err, io.EOF):
 		return nil, readError(err)
+	case string(start) == "\x1f\x8b":
+		return nil, fmt.Errorf("%w: it is compressed; pipe it through `gzip -dc`, and give - as the file", ErrNotPlan)
 	case string(start) == "PK":
 		return nil, fmt.Errorf("%w: it is a binary plan or another zip file; give the output of `terraform show -json` for it", ErrNotPlan)
 	}
