@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/driftledger/driftledger/internal/adapter/wholefile"
 	"github.com/driftledger/driftledger/internal/base/text"
 	"github.com/driftledger/driftledger/internal/coverage"
 	"github.com/driftledger/driftledger/internal/coverage/adopt"
@@ -49,6 +50,7 @@ alias, which you define.`,
 	a.textFlag(command, &o.Owner, "owner", "only resources of the owner `NAME`", ownerNames)
 	a.textFlag(command, &o.Account, "account", "only resources in `ACCOUNT`, an id or a configured name", accountNames)
 	a.textFlag(command, &o.Region, "region", "only resources in `REGION`, which may be "+adopt.Global, nil)
+	takeOnce(command, "owner", "account", "region")
 	command.Flags().StringVar(&o.out, "out", "", "write to `FILE`, which must not exist (default: standard output)")
 	return command
 }
@@ -102,7 +104,7 @@ func (a *application) adopt(ctx context.Context, o adopting) (err error) {
 
 // writeImports never replaces a file, which may hold code that someone wrote.
 func writeImports(path, code string) error {
-	err := writeNew(path, []byte(code), 0o644)
+	err := wholefile.Create(path, 0o644, wholefile.Bytes([]byte(code)))
 	if errors.Is(err, fs.ErrExist) {
 		return fmt.Errorf("%s exists: remove it, or give --out another name", path)
 	}

@@ -47,6 +47,7 @@ interruption, the same command goes on from where it stopped.`,
 	a.textFlag(command, &o.trail, "trail", "list this s3:// `FOLDER`, which holds AWSLogs/ and lies within the deployment's trail", nil)
 	command.Flags().BoolVar(&o.again, "again", false, "start from the beginning, even if files were queued before")
 	command.Flags().BoolVar(&o.noWait, "no-wait", false, "stop once the files are queued")
+	takeOnce(command, "account", "region")
 	must(command.MarkFlagRequired("table"))
 	must(command.MarkFlagRequired("since"))
 	return command
@@ -59,7 +60,7 @@ func (o backfillOptions) scope(deployed string) (backfill.Scope, error) {
 	}
 	_, _, err = period(o.since, o.until)
 	return backfill.Scope{
-		Trail: trail, Since: o.since.start, Until: o.until.last(),
+		Trail: trail, Since: o.since.first(), Until: o.until.last(),
 		Account: o.account, Region: strings.ToLower(strings.TrimSpace(o.region)),
 	}, err
 }

@@ -44,6 +44,7 @@ they are listed for you to choose from.`,
 	a.textFlag(command, &o.account, "account", "choose the one in `ACCOUNT`, an id or a configured name", accountNames)
 	a.textFlag(command, &o.region, "region", "choose the one in `REGION`", nil)
 	a.textFlag(command, &o.state, "state", "choose the one in the state `NAME`", stateNames)
+	takeOnce(command, "account", "region", "state")
 	return command
 }
 

@@ -15,6 +15,8 @@ type changesOptions struct {
 	store  storeFlags
 	format terminal.Format
 	filterFlags
+	statuses  []finding.Status
+	outOfBand bool
 }
 
 func (a *application) changesCommand() *cobra.Command {
@@ -44,8 +46,8 @@ In CSV, a change has a row for each resource.`,
 	a.storeFlags(command, &o.store)
 	formatFlag(command, &o.format)
 	a.filterFlags(command, &o.filterFlags)
-	choiceFlag(command, &o.filter.Status, "status", "only those in a finding with one `STATUS`", append(unreconciled(), finding.Reconciled)...)
-	command.Flags().BoolVar(&o.filter.OutOfBand, "out-of-band", false, "only those from console, cli, iac or sdk")
+	choicesFlag(command, &o.statuses, "status", "only those in a finding with `STATUS`", append(unreconciled(), finding.Reconciled)...)
+	command.Flags().BoolVar(&o.outOfBand, "out-of-band", false, "only those from console, cli, iac or sdk")
 	return command
 }
 
@@ -59,30 +61,36 @@ func (a *application) changes(ctx context.Context, o changesOptions) (err error)
 	if err != nil {
 		return err
 	}
-	if err := o.read(cfg); err != nil {
+	filters, err := o.read(cfg)
+	if err != nil {
 		return err
 	}
-	if err := o.resolve(ctx, l); err != nil {
+	filters = either(filters, o.statuses, func(f *ledger.Filter, status finding.Status) { f.Status = status })
+	for i := range filters {
+		filters[i].OutOfBand = o.outOfBand
+	}
+	if err := o.resolve(ctx, l, filters); err != nil {
 		return err
 	}
-	count, err := terminal.Changes(cfg).Write(a.out, o.format, l.Changes(ctx, o.filter))
+	count, err := terminal.Changes(cfg).Write(a.out, o.format, l.Changes(ctx, filters...))
 	switch {
 	case err != nil || count > 0:
-	case o.filter == ledger.Filter{}:
+	case takeAll(filters):
 		a.log.note("the ledger holds no changes; `driftledger scan INPUT` records them")
 	default:
 		a.log.note("no changes match these filters")
-		return a.adviseOnActor(ctx, l, o.filter.Actor)
+		return a.adviseOnActor(ctx, l, o.actors)
 	}
 	return err
 }
 
-// adviseOnActor speaks up if it was the actor's name that matched nothing.
-func (a *application) adviseOnActor(ctx context.Context, l *ledger.Ledger, actor string) error {
-	for _, err := range l.Changes(ctx, ledger.Filter{Actor: actor}) {
+// adviseOnActor speaks up if it was the actors' names that matched nothing.
+func (a *application) adviseOnActor(ctx context.Context, l *ledger.Ledger, actors []string) error {
+	filters := either([]ledger.Filter{{}}, actors, func(f *ledger.Filter, actor string) { f.Actor = actor })
+	for _, err := range l.Changes(ctx, filters...) {
 		return err
 	}
-	if actor != "" {
+	if !takeAll(filters) {
 		a.log.hint("--actor takes the full name, as the ACTOR column of `driftledger changes` shows it")
 	}
 	return nil

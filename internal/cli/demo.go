@@ -59,7 +59,7 @@ func (a *application) demo(ctx context.Context, out string) (err error) {
 	} else if entries, err := os.ReadDir(out); err == nil && len(entries) > 0 {
 		return fmt.Errorf("%s is not empty; give --out a new folder", out)
 	}
-	if err := events.WriteEstate(dir); err != nil {
+	if err := writeEstate(dir); err != nil {
 		return err
 	}
 	a.configFile = filepath.Join(dir, events.ConfigFile)
@@ -103,6 +103,20 @@ func (a *application) demo(ctx context.Context, out string) (err error) {
 		a.out.Line("\nNext: " + a.out.Paint(text.Bold, shellLine("cd", out)+" && driftledger explain "+events.TrailFile))
 	}
 	return nil
+}
+
+// writeEstate moves the sample's files into a folder only once all of them are written.
+func writeEstate(dir string) (err error) {
+	partial := filepath.Join(dir, ".partial")
+	defer finish(&err, func() error { return os.RemoveAll(partial) })
+	if err := events.WriteEstate(partial); err != nil {
+		return err
+	}
+	entries, err := os.ReadDir(partial)
+	for _, entry := range entries {
+		err = errors.Join(err, os.Rename(filepath.Join(partial, entry.Name()), filepath.Join(dir, entry.Name())))
+	}
+	return err
 }
 
 // briefFindings leaves out the next steps, of which the alert shows one.

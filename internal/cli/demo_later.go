@@ -3,15 +3,18 @@ package cli
 import (
 	"cmp"
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"io"
 	"os"
 	"path/filepath"
+	"strings"
 	"time"
 
 	"github.com/driftledger/driftledger/events"
 	"github.com/driftledger/driftledger/events/history"
+	"github.com/driftledger/driftledger/internal/adapter/wholefile"
 	"github.com/driftledger/driftledger/internal/app"
 	"github.com/driftledger/driftledger/internal/app/reporting"
 	"github.com/driftledger/driftledger/internal/base/text"
@@ -70,23 +73,18 @@ func (a *application) showWeek(ctx context.Context, l *ledger.Ledger, cfg *confi
 }
 
 // showReport writes the report on the estate in dir, there if it is kept and otherwise to a temporary file.
-func (a *application) showReport(ctx context.Context, dir string, kept bool) (err error) {
-	var file *os.File
+func (a *application) showReport(ctx context.Context, dir string, kept bool) error {
+	name := filepath.Join(os.TempDir(), "driftledger-"+strings.ToLower(rand.Text()[:10])+".html")
 	if kept {
-		file, err = os.Create(filepath.Join(dir, "report.html"))
-	} else {
-		file, err = os.CreateTemp("", "driftledger-*.html")
+		name = filepath.Join(dir, "report.html")
 	}
-	if err != nil {
-		return fmt.Errorf("create the report: %w", err)
-	}
-	if err := errors.Join(a.writeSampleReport(ctx, file, dir), file.Close()); err != nil {
-		return errors.Join(fmt.Errorf("write the report: %w", err), os.Remove(file.Name()))
+	if err := wholefile.Create(name, 0o600, func(w io.Writer) error { return a.writeSampleReport(ctx, w, dir) }); err != nil {
+		return fmt.Errorf("write the report: %w", err)
 	}
 	a.out.Line("")
 	a.out.Print(text.Bold, "", "", "The report on this week and the eight before it, to open in a browser:")
 	a.out.Line("")
-	a.out.Line("  " + shellLine(file.Name()))
+	a.out.Line("  " + shellLine(name))
 	return nil
 }
 

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"strings"
+	"time"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -25,26 +26,9 @@ const (
 	digestMarkdown digestFormat = "markdown"
 )
 
-// weekFlag is a flag that takes an ISO week.
-type weekFlag struct{ week *digest.Week }
-
-func (*weekFlag) Type() string { return "week" }
-
-func (f *weekFlag) String() string {
-	if f.week == nil {
-		return ""
-	}
-	return f.week.String()
-}
-
-func (f *weekFlag) Set(text string) error {
-	f.week = &digest.Week{}
-	return f.week.UnmarshalText([]byte(text))
-}
-
 type digestOptions struct {
 	store  storeFlags
-	week   weekFlag
+	week   day
 	format digestFormat
 	owner  string
 	notify bool
@@ -60,7 +44,9 @@ then each figure with its trend over 8 weeks.
 
 --notify sends the organisation's digest and each owner's to Slack, or with
 --owner only that one. Each is sent once, so a second run sends only what
-failed. It needs SLACK_BOT_TOKEN, and uses SLACK_API_URL if it is set.`,
+failed. It needs SLACK_BOT_TOKEN, and uses SLACK_API_URL if it is set.
+
+` + dateForms,
 		Example: `  # Last week, for the organisation
   driftledger digest
 
@@ -69,11 +55,11 @@ failed. It needs SLACK_BOT_TOKEN, and uses SLACK_API_URL if it is set.`,
 		RunE: a.action(func(ctx context.Context, _ []string) error { return a.digest(ctx, o) }),
 	}
 	a.storeFlags(command, &o.store)
-	command.Flags().Var(&o.week, "week", "the `WEEK`, as 2026-W49 or a day in it (default the last complete one)")
-	must(command.RegisterFlagCompletionFunc("week", cobra.NoFileCompletions))
+	a.dayFlag(command, &o.week, "week", "the week that `DATE` starts in (default the last complete one)")
 	choiceFlag(command, &o.format, "format", "write `FORMAT`", digestText, digestJSON, digestMarkdown)
 	a.textFlag(command, &o.owner, "owner", "the digest of the owner `NAME`", ownerNames)
 	command.Flags().BoolVar(&o.notify, "notify", false, "also send it to Slack, once")
+	takeOnce(command, "owner")
 	return command
 }
 
@@ -84,8 +70,11 @@ func (a *application) digest(ctx context.Context, o digestOptions) (err error) {
 	}
 	now := a.env.Now()
 	week := digest.LastComplete(now, cfg.Zone())
-	if o.week.week != nil {
-		week = *o.week.week
+	switch {
+	case o.week.isTime():
+		week = digest.WeekOf(o.week.start, cfg.Zone())
+	case !o.week.start.IsZero():
+		week = digest.WeekOf(o.week.start, time.UTC) // a day is the same day in any zone
 	}
 	client, err := a.slack(o.notify)
 	if err != nil {

@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/driftledger/driftledger/internal/adapter/aws/kmskey"
+	"github.com/driftledger/driftledger/internal/adapter/wholefile"
 	"github.com/driftledger/driftledger/internal/base/input"
 	"github.com/driftledger/driftledger/internal/evidence/seal"
 )
@@ -76,7 +77,7 @@ func (a *application) keygen(name string) error {
 }
 
 func writeNewKey(name string, text []byte, mode fs.FileMode) error {
-	err := writeNew(name, text, mode)
+	err := wholefile.Create(name, mode, wholefile.Bytes(text))
 	if errors.Is(err, fs.ErrExist) {
 		return fmt.Errorf("%s exists, and a key is never replaced\nchoose another name with --out", name)
 	}

@@ -32,7 +32,7 @@ and a page to read first (index.html).
 
 Whatever is new is sealed first. If the ledger disagrees with its seals, nothing
 is written. Findings are those that were open at any time in the period, as they
-stand now.
+stand now. A bundle holds whole days, so a time stands for its UTC day.
 
 ` + dateHelp,
 		Example: `  driftledger evidence export --since 2026-10-01 --until 2026-12-31 \
@@ -47,7 +47,7 @@ stand now.
 	a.dayFlag(command, &o.until, "until", "end with the day `DATE`")
 	command.Flags().StringVar(&o.key, "key", "", "sign with `KEY`: a private key's file, or kms:KEY-ID")
 	command.Flags().StringVar(&o.out, "out", "", "write the bundle to `FILE`, replacing a zip of that name")
-	a.periodFlag(command, &o.since, &o.until)
+	periodFlag(command, bothEnds{&o.since, &o.until})
 	command.MarkFlagsOneRequired("period", "since")
 	command.MarkFlagsRequiredTogether("since", "until")
 	must(command.MarkFlagRequired("key"))
@@ -56,11 +56,10 @@ stand now.
 }
 
 func (a *application) exportBundle(ctx context.Context, o bundleOptions) (err error) {
-	from, to, err := period(o.since, o.until)
-	if err != nil {
+	if _, _, err := period(o.since, o.until); err != nil {
 		return err
 	}
-	days := bundle.Period{Since: from.Format(time.DateOnly), Until: to.AddDate(0, 0, -1).Format(time.DateOnly)}
+	days := bundle.Period{Since: o.since.first().Format(time.DateOnly), Until: o.until.last().Format(time.DateOnly)}
 	if err := checkReplaceable(o.out, ".zip"); err != nil {
 		return err
 	}
@@ -84,7 +83,7 @@ func (a *application) exportBundle(ctx context.Context, o bundleOptions) (err er
 	if n := len(held.Unkept); n > 0 {
 		a.log.warn("the bundle lacks " + text.Count(n, "configuration") + " that its verdicts name and the ledger does not hold")
 	}
-	if to.After(a.env.Now()) {
+	if o.until.last().Add(wholeDay).After(a.env.Now()) {
 		a.log.note("the period is not over, so a later bundle for it may hold more")
 	}
 	return nil

@@ -79,7 +79,6 @@ func (e expiry) String() string {
 }
 
 func (e expiry) Set(text string) error {
-	const wholeDay = 24 * time.Hour
 	now := e.now().UTC()
 	span, notSpan := config.ParseSpan(text)
 	_, end, notTime := input.ParseTime(text)
@@ -100,7 +99,7 @@ func (e expiry) Set(text string) error {
 func (a *application) exceptionListCommand() *cobra.Command {
 	var store storeFlags
 	var format terminal.Format
-	filter := ledger.FindingFilter{Statuses: unreconciled(), Brief: true}
+	var owners []string
 	command := &cobra.Command{
 		Use:   "list",
 		Short: "List the exceptions that are held, awaiting approval or expired",
@@ -111,21 +110,23 @@ func (a *application) exceptionListCommand() *cobra.Command {
     expired   its date has passed, so its finding is open again
     exceeded  a change outside its scope has reopened its finding`,
 		Example: `  driftledger exception list --owner payments`,
-		RunE:    a.action(func(ctx context.Context, _ []string) error { return a.listExceptions(ctx, store, format, filter) }),
+		RunE:    a.action(func(ctx context.Context, _ []string) error { return a.listExceptions(ctx, store, format, owners) }),
 	}
 	a.storeFlags(command, &store)
 	formatFlag(command, &format)
-	a.textFlag(command, &filter.Owner, "owner", "only those on resources of the owner `NAME`", ownerNames)
+	a.textsFlag(command, &owners, "owner", "only those on resources of the owner `NAME`", ownerNames)
 	return command
 }
 
-func (a *application) listExceptions(ctx context.Context, store storeFlags, format terminal.Format, filter ledger.FindingFilter) error {
+func (a *application) listExceptions(ctx context.Context, store storeFlags, format terminal.Format, owners []string) error {
 	_, l, err := a.configured(ctx, store)
 	if err != nil {
 		return err
 	}
+	filters := []ledger.FindingFilter{{Statuses: unreconciled(), Brief: true}}
+	filters = either(filters, owners, func(f *ledger.FindingFilter, owner string) { f.Owner = owner })
 	var exceptions []export.Exception
-	for f, err := range l.Findings(ctx, filter) {
+	for f, err := range l.Findings(ctx, filters...) {
 		if err != nil {
 			return err
 		}

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"iter"
+	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -27,9 +29,9 @@ func unreconciled() []finding.Status {
 }
 
 type findingsOptions struct {
-	store  storeFlags
-	format terminal.Format
-	status finding.Status
+	store    storeFlags
+	format   terminal.Format
+	statuses []finding.Status
 	filterFlags
 	exitCode bool
 }
@@ -71,43 +73,45 @@ cannot tell then whether anything is out of line.
 	a.storeFlags(command, &o.store)
 	o.format = terminal.Table
 	choiceFlag(command, &o.format, "format", "write `FORMAT`", append(terminal.Formats(), asMarkdown)...)
-	choiceFlag(command, &o.status, "status", "only those with one `STATUS`", finding.Open, finding.Acknowledged, finding.Excepted, finding.Reconciled, anyStatus)
+	choicesFlag(command, &o.statuses, "status", "only those with `STATUS`", finding.Open, finding.Acknowledged, finding.Excepted, finding.Reconciled, anyStatus)
 	a.filterFlags(command, &o.filterFlags)
 	command.Flags().BoolVar(&o.exitCode, "exit-code", false, "exit with status 2 if a listed finding is open or acknowledged")
 	return command
 }
 
 func (a *application) findings(ctx context.Context, o findingsOptions) (err error) {
-	var statuses []finding.Status
-	switch o.status {
-	case "":
+	statuses := o.statuses
+	switch {
+	case len(statuses) == 0:
 		statuses = unreconciled()
-	case anyStatus:
-	default:
-		statuses = []finding.Status{o.status}
+	case slices.Contains(statuses, anyStatus):
+		statuses = nil
 	}
 	cfg, err := a.config(ctx)
 	if err != nil {
 		return err
 	}
-	if err := o.read(cfg); err != nil {
+	filters, err := o.read(cfg)
+	if err != nil {
 		return err
 	}
-	if _, known := cfg.Owner(o.filter.Owner); o.exitCode && o.filter.Owner != "" && !known {
-		return fmt.Errorf("the configuration has no owner named %q, and a gate must not pass on a typo", o.filter.Owner)
+	for _, owner := range o.owners {
+		if _, known := cfg.Owner(owner); o.exitCode && owner != "" && !known {
+			return fmt.Errorf("the configuration has no owner named %q, and a gate must not pass on a typo", owner)
+		}
 	}
 	l, err := a.openLedger(ctx, o.store)
 	if err != nil {
 		return err
 	}
-	if err := o.resolve(ctx, l); err != nil {
+	if err := o.resolve(ctx, l, filters); err != nil {
 		return err
 	}
 
 	open := false
-	listed := l.Findings(ctx, o.ofFindings(statuses))
-	if o.exitCode && o.filter.State != "" {
-		listed = stream.Concat(listed, lookup.Contested(ctx, l, o.ofFindings(statuses)))
+	listed := l.Findings(ctx, ofFindings(filters, statuses)...)
+	if o.exitCode && len(o.states) > 0 && !slices.Contains(o.states, "") {
+		listed = stream.Concat(listed, lookup.Contested(ctx, l, ofFindings(filters, statuses)...))
 	}
 	found := stream.Map(listed, func(f *finding.Finding) (*finding.Finding, error) {
 		open = open || f.Outstanding()
@@ -120,7 +124,7 @@ func (a *application) findings(ctx context.Context, o findingsOptions) (err erro
 	}
 	var count int
 	if o.format == asMarkdown {
-		count, err = markdown.WriteComment(a.out, o.filter.State, found)
+		count, err = markdown.WriteComment(a.out, strings.Join(o.states, ", "), found)
 	} else {
 		count, err = terminal.Findings().Write(a.out, o.format, found)
 	}
@@ -130,7 +134,7 @@ func (a *application) findings(ctx context.Context, o findingsOptions) (err erro
 	case open && o.exitCode:
 		return errOpenFindings
 	case count > 0:
-	case o.filter != ledger.Filter{} || o.status != "" && o.status != anyStatus:
+	case !takeAll(filters) || len(o.statuses) > 0 && statuses != nil:
 		a.log.note("no findings match these filters")
 	default:
 		return a.noteNoFindings(ctx, l)

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/driftledger/driftledger/internal/base/text"
 	"github.com/driftledger/driftledger/internal/config"
@@ -60,6 +61,43 @@ func choiceFlag[T ~string](command *cobra.Command, value *T, name, usage string,
 	must(command.RegisterFlagCompletionFunc(name, cobra.FixedCompletions(c.words(), cobra.ShellCompDirectiveNoFileComp)))
 }
 
+// choices is a choice that may be given several times.
+type choices[T ~string] struct {
+	choice[T]
+	values *[]T
+}
+
+func (c choices[T]) Set(text string) error {
+	if err := c.choice.Set(text); err != nil {
+		return err
+	}
+	*c.values = append(*c.values, *c.value)
+	return nil
+}
+
+func choicesFlag[T ~string](command *cobra.Command, values *[]T, name, usage string, allowed ...T) {
+	last := new(T)
+	choiceFlag(command, last, name, usage, allowed...)
+	command.Flag(name).Value = choices[T]{choice[T]{last, allowed}, values}
+}
+
+// single is a flag that refuses a second value, where to drop the first would narrow the work in silence.
+type single struct{ pflag.Value }
+
+func (s single) Set(text string) error {
+	if first := s.String(); first != "" && first != text {
+		return errors.New("this command takes only one; run it once for each")
+	}
+	return s.Value.Set(text)
+}
+
+func takeOnce(command *cobra.Command, names ...string) {
+	for _, name := range names {
+		flag := command.Flag(name)
+		flag.Value = single{flag.Value}
+	}
+}
+
 func formatFlag(command *cobra.Command, format *terminal.Format) {
 	*format = terminal.Table
 	choiceFlag(command, format, "format", "write `FORMAT`", terminal.Formats()...)
@@ -68,7 +106,17 @@ func formatFlag(command *cobra.Command, format *terminal.Format) {
 // textFlag adds a flag whose value is not a file. If names is set, the configuration supplies its completions.
 func (a *application) textFlag(command *cobra.Command, value *string, name, usage string, names func(*config.Config) []string) {
 	command.Flags().StringVar(value, name, "", usage)
-	must(command.RegisterFlagCompletionFunc(name, func(command *cobra.Command, _ []string, _ string) ([]string, cobra.ShellCompDirective) {
+	a.completeNames(command, name, names)
+}
+
+// textsFlag is textFlag for a flag that may be given several times.
+func (a *application) textsFlag(command *cobra.Command, values *[]string, name, usage string, names func(*config.Config) []string) {
+	command.Flags().StringArrayVar(values, name, nil, usage)
+	a.completeNames(command, name, names)
+}
+
+func (a *application) completeNames(command *cobra.Command, flag string, names func(*config.Config) []string) {
+	must(command.RegisterFlagCompletionFunc(flag, func(command *cobra.Command, _ []string, _ string) ([]string, cobra.ShellCompDirective) {
 		if names == nil {
 			return nil, cobra.ShellCompDirectiveNoFileComp
 		}

@@ -12,6 +12,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/driftledger/driftledger/internal/adapter/wholefile"
 	"github.com/driftledger/driftledger/internal/app/survey"
 	"github.com/driftledger/driftledger/internal/base/text"
 	"github.com/driftledger/driftledger/internal/config"
@@ -81,7 +82,7 @@ func (a *application) draftConfig(ctx context.Context, o initOptions, paths []st
 func (o initOptions) write(text string) error {
 	const shared fs.FileMode = 0o644 // it holds no secret, and belongs in a repository
 	if o.force {
-		return os.WriteFile(o.out, []byte(text), shared)
+		return wholefile.Replace(o.out, shared, wholefile.Bytes([]byte(text)))
 	}
-	return writeNew(o.out, []byte(text), shared)
+	return wholefile.Create(o.out, shared, wholefile.Bytes([]byte(text)))
 }

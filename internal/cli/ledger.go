@@ -4,11 +4,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
-	"path/filepath"
 
 	"github.com/spf13/cobra"
 
+	"github.com/driftledger/driftledger/internal/adapter/wholefile"
 	"github.com/driftledger/driftledger/internal/base/text"
 	"github.com/driftledger/driftledger/internal/store/dump"
 	"github.com/driftledger/driftledger/internal/store/dynamo"
@@ -78,7 +79,11 @@ func (a *application) exportLedger(ctx context.Context, where storeFlags, out st
 	if err != nil {
 		return err
 	}
-	items, err := a.saveDump(ctx, store, out)
+	var items int
+	err = wholefile.Create(out, 0o600, func(w io.Writer) (err error) {
+		items, err = dump.Write(ctx, w, store, a.env.Now())
+		return err
+	})
 	if err != nil {
 		return fmt.Errorf("export to %s: %w", out, err)
 	}
@@ -87,23 +92,6 @@ func (a *application) exportLedger(ctx context.Context, where storeFlags, out st
 		a.out.Print(text.Plain, "", "", "It is a snapshot only if nothing wrote to the table meanwhile.")
 	}
 	return nil
-}
-
-// saveDump gives the file its name only once it is whole and on the disk.
-func (a *application) saveDump(ctx context.Context, store dump.Store, path string) (int, error) {
-	file, err := os.CreateTemp(filepath.Dir(path), filepath.Base(path)+".*.partial")
-	if err != nil {
-		return 0, err
-	}
-	items, err := dump.Write(ctx, file, store, a.env.Now())
-	err = errors.Join(err, file.Sync(), file.Close())
-	if err == nil {
-		err = os.Rename(file.Name(), path)
-	}
-	if err != nil {
-		return 0, errors.Join(err, os.Remove(file.Name()))
-	}
-	return items, nil
 }
 
 func (a *application) ledgerImportCommand() *cobra.Command {

@@ -68,7 +68,7 @@ func (a *application) lookupPeriod(o lookupOptions) (from, to time.Time, err err
 	if from.IsZero() {
 		end := now
 		if !to.IsZero() {
-			end = to.AddDate(0, 0, -1)
+			end = o.until.last()
 		}
 		from = end.Truncate(24*time.Hour).AddDate(0, 0, -7)
 	}

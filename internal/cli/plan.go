@@ -27,7 +27,7 @@ type planOptions struct {
 }
 
 func (a *application) planCommand() *cobra.Command {
-	var o planOptions
+	o := planOptions{at: moment{now: a.env.Now}}
 	command := &cobra.Command{
 		Use:   "plan --name STATE FILE",
 		Short: "Take a Terraform plan as evidence",
@@ -130,8 +130,11 @@ func (a *application) sayOfPlan(format string, args ...any) error {
 	return err
 }
 
-// moment is a flag that takes a time, in UTC unless it has an offset.
-type moment struct{ time time.Time }
+// moment is a flag that takes a time, in UTC unless it has an offset, or a span back from now.
+type moment struct {
+	time time.Time
+	now  func() time.Time
+}
 
 func (*moment) Type() string { return "time" }
 
@@ -143,6 +146,10 @@ func (m *moment) String() string {
 }
 
 func (m *moment) Set(text string) (err error) {
+	if span, _, ok := spanAgo(strings.ToLower(text)); ok {
+		m.time = m.now().UTC().Add(-span)
+		return nil
+	}
 	m.time, err = plan.ParseTime(text)
 	return err
 }

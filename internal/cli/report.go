@@ -3,10 +3,10 @@ package cli
 import (
 	"context"
 	"fmt"
-	"os"
 
 	"github.com/spf13/cobra"
 
+	"github.com/driftledger/driftledger/internal/adapter/wholefile"
 	"github.com/driftledger/driftledger/internal/app"
 	"github.com/driftledger/driftledger/internal/app/reporting"
 )
@@ -54,7 +54,7 @@ func (a *application) report(ctx context.Context, store storeFlags, out string) 
 		_, err := a.env.Stdout.Write(page)
 		return err
 	}
-	if err := os.WriteFile(out, page, 0o600); err != nil {
+	if err := wholefile.Replace(out, 0o600, wholefile.Bytes(page)); err != nil {
 		return fmt.Errorf("write the report: %w", err)
 	}
 	a.log.note("wrote the report to " + out)

@@ -75,9 +75,9 @@ func (o showOptions) find(ctx context.Context, l *ledger.Ledger, id string) (*lo
 	if strings.HasPrefix(lower, "f-") {
 		return lookup.Finding(ctx, l, id)
 	}
-	details, err := lookup.Change(ctx, l, id, o.on.start, o.on.end)
+	details, err := lookup.Change(ctx, l, id, o.on.first(), o.on.last().Add(wholeDay))
 	if errors.Is(err, lookup.ErrNoChange) && lower != id {
-		return lookup.Change(ctx, l, lower, o.on.start, o.on.end)
+		return lookup.Change(ctx, l, lower, o.on.first(), o.on.last().Add(wholeDay))
 	}
 	return details, err
 }

@@ -79,9 +79,9 @@ func (a *application) configured(ctx context.Context, s storeFlags) (*config.Con
 	return cfg, l, err
 }
 
-func (a *application) openStore(ctx context.Context, s storeFlags, open func(context.Context, string) (*sqlite.Store, error)) (dump.Store, error) {
+func (a *application) openStore(ctx context.Context, s storeFlags, open func(context.Context, string, ...sqlite.Option) (*sqlite.Store, error)) (dump.Store, error) {
 	if s.table == "" {
-		file, err := open(ctx, s.db)
+		file, err := open(ctx, s.db, sqlite.OnWait(func() { a.log.note("waiting for another process that is writing to " + s.db) }))
 		if err == nil {
 			a.opened = append(a.opened, file)
 		}
@@ -108,6 +108,7 @@ const inMemory = ":memory:"
 // service judges changes to the deployment that a table belongs to as its own functions would.
 func (a *application) service(ctx context.Context, l *ledger.Ledger, s storeFlags, cfg *config.Config) app.Service {
 	service := app.Service{Ledger: l, Config: cfg, Now: a.env.Now}
+	service.Waiting = func(state string) { a.log.note("waiting for another writer that is indexing the state " + state) }
 	if s.table == "" {
 		return service
 	}

@@ -90,24 +90,44 @@ func spells(want string, got ...string) bool {
 	return want == "" || slices.ContainsFunc(got, func(s string) bool { return strings.EqualFold(want, s) })
 }
 
-// Revisions streams the last revision of each stored change and failed call, oldest first.
-func (l *Ledger) Revisions(ctx context.Context, f Filter) iter.Seq2[*Revision, error] {
-	queries, err := l.changeQueries(ctx, f)
+// Revisions streams the last revision of each stored change and failed call that any of the filters takes, oldest first.
+func (l *Ledger) Revisions(ctx context.Context, filters ...Filter) iter.Seq2[*Revision, error] {
+	var streams []iter.Seq2[*Revision, error]
+	for _, group := range byResource(filters, func(f Filter) string { return f.Resource }) {
+		streams = append(streams, l.takenRevisions(ctx, group))
+	}
+	return union(func(r *Revision) finding.Position {
+		return finding.PositionOf(r.Change.Time, r.Observation.Record.Key())
+	}, streams)
+}
+
+// takenRevisions is Revisions for filters that have the same Resource.
+func (l *Ledger) takenRevisions(ctx context.Context, filters []Filter) iter.Seq2[*Revision, error] {
+	queries, err := queriesFor(ctx, filters, l.changeQueries)
 	if err != nil {
 		return stream.Failed[*Revision](err)
 	}
 	return stream.Filter(l.revisions(ctx, queries...), func(r *Revision) (bool, error) {
-		if taken := f.takes(&r.Change); !taken || f.Status == "" {
-			return taken, nil
+		for _, f := range filters {
+			if taken, err := l.takesRevision(ctx, f, r); taken || err != nil {
+				return taken, err
+			}
 		}
-		found, err := l.FindingsOf(ctx, r, f.reaches)
-		return slices.ContainsFunc(found, func(g *finding.Finding) bool { return g.Status == f.Status }), err
+		return false, nil
 	})
 }
 
+func (l *Ledger) takesRevision(ctx context.Context, f Filter, r *Revision) (bool, error) {
+	if taken := f.takes(&r.Change); !taken || f.Status == "" {
+		return taken, nil
+	}
+	found, err := l.FindingsOf(ctx, r, f.reaches)
+	return slices.ContainsFunc(found, func(g *finding.Finding) bool { return g.Status == f.Status }), err
+}
+
 // Changes is Revisions with only the verdicts.
-func (l *Ledger) Changes(ctx context.Context, f Filter) iter.Seq2[*judge.Change, error] {
-	return stream.Map(l.Revisions(ctx, f), func(r *Revision) (*judge.Change, error) { return &r.Change, nil })
+func (l *Ledger) Changes(ctx context.Context, filters ...Filter) iter.Seq2[*judge.Change, error] {
+	return stream.Map(l.Revisions(ctx, filters...), func(r *Revision) (*judge.Change, error) { return &r.Change, nil })
 }
 
 // RevisionsNaming streams the last revision of each change in the histories of some names, oldest first.

@@ -1,6 +1,7 @@
 package ledger
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"iter"
@@ -84,12 +85,12 @@ func (l *Ledger) hasChange(ctx context.Context, e *finding.Episode, f FindingFil
 	return false, nil
 }
 
-// episodes streams at least the episodes that a filter takes. One that closes meanwhile may be read from
+// episodes streams at least the episodes that some filters take. One that closes meanwhile may be read from
 // two partitions, and is given once.
-func (l *Ledger) episodes(ctx context.Context, f FindingFilter) iter.Seq2[finding.Episode, error] {
-	if !f.CurrentAt.IsZero() {
+func (l *Ledger) episodes(ctx context.Context, filters []FindingFilter) iter.Seq2[finding.Episode, error] {
+	if len(filters) == 1 && !filters[0].CurrentAt.IsZero() {
 		var parts []iter.Seq2[finding.Episode, error]
-		for _, q := range currentQueries(f.CurrentAt) {
+		for _, q := range currentQueries(filters[0].CurrentAt) {
 			parts = append(parts, store.StreamValues[finding.Episode](ctx, l.Store, q))
 		}
 		seen := map[store.Key]bool{}
@@ -99,38 +100,66 @@ func (l *Ledger) episodes(ctx context.Context, f FindingFilter) iter.Seq2[findin
 			return !repeated, nil
 		})
 	}
-	queries, err := l.findingQueries(ctx, f)
+	queries, err := queriesFor(ctx, filters, l.findingQueries)
 	if err != nil {
 		return stream.Failed[finding.Episode](err)
 	}
-	var last store.Key
-	return stream.Filter(merged(ctx, l.Store, queries, opening), func(e finding.Episode) (bool, error) {
-		repeated := findingKey(&e) == last
-		last = findingKey(&e)
-		return !repeated, nil
+	streams := make([]iter.Seq2[finding.Episode, error], len(queries))
+	for i, q := range queries {
+		streams[i] = l.inOrderOfOpening(ctx, q)
+	}
+	return union(func(e finding.Episode) finding.Position { return opening(&e) }, streams)
+}
+
+// inOrderOfOpening streams a query's episodes. The indexes have that order, but those of one name are filed by resource.
+func (l *Ledger) inOrderOfOpening(ctx context.Context, q store.Query) iter.Seq2[finding.Episode, error] {
+	episodes := store.StreamValues[finding.Episode](ctx, l.Store, q)
+	if q.Index != store.Primary {
+		return episodes
+	}
+	return stream.Of(func(yield func(finding.Episode) bool) error {
+		all, err := stream.Collect(episodes)
+		if err != nil {
+			return err
+		}
+		slices.SortFunc(all, func(a, b finding.Episode) int { return cmp.Compare(opening(&a), opening(&b)) })
+		slices.Values(all)(yield)
+		return nil
 	})
 }
 
-// Findings streams findings, in the order in which they opened unless the filter says otherwise.
-// It reads indexes that may lag.
-func (l *Ledger) Findings(ctx context.Context, f FindingFilter) iter.Seq2[*finding.Finding, error] {
+// Findings streams the findings that any of the filters takes, in the order in which they opened
+// unless a filter says otherwise. It reads indexes that may lag.
+func (l *Ledger) Findings(ctx context.Context, filters ...FindingFilter) iter.Seq2[*finding.Finding, error] {
 	return func(yield func(*finding.Finding, error) bool) {
-		for episode, err := range l.episodes(ctx, f) {
-			taken := false
-			if err == nil {
-				err = l.complete(ctx, &episode)
-			}
-			if err == nil && f.takes(&episode.Finding) {
-				taken, err = l.hasChange(ctx, &episode, f)
-			}
-			if taken && !f.Brief {
-				err = l.listEvents(ctx, &episode)
-			}
-			if (taken || err != nil) && !yield(&episode.Finding, err) || err != nil {
-				return
-			}
+		var streams []iter.Seq2[*finding.Episode, error]
+		for _, group := range byResource(filters, func(f FindingFilter) string { return f.Resource }) {
+			episodes := stream.Map(l.episodes(ctx, group), func(e finding.Episode) (*finding.Episode, error) { return &e, nil })
+			streams = append(streams, stream.Filter(episodes, func(e *finding.Episode) (bool, error) { return l.takeEpisode(ctx, e, group) }))
+		}
+		stream.Map(union(opening, streams), func(e *finding.Episode) (*finding.Finding, error) { return &e.Finding, nil })(yield)
+	}
+}
+
+// takeEpisode completes an episode's finding, and reports whether a filter takes it.
+func (l *Ledger) takeEpisode(ctx context.Context, e *finding.Episode, filters []FindingFilter) (bool, error) {
+	if err := l.complete(ctx, e); err != nil {
+		return false, err
+	}
+	for _, f := range filters {
+		if !f.takes(&e.Finding) {
+			continue
+		}
+		switch taken, err := l.hasChange(ctx, e, f); {
+		case err != nil:
+			return false, err
+		case taken && f.Brief:
+			return true, nil
+		case taken:
+			return true, l.listEvents(ctx, e)
 		}
 	}
+	return false, nil
 }
 
 // FindingWithEntries is Finding with the latest entries that put it out of line, oldest first.

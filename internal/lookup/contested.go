@@ -4,21 +4,29 @@ import (
 	"cmp"
 	"context"
 	"iter"
+	"maps"
+	"slices"
 	"sync"
 
 	"github.com/driftledger/driftledger/internal/base/stream"
+	"github.com/driftledger/driftledger/internal/change/tenure"
 	"github.com/driftledger/driftledger/internal/finding"
 	"github.com/driftledger/driftledger/internal/ledger"
 )
 
 // Contested streams the findings that Findings leaves out for a state because their join was
 // ambiguous, although the state is among those that hold the resource. It reads every state's
-// findings of the filter's statuses.
-func Contested(ctx context.Context, l *ledger.Ledger, filter ledger.FindingFilter) iter.Seq2[*finding.Finding, error] {
-	state := filter.State
-	filter.State = ""
-	holdings := sync.OnceValues(func() (map[string]bool, error) { return heldBy(ctx, l, state) })
-	return stream.Filter(l.Findings(ctx, filter), func(f *finding.Finding) (bool, error) {
+// findings of the filters' statuses.
+func Contested(ctx context.Context, l *ledger.Ledger, filters ...ledger.FindingFilter) iter.Seq2[*finding.Finding, error] {
+	var states []string
+	filters = slices.Clone(filters)
+	for i := range filters {
+		states = append(states, filters[i].State)
+		filters[i].State = ""
+	}
+	states = slices.Compact(slices.Sorted(slices.Values(states)))
+	holdings := sync.OnceValues(func() (map[string]bool, error) { return heldBy(ctx, l, states) })
+	return stream.Filter(l.Findings(ctx, filters...), func(f *finding.Finding) (bool, error) {
 		if f.Kind != finding.Drift || f.Resource.State != "" {
 			return false, nil
 		}
@@ -27,9 +35,16 @@ func Contested(ctx context.Context, l *ledger.Ledger, filter ledger.FindingFilte
 	})
 }
 
-// heldBy gives the ARNs and names of what a state's latest version holds.
-func heldBy(ctx context.Context, l *ledger.Ledger, state string) (map[string]bool, error) {
-	tenures, err := l.TenuresOf(ctx, state)
+// heldBy gives the ARNs and names of what the states' latest versions hold.
+func heldBy(ctx context.Context, l *ledger.Ledger, states []string) (map[string]bool, error) {
+	var tenures []tenure.Tenure
+	for _, state := range states {
+		of, err := l.TenuresOf(ctx, state)
+		if err != nil {
+			return nil, err
+		}
+		tenures = slices.AppendSeq(tenures, maps.Values(of))
+	}
 	held := map[string]bool{}
 	for _, t := range tenures {
 		if claim := t.Spans[len(t.Spans)-1].Claim; claim != nil {
@@ -40,5 +55,5 @@ func heldBy(ctx context.Context, l *ledger.Ledger, state string) (map[string]boo
 		}
 	}
 	delete(held, "")
-	return held, err
+	return held, nil
 }

@@ -5,10 +5,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"time"
 
+	"github.com/driftledger/driftledger/internal/adapter/wholefile"
 	"github.com/driftledger/driftledger/internal/evidence/bundle"
 	"github.com/driftledger/driftledger/internal/evidence/seal"
 	"github.com/driftledger/driftledger/internal/ledger"
@@ -21,17 +23,12 @@ func Export(ctx context.Context, l *ledger.Ledger, name string, o bundle.Options
 		return held, err
 	}
 	o.Now, o.TempDir = now(), filepath.Dir(name)
-	file, err := os.CreateTemp(o.TempDir, ".driftledger-*")
+	err = wholefile.Replace(name, 0o600, func(w io.Writer) (err error) {
+		held, err = bundle.Export(ctx, w, bundle.SourceOf(l), o)
+		return err
+	})
 	if err != nil {
-		return held, fmt.Errorf("write %s: %w", name, err)
-	}
-	held, err = bundle.Export(ctx, file, bundle.SourceOf(l), o)
-	err = errors.Join(err, file.Sync(), file.Close())
-	if err == nil {
-		err = os.Rename(file.Name(), name)
-	}
-	if err != nil {
-		return held, errors.Join(fmt.Errorf("%s was not written: %w", name, err), os.Remove(file.Name()))
+		return held, fmt.Errorf("%s was not written: %w", name, err)
 	}
 	return held, nil
 }

@@ -29,7 +29,7 @@ import (
 type Source interface {
 	Seals(ctx context.Context) ([]seal.Signed, error)
 	SealedEntries(ctx context.Context, firstDay, lastDay string) iter.Seq2[seal.Entry, error]
-	Findings(ctx context.Context, f ledger.FindingFilter) iter.Seq2[*finding.Finding, error]
+	Findings(ctx context.Context, f ...ledger.FindingFilter) iter.Seq2[*finding.Finding, error]
 	Configuration(ctx context.Context, hash string) (text []byte, found bool, err error)
 	SweepMarks(ctx context.Context) ([]gap.SweepMark, error)
 }

@@ -125,7 +125,7 @@ func (*world) Configuration(context.Context, string) ([]byte, bool, error) {
 	return []byte("version: 1\n"), true, nil
 }
 
-func (w *world) Findings(context.Context, ledger.FindingFilter) iter.Seq2[*finding.Finding, error] {
+func (w *world) Findings(context.Context, ...ledger.FindingFilter) iter.Seq2[*finding.Finding, error] {
 	return func(yield func(*finding.Finding, error) bool) {
 		for _, f := range w.findings {
 			if !yield(f, nil) {
