@@ -39,7 +39,7 @@ is queued.
 
 --lookup reads CloudTrail's event history, which needs no trail. It holds the
 last 90 days of one account, and gives each region 100 records a second at most.
-A DATE is a UTC day: 2026-12-01, today, yesterday or 7d (days ago).
+` + dateForms + `
 
 A state that cannot be read stops the scan before any record is judged. So does
 a missing configuration, if the ledger's latest change was judged under one.

@@ -50,7 +50,7 @@ func Describe(in Input) Description {
 // call is one Input while it is being described.
 type call struct {
 	Input
-	verb string // the first word of the call's name, in lower case
+	verb string // the verb of the call's name, in lower case
 	noun string // the rest, in snake case
 
 	// maker is the instance that AWS made the target for. The target then has no Holder.
@@ -70,7 +70,8 @@ func newCall(in Input) *call {
 	if in.Holder.Made(in.Target.Ref) { // an instance's tags are not its volume's
 		c.Holder, c.maker = nil, in.Holder
 	}
-	c.verb, c.noun, _ = strings.Cut(strings.TrimPrefix(snake(in.Call.Name), "batch_"), "_")
+	verb, noun := catalog.Split(in.Call.Name)
+	c.verb, c.noun, _ = strings.Cut(snake(verb+noun), "_")
 	return c
 }
 
