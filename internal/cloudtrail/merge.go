@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/driftledger/driftledger/internal/redact"
 )
 
 // Merge gives the fullest record that two copies of one call (same Key) allow.
@@ -122,7 +124,7 @@ func mergeSession(a, b SessionContext) SessionContext {
 func fuller(a, b string) string {
 	order := cmp.Or(
 		compareBool(a != "", b != ""),
-		compareBool(!isPlaceholder(a), !isPlaceholder(b)),
+		compareBool(!redact.IsPlaceholder(a), !redact.IsPlaceholder(b)),
 		cmp.Compare(len(a), len(b)),
 		strings.Compare(a, b),
 	)

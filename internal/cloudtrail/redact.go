@@ -1,70 +1,57 @@
 package cloudtrail
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
+	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/driftledger/driftledger/internal/base/memo"
+	"github.com/driftledger/driftledger/internal/redact"
 )
 
-// Redacted stands in a record where a secret was.
-const Redacted = "[redacted]"
+// Hidden is redact.Hidden.
+//
+// MERGE: call redact.Hidden in change/edit and change/target, and delete this.
+func Hidden(value string) bool { return redact.Hidden(value) }
 
-const hiddenByAWS = "HIDDEN_DUE_TO_SECURITY_REASONS"
-
-// Hidden reports whether a value is, or holds, a placeholder for a secret: this package's or CloudTrail's own.
-func Hidden(value string) bool {
-	return isPlaceholder(value) || strings.Contains(value, Redacted) || strings.Contains(value, hiddenByAWS)
+// RedactAgain applies today's rules to a stored record, and reports whether they took anything more out of it.
+// A part that was cut no longer says how long it was, so that any whole copy replaces it.
+func (r *Record) RedactAgain() (*Record, bool) {
+	stored, err := json.Marshal(r, lenient...)
+	if err != nil {
+		return r, false // only a record that was built by hand can fail here or below
+	}
+	read, err := Parse(stored)
+	if err != nil {
+		return r, false
+	}
+	again := *r
+	again.Request, again.Response, again.ServiceDetails = read.Request, read.Response, read.ServiceDetails
+	again.ErrorMessage, again.UserAgent = read.ErrorMessage, read.UserAgent
+	again.Identity.SessionContext.WebIdentity = read.Identity.SessionContext.WebIdentity
+	if after, err := json.Marshal(&again, lenient...); err == nil && slices.Equal(stored, after) {
+		return r, false
+	}
+	again.CutFrom = Sizes{
+		Request:        min(r.CutFrom.Request, len(again.Request)),
+		Response:       min(r.CutFrom.Response, len(again.Response)),
+		ServiceDetails: min(r.CutFrom.ServiceDetails, len(again.ServiceDetails)),
+	}
+	return &again, true
 }
 
-// isPlaceholder reports whether a value is a placeholder and nothing more. Each service has its own.
-func isPlaceholder(value string) bool {
-	switch value {
-	case Redacted, hiddenByAWS, "<sensitiveDataRemoved>", "[PROTECTED]", "REDACTED", "<REDACTED>", "[REDACTED]":
-		return true
-	}
-	if !strings.HasPrefix(value, "***") { // one star is a wildcard
-		return false
-	}
-	rest := strings.Trim(value, "* ")
-	return rest == "" || rest == "REDACTED"
-}
+// Trails repeat the same few agents, so each is worked out once.
+var redactedAgents memo.Table[string]
 
-// treatment is what redaction does to a value and to everything inside it.
-// Whatever stays is still searched for text that is shaped like a secret.
-type treatment int
-
-const (
-	byName   treatment = iota // each member is treated as its name suggests
-	keep                      // tags and policies, whose names are not field names
-	guard                     // a secret, or an object that holds one: only identifiers stay
-	settings                  // an environment or parameters, as a map or as a list of pairs: only names stay
-	seal                      // no value stays
-)
-
-const (
-	// maxEmbedding bounds JSON inside strings inside JSON. Anything deeper is hidden unread.
-	maxEmbedding = 4
-	// minEcho is the length below which a hidden value is too common a word to look for in a message.
-	minEcho = 6
-)
-
-// Trails repeat the same few agents and names, so each is worked out once.
-var (
-	scrubbedAgents memo.Table[string]
-	memberNames    memo.Table[memberName]
-)
-
-// redactor removes one record's secrets.
+// redactor takes out of one record what package redact does not keep.
 type redactor struct {
 	parser        *parser
 	valueIsSecret bool     // in this call, a member named just "value" holds the secret
 	apiKeyIsID    bool     // API Gateway calls a key's id "apiKey", and the key itself "value"
 	removed       []string // to find again in the error message
-	embedding     int
+	inPolicy      bool     // a document inside a document goes whole
 }
 
 func newRedactor(p *parser, source, name string) *redactor {
@@ -80,24 +67,17 @@ func (r *redactor) value(n *node) jsontext.Value {
 	if n.kind == 0 || n.kind == 'n' {
 		return nil
 	}
-	r.walk(n, byName)
+	r.walk(n, redact.Plain)
 	r.parser.scratch = n.append(r.parser.scratch[:0])
 	return slices.Clone(r.parser.scratch)
 }
 
-// message redacts an error message, in which services like to repeat the request. Call it after value.
+// message redacts an error message. Call it after value.
 func (r *redactor) message(n *node) string {
 	if n.kind != '"' {
 		return ""
 	}
-	slices.SortFunc(r.removed, func(a, b string) int { return cmp.Compare(len(b), len(a)) })
-	var pairs []string
-	for _, secret := range r.removed {
-		if len(secret) >= minEcho && len(secret) <= len(n.text) {
-			pairs = append(pairs, secret, Redacted)
-		}
-	}
-	return strings.Clone(scrubField(strings.NewReplacer(pairs...).Replace(n.text)))
+	return strings.Clone(clip(redact.Message(n.text, r.removed), maxField))
 }
 
 // agent redacts a user agent, to which a caller can add any text.
@@ -105,119 +85,127 @@ func (r *redactor) agent(n *node) string {
 	if n.kind != '"' {
 		return n.string()
 	}
-	return scrubbedAgents.Get(n.text, func(text string) string { return strings.Clone(scrubField(text)) })
+	return redactedAgents.Get(n.text, func(text string) string { return strings.Clone(clip(redact.Line(text), maxField)) })
 }
 
-func scrubField(text string) string { return clip(scrub(text), maxField) }
-
-func (r *redactor) name(member *node) memberName {
-	return memberNames.Get(member.name, newMemberName)
-}
-
-func (r *redactor) walk(n *node, how treatment) {
+func (r *redactor) walk(n *node, place redact.Place) {
 	switch n.kind {
 	case '{':
-		r.object(n, how)
+		r.object(n, place)
 	case '[':
 		for i := range n.kids {
-			if item := &n.kids[i]; how == settings && item.kind == '{' {
-				r.pair(item)
+			if item := &n.kids[i]; place == redact.Settings && item.kind == '{' {
+				r.setting(item)
 			} else {
-				r.walk(item, how)
+				r.walk(item, place)
 			}
 		}
 	case '"', '0':
-		if how == byName || how == keep || how == guard && harmless(n.text) {
-			r.text(n, how)
-		} else {
-			r.hide(n)
+		if !place.Keeps(n.text) && !redact.IsPlaceholder(n.text) {
+			r.hide(n, place)
 		}
 	}
 }
 
-func (r *redactor) object(n *node, how treatment) {
-	secretValue := how == byName && (r.valueIsSecret || r.labelsSecret(n))
+func (r *redactor) object(n *node, place redact.Place) {
 	for i := range n.kids {
-		member, inner := &n.kids[i], how
-		switch name := r.name(member); {
-		case secretValue && isValueName(name.folded):
-			inner = seal
-		case r.apiKeyIsID && name.folded == "apikey" && member.kind == '"':
-			inner = byName
-		case how == byName:
-			inner = name.treatmentOf(member)
-		case how == guard && isIdentifierName(name.folded):
-			inner = byName
-		case how == settings && (name.folded != "items" || member.kind != '['): // some services wrap each list in "items"
-			inner = seal
+		member := &n.kids[i]
+		name := redact.ReadName(member.name)
+		r.walk(member, r.placeOf(member, name, n, place))
+		if name.Secret {
+			r.removed = append(r.removed, member.name)
+			member.name = redact.Placeholder
 		}
-		r.walk(member, inner)
 	}
 }
 
-// labelsSecret reports whether an object is a pair whose label names a secret, as in {"name": "password", "value": "…"}.
-func (r *redactor) labelsSecret(pair *node) bool {
+// placeOf adds to what a member's name tells by looking at its form and at its siblings.
+func (r *redactor) placeOf(member *node, name redact.MemberName, parent *node, outer redact.Place) redact.Place {
+	place := outer.Member(member.name)
+	switch {
+	case r.apiKeyIsID && name.Folded == "apikey" && member.kind == '"':
+		return redact.Name
+	case outer == redact.Settings && name.Folded == "items" && member.kind == '[': // some services wrap each list so
+		return redact.Settings
+	case !place.Open() && place != redact.Text, outer == redact.Statement, outer == redact.Headers:
+		return place
+	case name.IsValue() && r.valueIsSecret && outer != redact.Tags:
+		return redact.Sealed
+	case name.IsValue():
+		return placeOfValue(parent, outer)
+	case outer == redact.Tags:
+		return place
+	case place == redact.Text && member.kind != '{',
+		name.Folded == "properties" && parent.get("classification").kind != 0: // an application's settings in EMR
+		return redact.Sealed
+	case (name.Folded == "environment" || name.Folded == "env") && holdsVariables(member):
+		return redact.Settings
+	case name.Folded == "resourcerecords":
+		return redact.Tags // DNS answers are public, and have any form
+	}
+	return place
+}
+
+// placeOfValue gives the place of a member called "value": that of its label if it has one, and else its object's.
+func placeOfValue(pair *node, outer redact.Place) redact.Place {
+	place := outer
+	if outer == redact.Text {
+		return redact.Sealed
+	}
 	for i := range pair.kids {
-		if member := &pair.kids[i]; member.kind == '"' && isLabelName(r.name(member).folded) && isSecretLabel(member.text) {
-			return true
+		label := &pair.kids[i]
+		if label.kind != '"' || !redact.ReadName(label.name).IsLabel() {
+			continue
+		}
+		place = outer.Labelled(label.text)
+		if place == redact.Sealed || !outer.Member(label.name).Keeps(label.text) {
+			return redact.Sealed
 		}
 	}
-	return false
+	return place
 }
 
-// pair redacts one entry of a list of settings, such as {"name": "DB_URL", "value": "…"}.
-func (r *redactor) pair(n *node) {
+// holdsVariables tells a list or map of variables from an environment's name, and from an object that describes one.
+func holdsVariables(environment *node) bool {
+	if environment.kind == '"' {
+		return strings.ContainsAny(environment.text, "={")
+	}
+	return !slices.ContainsFunc(environment.kids, func(member node) bool {
+		switch redact.ReadName(member.name).Folded {
+		case "variables", "environmentvariables", "computetype", "id", "arn", "environmentid", "environmentarn":
+			return member.name != strings.ToUpper(member.name)
+		}
+		return false
+	})
+}
+
+// setting redacts one entry of a list of settings, such as {"name": "DB_URL", "value": "…"}.
+func (r *redactor) setting(n *node) {
 	// The parameters of a database engine, unlike a stack's, are plain configuration.
-	if slices.ContainsFunc(n.kids, func(member node) bool { return r.name(&member).folded == "parametername" }) {
-		r.object(n, byName)
+	if slices.ContainsFunc(n.kids, func(member node) bool { return redact.ReadName(member.name).Folded == "parametername" }) {
+		r.object(n, redact.Plain)
 		return
 	}
 	for i := range n.kids {
-		member := &n.kids[i]
-		if name := r.name(member).folded; isLabelName(name) || name == "type" || name == "arn" || name == "valuefrom" {
-			r.walk(member, keep)
-		} else {
-			r.walk(member, seal)
+		member, place := &n.kids[i], redact.Sealed
+		if name := redact.ReadName(member.name); name.IsLabel() || name.Folded == "type" || name.Folded == "arn" || name.Folded == "valuefrom" {
+			place = redact.Name
 		}
+		r.walk(member, place)
 	}
 }
 
-func (r *redactor) hide(n *node) {
-	if n.text != "" && !isPlaceholder(n.text) {
-		r.removed = append(r.removed, n.text)
-		n.kind, n.text = '"', Redacted
-	}
-}
-
-// text redacts inside a string. One that holds no secret keeps its exact spelling.
-func (r *redactor) text(n *node, how treatment) {
-	if start := strings.TrimSpace(n.text); strings.HasPrefix(start, "{") || strings.HasPrefix(start, "[") {
-		if inner, ok := r.parser.try(n.text, MaxDepth); ok {
-			r.embedded(n, &inner, how)
+// hide replaces a value. Of a policy it takes only the values that must go, so that what it grants can still be read.
+func (r *redactor) hide(n *node, place redact.Place) {
+	if document, ok := place.Document(n.text); ok && !r.inPolicy {
+		if policy, ok := r.parser.try(document.Raw, MaxDepth); ok {
+			r.inPolicy = true
+			r.walk(&policy, redact.Plain)
+			r.inPolicy = false
+			n.text = string(policy.append(nil))
 			return
 		}
 	}
-	if clean := scrub(n.text); clean != n.text {
-		r.removed = append(r.removed, n.text)
-		n.text = clean
-	}
-}
-
-func (r *redactor) embedded(n, inner *node, how treatment) {
-	if r.embedding == maxEmbedding {
-		r.hide(n)
-		return
-	}
-	before := len(r.removed)
-	r.embedding++
-	r.walk(inner, how)
-	r.embedding--
-	if len(r.removed) > before {
-		n.text = string(inner.append(nil))
-	}
-}
-
-// harmless reports whether a value under a secret's name only points at the secret, or switches it on.
-func harmless(value string) bool {
-	return value == "true" || value == "false" || strings.HasPrefix(value, "arn:aws") && !strings.ContainsAny(value, " \n")
+	r.removed = append(r.removed, n.text)
+	n.kind, n.text = '"', redact.Placeholder
 }

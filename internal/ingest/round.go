@@ -74,7 +74,7 @@ func (w *work) observe(ctx context.Context, jobs []*job) ([]*job, error) {
 func (w *work) observationOf(j *job) *judge.Observation {
 	var o *judge.Observation
 	if j.previous != nil {
-		o = j.previous.Observation
+		o = j.previous.Observation.RedactAgain()
 		o.Stored = true
 	}
 	for _, r := range j.copies {

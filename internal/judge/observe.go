@@ -9,6 +9,7 @@ import (
 	"github.com/driftledger/driftledger/internal/change/target"
 	"github.com/driftledger/driftledger/internal/cloudtrail"
 	"github.com/driftledger/driftledger/internal/config"
+	"github.com/driftledger/driftledger/internal/redact"
 )
 
 // Observation is a record as the ledger keeps it. Every verdict is reached from one, so that
@@ -16,6 +17,8 @@ import (
 type Observation struct {
 	Record *cloudtrail.Record `json:"record"`
 	Hash   string             `json:"hash"`
+	// Redaction is the redact.Version under which the change was first stored, or last lost a value. The first had none.
+	Redaction int `json:"redaction,omitzero"`
 	// Uncut is what was read from the whole record, if Record had to be cut.
 	Uncut *Uncut `json:"uncut,omitempty"`
 	// Sessions are those that the last verdict rested on.
@@ -66,19 +69,46 @@ type Detail struct {
 
 // Observe reads a record for keeping.
 func Observe(r *cloudtrail.Record) *Observation {
-	o := &Observation{Record: r.Trim(), Hash: r.Hash()}
-	if !o.Record.Cut {
-		return o
-	}
-	whole := &Observation{Record: r}
-	o.Uncut = &Uncut{Naming: whole.Naming()}
-	for i := range o.Uncut.Naming.Targets {
-		in := whole.input(i)
-		detail := describe(in, origin.Actor{})
-		detail.Tags = edit.Tags(in)
-		o.Uncut.Details = append(o.Uncut.Details, detail)
+	o := &Observation{Record: r.Trim(), Hash: r.Hash(), Redaction: redact.Version}
+	if o.Record.Cut {
+		o.Uncut = (&Observation{Record: r}).uncut()
 	}
 	return o
+}
+
+func (o *Observation) uncut() *Uncut {
+	uncut := &Uncut{Naming: o.Naming()}
+	for i := range uncut.Naming.Targets {
+		in := o.input(i)
+		detail := describe(in, origin.Actor{})
+		detail.Tags = edit.Tags(in)
+		uncut.Details = append(uncut.Details, detail)
+	}
+	return uncut
+}
+
+// RedactAgain returns a stored observation without what today's rules take out, so that no amendment repeats a
+// secret that earlier rules let through. One that loses nothing stays as it is, and so causes no amendment.
+func (o *Observation) RedactAgain() *Observation {
+	if o.Redaction >= redact.Version {
+		return o
+	}
+	record, lost := o.Record.RedactAgain()
+	if !lost {
+		return o
+	}
+	again := &Observation{
+		Record: record, Hash: record.Hash(), Redaction: redact.Version,
+		Sessions: o.Sessions, Guarded: o.Guarded, Backfilled: o.Backfilled, Stored: o.Stored,
+	}
+	if o.Uncut != nil {
+		// The targets and their severities stay. What was said of them may quote a secret, so it is read afresh.
+		again.Uncut = (&Observation{Record: record, naming: &o.Uncut.Naming}).uncut()
+		for i, detail := range o.Uncut.Details {
+			again.Uncut.Details[i].Severity, again.Uncut.Details[i].Reason = detail.Severity, detail.Reason
+		}
+	}
+	return again
 }
 
 // With returns the fullest observation that this one and another copy of its record allow.
@@ -88,6 +118,7 @@ func (o *Observation) With(copied *cloudtrail.Record) *Observation {
 	if !merged.Cut || o.Uncut == nil {
 		fuller = Observe(merged)
 	}
+	fuller.Redaction = o.Redaction
 	fuller.Sessions, fuller.Guarded, fuller.Backfilled, fuller.Stored = o.Sessions, o.Guarded, o.Backfilled, o.Stored
 	return fuller
 }

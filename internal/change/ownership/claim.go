@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/driftledger/driftledger/internal/change/target"
+	"github.com/driftledger/driftledger/internal/redact"
 	"github.com/driftledger/driftledger/internal/terraform/setting"
 	"github.com/driftledger/driftledger/internal/terraform/state"
 )
@@ -128,7 +129,7 @@ func (c *Claim) locate(in *state.Instance) {
 // identify sets the ARN, the Names, the Identifiers and the Wholes.
 func (c *Claim) identify(in *state.Instance) {
 	s := shapeOf(c.Type)
-	if setting.SecretID(s.name) {
+	if redact.SecretID(s.name) || !redact.Name.Keeps(c.ID) {
 		c.ID = ""
 	}
 	c.ARN = s.ownARN(in)
@@ -170,7 +171,7 @@ func (c *Claim) findReferences(in *state.Instance, s *shape) {
 func (c *Claim) keep(in *state.Instance, attribute string) {
 	var values []string
 	for _, a := range in.Attributes {
-		if a.Path == attribute && len(values) < maxListed && (a.Value != "false" || attribute != "self") {
+		if a.Path == attribute && len(values) < maxListed && (a.Value != "false" || attribute != "self") && redact.Name.Keeps(a.Value) {
 			values = append(values, a.Value)
 		}
 	}
@@ -194,7 +195,7 @@ func (c *Claim) name(in *state.Instance, s *shape) {
 		c.Names = append(c.Names, byARN)
 	}
 	add := func(id string, unless []string) {
-		if id == c.ARN || id == byARN {
+		if id == c.ARN || id == byARN || !redact.Name.Keeps(id) {
 			return
 		}
 		if name := short(id); name != "" && !slices.Contains(c.Names, name) && !slices.Contains(unless, name) {

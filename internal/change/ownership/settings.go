@@ -3,6 +3,7 @@ package ownership
 import (
 	"strings"
 
+	"github.com/driftledger/driftledger/internal/redact"
 	"github.com/driftledger/driftledger/internal/terraform/setting"
 	"github.com/driftledger/driftledger/internal/terraform/state"
 )
@@ -13,7 +14,7 @@ func (c *Claim) Value(path string) setting.Value {
 		return c.Values.Get(c.Type, path)
 	}
 	// Format 1 kept only some settings and tags, so one that it does not list is not known to be absent.
-	if text, listed := c.Settings[path]; listed && !strings.HasSuffix(path, "#") {
+	if text, listed := c.Settings[path]; listed && !strings.HasSuffix(path, "#") && redact.Name.Keeps(text) {
 		return setting.Of(text)
 	}
 	for key, text := range c.Tags {
@@ -42,7 +43,7 @@ func values(in *state.Instance) setting.Values {
 }
 
 // secretName reports whether an attribute is named like something that holds a secret. A secret_id only refers to one.
-func secretName(name string) bool { return stem(name) == name && setting.SecretName(name) }
+func secretName(name string) bool { return stem(name) == name && !redact.Argument(name).Open() }
 
 // tags gives an instance's tags, with those that the provider adds to all.
 func tags(in *state.Instance) map[string]string {
@@ -52,7 +53,7 @@ func tags(in *state.Instance) map[string]string {
 		if !ok {
 			key, ok = strings.CutPrefix(a.Path, "tags_all.")
 		}
-		if !ok || key == "#" || setting.SecretTag(key) {
+		if !ok || key == "#" || !redact.KeepsEntry(key, a.Value) {
 			continue
 		}
 		if found == nil {

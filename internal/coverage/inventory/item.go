@@ -10,6 +10,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/driftledger/driftledger/internal/base/input"
+	"github.com/driftledger/driftledger/internal/redact"
 )
 
 // ConfigQuery is the AWS Config query that selects all that an inventory uses.
@@ -135,8 +136,12 @@ func tags(value gjson.Result) map[string]string {
 			pair := members(tag)
 			key, tag = pair["key"], pair["value"]
 		}
-		if key.Str != "" {
+		switch {
+		case key.Str == "" || redact.ReadName(key.Str).Secret:
+		case redact.KeepsEntry(key.Str, tag.String()):
 			found[strings.Clone(key.Str)] = strings.Clone(tag.String())
+		default:
+			found[strings.Clone(key.Str)] = redact.Placeholder
 		}
 		return true
 	})

@@ -26,7 +26,8 @@ type Report struct {
 	// Matched calls are in both, with the same hash.
 	Matched int
 	// Partial ones are in both, but one side has too little of the record to compare hashes: a row
-	// of the console's CSV, an addendum alone, or one of a cross-account call's two copies.
+	// of the console's CSV, an addendum alone, one of a cross-account call's two copies, or a record
+	// that was cut, whose hash may be from earlier rules of redaction.
 	Partial int
 	// Reclassified ones are changes that a configuration in the bundle classes as operations.
 	Reclassified int
@@ -62,12 +63,15 @@ type call struct {
 	id   string // of a copy in the records
 	time int64
 	// hash is a digest of the bundle's hash, which is text of any length until it has been compared.
-	hash   [sha256.Size]byte
+	hash [sha256.Size]byte
+	// today is the same for the entry's record under today's rules of redaction, which may keep less than
+	// those that it was stored under. Of a cut record it leaves out the request and the response.
+	today  [sha256.Size]byte
 	copies int
 	outcome
 	// entered: the bundle has an entry for it. listed: as a change.
-	entered, listed       bool
-	fromCSV, crossAccount bool
+	entered, listed            bool
+	fromCSV, crossAccount, cut bool
 }
 
 func (c *call) needsMerging() bool {
@@ -104,7 +108,26 @@ func (k *Check) Expect(change *judge.Change, r *cloudtrail.Record) {
 	k.calls[r.Key()] = &call{
 		hash: sha256.Sum256([]byte(change.Hash)), entered: true, listed: change.Effect.Stored(),
 		fromCSV: r.FromCSV, crossAccount: r.Identity.Account != "" && r.Identity.Account != r.Account(),
+		today: hashToday(change, r), cut: r.CutFrom.Request+r.CutFrom.Response > 0,
 	}
+}
+
+// hashToday is zero, which matches nothing, for a whole record that does not have the hash that its entry states.
+func hashToday(change *judge.Change, r *cloudtrail.Record) (digest [sha256.Size]byte) {
+	if r.CutFrom.Request+r.CutFrom.Response > 0 {
+		return hashOfCall(r)
+	}
+	if again, lost := r.RedactAgain(); lost && r.Hash() == change.Hash {
+		return sha256.Sum256([]byte(again.Hash()))
+	}
+	return digest
+}
+
+// hashOfCall covers who called what, and when.
+func hashOfCall(r *cloudtrail.Record) [sha256.Size]byte {
+	bare := *r
+	bare.Request, bare.Response = nil, nil
+	return sha256.Sum256([]byte(bare.Hash()))
 }
 
 // Add takes one of CloudTrail's records, and reports whether Merge could need it.
@@ -161,11 +184,13 @@ func (k *Check) Merge(r *cloudtrail.Record) {
 func (k *Check) judge(c *call, m *merger) {
 	r := m.record
 	c.id, c.time = r.ID, r.Time.Unix()
-	switch {
+	switch hash := sha256.Sum256([]byte(r.Hash())); {
 	case !c.listed:
 		c.outcome = k.absent(r)
-	case c.hash == sha256.Sum256([]byte(r.Hash())):
+	case hash == c.hash, hash == c.today:
 		c.outcome = matched
+	case c.cut && hashOfCall(r) == c.today:
+		c.outcome = partial
 	case c.fromCSV, r.FromCSV, !m.original, c.crossAccount && r.SharedID != "" && !m.bothAccounts:
 		c.outcome = partial
 	default:

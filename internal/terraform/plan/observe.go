@@ -9,6 +9,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/driftledger/driftledger/internal/redact"
 	"github.com/driftledger/driftledger/internal/terraform/setting"
 )
 
@@ -85,7 +86,7 @@ func (c *change) observation(found *change, b block) *Observation {
 		o.Drifted = found.Altered
 		o.Undoes, o.Leaves = c.sortOut(found, o.Sets)
 	}
-	if setting.SecretID(c.Type) {
+	if redact.SecretID(c.Type) {
 		o.ID = ""
 	}
 	return o

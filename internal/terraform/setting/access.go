@@ -3,6 +3,8 @@ package setting
 import (
 	"cmp"
 	"slices"
+
+	"github.com/driftledger/driftledger/internal/redact"
 )
 
 // OfPolicy gives the value of a policy document. Anything else, such as a document that was cut, is Unknown.
@@ -10,7 +12,7 @@ func OfPolicy(text string) Value {
 	if _, ok := parseDocument(text); !ok {
 		return Unknown
 	}
-	return screened("policy", text)
+	return kept(redact.Policy, text)
 }
 
 func readInlinePolicy(o object, m members) {

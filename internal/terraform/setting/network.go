@@ -5,6 +5,8 @@ import (
 	"net/netip"
 	"slices"
 	"strings"
+
+	"github.com/driftledger/driftledger/internal/redact"
 )
 
 // Traffic gives one spelling to a protocol and its ports, which clients write in several ways.
@@ -50,7 +52,7 @@ func OfRule(description string) Value {
 	if description == "" {
 		return Present
 	}
-	return screened("description", description)
+	return kept(redact.Prose, description)
 }
 
 // byContent reports whether a rule's key says what it allows, to a peer that has only one spelling.

@@ -5,7 +5,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/driftledger/driftledger/internal/cloudtrail"
+	"github.com/driftledger/driftledger/internal/redact"
 )
 
 // object is an instance or one of its blocks, from which a part is read.
@@ -100,7 +100,7 @@ type members struct {
 
 // put lists a part. With no key, there is no telling which parts there are beside those listed.
 func (m members) put(key string, value Value) {
-	if key == "" || cloudtrail.SecretShaped(key) {
+	if key == "" || redact.Hidden(key) || redact.ReadName(key).Secret {
 		m.values[m.attribute] = Unknown
 		return
 	}

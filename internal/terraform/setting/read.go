@@ -8,6 +8,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/driftledger/driftledger/internal/catalog"
+	"github.com/driftledger/driftledger/internal/redact"
 )
 
 // maxValues bounds the entries of one instance's Values.
@@ -84,7 +85,7 @@ func (r reader) argument(a catalog.Argument, value gjson.Result) {
 		r.values[a.Name] = Of(value.String())
 	case value.Type != gjson.JSON:
 		r.values[a.Name] = OfString(a.Name, value.String())
-	case secretPath(a.Name):
+	case !redact.Argument(a.Name).Open():
 		r.values[a.Name] = Unknown
 	case value.IsObject():
 		members{r.values, a.Name}.putEntries(value)
@@ -99,7 +100,7 @@ func (r reader) elements(a catalog.Argument, list []gjson.Result) {
 	for i, element := range list {
 		texts[i] = element.String()
 		keyable := texts[i] != "" && shown(texts[i]) == texts[i]
-		if element.Type == gjson.JSON || element.Type == gjson.Null || !harmless(texts[i]) || a.Form == catalog.Set && !keyable {
+		if element.Type == gjson.JSON || element.Type == gjson.Null || !keeps(redact.Argument(a.Name), texts[i]) || a.Form == catalog.Set && !keyable {
 			r.values[a.Name] = Unknown
 			return
 		}

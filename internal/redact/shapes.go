@@ -1,4 +1,4 @@
-package cloudtrail
+package redact
 
 import (
 	"regexp"
@@ -67,6 +67,20 @@ var shapes = sync.OnceValue(func() []shape {
 		// Tokens that say what they are: JWT, GitHub, GitLab, Slack, Stripe and STS.
 		newShape(`()\b(?:eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*|gh[pousr]_\w{30,}|github_pat_\w{30,}|glpat-[\w-]{20,}|xox[abeprs]-[\w-]{10,}|[sr]k_live_\w{16,}|(?:IQoJb3JpZ2lu|F[wQ]oGZXIvYXdz)[\w+/=]{20,})`,
 			"", "eyj", "ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat_", "glpat-", "xox", "k_live_", "iqojb3", "ogzxivyxdz"),
+		// The same for other vendors, and AppSync's keys.
+		newShape(`()\b(?:sk-(?:ant|proj|svcacct)-[\w-]{20,}|[sr]k_test_\w{16,}|whsec_\w{20,}|AIza[\w-]{35}|GOCSPX-[\w-]{20,}|ya29\.[\w-]{20,}`+
+			`|SG\.[\w-]{16,}\.[\w-]{16,}|(?:npm|hf|glsa|glc|dckr_pat|do[opr]_v1|shp(?:at|ss|ca|pa)|lin_api|sntry[su])_[A-Za-z0-9][\w=-]{25,}`+
+			`|pypi-AgE[\w-]{20,}|hv[sb]\.[\w-]{20,}|\w{14}\.atlasv1\.[\w=-]{20,}|xapp-\d-[\w-]{10,}|gl(?:rt|dt|ptt)-[\w-]{20,}`+
+			`|NRAK-\w{27}|dapi[0-9a-f]{32}|ATATT3[\w=-]{20,}|AGE-SECRET-KEY-1\w{20,}|da2-[a-z0-9]{26})`, "",
+			strings.Fields(`sk- k_test_ whsec_ aiza gocspx- ya29. sg. npm_ hf_ glsa_ glc_ dckr_ _v1_ shp lin_api_ sntry pypi-
+				hvs. hvb. .atlasv1. xapp- glrt- gldt- glptt- nrak- dapi atatt3 age-secret da2-`)...),
+		// A secret in a sentence is told from a word by a digit or a sign: "the password is hunter2".
+		newShape(`(?i)((?:`+word+`|\bpass|\bpw|\bcreds|\bcredentials|\blogin)(?: (?:is|was|to))?:? +["']?)`+
+			`(?:[a-z-]{4,}[0-9!@#$%^&*+][^\s"']*|[a-z-]*[0-9!@#$%^&*+][^\s"']{4,})`,
+			" ", append(words, "pass", "pw", "cred", "login")...),
+		newShape(`(?i)((?:\b|_)(?:pass|pw|psk|auth) ?= ?|(?:^|\s)(?:password|passwd|pwd|pass|pw):)[^\s&;"']+`, "=:", "pass", "pw", "psk", "auth"),
+		// The user part of a URL, with or without a password.
+		newShape(`(://)[^\s/"@]+(?P<after>@)`, "@", "://"),
 		// What validation errors repeat of a request that CloudTrail itself has hidden.
 		newShape(`(?s)(String measured: ).+`, "", "string measured"),
 		newShape(`(?i)(Value )'[^']*'(?P<after> at '[\w.]*(?:`+word+`|secretString|userData|variables|value)')`, "", "' at '"),
@@ -83,18 +97,11 @@ func scrub(text string) string {
 	holds, all := bytesOf(lower), shapes()
 	for i := range all {
 		if s := &all[i]; s.couldMatch(lower, holds) {
-			text = s.pattern().ReplaceAllString(text, "${1}${quote}"+Redacted+"${after}")
+			text = s.pattern().ReplaceAllString(text, "${1}${quote}"+Placeholder+"${after}")
 		}
 	}
 	return text
 }
 
-// SecretShaped reports whether a text holds something that redaction takes for a secret, or the placeholder of one.
-func SecretShaped(text string) bool { return Hidden(text) || scrub(text) != text }
-
-// SecretName reports whether redaction hides what a field of this name holds. The name may be in any case style.
-func SecretName(name string) bool {
-	member := newMemberName(name)
-	how := member.treatmentOf(&node{kind: '['})
-	return how != byName && how != keep
-}
+// secretShaped reports whether a text holds something that is shaped like a secret.
+func secretShaped(text string) bool { return scrub(text) != text }

@@ -1,4 +1,4 @@
-package cloudtrail
+package redact
 
 import (
 	"slices"
@@ -21,7 +21,7 @@ func TestShortcutsHideNoShape(t *testing.T) {
 			want, lower := text, strings.ToLower(text)
 			for _, s := range shapes() {
 				if slices.ContainsFunc(s.hints, func(h hint) bool { return strings.Contains(lower, h.text) }) {
-					want = s.pattern().ReplaceAllString(want, "${1}${quote}"+Redacted+"${after}")
+					want = s.pattern().ReplaceAllString(want, "${1}${quote}"+Placeholder+"${after}")
 				}
 			}
 			if got := scrub(text); got != want {
