@@ -93,6 +93,9 @@ func (r *redactor) walk(n *node, place redact.Place) {
 	case '{':
 		r.object(n, place)
 	case '[':
+		if place != redact.Statement && slices.ContainsFunc(n.kids, func(item node) bool { return redact.IsOption(item.text) }) {
+			place = redact.Sealed
+		}
 		for i := range n.kids {
 			if item := &n.kids[i]; place == redact.Settings && item.kind == '{' {
 				r.setting(item)

@@ -17,12 +17,12 @@ func TestTrimKeepsValidJSONAndTheResourcesName(t *testing.T) {
 	}
 	long := `"` + strings.Repeat(`é\n\u0001`, 20_000) + `"`
 	for name, bulk := range map[string]string{
-		"string":  long,
-		"number":  strings.Repeat("1", 40_000),
+		"string":  `{"Statement":` + long + `}`, // only a policy keeps so long a value
+		"number":  `{"Statement":` + strings.Repeat("1", 40_000) + `}`,
 		"list":    "[" + strings.Repeat(`"i-0123456789",`, 5000) + "1]",
 		"members": "{" + strings.Join(members, ",") + "}",
 		"name":    "{" + long + ":1}",
-		"deep":    strings.Repeat(`[{"a":`, 90) + long + strings.Repeat("}]", 90),
+		"deep":    strings.Repeat(`[{"a":`, 90) + `{"Statement":` + long + `}` + strings.Repeat("}]", 90),
 	} {
 		t.Run(name, func(t *testing.T) {
 			record := parse(t, call("a", `"requestParameters":{"one":`+bulk+`,"two":`+bulk+`,"bucketName":"b"},"responseElements":{"a":1}`))

@@ -31,8 +31,9 @@ var (
 	headersEndings = strings.Fields("header headers headerconfig headerparameters customheadersconfig querystringconfig")
 	textEndings    = strings.Fields(`script scripts command cmd args entrypoint buildspec buildspecoverride input inputtemplate
 		mappingtemplate payload body query querystring sql sqls functioncode`)
-	policyEndings = strings.Fields("policy policies policydocument policytext pattern")
-	proseEndings  = strings.Fields("description comment comments message reason notes title expression resourcerecords records")
+	endpointEndings = strings.Fields("endpoint webhook hookurl callbackurl notificationurl")
+	policyEndings   = strings.Fields("policy policies policydocument policytext pattern")
+	proseEndings    = strings.Fields("description comment comments message reason notes title expression resourcerecords records")
 
 	identifierEndings = strings.Fields("id ids arn arns name alias type status state date time expiration version region valuefrom")
 	// nameEndings are the other names whose values may look random.
@@ -82,6 +83,10 @@ func placeOf(spelled string) Place {
 		return Settings
 	case isSecretName(name), endsInWord(words, secretLastWords):
 		return Guarded
+	case IsOption(spelled), isVariable(spelled):
+		return Settings
+	case endsIn(name, endpointEndings):
+		return Endpoint
 	case endsIn(name, headersEndings):
 		return Headers
 	case endsIn(name, textEndings):
@@ -94,6 +99,11 @@ func placeOf(spelled string) Place {
 		return Name
 	}
 	return Plain
+}
+
+// isVariable reports whether a name is spelled as an environment variable is, and as no API spells a field.
+func isVariable(name string) bool {
+	return strings.Contains(name, "_") && name == strings.ToUpper(name)
 }
 
 // inHeaders gives the place of a member of a header, or of a list or map of them.

@@ -14,6 +14,7 @@ const (
 	Plain     Place = iota // a word, or a few plain ones
 	Name                   // an id, a name or a checksum, which may look random
 	Prose                  // a short description
+	Endpoint               // as Plain, but the path of a URL may be its key
 	Policy                 // a JSON document of rules, or else as Plain
 	Statement              // the inside of a policy, whose members' names are not field names
 	Tags                   // keys and values that users choose
@@ -46,6 +47,8 @@ func (p Place) Keeps(text string) bool {
 		return true
 	case p == Prose, p == Tags:
 		return !holdsRandom(text)
+	case p == Endpoint && hasPrivatePath(text):
+		return false
 	case p == Headers:
 		return !strings.ContainsAny(text, ":= ") && !holdsRandom(text)
 	}

@@ -32,9 +32,11 @@ func freeText(text string) bool {
 	if !strings.ContainsAny(text, " \t{[<=@%|`$") && !strings.Contains(text, "://") { // as nearly all values are
 		return false
 	}
-	// "-all" ends an SPF record, and is no option.
-	return embedded.MatchString(strings.Replace(text, " -all", "", 1)) || slices.ContainsFunc(strings.Fields(text), privateURL)
+	return embedded.MatchString(lookalikes.Replace(text)) || slices.ContainsFunc(strings.Fields(text), privateURL)
 }
+
+// lookalikes drops what is neither an option nor a login: the end of an SPF record, and an image's digest.
+var lookalikes = strings.NewReplacer(" -all", "", "@sha256:", "")
 
 var embedded = regexp.MustCompile(strings.Join([]string{
 	`[{\[]\s*\\?["'].*["']|^\{.*[:=]|^(?i:%7B)`, // JSON
@@ -52,7 +54,7 @@ func privateURL(word string) bool {
 	if !ok {
 		return false
 	}
-	if _, query, _ := strings.Cut(rest, "?"); query != "" {
+	if strings.ContainsAny(strings.TrimRight(rest, "?#"), "?#") {
 		return true
 	}
 	host, path, _ := strings.Cut(rest, "/")
@@ -69,7 +71,7 @@ func privateURL(word string) bool {
 func plainWords(text string) bool {
 	text = strings.TrimSpace(text)
 	if !strings.ContainsAny(text, " \t") {
-		return !strings.ContainsAny(text, `"'`) && (!strings.Contains(strings.TrimRight(text, "="), "=") || strings.Contains(text, "/"))
+		return plainWord(text)
 	}
 	if strings.HasPrefix(text, "arn:") || strings.HasPrefix(text, "cron(") {
 		return true
@@ -78,10 +80,42 @@ func plainWords(text string) bool {
 		!slices.ContainsFunc(strings.Fields(text), mixed)
 }
 
-// mixed reports whether a word has both letters and digits, and is longer than one such as "EC2" or "v6.1.0".
+// plainWord reports whether a word is neither quoted, nor an assignment, nor a login such as "scott/tiger@db".
+func plainWord(word string) bool {
+	if strings.HasPrefix(word, "arn:") {
+		return true
+	}
+	user, host, _ := strings.Cut(word, "@")
+	login := host != "" && strings.ContainsAny(user, ":/") && !strings.HasPrefix(host, "sha256:") && !strings.Contains(user, "://")
+	assignment := strings.Contains(strings.TrimRight(word, "="), "=") && !strings.Contains(word, "/")
+	return !login && !assignment && !strings.ContainsAny(word, `"'`)
+}
+
+// mixed reports whether a word mixes letters with digits or signs as no word of a sentence does.
+// Short ones, such as "EC2" and "v6.1.0", do not count.
 func mixed(word string) bool {
 	const longest = 7
-	return len(word) > longest && strings.ContainsFunc(word, unicode.IsLetter) && strings.ContainsFunc(word, unicode.IsDigit)
+	word = strings.Trim(word, "(),.:")
+	if len(word) <= longest || !strings.ContainsFunc(word, unicode.IsLetter) {
+		return false
+	}
+	if strings.Contains(word, "-") {
+		return strings.ContainsFunc(word[1:], func(c rune) bool { return c != '-' && !unicode.IsLower(c) })
+	}
+	return strings.ContainsFunc(word, func(c rune) bool { return !unicode.IsLetter(c) })
+}
+
+// hasPrivatePath reports whether a text is a URL outside AWS that has a path.
+func hasPrivatePath(text string) bool {
+	_, rest, _ := strings.Cut(text, "://")
+	host, path, _ := strings.Cut(rest, "/")
+	return path != "" && !strings.Contains(host, ".amazonaws.com")
+}
+
+// IsOption reports whether a word is a command's option, which makes the list that it is in a command's arguments.
+func IsOption(word string) bool {
+	name := strings.TrimLeft(word, "-")
+	return name != word && name != "" && unicode.IsLetter(rune(name[0]))
 }
 
 // holdsRandom reports whether a text is encoded data, or has a word that looks like a generated key.

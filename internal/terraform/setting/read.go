@@ -100,7 +100,8 @@ func (r reader) elements(a catalog.Argument, list []gjson.Result) {
 	for i, element := range list {
 		texts[i] = element.String()
 		keyable := texts[i] != "" && shown(texts[i]) == texts[i]
-		if element.Type == gjson.JSON || element.Type == gjson.Null || !keeps(redact.Argument(a.Name), texts[i]) || a.Form == catalog.Set && !keyable {
+		if element.Type == gjson.JSON || element.Type == gjson.Null || !keeps(redact.Argument(a.Name), texts[i]) || redact.IsOption(texts[i]) ||
+			a.Form == catalog.Set && !keyable {
 			r.values[a.Name] = Unknown
 			return
 		}
