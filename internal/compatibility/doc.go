@@ -14,4 +14,6 @@
 //	audit.pub, audit.key            the key of the seals, which protects nothing
 //	outputs.txtar, later.txtar      what commands must print, before and after later.json.gz
 //	progress.json                   what the jobs must read back
+//
+// Beside the folders, secrets.* are a trail of made-up secrets, and the dump and bundle that the first release made of it.
 package compatibility

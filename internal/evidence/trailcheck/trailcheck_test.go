@@ -103,3 +103,19 @@ func TestNamesTheEarliestProblems(t *testing.T) {
 		t.Errorf("got %+v", got)
 	}
 }
+
+func TestRecordThatWasRedactedLess(t *testing.T) {
+	project := func(name, buildspec string) records {
+		request := `{"name":"` + name + `","buildspec":"` + buildspec + `"}`
+		r := story.Console("dana").Call(story.At(1), "codebuild", "UpdateProject", request, "")
+		r.ID = "e1"
+		return records{r}
+	}
+	stored := project("site", "make")
+	if got := compare(stored, project("site", "[redacted]")); got.Matched != 1 {
+		t.Errorf("the same call: %+v", got)
+	}
+	if got := compare(stored, project("shop", "[redacted]")); got.Differing != 1 {
+		t.Errorf("another request: %+v", got)
+	}
+}
