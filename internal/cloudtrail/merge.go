@@ -38,7 +38,7 @@ func Merge(a, b *Record) *Record {
 		UserAgent:    fuller(a.UserAgent, b.UserAgent),
 		FromConsole:  a.FromConsole || b.FromConsole,
 		ErrorCode:    fuller(a.ErrorCode, b.ErrorCode),
-		ErrorMessage: fuller(a.ErrorMessage, b.ErrorMessage),
+		ErrorMessage: moreRedacted(a.ErrorMessage, b.ErrorMessage),
 		Resources:    slices.MaxFunc([][]Resource{a.Resources, b.Resources}, compareResources),
 	}
 	if b.Time.Before(a.Time) {
@@ -132,6 +132,17 @@ func fuller(a, b string) string {
 		return b
 	}
 	return a
+}
+
+// moreRedacted prefers the message from which more was taken, since the other was stored under earlier rules.
+func moreRedacted(a, b string) string {
+	switch cmp.Compare(strings.Count(a, redact.Placeholder), strings.Count(b, redact.Placeholder)) {
+	case 1:
+		return a
+	case -1:
+		return b
+	}
+	return fuller(a, b)
 }
 
 // fullerPart compares parts by their size before any cut, so that the same one wins whichever was stored first.
