@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/driftledger/driftledger/internal/redact"
 )
 
 // Merge gives the fullest record that two copies of one call (same Key) allow.
@@ -36,7 +38,7 @@ func Merge(a, b *Record) *Record {
 		UserAgent:    fuller(a.UserAgent, b.UserAgent),
 		FromConsole:  a.FromConsole || b.FromConsole,
 		ErrorCode:    fuller(a.ErrorCode, b.ErrorCode),
-		ErrorMessage: fuller(a.ErrorMessage, b.ErrorMessage),
+		ErrorMessage: moreRedacted(a.ErrorMessage, b.ErrorMessage),
 		Resources:    slices.MaxFunc([][]Resource{a.Resources, b.Resources}, compareResources),
 	}
 	if b.Time.Before(a.Time) {
@@ -122,7 +124,7 @@ func mergeSession(a, b SessionContext) SessionContext {
 func fuller(a, b string) string {
 	order := cmp.Or(
 		compareBool(a != "", b != ""),
-		compareBool(!isPlaceholder(a), !isPlaceholder(b)),
+		compareBool(!redact.IsPlaceholder(a), !redact.IsPlaceholder(b)),
 		cmp.Compare(len(a), len(b)),
 		strings.Compare(a, b),
 	)
@@ -130,6 +132,17 @@ func fuller(a, b string) string {
 		return b
 	}
 	return a
+}
+
+// moreRedacted prefers the message from which more was taken, since the other was stored under earlier rules.
+func moreRedacted(a, b string) string {
+	switch cmp.Compare(strings.Count(a, redact.Placeholder), strings.Count(b, redact.Placeholder)) {
+	case 1:
+		return a
+	case -1:
+		return b
+	}
+	return fuller(a, b)
 }
 
 // fullerPart compares parts by their size before any cut, so that the same one wins whichever was stored first.

@@ -10,6 +10,7 @@ import (
 
 	"github.com/driftledger/driftledger/internal/catalog"
 	"github.com/driftledger/driftledger/internal/cloudtrail"
+	"github.com/driftledger/driftledger/internal/redact"
 	"github.com/driftledger/driftledger/internal/terraform/setting"
 )
 
@@ -118,7 +119,7 @@ func (fl field) result(a catalog.Argument) setting.Value {
 var switches = map[string]bool{"true": true, "enabled": true, "false": false, "disabled": false, "suspended": false}
 
 func ofElements(a catalog.Argument, elements []string) setting.Value {
-	if slices.ContainsFunc(elements, func(e string) bool { return cloudtrail.Hidden(e) || setting.OfString(a.Name, e) == setting.Unknown }) {
+	if slices.ContainsFunc(elements, func(e string) bool { return redact.Hidden(e) || setting.OfString(a.Name, e) == setting.Unknown }) {
 		return setting.Unknown
 	}
 	if a.Form == catalog.Set {
@@ -132,7 +133,7 @@ func ofEntries(name string, entries object) setting.Value {
 	values := setting.Values{}
 	for _, m := range entries {
 		text := m.value.String()
-		if !m.value.Exists() || m.value.Type == gjson.JSON || cloudtrail.Hidden(text) || setting.OfString(name, m.key) == setting.Unknown {
+		if !m.value.Exists() || m.value.Type == gjson.JSON || redact.Hidden(text) || setting.OfString(name, m.key) == setting.Unknown {
 			return setting.Unknown
 		}
 		values[setting.Key(name, m.key)] = setting.OfEntry(m.key, text)

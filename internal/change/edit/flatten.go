@@ -7,7 +7,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/driftledger/driftledger/internal/catalog"
-	"github.com/driftledger/driftledger/internal/cloudtrail"
+	"github.com/driftledger/driftledger/internal/redact"
 	"github.com/driftledger/driftledger/internal/terraform/setting"
 )
 
@@ -101,7 +101,7 @@ func dotted(path, name string) string {
 func (f *flattener) value(name string, r gjson.Result, depth int) {
 	switch {
 	case r.Type == gjson.Null:
-	case opaque(name) || r.Type == gjson.String && cloudtrail.Hidden(r.Str):
+	case opaque(name) || r.Type == gjson.String && redact.Hidden(r.Str):
 		f.fields = append(f.fields, field{name: name})
 	case r.Type == gjson.JSON && f.isMap(name):
 		f.entries(name, r)
@@ -146,7 +146,7 @@ func (f *flattener) block(name string, r gjson.Result, depth int) {
 		f.list(name, items(r), depth)
 	case o.get("Statement").Exists():
 		fl := field{name: name, gist: f.policy(r)}
-		if !cloudtrail.Hidden(r.Raw) {
+		if !redact.Hidden(r.Raw) {
 			fl.text = r.Raw
 		}
 		f.fields = append(f.fields, fl)

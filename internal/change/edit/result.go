@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/driftledger/driftledger/internal/change/target"
-	"github.com/driftledger/driftledger/internal/cloudtrail"
+	"github.com/driftledger/driftledger/internal/redact"
 	"github.com/driftledger/driftledger/internal/terraform/setting"
 )
 
@@ -27,7 +27,7 @@ func given(path, text string) setting.Value {
 
 // vouched gives an edit without what the record cannot vouch for, since it is cut or hides which part is meant.
 func (c *call) vouched(e Edit) Edit {
-	if c.Record.Cut || e.Setting == Unlisted || cloudtrail.Hidden(e.Setting) {
+	if c.Record.Cut || e.Setting == Unlisted || redact.Hidden(e.Setting) {
 		e.Result, e.Fresh = setting.Unknown, false
 	}
 	return e

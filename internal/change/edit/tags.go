@@ -8,7 +8,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/driftledger/driftledger/internal/change/target"
-	"github.com/driftledger/driftledger/internal/cloudtrail"
+	"github.com/driftledger/driftledger/internal/redact"
 	"github.com/driftledger/driftledger/internal/terraform/setting"
 )
 
@@ -89,7 +89,7 @@ func (c *call) readTags(tags []tag, r gjson.Result, depth int) []tag {
 	key, value, inner := o.get("key", "tagKey"), o.get("value", "tagValue"), o.get("items", "tagSet", "tag", "tags", "member")
 	switch {
 	case depth > maxDepth:
-	case r.Type == gjson.String && r.Str != "" && !cloudtrail.Hidden(r.Str):
+	case r.Type == gjson.String && r.Str != "" && !redact.Hidden(r.Str):
 		tags = append(tags, tag{key: r.Str})
 	case r.IsArray():
 		for _, item := range r.Array() {
@@ -97,7 +97,7 @@ func (c *call) readTags(tags []tag, r gjson.Result, depth int) []tag {
 		}
 	case key.Type == gjson.String && (depth > 0 || value.Exists()):
 		// Auto Scaling tags several groups in one call, each tag naming its own.
-		if on := o.get("resourceId").Str; !cloudtrail.Hidden(key.Str) && (on == "" || c.Target.Name == "" || c.isTarget(on)) {
+		if on := o.get("resourceId").Str; !redact.Hidden(key.Str) && (on == "" || c.Target.Name == "" || c.isTarget(on)) {
 			tags = append(tags, tag{key.Str, value.String(), o.get("propagateAtLaunch").String()})
 		}
 	case inner.Type == gjson.JSON:
@@ -153,7 +153,7 @@ func (c *call) setTags() bool {
 			e.Op = Add
 		}
 		switch {
-		case cloudtrail.Hidden(t.value):
+		case redact.Hidden(t.value):
 			e.Op, e.Value = Set, ""
 			c.note(e, "tagged", t.key)
 		case old != "" && old != t.value:

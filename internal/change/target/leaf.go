@@ -10,6 +10,7 @@ import (
 	"github.com/driftledger/driftledger/internal/catalog"
 	"github.com/driftledger/driftledger/internal/change/effect"
 	"github.com/driftledger/driftledger/internal/cloudtrail"
+	"github.com/driftledger/driftledger/internal/redact"
 )
 
 // side is the part of a record that a leaf is in.
@@ -176,7 +177,7 @@ func (f *flattener) add(l leaf, value string) {
 
 // masked reports whether a value is a placeholder or a document.
 func masked(value string) bool {
-	return value == "" || only(value, func(c byte) bool { return c == '*' || c == '-' || c == ' ' }) || value[0] == '{' || cloudtrail.Hidden(value)
+	return value == "" || only(value, func(c byte) bool { return c == '*' || c == '-' || c == ' ' }) || value[0] == '{' || redact.Hidden(value)
 }
 
 // refused gives the keys and values in the part of a batch call's response that lists its failures.

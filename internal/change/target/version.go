@@ -9,6 +9,7 @@ import (
 	"github.com/driftledger/driftledger/internal/catalog"
 	"github.com/driftledger/driftledger/internal/change/effect"
 	"github.com/driftledger/driftledger/internal/cloudtrail"
+	"github.com/driftledger/driftledger/internal/redact"
 )
 
 // RemovedVersions lists the versions or revisions that a call removes from a resource that stays.
@@ -60,7 +61,7 @@ func versionKey(name string) bool {
 // versionsIn reads one value, or a list in any of its wrappers. EC2 numbers a list's elements under "tag".
 func versionsIn(versions []string, value gjson.Result) []string {
 	if value.Type != gjson.JSON {
-		if text := value.String(); text != "" && !cloudtrail.Hidden(text) {
+		if text := value.String(); text != "" && !redact.Hidden(text) {
 			return append(versions, text)
 		}
 		return versions
