@@ -122,7 +122,8 @@ func Dispose(ctx context.Context, s store.Store, arn string, step func(latest *D
 	if err != nil {
 		return nil, false, fmt.Errorf("read the decision on %s: %w", arn, err)
 	}
-	if d, err = step(latest.Value); err != nil || d == latest.Value {
+	d, err = step(latest.Value)
+	if err != nil || d == latest.Value {
 		return d, false, err
 	}
 	kept := store.At(dispositionPartition, store.Join("kept", arn, fmt.Sprintf("%010d", latest.Version+1)))

@@ -238,7 +238,8 @@ func (c *computation) figures(t *tally, i int) Figures {
 	}
 	f.PipelineShare = share(f.Pipeline, f.Pipeline+f.OutOfBand)
 	f.NewPipelineShare = share(f.NewByPipeline, f.NewByPipeline+f.NewOutOfBand)
-	if f.Drifted = len(t.drifted); f.Data != NoData {
+	f.Drifted = len(t.drifted)
+	if f.Data != NoData {
 		f.DriftRate = share(min(f.Drifted, f.Managed), f.Managed)
 	}
 	slices.Sort(t.hours)

@@ -45,7 +45,8 @@ func (c *Client) Channels(ctx context.Context) ([]Channel, error) {
 			for i := range page {
 				channels = append(channels, Channel{ID: page[i].ID, Name: page[i].Name, Member: page[i].IsMember})
 			}
-			if query.Cursor = next; next == "" {
+			query.Cursor = next
+			if next == "" {
 				return nil
 			}
 		}

@@ -26,7 +26,8 @@ func splitLine(line []byte) (number int, body []byte, err error) {
 	rest, opens := bytes.CutPrefix(line, []byte(`{"seal":`))
 	digits, rest, _ := bytes.Cut(rest, []byte(`,"entry":`))
 	body, closes := bytes.CutSuffix(rest, []byte("}"))
-	if number, err = strconv.Atoi(string(digits)); err != nil || !opens || !closes {
+	number, err = strconv.Atoi(string(digits))
+	if err != nil || !opens || !closes {
 		return 0, nil, errors.New(`it is not of the form {"seal":NUMBER,"entry":ENTRY}`)
 	}
 	return number, body, nil

@@ -84,7 +84,8 @@ func (f *Facts) AddFinding(finding *finding.Finding) {
 	if finding.Exception == nil {
 		return
 	}
-	if f.excepted++; len(f.exceptions) < maxExceptions {
+	f.excepted++
+	if len(f.exceptions) < maxExceptions {
 		r := finding.Resource
 		f.exceptions = append(f.exceptions, exception{*finding.Exception, cmp.Or(r.Address, r.ARN, r.ID, finding.ID)})
 	}
