@@ -12,7 +12,7 @@ func TestNobodyApprovesTheirOwnExclusionUnderAnotherName(t *testing.T) {
 	asked := &coverage.Disposition{Way: coverage.WayExclude, By: "dana@example.com", Review: now.AddDate(0, 1, 0)}
 	for approver, allowed := range map[string]bool{
 		"dana":               false,
-		" Dana@Example.com ": false,
+		" Dana@Example.com ": false, //nolint:gocritic // as people type it
 		"dana@other.example": true,
 		"omar":               true,
 	} {

@@ -14,6 +14,7 @@ type Subject struct {
 	Scope string `json:"scope,omitempty"`
 }
 
+// NewSubject gives the subject of a name within a scope, such as a type, an account and a region.
 func NewSubject(name string, scope ...string) Subject {
 	return Subject{Name: name, Scope: Fingerprint(scope...)}
 }
@@ -38,6 +39,7 @@ type Position string
 // At is the position before all others of a time.
 func At(t time.Time) Position { return Position(t.UTC().Format("20060102T150405.000")) }
 
+// PositionOf gives the position of the call of a record, by its key.
 func PositionOf(t time.Time, key string) Position { return At(t) + "-" + Position(Fingerprint(key)) }
 
 // AfterCallsOf is a position that follows every call of a time.

@@ -150,6 +150,8 @@ type Holder struct {
 }
 
 func (w *Write) creates() bool { return w.Path == edit.Whole && w.Value != setting.Absent }
+
+// Deletes reports whether the write removes the resource, or its part.
 func (w *Write) Deletes() bool { return w.Path == edit.Whole && w.Value == setting.Absent }
 
 // Alert gives the alert of a change or of a plan's drift, or nil.

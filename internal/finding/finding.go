@@ -1,3 +1,4 @@
+// Package finding holds the events of a resource's history, and the fold that makes findings of them. It does no I/O.
 package finding
 
 import (

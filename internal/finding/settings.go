@@ -184,7 +184,7 @@ func (ss *Settings) bound() {
 			ss.Forgotten = s.Wanted.Since
 		}
 	}
-	ss.List = append(outOfLine, remembered[:kept]...)
+	ss.List = slices.Concat(outOfLine, remembered[:kept])
 }
 
 // coarsened puts one setting in the place of the chosen ones of each attribute.

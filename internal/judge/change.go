@@ -1,4 +1,4 @@
-// Package judge judges records, and folds a resource's changes into findings. It does no I/O.
+// Package judge reaches the verdict on a record, given the facts. It does no I/O.
 package judge
 
 import (

@@ -70,7 +70,7 @@ func (f *storedEntry) UnmarshalJSON(data []byte) error {
 	case b.Decision != nil:
 		f.Event = b.Decision
 	default:
-		f.Event = b.Format1Event.Event(&f.Entry)
+		f.Event = b.Event(&f.Entry)
 	}
 	return nil
 }

@@ -19,7 +19,7 @@ type Lease[T any] struct {
 type leaseBody[T any] struct {
 	Holder string    `json:"holder,omitempty"`
 	Until  time.Time `json:"until,omitzero"`
-	Note   T         `json:",embed"`
+	Note   T         `json:",embed"` //nolint:staticcheck // it does not know this option of json v2
 }
 
 // ReadLease reads the lease at a key, and does not take it.

@@ -66,8 +66,8 @@ func (s wordSet) joined(other wordSet) wordSet {
 }
 
 var (
-	// filler words are those that one name may have and the other lack, with the same meaning.
-	filler = wordsOf(`enabled is config specification setting option request input update new preferred in
+	// fillerWords words are those that one name may have and the other lack, with the same meaning.
+	fillerWords = wordsOf(`enabled is config specification setting option request input update new preferred in
 		document text json list set id arn name count period unit second minute hour day gb gib mb mib`)
 	// vague words say too little to match once the block that they are in is left out.
 	vague = wordsOf("description type status state value mode version key size")
@@ -92,7 +92,7 @@ func distance(in *input, p *place, context wordSet) int {
 	own := wordsOf(in.name)
 	if i := strings.LastIndexByte(in.name, '.'); in.keyed { // a dotted key is a path
 		outer, own = wordsOf(in.name[:i]), wordsOf(in.name[i+1:])
-		if !slices.ContainsFunc(own, func(w string) bool { return !filler.has(w) && !vague.has(w) }) {
+		if !slices.ContainsFunc(own, func(w string) bool { return !fillerWords.has(w) && !vague.has(w) }) {
 			j := max(0, strings.LastIndexByte(in.name[:i], '.'))
 			outer, own = wordsOf(in.name[:j]), wordsOf(in.name[j:])
 		}
@@ -111,7 +111,7 @@ func distance(in *input, p *place, context wordSet) int {
 	}
 	ourCost, ourBlock := cost(onlyOurs, own, context)
 	theirCost, theirBlock := cost(onlyTheirs, argOwn, context)
-	telling := slices.ContainsFunc(argOwn, func(w string) bool { return ours.has(w) && !filler.has(w) && !vague.has(w) })
+	telling := slices.ContainsFunc(argOwn, func(w string) bool { return ours.has(w) && !fillerWords.has(w) && !vague.has(w) })
 	switch {
 	case len(without(own, theirs)) == len(own) && in.form != boolForm && !in.keyed && len(in.inner) == 0:
 		return noMatch
@@ -121,7 +121,7 @@ func distance(in *input, p *place, context wordSet) int {
 		return noMatch
 	case !telling && len(without(argOwn, ours)) > 0:
 		return noMatch
-	case !telling && in.form != boolForm && len(without(without(own, theirs), filler)) > 0 && in.parent != nil:
+	case !telling && in.form != boolForm && len(without(without(own, theirs), fillerWords)) > 0 && in.parent != nil:
 		return noMatch
 	}
 	return ourCost + theirCost
@@ -131,7 +131,7 @@ func distance(in *input, p *place, context wordSet) int {
 func cost(unmatched, own, context wordSet) (sum int, block bool) {
 	for _, w := range unmatched {
 		switch {
-		case filler.has(w):
+		case fillerWords.has(w):
 			sum += fillerCost
 		case context.has(w):
 			sum += contextCost

@@ -5,7 +5,7 @@ import (
 	"regexp"
 	"strings"
 	"time"
-	_ "time/tzdata"
+	_ "time/tzdata" // a Lambda function has no zone files
 	"unicode"
 )
 

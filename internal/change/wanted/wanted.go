@@ -1,3 +1,4 @@
+// Package wanted gives each claim of a state version what the evaluated code says of its instance.
 package wanted
 
 import (
