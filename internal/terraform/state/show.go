@@ -79,10 +79,10 @@ func (p *parser) shownResource() bool {
 
 // sensitiveValues reads a copy of the values' shape, in which the sensitive ones are true.
 func (p *parser) sensitiveValues(path string, sensitive map[string]bool) {
-	switch kind := p.peek(); {
-	case kind == '{':
+	switch kind := p.peek(); kind {
+	case '{':
 		p.object(func(name string) { p.sensitiveValues(terraform.Join(path, name), sensitive) })
-	case kind == '[':
+	case '[':
 		p.array(func() { p.sensitiveValues(path, sensitive) })
 	default:
 		if kind == 't' {
