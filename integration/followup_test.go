@@ -70,15 +70,16 @@ func (h *hub) aPlanInTheInboxClosesAFinding(t *testing.T) {
 	w.openThePort(time.Minute)
 	w.drainStream()
 
-	// The code now has the rule, so the plan has nothing to do. With -target it would prove nothing.
+	// The rule has gone with no record, and the plan finds the group as the code has it. With -target it would prove nothing.
+	const group = `{"id": "sg-0a1b2c3d4e5f60718", "ingress": [{"protocol": "tcp", "from_port": 443, "to_port": 443, "cidr_blocks": ["10.20.0.0/16"]}]}`
 	putPlan := func(name string, complete bool) {
 		w.put(self.Bucket(), "plans/network/"+name, fmt.Appendf(nil, `{
 			"format_version": "1.2", "timestamp": %q, "complete": %t,
-			"resource_changes": [{"address": "module.web.aws_security_group.this", "mode": "managed", "change": {"actions": ["no-op"]}}],
+			"resource_changes": [{"address": "module.web.aws_security_group.this", "mode": "managed", "change": {"actions": ["no-op"], "before": %[3]s, "after": %[3]s}}],
 			"configuration": {"root_module": {"module_calls": {"web": {"module": {"resources": [
 				{"address": "aws_security_group.this", "expressions": {"ingress": {"references": ["var.rules"]}}}
 			]}}}}}
-		}`, time.Now().UTC().Format(time.RFC3339), complete))
+		}`, time.Now().UTC().Format(time.RFC3339), complete, group))
 		w.work(deployment.Index)
 	}
 	putPlan("targeted.json", false)

@@ -74,6 +74,9 @@ type State struct {
 	VarFiles  []string         `yaml:"var_files" doc:"The files that Terraform is given with -var-file, relative to code. Later ones win."`
 	Variables map[string]Value `yaml:"variables" doc:"The values that Terraform is given with -var or TF_VAR_. They win over files. Leave out secrets."`
 	Workspace string           `yaml:"workspace" doc:"The value of terraform.workspace."`
+
+	Repository       string `yaml:"repository" doc:"Where pull requests for its code go: github:OWNER/NAME or gitlab:GROUP/NAME."`
+	RepositoryFolder string `yaml:"repository_folder" doc:"The folder of the repository that code is a copy of. The default is its root."`
 }
 
 // Coverage holds what is expected of live resources.

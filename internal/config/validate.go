@@ -99,6 +99,13 @@ func (v validator) state(at string, s *State, states, owners, pipelines names) {
 	if s.Code == "" && (len(s.VarFiles) > 0 || len(s.Variables) > 0 || s.Workspace != "") {
 		v.fail(at, "var_files, variables and workspace are for a state's code; give its folder as code")
 	}
+	filled(at+".repository_folder", s.RepositoryFolder)
+	if _, _, ok := SplitRepository(s.Repository); !filled(at+".repository", s.Repository) && s.Repository != "" && !ok {
+		v.fail(at+".repository", "%q is not github:OWNER/NAME or gitlab:GROUP/NAME; GITHUB_API_URL or CI_API_V4_URL names a host of your own", s.Repository)
+	}
+	if s.Repository != "" && s.Code == "" || s.RepositoryFolder != "" && s.Repository == "" {
+		v.fail(at, "repository needs the state's code, and repository_folder needs repository")
+	}
 	if !filled(at+".owner", s.Owner) {
 		v.refer(owners, at+".owner", s.Owner)
 	}

@@ -24,6 +24,7 @@ func (p *pattern) state(cfg *config.Config, f filling) config.State {
 	s.Name, s.Source = p.name(f, fill), cmp.Or(s.Source, p.text)
 	s.Region, s.Code = fill(s.Region), cfg.Path(fill(s.Code))
 	s.Workspace = cmp.Or(f.workspace, fill(s.Workspace))
+	s.Repository, s.RepositoryFolder = fill(s.Repository), fill(s.RepositoryFolder)
 	s.VarFiles = slices.Clone(s.VarFiles)
 	for i, name := range s.VarFiles {
 		s.VarFiles[i] = fill(name)

@@ -1,0 +1,127 @@
+// Package github opens pull requests on GitHub and GitHub Enterprise.
+package github
+
+import (
+	"net/http"
+
+	gh "github.com/google/go-github/v93/github"
+)
+
+const patience = 30 * time.Second
+
+// Client acts with one token, which needs write access to a repository's contents and pull requests.
+type Client struct{ api *gh.Client }
+
+// New reads GITHUB_TOKEN and, for any host but github.com, GITHUB_API_URL.
+func New(getenv func(string) string) (*Client, error) {
+	token := strings.TrimSpace(getenv("GITHUB_TOKEN"))
+	if token == "" {
+		return nil, errors.New("set GITHUB_TOKEN to open a pull request")
+	}
+	base := strings.TrimSuffix(cmp.Or(getenv("GITHUB_API_URL"), "https://api.github.com"), "/") + "/"
+	api, err := gh.NewClient(gh.WithAuthToken(token), gh.WithURLs(&base, &base), gh.WithTimeout(patience))
+	return &Client{api}, err
+}
+
+// Open gives the address of a request's pull request, which it opens unless one is open.
+func (c *Client) Open(ctx context.Context, r fix.PullRequest) (string, error) {
+	owner, name, _ := strings.Cut(r.Repository, "/")
+	repo := repository{c.api, owner, name}
+	url, err := repo.open(ctx, r)
+	if err != nil {
+		// Whoever asked at the same moment may have opened it first.
+		if theirs, _ := repo.find(ctx, r.Branch); theirs != "" {
+			return theirs, nil
+		}
+		return "", fmt.Errorf("open a pull request on %s: %w", r.Repository, err)
+	}
+	return url, nil
+}
+
+type repository struct {
+	api         *gh.Client
+	owner, name string
+}
+
+func (repo repository) open(ctx context.Context, r fix.PullRequest) (string, error) {
+	if url, err := repo.find(ctx, r.Branch); url != "" || err != nil {
+		return url, err
+	}
+	about, _, err := repo.api.Repositories.Get(ctx, repo.owner, repo.name)
+	if err != nil {
+		return "", err
+	}
+	// A branch that is there was left by an attempt that failed later, and has this very patch.
+	_, _, err = repo.api.Git.GetRef(ctx, repo.owner, repo.name, "heads/"+r.Branch)
+	if notFound(err) {
+		err = repo.push(ctx, about.GetDefaultBranch(), r)
+	}
+	if err != nil {
+		return "", err
+	}
+	opened, _, err := repo.api.PullRequests.Create(ctx, repo.owner, repo.name, gh.CreatePullRequest{
+		Title: &r.Title, Body: &r.Body, Head: r.Branch, Base: about.GetDefaultBranch(),
+	})
+	return opened.GetHTMLURL(), err
+}
+
+// find gives "" if no pull request is open for a branch.
+func (repo repository) find(ctx context.Context, branch string) (string, error) {
+	open, _, err := repo.api.PullRequests.List(ctx, repo.owner, repo.name, &gh.PullRequestListOptions{State: "open", Head: repo.owner + ":" + branch})
+	if len(open) == 0 {
+		return "", err
+	}
+	return open[0].GetHTMLURL(), nil
+}
+
+// push makes the request's branch, one commit ahead of the base.
+func (repo repository) push(ctx context.Context, base string, r fix.PullRequest) error {
+	tip, _, err := repo.api.Git.GetRef(ctx, repo.owner, repo.name, "heads/"+base)
+	if err != nil {
+		return err
+	}
+	parent, _, err := repo.api.Git.GetCommit(ctx, repo.owner, repo.name, tip.GetObject().GetSHA())
+	if err != nil {
+		return err
+	}
+	var entries []*gh.TreeEntry
+	for _, f := range r.Files {
+		content, err := repo.read(ctx, parent.GetSHA(), f.Path)
+		if err == nil {
+			err = f.CheckBase(content)
+		}
+		if err != nil {
+			return err
+		}
+		entries = append(entries, &gh.TreeEntry{Path: &f.Path, Mode: new("100644"), Type: new("blob"), Content: new(string(f.New))})
+	}
+	tree, _, err := repo.api.Git.CreateTree(ctx, repo.owner, repo.name, parent.GetTree().GetSHA(), entries)
+	if err != nil {
+		return err
+	}
+	commit, _, err := repo.api.Git.CreateCommit(ctx, repo.owner, repo.name, gh.Commit{Message: &r.Title, Tree: tree, Parents: []*gh.Commit{parent}}, nil)
+	if err != nil {
+		return err
+	}
+	_, _, err = repo.api.Git.CreateRef(ctx, repo.owner, repo.name, gh.CreateRef{Ref: "refs/heads/" + r.Branch, SHA: commit.GetSHA()})
+	return err
+}
+
+// read gives nil for a file that a commit lacks.
+func (repo repository) read(ctx context.Context, commit, path string) ([]byte, error) {
+	file, _, _, err := repo.api.Repositories.GetContents(ctx, repo.owner, repo.name, path, &gh.RepositoryContentGetOptions{Ref: commit})
+	switch {
+	case notFound(err):
+		return nil, nil
+	case err != nil:
+		return nil, err
+	}
+	// The listing leaves out the content of a file over 1 MB, and its blob does not.
+	content, _, err := repo.api.Git.GetBlobRaw(ctx, repo.owner, repo.name, file.GetSHA())
+	return append([]byte{}, content...), err
+}
+
+func notFound(err error) bool {
+	refusal, ok := errors.AsType[*gh.ErrorResponse](err)
+	return ok && refusal.Response.StatusCode == http.StatusNotFound
+}

@@ -1,0 +1,72 @@
+// Package keeping opens the pull request that makes the code keep a finding's drift.
+package keeping
+
+// maxListed is how many of a finding's latest changes its pull request tells of.
+const maxListed = 20
+
+// Keeper proposes patches on the code host that a state's entry names.
+type Keeper struct {
+	Service app.Service
+	Loader  statesource.Loader
+	// Getenv gives GITHUB_TOKEN and GITHUB_API_URL, or GITLAB_TOKEN and CI_API_V4_URL.
+	Getenv func(string) string
+	// Via says where the decision was taken: "slack" or "cli".
+	Via string
+}
+
+// Result is what Keep did.
+type Result struct {
+	Finding  *finding.Finding
+	Proposal fix.Proposal
+	// URL is that of the pull request. It is empty if the patch is manual, or the state names no repository.
+	URL string
+}
+
+type host interface {
+	Open(context.Context, fix.PullRequest) (url string, err error)
+}
+
+// Keep makes the patch, opens its pull request unless that is open, and stores that someone chose to keep the drift.
+func (k Keeper) Keep(ctx context.Context, findingID, by string) (Result, error) {
+	f, proposal, err := fixing.Propose(ctx, k.Service, k.Loader, findingID)
+	result := Result{Finding: f, Proposal: proposal}
+	if err != nil {
+		return result, err
+	}
+	if proposal.Outcome == fix.Patched {
+		result.URL, err = k.open(ctx, f, proposal, by)
+		if err != nil {
+			return result, err
+		}
+	}
+	decision := finding.Decision{Verb: finding.Keep, By: by, Via: cmp.Or(k.Via, "slack"), Link: result.URL}
+	kept, _, err := k.Service.Ledger.Decide(ctx, f.ID, decision, k.Service.Config.MayApprove)
+	result.Finding = cmp.Or(kept, f)
+	return result, err
+}
+
+func (k Keeper) open(ctx context.Context, f *finding.Finding, proposal fix.Proposal, by string) (string, error) {
+	kind, repository, ok := config.SplitRepository(proposal.Repository)
+	if !ok {
+		return "", nil
+	}
+	request, err := fix.NewPullRequest(repository, proposal.RepositoryFolder, f.ID, proposal)
+	if err != nil {
+		return "", err
+	}
+	changes, err := k.Service.Ledger.LatestChanges(ctx, f.ID, maxListed)
+	if err != nil {
+		return "", err
+	}
+	request.Title, request.Body = markdown.PullRequest(f, changes, by)
+	var h host
+	if kind == config.GitHub {
+		h, err = github.New(k.Getenv)
+	} else {
+		h, err = gitlab.New(k.Getenv)
+	}
+	if err != nil {
+		return "", err
+	}
+	return h.Open(ctx, request)
+}

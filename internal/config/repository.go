@@ -1,0 +1,22 @@
+package config
+
+// CodeHost is a kind of service that holds repositories.
+type CodeHost string
+
+// The code hosts.
+const (
+	GitHub CodeHost = "github"
+	GitLab CodeHost = "gitlab"
+)
+
+var repositoryForm = regexp.MustCompile(`^(?i:(?:https://|git@)?(github|gitlab)(?:\.com[/:]|:))([\w.-]+(?:/[\w.-]+)+?)(?:\.git)?/?$`)
+
+// SplitRepository reads github:OWNER/NAME or gitlab:GROUP/NAME, or the address of one on github.com or gitlab.com.
+func SplitRepository(text string) (host CodeHost, path string, ok bool) {
+	m := repositoryForm.FindStringSubmatch(strings.TrimSpace(text))
+	if m == nil {
+		return "", "", false
+	}
+	host, path = CodeHost(strings.ToLower(m[1])), m[2]
+	return host, path, host == GitLab || strings.Count(path, "/") == 1
+}

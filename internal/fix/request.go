@@ -1,0 +1,41 @@
+package fix
+
+import (
+	"crypto/sha256"
+	"io/fs"
+	"path"
+)
+
+// PullRequest is a patch as a code host is asked to propose it. GitLab calls it a merge request.
+type PullRequest struct {
+	// Repository is its path on the host, as in acme/infra.
+	Repository string
+	// Branch is the same whenever the patch is, so asking again finds the request that is open.
+	Branch      string
+	Title, Body string
+	// Files have their Path from the repository's root.
+	Files []File
+}
+
+// NewPullRequest places a finding's patch in the folder of a repository that holds the state's code.
+func NewPullRequest(repository, folder, findingID string, p Proposal) (PullRequest, error) {
+	sum := sha256.Sum256([]byte(p.Patch))
+	r := PullRequest{Repository: repository, Branch: fmt.Sprintf("driftledger/%s-%x", findingID, sum[:4])}
+	for _, f := range p.Files {
+		f.Path = path.Join(strings.Trim(folder, "/"), f.Path)
+		if !fs.ValidPath(f.Path) {
+			return r, fmt.Errorf("the patch is to %s, which is outside %s: check the state's repository_folder", f.Path, repository)
+		}
+		r.Files = append(r.Files, f)
+	}
+	return r, nil
+}
+
+// CheckBase refuses to patch a file whose content on the default branch, nil if it has none, is not the
+// content that the patch was made from. Proposing it would undo whatever else has been merged.
+func (f File) CheckBase(content []byte) error {
+	if (content == nil) == (f.Old == nil) && bytes.Equal(content, f.Old) {
+		return nil
+	}
+	return fmt.Errorf("%s on the default branch is not the file that was patched: bring the state's code up to date, or check its repository_folder", f.Path)
+}
