@@ -19,6 +19,8 @@ const (
 	Approve          Verb = "approve"
 	MarkReviewed     Verb = "review"
 	Close            Verb = "close"
+	Undo             Verb = "undo" // the changes are not wanted, so an apply may overwrite them
+	Keep             Verb = "keep" // the code is to follow the changes
 )
 
 // Scope is what an exception covers.
@@ -48,6 +50,8 @@ type Decision struct {
 	Until time.Time `json:"until,omitzero"`
 	// Terms, if set on an approval, is the Fingerprint of the request that the approver read.
 	Terms string `json:"terms,omitempty"`
+	// Link, if set on a Keep, is the URL of the pull request that makes the code keep the changes.
+	Link string `json:"link,omitempty"`
 }
 
 // Exception lets a resource stay out of line until a date.
@@ -105,6 +109,10 @@ func (d Decision) Check(f Finding, actors []string, may Approvers) (alters bool,
 		return d.checkRequest(f)
 	case Approve:
 		return d.checkApproval(f, actors, may)
+	case Undo:
+		return f.Undo == nil, nil
+	case Keep:
+		return f.Undo != nil || d.Link != "" && d.Link != f.PullRequest, nil
 	case Close:
 		return true, nil
 	default:

@@ -75,6 +75,10 @@ type Finding struct {
 
 	AcknowledgedBy string `json:"acknowledged_by,omitempty"`
 	Assignee       string `json:"assignee,omitempty"`
+	// Undo is set while someone's choice to undo the changes stands. A new change, or a Keep, takes it back.
+	Undo *UndoChoice `json:"undo,omitempty"`
+	// PullRequest is the URL of the pull request that makes the code keep the changes.
+	PullRequest string `json:"pull_request,omitempty"`
 	// Exception is the one last approved, which may have expired. Request is one that awaits approval.
 	Exception *Exception `json:"exception,omitempty"`
 	Request   *Exception `json:"exception_request,omitempty"`
@@ -82,6 +86,12 @@ type Finding struct {
 	Review *Review `json:"review,omitempty"`
 	// Earlier holds when the resource's last few findings opened, oldest first.
 	Earlier []time.Time `json:"earlier,omitempty"`
+}
+
+// UndoChoice says who chose to let an apply overwrite a finding's changes, and when.
+type UndoChoice struct {
+	By string    `json:"by"`
+	At time.Time `json:"at"`
 }
 
 // Review is the look that an emergency change is owed afterwards.

@@ -218,6 +218,10 @@ func (t *Timeline) decide(e *Entry, d *Decision) {
 			approved.Renewals = t.Exception.Renewals + 1
 		}
 		f.Status, f.Exception, f.Request, t.Exception = Excepted, &approved, nil, &approved
+	case Undo:
+		f.Undo, f.PullRequest = &UndoChoice{By: d.By, At: d.At}, ""
+	case Keep:
+		f.Undo, f.PullRequest = nil, cmp.Or(d.Link, f.PullRequest)
 	case Close:
 		episode := t.Open
 		t.close(e, closing{Manual, d.By + ": " + d.Reason, e.Position})
@@ -271,6 +275,7 @@ func (f *Finding) follow(moves []move) {
 
 // reopen takes back what people decided before a new change, unless it was meant to cover that too.
 func (f *Finding) reopen() {
+	f.Undo = nil
 	if f.Request != nil && f.Request.Scope == TheseChanges {
 		f.Request = nil
 	}
