@@ -1,5 +1,10 @@
 package config
 
+import (
+	"regexp"
+	"strings"
+)
+
 // CodeHost is a kind of service that holds repositories.
 type CodeHost string
 

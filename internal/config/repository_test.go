@@ -1,16 +1,20 @@
 package config_test
 
-import "testing"
+import (
+	"testing"
+
+	"github.com/driftledger/driftledger/internal/config"
+)
 
 func TestSplitRepository(t *testing.T) {
 	for text, want := range map[string]string{
-		"github:acme/infra":                   "github acme/infra",
-		"https://github.com/acme/infra.git":   "github acme/infra",
-		"git@GitHub.com:acme/infra.git":       "github acme/infra",
+		"github:acme/infra":                    "github acme/infra",
+		"https://github.com/acme/infra.git":    "github acme/infra",
+		"git@GitHub.com:acme/infra.git":        "github acme/infra",
 		"https://gitlab.com/acme/cloud/infra/": "gitlab acme/cloud/infra",
-		"github:acme/infra/stacks":            "",
-		"acme/infra":                          "",
-		"https://git.example.com/acme/infra":  "",
+		"github:acme/infra/stacks":             "",
+		"acme/infra":                           "",
+		"https://git.example.com/acme/infra":   "",
 	} {
 		got := ""
 		if host, path, ok := config.SplitRepository(text); ok {

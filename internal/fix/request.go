@@ -1,9 +1,12 @@
 package fix
 
 import (
+	"bytes"
 	"crypto/sha256"
+	"fmt"
 	"io/fs"
 	"path"
+	"strings"
 )
 
 // PullRequest is a patch as a code host is asked to propose it. GitLab calls it a merge request.

@@ -2,9 +2,17 @@
 package github
 
 import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
 	"net/http"
+	"strings"
+	"time"
 
 	gh "github.com/google/go-github/v93/github"
+
+	"github.com/driftledger/driftledger/internal/fix"
 )
 
 const patience = 30 * time.Second

@@ -2,7 +2,15 @@
 package gitlab
 
 import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
 	gl "gitlab.com/gitlab-org/api/client-go/v3"
+
+	"github.com/driftledger/driftledger/internal/fix"
 )
 
 // Client acts with one token, which needs the api scope and the Developer role.

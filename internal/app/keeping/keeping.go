@@ -1,6 +1,23 @@
 // Package keeping opens the pull request that makes the code keep a finding's drift.
 package keeping
 
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/driftledger/driftledger/internal/adapter/github"
+	"github.com/driftledger/driftledger/internal/adapter/gitlab"
+	"github.com/driftledger/driftledger/internal/adapter/statesource"
+	"github.com/driftledger/driftledger/internal/app"
+	"github.com/driftledger/driftledger/internal/app/fixing"
+	"github.com/driftledger/driftledger/internal/change/tenure"
+	"github.com/driftledger/driftledger/internal/config"
+	"github.com/driftledger/driftledger/internal/finding"
+	"github.com/driftledger/driftledger/internal/fix"
+	"github.com/driftledger/driftledger/internal/view/markdown"
+)
+
 // maxListed is how many of a finding's latest changes its pull request tells of.
 const maxListed = 20
 
@@ -46,11 +63,16 @@ func (k Keeper) Keep(ctx context.Context, findingID, by string) (Result, error) 
 }
 
 func (k Keeper) open(ctx context.Context, f *finding.Finding, proposal fix.Proposal, by string) (string, error) {
-	kind, repository, ok := config.SplitRepository(proposal.Repository)
+	sources, err := k.Loader.Find(ctx, k.Service.Config, nil)
+	i := slices.IndexFunc(sources, func(s tenure.Source) bool { return s.Name == f.Resource.State })
+	if i < 0 {
+		return "", err
+	}
+	kind, repository, ok := config.SplitRepository(sources[i].Repository)
 	if !ok {
 		return "", nil
 	}
-	request, err := fix.NewPullRequest(repository, proposal.RepositoryFolder, f.ID, proposal)
+	request, err := fix.NewPullRequest(repository, sources[i].RepositoryFolder, f.ID, proposal)
 	if err != nil {
 		return "", err
 	}

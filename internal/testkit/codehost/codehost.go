@@ -3,10 +3,18 @@
 package codehost
 
 import (
+	"encoding/hex"
+	"fmt"
+	"io"
+	"maps"
 	"net/http"
 	"net/http/httptest"
+	"slices"
+	"strings"
+	"sync"
 	"testing"
 
+	"github.com/go-json-experiment/json"
 	"github.com/tidwall/gjson"
 )
 

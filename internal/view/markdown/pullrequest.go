@@ -1,5 +1,16 @@
 package markdown
 
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"github.com/driftledger/driftledger/internal/base/text"
+	"github.com/driftledger/driftledger/internal/finding"
+	"github.com/driftledger/driftledger/internal/judge"
+	"github.com/driftledger/driftledger/internal/view"
+)
+
 // PullRequest gives the title and the description of the request that keeps a finding's latest changes.
 // The title is also a commit's subject, where nothing can be quoted, so it holds no user's text but the address.
 func PullRequest(f *finding.Finding, changes []*judge.Change, by string) (title, body string) {
