@@ -1,6 +1,6 @@
 //go:build integration
 
-// Package adopt tests that real Terraform imports what `driftledger adopt` writes.
+// Package adopt tests that real Terraform imports what `driftledger adopt` writes, and accepts what `driftledger fix` does.
 package adopt
 
 import (
@@ -81,12 +81,22 @@ func expect(t *testing.T, status, how string, coverage float64) {
 
 func run(t *testing.T, args ...string) string {
 	t.Helper()
-	var out, complaints strings.Builder
-	env := cli.Env{Stdin: strings.NewReader(""), Stdout: &out, Stderr: &complaints, Now: time.Now, Getenv: func(string) string { return "" }}
-	if status := cli.Run(t.Context(), args, env); status != 0 {
-		t.Fatalf("driftledger %s: exit status %d\n%s", strings.Join(args, " "), status, &complaints)
+	status, out := attempt(t, nil, args...)
+	if status != 0 {
+		t.Fatalf("driftledger %s: exit status %d\n%s", strings.Join(args, " "), status, out)
 	}
-	return out.String()
+	return out
+}
+
+// attempt gives a command's results or, if it failed, its complaints.
+func attempt(t *testing.T, settings map[string]string, args ...string) (status int, out string) {
+	var results, complaints strings.Builder
+	getenv := func(name string) string { return settings[name] }
+	status = cli.Run(t.Context(), args, cli.Env{Stdin: strings.NewReader(""), Stdout: &results, Stderr: &complaints, Now: time.Now, Getenv: getenv})
+	if status == 1 {
+		return status, complaints.String()
+	}
+	return status, results.String()
 }
 
 func write(t *testing.T, name, text string) {

@@ -14,7 +14,7 @@ const (
 	GitLab CodeHost = "gitlab"
 )
 
-var repositoryForm = regexp.MustCompile(`^(?i:(?:https://|git@)?(github|gitlab)(?:\.com[/:]|:))([\w.-]+(?:/[\w.-]+)+?)(?:\.git)?/?$`)
+var repositoryForm = regexp.MustCompile(`^(?i:(?:https://|git@)?(github|gitlab)(?:\.com[/:]|:))([\w.-]+(?:/[\w.-]+?)+?)(?:\.git)?/?$`)
 
 // SplitRepository reads github:OWNER/NAME or gitlab:GROUP/NAME, or the address of one on github.com or gitlab.com.
 func SplitRepository(text string) (host CodeHost, path string, ok bool) {
