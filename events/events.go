@@ -24,23 +24,30 @@ const (
 // Applied is when the pipeline run in TrailFile ends, which is the time of the estate's states.
 func Applied() time.Time { return time.Date(2026, time.September, 15, 8, 35, 0, 0, time.UTC) }
 
+// Patched is when the patch of the hotfix has been merged.
+func Patched() time.Time { return time.Date(2026, time.September, 16, 10, 30, 0, 0, time.UTC) }
+
 var (
-	//go:embed estate
-	estate embed.FS
+	//go:embed estate hotfix
+	estates embed.FS
 	//go:embed samples
 	samples embed.FS
 )
 
 // WriteEstate copies the estate into dir, making it if need be. It replaces no file.
 func WriteEstate(dir string) error {
-	if err := writeEstate(dir); err != nil {
+	if err := writeEstate("estate", dir); err != nil {
 		return fmt.Errorf("write the sample estate to %s: %w", dir, err)
 	}
 	return nil
 }
 
-func writeEstate(dir string) error {
-	files, err := fs.Sub(estate, "estate")
+// WriteHotfix copies a second estate into dir: one state with its code, an edit by hand, and the plans
+// from before and after the patch that keeps it.
+func WriteHotfix(dir string) error { return writeEstate("hotfix", dir) }
+
+func writeEstate(name, dir string) error {
+	files, err := fs.Sub(estates, name)
 	if err != nil {
 		return err
 	}

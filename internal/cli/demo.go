@@ -29,9 +29,10 @@ func (a *application) demoCommand() *cobra.Command {
 		Short: "Scan a sample estate, and follow its findings from alert to report",
 		Long: `Scan a small, made-up estate with the same code as scan, and show the findings,
 the alert that an owner would get, two repairs closing their findings, and the
-top of the week's digest. Then write the report, with eight earlier weeks of
-made-up history. It needs no AWS account, Slack token or network. Unless --out
-is given, it leaves behind only the report, in the temporary folder.`,
+top of the week's digest. Follow a hotfix through the gate and its patch to its
+close. Then write the report, with eight earlier weeks of made-up history.
+It needs no AWS account, Slack token or network. Unless --out is given, it
+leaves behind only the report, in the temporary folder.`,
 		Example: `  driftledger demo
 
   # Keep the estate and its ledger, and try other commands on them
@@ -92,6 +93,9 @@ func (a *application) demo(ctx context.Context, out string) (err error) {
 		return err
 	}
 	if err := a.showWeek(ctx, l, cfg); err != nil {
+		return err
+	}
+	if err := a.showHotfix(ctx); err != nil {
 		return err
 	}
 	if err := a.showReport(ctx, dir, out != ""); err != nil {
