@@ -152,7 +152,7 @@ func BenchmarkGrowth(b *testing.B) {
 		instances, records := methods(n)
 		run("parts", n, func(b *testing.B) {
 			s := story.New(b, storetest.SQLite(b))
-			s.Save("shop", at(0), instances...)
+			s.Save("network", at(0), instances...) // which infra applies
 			s.Play(records...)
 		})
 	}
