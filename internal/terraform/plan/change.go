@@ -21,6 +21,8 @@ import (
 type change struct {
 	Address, PreviousAddress, Mode, Type, Deposed string
 	Actions                                       []string
+	// Imported means that an import block brings the resource into the state.
+	Imported bool
 	// ID and ARN are those from before.
 	ID, ARN string
 	// Before and After are nil where there is no such object.
@@ -50,6 +52,7 @@ func (c *change) UnmarshalJSONFrom(dec *jsontext.Decoder) error {
 			BeforeSensitive jsontext.Value `json:"before_sensitive"`
 			AfterSensitive  jsontext.Value `json:"after_sensitive"`
 			ReplacePaths    jsontext.Value `json:"replace_paths"`
+			Importing       *struct{}      `json:"importing"`
 		} `json:"change"`
 	}
 	if err := json.UnmarshalDecode(dec, &raw); err != nil {
@@ -59,6 +62,7 @@ func (c *change) UnmarshalJSONFrom(dec *jsontext.Decoder) error {
 		return errors.New("a resource's mode is neither managed nor data")
 	}
 	*c = change{Address: raw.Address, PreviousAddress: raw.PreviousAddress, Mode: raw.Mode, Deposed: raw.Deposed, Actions: raw.Change.Actions}
+	c.Imported = raw.Change.Importing != nil
 	if names := strings.Split(c.block(), "."); len(names) > 1 {
 		c.Type = names[len(names)-2]
 	}

@@ -47,16 +47,28 @@ func Read(in io.Reader, state string, at time.Time) (Plan, error) {
 	if err := doc.checkScope(); err != nil {
 		return Plan{}, err
 	}
-	if at.IsZero() && doc.Timestamp != "" {
-		at, err = ParseTime(doc.Timestamp)
+	if at.IsZero() {
+		at, err = doc.time()
 		if err != nil {
-			return Plan{}, fmt.Errorf("%w: its timestamp %.40q is not like 2026-12-01T09:30:00Z", ErrNotPlan, doc.Timestamp)
+			return Plan{}, err
 		}
 	}
 	if at.IsZero() {
 		return Plan{}, Undated
 	}
 	return doc.observe(state, at.UTC()), nil
+}
+
+// time is zero if the plan has no timestamp.
+func (d *document) time() (time.Time, error) {
+	if d.Timestamp == "" {
+		return time.Time{}, nil
+	}
+	at, err := ParseTime(d.Timestamp)
+	if err != nil {
+		return at, fmt.Errorf("%w: its timestamp %.40q is not like 2026-12-01T09:30:00Z", ErrNotPlan, d.Timestamp)
+	}
+	return at, nil
 }
 
 // ParseTime reads a plan's time, in UTC unless it has an offset.

@@ -1,0 +1,52 @@
+package gap
+
+import "time"
+
+// Gap is an account, region and span of time whose records were not read, or not logged. It includes both its ends.
+type Gap struct {
+	Account string    `json:"account"`
+	Region  string    `json:"region"`
+	Since   time.Time `json:"since"`
+	Until   time.Time `json:"until"`
+	Cause   Cause     `json:"cause"`
+}
+
+// Cause is why records are missing.
+type Cause string
+
+// Unread means that no record was read. A trail that is off cannot be told from one whose files do not come.
+const Unread Cause = "unread"
+
+const (
+	// sweepStalled allows for a watermark that trails the clock, as files come late.
+	sweepStalled = time.Hour
+	// longSilence is how long a trail must go without a file before that counts as a gap.
+	longSilence = 24 * time.Hour
+)
+
+// Stalled reports whether the sweep has stopped keeping up with the folder.
+func (m SweepMark) Stalled(now time.Time) bool { return now.Sub(m.Watermark) > sweepStalled }
+
+// Between gives the folder's gaps that reach past a time: its silences, and what the sweep has yet to read by now.
+func (m SweepMark) Between(since, now time.Time) []Gap {
+	var gaps []Gap
+	add := func(from, to time.Time) {
+		if to.After(since) {
+			gaps = append(gaps, Gap{m.Account, m.Region, from, to, Unread})
+		}
+	}
+	for _, silence := range m.Gaps {
+		add(silence.From, silence.To)
+	}
+	heard := m.NewestFile
+	if heard.Before(m.FirstSwept) {
+		heard = m.FirstSwept
+	}
+	switch {
+	case m.Watermark.Sub(heard) >= longSilence:
+		add(heard, now)
+	case m.Stalled(now):
+		add(m.Watermark, now)
+	}
+	return gaps
+}

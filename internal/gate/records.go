@@ -1,0 +1,83 @@
+package gate
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"time"
+
+	"github.com/driftledger/driftledger/internal/change/tenure"
+	"github.com/driftledger/driftledger/internal/gap"
+	"github.com/driftledger/driftledger/internal/ledger"
+)
+
+const (
+	// staleAfter is how long a ledger that nothing sweeps for may go without a change before its records count as stale.
+	staleAfter = 24 * time.Hour
+	// globalRegion is where the calls on IAM and other global services are logged.
+	globalRegion = "us-east-1"
+)
+
+// Records says how far the ledger's records of a state's accounts and regions can be relied on.
+type Records struct {
+	// Newest is the time of the latest stored change, in any account.
+	Newest time.Time `json:"newest,omitzero"`
+	// Stale means that nothing shows records to have been read in the last day.
+	Stale bool `json:"stale"`
+	// Gaps are those since the state was last written.
+	Gaps []gap.Gap `json:"gaps"`
+	// Dropped counts the calls of yesterday and today that only the sweep brought, and so brought late.
+	Dropped []gap.Drops `json:"dropped"`
+}
+
+// place is an account and a region.
+type place struct{ account, region string }
+
+// places holds where a state's resources are. An empty account stands for any.
+type places map[place]bool
+
+func placesOf(tenures map[string]tenure.Tenure) places {
+	all := places{}
+	for _, t := range tenures {
+		if c := t.Spans[len(t.Spans)-1].Claim; c != nil {
+			all[place{c.Account, cmp.Or(c.Region, globalRegion)}] = true
+		}
+	}
+	return all
+}
+
+func (p places) has(account, region string) bool {
+	return p[place{account, region}] || p[place{"", region}]
+}
+
+func readRecords(ctx context.Context, l *ledger.Ledger, state string, tenures map[string]tenure.Tenure) (Records, error) {
+	now, places := l.Now().UTC(), placesOf(tenures)
+	newest, err := l.LastChange(ctx)
+	if err != nil {
+		return Records{}, err
+	}
+	version, _, err := l.LatestVersion(ctx, state)
+	if err != nil {
+		return Records{}, err
+	}
+	marks, err := gap.SweepMarks(ctx, l.Store)
+	if err != nil {
+		return Records{}, err
+	}
+	r := Records{Newest: newest, Stale: now.Sub(newest) > staleAfter}
+	slices.SortFunc(marks, func(a, b gap.SweepMark) int { return cmp.Compare(a.Folder, b.Folder) })
+	for _, mark := range marks {
+		if places.has(mark.Account, mark.Region) {
+			r.Stale = r.Stale && mark.Stalled(now)
+			r.Gaps = append(r.Gaps, mark.Between(version.Time, now)...)
+		}
+	}
+	for _, day := range []time.Time{now.AddDate(0, 0, -1), now} {
+		drops, err := gap.Dropped(ctx, l.Store, day)
+		if err != nil {
+			return Records{}, err
+		}
+		r.Dropped = append(r.Dropped, slices.DeleteFunc(drops, func(d gap.Drops) bool { return !places.has(d.Account, d.Region) })...)
+	}
+	return r, nil
+}

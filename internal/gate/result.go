@@ -1,0 +1,88 @@
+// Package gate says what a plan would do to a state's drift. It only reads the ledger.
+package gate
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"github.com/driftledger/driftledger/internal/finding"
+	"github.com/driftledger/driftledger/internal/terraform/plan"
+	"github.com/driftledger/driftledger/internal/terraform/setting"
+)
+
+// Result is the gate's answer for one plan.
+type Result struct {
+	State string
+	// New means that the ledger has yet to index the state.
+	New       bool
+	PlannedAt time.Time
+	Scope     plan.Inconclusive
+	// Drift holds the state's findings, and what only the plan shows, the most urgent first.
+	Drift   []Drift
+	Records Records
+}
+
+// Blocking counts the drift that the plan would overwrite though nobody chose to undo it.
+func (r *Result) Blocking() (n int) {
+	for _, d := range r.Drift {
+		if d.Blocks() {
+			n++
+		}
+	}
+	return n
+}
+
+// Drift is one resource's drift, and what the plan would do to it.
+type Drift struct {
+	// Finding is nil for drift that only the plan shows.
+	Finding *finding.Finding
+	// Address is the one in the plan's code. MovedFrom is the state's, if that is another.
+	Address, MovedFrom string
+	// Destroys is plan.Replace or plan.Destroy if the apply would delete the resource.
+	Destroys plan.Action
+	// Excused means that the change needs no finding, as when configured automation made it.
+	Excused  bool
+	Settings []Setting
+}
+
+// Setting is one drifted setting, and what the plan would do to it.
+type Setting struct {
+	Part, Path       string
+	Outcome          finding.Fate
+	Current, Planned setting.Value
+	// By is the alert of the change that last wrote it, or nil.
+	By *finding.Alert
+	// Unseen means that the plan is older than that change.
+	Unseen bool
+}
+
+// Outcome is Overwrites if that is any setting's, and Keeps only if it is every setting's.
+func (d Drift) Outcome() finding.Fate {
+	for _, fate := range []finding.Fate{finding.Overwrites, finding.Leaves} {
+		if slices.ContainsFunc(d.Settings, func(s Setting) bool { return s.Outcome == fate }) {
+			return fate
+		}
+	}
+	return finding.Keeps
+}
+
+// Blocks reports whether the plan would overwrite the drift though nobody chose to undo it. An exception is no such choice.
+func (d Drift) Blocks() bool {
+	return d.Outcome() == finding.Overwrites && !d.Excused && (d.Finding == nil || d.Finding.Undo == nil)
+}
+
+// rank is lowest for what most needs to be read.
+func (d Drift) rank() int {
+	switch {
+	case d.Destroys != "":
+		return 0
+	case d.Blocks():
+		return 1
+	}
+	return 2 + slices.Index([]finding.Fate{finding.Overwrites, finding.Keeps, finding.Leaves}, d.Outcome())
+}
+
+func byUrgency(a, b Drift) int {
+	return cmp.Or(cmp.Compare(a.rank(), b.rank()), cmp.Compare(a.Address, b.Address))
+}

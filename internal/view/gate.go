@@ -1,0 +1,185 @@
+package view
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/driftledger/driftledger/internal/base/text"
+	"github.com/driftledger/driftledger/internal/change/edit"
+	"github.com/driftledger/driftledger/internal/finding"
+	"github.com/driftledger/driftledger/internal/gate"
+	"github.com/driftledger/driftledger/internal/terraform/plan"
+	"github.com/driftledger/driftledger/internal/terraform/setting"
+)
+
+// Gate is the gate's answer in words. It is also what --format json writes.
+type Gate struct {
+	State     string      `json:"state"`
+	New       bool        `json:"new_state"`
+	PlannedAt time.Time   `json:"planned_at"`
+	Passes    bool        `json:"passes"`
+	Verdict   string      `json:"verdict"`
+	Warnings  []string    `json:"warnings"`
+	Findings  []GateDrift `json:"findings"`
+	gate.Records
+}
+
+// GateDrift is what a plan would do to one resource's drift. Its ID is empty if only the plan shows the drift.
+type GateDrift struct {
+	ID        string              `json:"id"`
+	Address   string              `json:"address"`
+	MovedFrom string              `json:"moved_from,omitempty"`
+	Outcome   finding.Fate        `json:"outcome"`
+	Blocks    bool                `json:"blocks"`
+	Destroys  plan.Action         `json:"destroys,omitempty"`
+	Status    finding.Status      `json:"status,omitempty"`
+	Actor     string              `json:"actor,omitempty"`
+	Undo      *finding.UndoChoice `json:"undo,omitempty"`
+	Settings  []GateSetting       `json:"settings"`
+	Notes     []string            `json:"notes"`
+}
+
+// GateSetting is what a plan would do to one setting.
+type GateSetting struct {
+	Path    string       `json:"path"`
+	Outcome finding.Fate `json:"outcome"`
+	Current string       `json:"current"`
+	Planned string       `json:"planned"`
+	Actor   string       `json:"actor,omitempty"`
+	Via     string       `json:"via,omitempty"`
+	Time    time.Time    `json:"time,omitzero"`
+}
+
+// GateOf puts the gate's answer into words.
+func GateOf(r *gate.Result) Gate {
+	g := Gate{State: r.State, New: r.New, PlannedAt: r.PlannedAt, Passes: r.Blocking() == 0, Verdict: gateVerdict(r), Warnings: gateWarnings(r), Records: r.Records}
+	for _, d := range r.Drift {
+		g.Findings = append(g.Findings, gateDrift(d))
+	}
+	return g
+}
+
+func gateVerdict(r *gate.Result) string {
+	switch n := r.Blocking(); {
+	case n > 0:
+		return "This plan overwrites drift that nobody chose to undo, on " + text.Count(n, "resource") + "."
+	case len(r.Drift) > 0:
+		return "This plan overwrites no drift without a choice to undo it."
+	case r.New:
+		return "This state is new to the ledger, and its plan shows no drift."
+	}
+	return "The state has no findings, and this plan shows no drift."
+}
+
+func gateWarnings(r *gate.Result) (warnings []string) {
+	if r.Scope != "" {
+		warnings = append(warnings, "The answer holds only for this very plan: "+string(r.Scope)+".")
+	}
+	unseen := func(d gate.Drift) bool {
+		return slices.ContainsFunc(d.Settings, func(s gate.Setting) bool { return s.Unseen })
+	}
+	if slices.ContainsFunc(r.Drift, unseen) {
+		warnings = append(warnings, "The plan, of "+Minute(r.PlannedAt)+" UTC, is older than some of these changes. A new plan may overwrite them.")
+	}
+	switch records := r.Records; {
+	case records.Stale && records.Newest.IsZero():
+		warnings = append(warnings, "The records are stale: the ledger holds no change, so only drift that the plan shows is known.")
+	case records.Stale:
+		warnings = append(warnings, "The records are stale: the newest change is of "+Minute(records.Newest)+" UTC. Later drift is known only if the plan shows it.")
+	}
+	for _, g := range r.Records.Gaps {
+		warnings = append(warnings, fmt.Sprintf("The records have a gap: no trail file of %s %s was read from %s to %s UTC.", g.Account, g.Region, Minute(g.Since), Minute(g.Until)))
+	}
+	for _, d := range r.Records.Dropped {
+		warnings = append(warnings, fmt.Sprintf("On %s only the sweep found %s in %s %s, so the latest changes there may be missing.", d.Day, text.Count(d.Count, "call"), d.Account, d.Region))
+	}
+	return warnings
+}
+
+func gateDrift(d gate.Drift) GateDrift {
+	g := GateDrift{Address: d.Address, MovedFrom: d.MovedFrom, Outcome: d.Outcome(), Blocks: d.Blocks(), Destroys: d.Destroys}
+	for _, s := range d.Settings {
+		g.Settings = append(g.Settings, gateSetting(s))
+	}
+	if d.MovedFrom != "" {
+		g.Notes = append(g.Notes, "moved from "+d.MovedFrom)
+	}
+	f := d.Finding
+	switch {
+	case d.Excused:
+		g.Notes = append(g.Notes, "the change needs no finding, as automation or AWS made it, or a rule covers it")
+	case f == nil:
+		g.Notes = append(g.Notes, "only the plan shows this: the ledger has no finding for it")
+	default:
+		g.ID, g.Status, g.Actor, g.Undo = f.ID, f.Status, f.Actor, f.Undo
+		g.Address = cmp.Or(g.Address, Resource(f.Resource))
+		g.Notes = slices.Concat(g.Notes, []string{"finding " + f.ID + ": " + Happened(f)}, Notes(f))
+		if f.Undo != nil {
+			g.Notes = append(g.Notes, f.Undo.By+" chose to undo it at "+Minute(f.Undo.At)+" UTC")
+		}
+	}
+	return g
+}
+
+func gateSetting(s gate.Setting) GateSetting {
+	g := GateSetting{Path: s.Path, Outcome: s.Outcome, Current: gateValue(s.Current), Planned: gateValue(s.Planned)}
+	switch s.Path {
+	case edit.Whole:
+		g.Path = cmp.Or(s.Part, "the resource")
+	case edit.Unlisted:
+		g.Path = "other settings"
+	}
+	if s.By != nil {
+		g.Actor, g.Via, g.Time = s.By.Actor.Name, cmp.Or(s.By.Tool, string(s.By.Origin)), s.By.Time
+	}
+	return g
+}
+
+// gateValue quotes a value that can be shown, and describes any other.
+func gateValue(v setting.Value) string {
+	switch shown, ok := v.Text(); {
+	case ok:
+		return strconv.Quote(shown)
+	case v == setting.Absent:
+		return "absent"
+	case v == setting.Present:
+		return "present"
+	case v.Comparable():
+		return "a long value"
+	}
+	return "not shown"
+}
+
+// Alarm warns that the apply would delete the resource. It is empty if it would not.
+func (d GateDrift) Alarm() string {
+	switch d.Destroys {
+	case plan.Replace:
+		return "The apply DESTROYS this resource and creates another."
+	case plan.Destroy:
+		return "The apply DESTROYS this resource."
+	default:
+		return ""
+	}
+}
+
+// Who says who changed the setting, how and when. It is empty if no record says.
+func (s GateSetting) Who() string {
+	if s.Actor == "" {
+		return ""
+	}
+	return Join(s.Actor+" via "+s.Via, Minute(s.Time)+" UTC")
+}
+
+// Advice says how to get a plan that the gate stops past it. Commands are between backticks.
+func (g Gate) Advice() (advice []string) {
+	if slices.ContainsFunc(g.Findings, func(d GateDrift) bool { return d.Blocks && d.ID != "" }) {
+		advice = append(advice, "To keep a change, put it in the code: `driftledger fix FINDING` writes the patch. To let the apply undo it: `driftledger finding undo FINDING`.")
+	}
+	if slices.ContainsFunc(g.Findings, func(d GateDrift) bool { return d.Blocks && d.ID == "" }) {
+		advice = append(advice, "Drift with no finding gets one when a plan of the default branch is submitted, as with `driftledger plan`. It can then be kept or undone.")
+	}
+	return advice
+}

@@ -1,0 +1,67 @@
+package markdown
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/driftledger/driftledger/internal/finding"
+	"github.com/driftledger/driftledger/internal/view"
+)
+
+// The bounds of the gate's lists, which leave a comment room for its findings.
+const (
+	maxGateSettings = 10
+	maxGateWarnings = 10
+)
+
+// Gate gives the gate's answer as a comment on a pull request. Its first line is a hidden marker, which is
+// the same for every plan of one state, so that CI can find its earlier comment and update it.
+func Gate(g view.Gate) string {
+	verb := "stops"
+	if g.Passes {
+		verb = "passes"
+	}
+	page := fmt.Sprintf("<!-- driftledger gate %s -->\n### driftledger %s the plan of %s\n\n%s\n", finding.Fingerprint(g.State), verb, code(g.State), g.Verdict)
+	for _, advice := range g.Advice() {
+		page += "\n" + advice + "\n"
+	}
+	for _, warning := range g.Warnings[:min(len(g.Warnings), maxGateWarnings)] {
+		page += "\n> " + prose(warning) + "\n"
+	}
+	if more := len(g.Warnings) - maxGateWarnings; more > 0 {
+		page += fmt.Sprintf("\n> And %d more, which `driftledger gate` lists.\n", more)
+	}
+	for i, d := range g.Findings {
+		section := gateSection(d)
+		if i == maxCommentFindings || len(page)+len(section) > maxCommentBytes {
+			return page + fmt.Sprintf("\nAnd %d more, which `driftledger gate` lists.\n", len(g.Findings)-i)
+		}
+		page += section
+	}
+	return page
+}
+
+func gateSection(d view.GateDrift) string {
+	var section strings.Builder
+	fmt.Fprintf(&section, "\n#### %s %s\n\n", d.Outcome, code(d.Address))
+	if alarm := d.Alarm(); alarm != "" {
+		fmt.Fprintf(&section, "> [!CAUTION]\n> **%s**\n\n", alarm)
+	}
+	for _, s := range d.Settings[:min(len(d.Settings), maxGateSettings)] {
+		fmt.Fprintf(&section, "- **%s** %s: %s", s.Outcome, code(s.Path), code(s.Current))
+		if s.Outcome == finding.Overwrites {
+			section.WriteString(" → " + code(s.Planned))
+		}
+		if who := s.Who(); who != "" {
+			section.WriteString(" (" + prose(who) + ")")
+		}
+		section.WriteString("\n")
+	}
+	if more := len(d.Settings) - maxGateSettings; more > 0 {
+		fmt.Fprintf(&section, "- and %d more\n", more)
+	}
+	for _, note := range d.Notes {
+		section.WriteString("- " + prose(note) + "\n")
+	}
+	return section.String()
+}
