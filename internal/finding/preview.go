@@ -90,7 +90,7 @@ func (u Unreconciled) drifted() []Setting {
 }
 
 // addressIn gives the code's address for a setting's holder. Of a resource that two states hold, only the plan knows it.
-func (u Unreconciled) addressIn(p plan.Proposal, s Setting) (found string) {
+func (u Unreconciled) addressIn(p plan.Proposal, s Setting) string {
 	r := u.Finding.Resource
 	switch {
 	case s.Holder.State == p.State:
@@ -98,13 +98,7 @@ func (u Unreconciled) addressIn(p plan.Proposal, s Setting) (found string) {
 	case r.State == p.State:
 		return p.Follow(r.Address)
 	}
-	for address, o := range p.Observations {
-		same := o.ARN != "" && o.ARN == r.ARN || o.ID != "" && o.ID == r.ID
-		if same && (found == "" || address < found) {
-			found = address
-		}
-	}
-	return found
+	return p.AddressOf(r.ID, r.ARN)
 }
 
 // adopts reports whether the fold would end a setting's drift as adopted, were the plan evidence.
@@ -127,6 +121,8 @@ func (v SettingPreview) foresee(p plan.Proposal, r settingReading, adopted bool)
 	switch {
 	case r.differs && !undone && r.wanted.Equals(v.Setting.Current):
 		return Keeps, r.wanted // the plan has not seen the change, but would make the same one
+	case o != nil && o.Gone && v.Setting.Path == edit.Whole:
+		return Overwrites, setting.Present
 	case r.differs:
 		return Overwrites, r.wanted
 	case undone, o != nil && o.Gone, r.recoded && v.Setting.Current == setting.Absent:
@@ -148,6 +144,11 @@ func (v SettingPreview) Explains(address, path string) bool {
 		return own || related
 	case path == edit.Whole, s.Path == edit.Whole, s.Path == edit.Unlisted, s.Unmapped && v.Fate != Keeps:
 		return own
+	case own && s.Holder.IsSetting && !setting.Shared(path):
+		return true // the instance is there only for this setting, whose content its arguments spell out
+	case (own || related) && IsPart(path) && IsPart(s.Path) && !setting.Shared(path):
+		// A resource that lists all of a whole's parts has its own name for the list.
+		return keyOf(path) == keyOf(s.Path) || keyOf(path) == keyOf(s.Alias)
 	case !own && (!related || !setting.Shared(path)):
 		return false
 	}

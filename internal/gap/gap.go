@@ -21,7 +21,7 @@ const (
 	// sweepStalled allows for a watermark that trails the clock, as files come late.
 	sweepStalled = time.Hour
 	// longSilence is how long a trail must go without a file before that counts as a gap.
-	longSilence = 24 * time.Hour
+	longSilence = 6 * time.Hour
 )
 
 // Stalled reports whether the sweep has stopped keeping up with the folder.

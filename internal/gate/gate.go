@@ -8,11 +8,13 @@ import (
 
 	"github.com/driftledger/driftledger/internal/base/parallel"
 	"github.com/driftledger/driftledger/internal/base/stream"
+	"github.com/driftledger/driftledger/internal/change/edit"
 	"github.com/driftledger/driftledger/internal/config"
 	"github.com/driftledger/driftledger/internal/finding"
 	"github.com/driftledger/driftledger/internal/ledger"
 	"github.com/driftledger/driftledger/internal/lookup"
 	"github.com/driftledger/driftledger/internal/terraform/plan"
+	"github.com/driftledger/driftledger/internal/terraform/setting"
 )
 
 // Check says what applying a plan would do to the drift of its state, which need not be indexed.
@@ -49,14 +51,23 @@ func Check(ctx context.Context, l *ledger.Ledger, cfg *config.Config, p plan.Pro
 		}
 		r.Drift = append(r.Drift, d)
 	}
+	outside, err := unmanaged(ctx, l, placesOf(tenures), p)
+	if err != nil {
+		return nil, err
+	}
+	r.Drift = append(r.Drift, outside...)
 	slices.SortStableFunc(r.Drift, byUrgency)
 	r.Records, err = readRecords(ctx, l, p.State, tenures)
 	return r, err
 }
 
+func inProgress() []finding.Status {
+	return []finding.Status{finding.Open, finding.Acknowledged, finding.Excepted}
+}
+
 // unreconciled reads a state's findings, and those of resources that it holds along with another state.
 func unreconciled(ctx context.Context, l *ledger.Ledger, state string) ([]finding.Unreconciled, error) {
-	filter := ledger.FindingFilter{State: state, Statuses: []finding.Status{finding.Open, finding.Acknowledged, finding.Excepted}, Brief: true}
+	filter := ledger.FindingFilter{State: state, Statuses: inProgress(), Brief: true}
 	listed, err := stream.Collect(stream.Concat(l.Findings(ctx, filter), lookup.Contested(ctx, l, filter)))
 	if err != nil {
 		return nil, err
@@ -70,6 +81,31 @@ func unreconciled(ctx context.Context, l *ledger.Ledger, state string) ([]findin
 		return u, err
 	})
 	return slices.DeleteFunc(found, func(u finding.Unreconciled) bool { return !slices.Contains(filter.Statuses, u.Finding.Status) }), err
+}
+
+// unmanaged lists the findings of resources in no state that the plan imports, or that it could: those in its state's accounts.
+func unmanaged(ctx context.Context, l *ledger.Ledger, places places, p plan.Proposal) ([]Drift, error) {
+	var all []Drift
+	for f, err := range l.Findings(ctx, ledger.FindingFilter{Statuses: inProgress(), Brief: true}) {
+		if err != nil {
+			return nil, err
+		}
+		if f.Kind != finding.Unmanaged || f.Resource.State != "" {
+			continue
+		}
+		d, whole := driftAt(p, p.AddressOf(f.Resource.ID, f.Resource.ARN)), Setting{Path: edit.Whole, Outcome: finding.Leaves}
+		switch {
+		case d.Destroys != "":
+			whole.Outcome = finding.Overwrites
+		case d.Address != "":
+			whole.Outcome, whole.Current = finding.Keeps, setting.Present
+		case !places.hasAccount(f.Resource.Account):
+			continue
+		}
+		d.Finding, d.Settings = f, []Setting{whole}
+		all = append(all, d)
+	}
+	return all, nil
 }
 
 func ofFinding(u finding.Unreconciled, previews []finding.SettingPreview, p plan.Proposal) Drift {

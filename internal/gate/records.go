@@ -50,6 +50,15 @@ func (p places) has(account, region string) bool {
 	return p[place{account, region}] || p[place{"", region}]
 }
 
+func (p places) hasAccount(account string) bool {
+	for place := range p {
+		if account == "" || place.account == account {
+			return true
+		}
+	}
+	return false
+}
+
 func readRecords(ctx context.Context, l *ledger.Ledger, state string, tenures map[string]tenure.Tenure) (Records, error) {
 	now, places := l.Now().UTC(), placesOf(tenures)
 	newest, err := l.LastChange(ctx)

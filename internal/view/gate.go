@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/driftledger/driftledger/internal/base/text"
@@ -35,6 +36,7 @@ type GateDrift struct {
 	Outcome   finding.Fate        `json:"outcome"`
 	Blocks    bool                `json:"blocks"`
 	Destroys  plan.Action         `json:"destroys,omitempty"`
+	Kind      finding.Kind        `json:"kind,omitempty"`
 	Status    finding.Status      `json:"status,omitempty"`
 	Actor     string              `json:"actor,omitempty"`
 	Undo      *finding.UndoChoice `json:"undo,omitempty"`
@@ -66,8 +68,10 @@ func gateVerdict(r *gate.Result) string {
 	switch n := r.Blocking(); {
 	case n > 0:
 		return "This plan overwrites drift that nobody chose to undo, on " + text.Count(n, "resource") + "."
+	case slices.ContainsFunc(r.Drift, func(d gate.Drift) bool { return d.Outcome() == finding.Overwrites }):
+		return "This plan overwrites only what someone chose to undo, or what needs no finding."
 	case len(r.Drift) > 0:
-		return "This plan overwrites no drift without a choice to undo it."
+		return "This plan overwrites no drift."
 	case r.New:
 		return "This state is new to the ledger, and its plan shows no drift."
 	}
@@ -114,7 +118,7 @@ func gateDrift(d gate.Drift) GateDrift {
 	case f == nil:
 		g.Notes = append(g.Notes, "only the plan shows this: the ledger has no finding for it")
 	default:
-		g.ID, g.Status, g.Actor, g.Undo = f.ID, f.Status, f.Actor, f.Undo
+		g.ID, g.Kind, g.Status, g.Actor, g.Undo = f.ID, f.Kind, f.Status, f.Actor, f.Undo
 		g.Address = cmp.Or(g.Address, Resource(f.Resource))
 		g.Notes = slices.Concat(g.Notes, []string{"finding " + f.ID + ": " + Happened(f)}, Notes(f))
 		if f.Undo != nil {
@@ -125,7 +129,7 @@ func gateDrift(d gate.Drift) GateDrift {
 }
 
 func gateSetting(s gate.Setting) GateSetting {
-	g := GateSetting{Path: s.Path, Outcome: s.Outcome, Current: gateValue(s.Current), Planned: gateValue(s.Planned)}
+	g := GateSetting{Path: s.Path, Outcome: s.Outcome, Current: gateValue(s.Path, s.Current), Planned: gateValue(s.Path, s.Planned)}
 	switch s.Path {
 	case edit.Whole:
 		g.Path = cmp.Or(s.Part, "the resource")
@@ -139,18 +143,29 @@ func gateSetting(s gate.Setting) GateSetting {
 }
 
 // gateValue quotes a value that can be shown, and describes any other.
-func gateValue(v setting.Value) string {
+func gateValue(path string, v setting.Value) string {
 	switch shown, ok := v.Text(); {
 	case ok:
 		return strconv.Quote(shown)
-	case v == setting.Absent:
+	case v == setting.Absent && (path == edit.Whole || strings.HasSuffix(path, "]")):
 		return "absent"
+	case v == setting.Absent:
+		return "empty or default"
 	case v == setting.Present:
 		return "present"
 	case v.Comparable():
 		return "a long value"
 	}
 	return "not shown"
+}
+
+// Listed gives what a person should read. Resources in no state that the plan leaves so are only counted, in a sentence.
+func (g Gate) Listed() (listed []GateDrift, rest string) {
+	listed = slices.DeleteFunc(slices.Clone(g.Findings), func(d GateDrift) bool { return d.Kind == finding.Unmanaged && d.Outcome == finding.Leaves })
+	if n := len(g.Findings) - len(listed); n > 0 {
+		rest = "It leaves " + text.Count(n, "unmanaged resource") + " in the state's accounts."
+	}
+	return listed, rest
 }
 
 // Alarm warns that the apply would delete the resource. It is empty if it would not.

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"strings"
 	"time"
 )
 
@@ -65,6 +66,20 @@ func (p Proposal) Follow(address string) string {
 		}
 	}
 	return address
+}
+
+// AddressOf gives the code's address for a resource that exists, or "". Its id counts only where an ARN is lacking.
+func (p Proposal) AddressOf(id, arn string) (found string) {
+	for address, o := range p.Observations {
+		same := id != "" && o.ID == id
+		if arn != "" && o.ARN != "" {
+			same = strings.TrimSuffix(o.ARN, ":*") == strings.TrimSuffix(arn, ":*")
+		}
+		if same && (found == "" || address < found) {
+			found = address
+		}
+	}
+	return found
 }
 
 // Destroys reports whether an apply would delete the resource at an address of the code, to replace it or for good.

@@ -21,7 +21,8 @@ func Gate(g view.Gate) string {
 	if g.Passes {
 		verb = "passes"
 	}
-	page := fmt.Sprintf("<!-- driftledger gate %s -->\n### driftledger %s the plan of %s\n\n%s\n", finding.Fingerprint(g.State), verb, code(g.State), g.Verdict)
+	listed, rest := g.Listed()
+	page := fmt.Sprintf("<!-- driftledger gate %s -->\n### driftledger %s the plan of %s\n\n%s\n", finding.Fingerprint(g.State), verb, code(g.State), strings.TrimSpace(g.Verdict+" "+rest))
 	for _, advice := range g.Advice() {
 		page += "\n" + advice + "\n"
 	}
@@ -31,10 +32,10 @@ func Gate(g view.Gate) string {
 	if more := len(g.Warnings) - maxGateWarnings; more > 0 {
 		page += fmt.Sprintf("\n> And %d more, which `driftledger gate` lists.\n", more)
 	}
-	for i, d := range g.Findings {
+	for i, d := range listed {
 		section := gateSection(d)
 		if i == maxCommentFindings || len(page)+len(section) > maxCommentBytes {
-			return page + fmt.Sprintf("\nAnd %d more, which `driftledger gate` lists.\n", len(g.Findings)-i)
+			return page + fmt.Sprintf("\nAnd %d more, which `driftledger gate` lists.\n", len(listed)-i)
 		}
 		page += section
 	}

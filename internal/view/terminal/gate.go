@@ -1,6 +1,8 @@
 package terminal
 
 import (
+	"strings"
+
 	"github.com/driftledger/driftledger/internal/base/text"
 	"github.com/driftledger/driftledger/internal/finding"
 	"github.com/driftledger/driftledger/internal/view"
@@ -8,7 +10,8 @@ import (
 
 // WriteGate writes the gate's answer. The verdict comes last, where a CI log is read first.
 func WriteGate(out *text.Screen, g view.Gate) {
-	for _, d := range g.Findings {
+	listed, rest := g.Listed()
+	for _, d := range listed {
 		out.Print(outcomeStyle(d), "", "  ", string(d.Outcome)+" "+d.Address)
 		if alarm := d.Alarm(); alarm != "" {
 			out.Print(text.Alarm, "  ", "  ", alarm)
@@ -24,7 +27,7 @@ func WriteGate(out *text.Screen, g view.Gate) {
 	for _, warning := range g.Warnings {
 		out.Print(text.Yellow, "", "  ", warning)
 	}
-	out.Print(text.Bold, "", "  ", g.State+": "+g.Verdict)
+	out.Print(text.Bold, "", "  ", strings.TrimSpace(g.State+": "+g.Verdict+" "+rest))
 	for _, advice := range g.Advice() {
 		out.Print(text.Plain, "", "", advice)
 	}
