@@ -98,7 +98,7 @@ func unmanaged(ctx context.Context, l *ledger.Ledger, places places, p plan.Prop
 		case d.Destroys != "":
 			whole.Outcome = finding.Overwrites
 		case d.Address != "":
-			whole.Outcome, whole.Current = finding.Keeps, setting.Present
+			whole.Outcome, whole.Current, whole.Planned = finding.Keeps, setting.Present, setting.Present
 		case !places.hasAccount(f.Resource.Account):
 			continue
 		}

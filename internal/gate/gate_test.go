@@ -1,0 +1,182 @@
+package gate_test
+
+import (
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/driftledger/driftledger/internal/finding"
+	"github.com/driftledger/driftledger/internal/gap"
+	"github.com/driftledger/driftledger/internal/gate"
+	"github.com/driftledger/driftledger/internal/store/sqlite"
+	"github.com/driftledger/driftledger/internal/terraform/plan"
+	"github.com/driftledger/driftledger/internal/testkit/counting"
+	"github.com/driftledger/driftledger/internal/testkit/story"
+)
+
+func logs(days int) story.Instance { return story.Logs("app", "/app", days) }
+
+// world has a state with one log group, which keeps its logs for 30 days.
+type world struct {
+	*story.Stage
+	t     *testing.T
+	store *counting.Store
+}
+
+func newWorld(t *testing.T) world {
+	t.Helper()
+	file, err := sqlite.Open(t.Context(), ":memory:")
+	check(t, err)
+	t.Cleanup(func() { check(t, file.Close()) })
+	store := counting.New(file)
+	w := world{story.New(t, store), t, store}
+	w.Configure(story.Configuration + `automation: [{name: tidy, roles: ["arn:aws:iam::*:role/tidy"]}]`)
+	w.Save("shop", story.At(0), logs(30))
+	return w
+}
+
+func check(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func (w world) ask(planFile string) (r *gate.Result) {
+	w.t.Helper()
+	p, err := plan.ReadProposal(strings.NewReader(planFile), w.Now())
+	check(w.t, err)
+	p.State = "shop"
+	used := w.store.During(func() { r, err = gate.Check(w.t.Context(), w.Ledger, w.Config, p) })
+	check(w.t, err)
+	if used.Written > 0 {
+		w.t.Errorf("the gate wrote %d items", used.Written)
+	}
+	return r
+}
+
+func (w world) expect(planFile, want string) {
+	w.t.Helper()
+	var got []string
+	for _, d := range w.ask(planFile).Drift {
+		words := []string{string(d.Outcome()), d.Address, string(d.Destroys)}
+		if d.Finding == nil {
+			words = append(words, "no-finding")
+		}
+		if d.Blocks() {
+			words = append(words, "blocks")
+		}
+		got = append(got, strings.Join(strings.Fields(strings.Join(words, " ")), " "))
+	}
+	if got := strings.ReplaceAll(strings.Join(got, "; "), "aws_cloudwatch_log_group.", ""); got != want {
+		w.t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func (w world) decide(d finding.Decision) {
+	w.t.Helper()
+	_, _, err := w.Ledger.Decide(w.t.Context(), w.Findings()[0].ID, d, func(_, _ string) bool { return true })
+	check(w.t, err)
+}
+
+// planned is a plan of the log group, made at minute 20.
+func planned(live, wanted story.Instance) string {
+	return story.PlanFile(story.At(20), story.Planned{InState: logs(30), Live: live, Wanted: wanted})
+}
+
+// doing gives a plan other actions for its last change.
+func doing(planFile, actions string) string {
+	const key = `"actions":[`
+	start := strings.LastIndex(planFile, key) + len(key)
+	return planFile[:start] + actions + planFile[start+strings.IndexByte(planFile[start:], ']'):]
+}
+
+func moved(planFile string) string {
+	return strings.ReplaceAll(planFile, `"aws_cloudwatch_log_group.app"`, `"aws_cloudwatch_log_group.new","previous_address":"aws_cloudwatch_log_group.app"`)
+}
+
+func TestWhatAPlanDoesToAFinding(t *testing.T) {
+	for name, c := range map[string]struct{ plan, want string }{
+		"the code is as it was":        {planned(logs(7), logs(30)), "overwrites app blocks"},
+		"the code has the value":       {planned(logs(7), logs(7)), "keeps app"},
+		"the code has a third value":   {planned(logs(7), logs(14)), "overwrites app blocks"},
+		"the drift is gone":            {planned(logs(30), logs(30)), "leaves app"},
+		"unrefreshed, with the value":  {planned(logs(30), logs(7)), "keeps app"},
+		"changed again with no record": {planned(logs(3), logs(7)), "overwrites app blocks"},
+		"moved":                        {moved(planned(logs(7), logs(30))), "overwrites new blocks"},
+		"moved, with the value":        {moved(planned(logs(7), logs(7))), "keeps new"},
+		"replaced":                     {doing(planned(logs(7), logs(30)), `"delete","create"`), "overwrites app replace blocks"},
+		"destroyed":                    {planned(logs(7), story.Gone), "overwrites app destroy blocks"},
+		"forgotten":                    {doing(planned(logs(7), story.Gone), `"forget"`), "leaves app"},
+		"left out by -target":          {`{"format_version":"1.2","complete":false,"resource_changes":[]}`, "leaves app"},
+		"older than the change":        {story.PlanFile(story.At(5), story.Planned{InState: logs(30)}), "leaves app"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := newWorld(t)
+			w.Play(story.Console("dana").Retain(story.At(10), "/app", 7))
+			w.expect(c.plan, c.want)
+		})
+	}
+}
+
+func TestOnlyAChoiceToUndoPasses(t *testing.T) {
+	w, reverting := newWorld(t), planned(logs(7), logs(30))
+	w.Play(story.Console("dana").Retain(story.At(10), "/app", 7))
+	w.decide(finding.Decision{Verb: finding.RequestException, By: "dana", Reason: "audit", Scope: finding.TheseChanges, Until: w.Now().AddDate(0, 0, 9)})
+	w.decide(finding.Decision{Verb: finding.Approve, By: "omar"})
+	w.expect(reverting, "overwrites app blocks")
+	w.decide(finding.Decision{Verb: finding.Undo, By: "dana"})
+	w.expect(reverting, "overwrites app")
+
+	// The choice does not reach a change that nobody has seen.
+	encrypted := story.Instance(strings.Replace(string(logs(7)), `"retention`, `"kms_key_id":"key","retention`, 1))
+	w.expect(planned(encrypted, logs(30)), "overwrites app no-finding blocks; overwrites app")
+}
+
+func TestDriftWithNoFinding(t *testing.T) {
+	w := newWorld(t)
+	w.expect(planned(logs(30), logs(14)), "")
+	w.expect(planned(story.Gone, logs(30)), "overwrites app no-finding blocks")
+	w.expect(planned(logs(7), logs(30)), "overwrites app no-finding blocks")
+
+	w.Play(story.Caller{Role: "tidy", Session: "nightly", Key: "ASIATIDY", Agent: "Boto3/1.0"}.Retain(story.At(10), "/app", 7))
+	w.expect(planned(logs(7), logs(30)), "overwrites app no-finding")
+	w.expect(planned(logs(3), logs(30)), "overwrites app no-finding blocks")
+
+	w.Play(story.Console("dana").Retain(story.At(11), "/app", 1))
+	w.decide(finding.Decision{Verb: finding.Close, By: "dana", Reason: "fine"})
+	w.expect(planned(logs(1), logs(30)), "overwrites app no-finding blocks")
+}
+
+func TestUnmanagedResource(t *testing.T) {
+	w := newWorld(t)
+	w.Play(story.Console("dana").CreateLogs(story.At(10), "/incident", "payments"))
+	w.expect(planned(logs(30), logs(30)), "leaves")
+	w.expect(story.PlanFile(story.At(20), story.Planned{InState: logs(30)}, story.Planned{InState: story.Logs("incident", "/incident", 0)}), "keeps incident")
+}
+
+func TestStaleRecordsAndGaps(t *testing.T) {
+	w, clean := newWorld(t), planned(logs(30), logs(30))
+	if r := w.ask(clean).Records; !r.Stale {
+		t.Errorf("a ledger with no change and no sweep is not stale: %+v", r)
+	}
+	silences := []gap.TrailGap{{From: story.At(-900), To: story.At(-400)}, {From: story.At(60), To: story.At(600)}}
+	for _, region := range []string{story.Region, "ap-south-1"} {
+		mark := gap.SweepMark{Account: story.Account, Region: region, Folder: region, Watermark: w.Now(), NewestFile: w.Now(), Gaps: silences}
+		check(t, gap.AdvanceSweep(t.Context(), w.store, mark))
+		day := gap.SourceDay{Account: story.Account, Region: region, Day: w.Now().Format(time.DateOnly)}
+		check(t, gap.NoteDrops(t.Context(), w.store, gap.SweptPart{SourceDay: day}, 3))
+	}
+	want := []gap.Gap{{Account: story.Account, Region: story.Region, Since: story.At(60), Until: story.At(600), Cause: gap.Unread}}
+	if r := w.ask(clean).Records; r.Stale || !slices.Equal(r.Gaps, want) || len(r.Dropped) != 1 {
+		t.Errorf("got %+v, want only the drops and the gap of the state's region since it was written", r)
+	}
+
+	stalledAt := w.Now()
+	w.Clock = stalledAt.Add(2 * time.Hour)
+	want = append(want, gap.Gap{Account: story.Account, Region: story.Region, Since: stalledAt, Until: w.Clock, Cause: gap.Unread})
+	if r := w.ask(clean).Records; !r.Stale || !slices.Equal(r.Gaps, want) {
+		t.Errorf("after the sweep stalled, got %+v, want %+v", r, want)
+	}
+}
