@@ -40,6 +40,8 @@ type SettingPreview struct {
 	Current, Planned setting.Value
 	// Unseen means that the plan was made before the setting was last changed.
 	Unseen bool
+	// Restored means that the plan found the wanted value in AWS again.
+	Restored bool
 
 	// family holds the code's addresses for the resource and its parts.
 	family []string
@@ -72,7 +74,7 @@ func (u Unreconciled) Preview(p plan.Proposal) []SettingPreview {
 			r = event.read(&s, f)
 		}
 		if !v.Unseen {
-			v.Current = cmp.Or(r.current, s.Current)
+			v.Current, v.Restored = cmp.Or(r.current, s.Current), r.matches && r.current.Equals(s.Wanted.Value)
 		}
 		v.Fate, v.Planned = v.foresee(p, r, u.adopts(entry, event, s))
 		previews = append(previews, v)
@@ -127,7 +129,7 @@ func (v SettingPreview) foresee(p plan.Proposal, r settingReading, adopted bool)
 		return Overwrites, r.wanted
 	case undone, o != nil && o.Gone, r.recoded && v.Setting.Current == setting.Absent:
 		return Overwrites, setting.Unknown
-	case (adopted || r.recoded) && !v.Unseen:
+	case !v.Unseen && (adopted || r.recoded || r.matches && !v.Restored): // a secret can match, though it cannot be shown
 		return Keeps, v.Current
 	case p.Destroys(v.Address):
 		return Overwrites, setting.Unknown

@@ -119,7 +119,7 @@ func ofFinding(u finding.Unreconciled, previews []finding.SettingPreview, p plan
 		d.Destroys = cmp.Or(d.Destroys, driftAt(p, v.Address).Destroys)
 		d.Settings = append(d.Settings, Setting{
 			Part: v.Setting.Part, Path: v.Setting.Path, Outcome: v.Fate,
-			Current: v.Current, Planned: v.Planned, By: u.MadeBy(v.Setting), Unseen: v.Unseen,
+			Current: v.Current, Planned: v.Planned, By: u.MadeBy(v.Setting), Unseen: v.Unseen, Restored: v.Restored,
 		})
 	}
 	return d

@@ -1,6 +1,7 @@
 package gate_test
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -147,6 +148,20 @@ func TestDriftWithNoFinding(t *testing.T) {
 	w.Play(story.Console("dana").Retain(story.At(11), "/app", 1))
 	w.decide(finding.Decision{Verb: finding.Close, By: "dana", Reason: "fine"})
 	w.expect(planned(logs(1), logs(30)), "overwrites app no-finding blocks")
+}
+
+func TestSecretWithoutItsCode(t *testing.T) {
+	parameter := func(value string) story.Instance {
+		return story.Resource("aws_ssm_parameter", "key", fmt.Sprintf(
+			`{"id":"/key","name":"/key","arn":"arn:aws:ssm:%s:%s:parameter/key","value":%q}`, story.Region, story.Account, value))
+	}
+	w := newWorld(t)
+	w.Save("shop", story.At(1), parameter("old"))
+	w.Play(story.Console("dana").Call(story.At(10), "ssm", "PutParameter", `{"name":"/key","value":"new","overwrite":true}`, `{}`))
+	asked := story.Planned{InState: parameter("old"), Live: parameter("new")}
+	w.expect(story.PlanFile(story.At(20), asked), "overwrites aws_ssm_parameter.key blocks")
+	asked.Wanted = asked.Live
+	w.expect(story.PlanFile(story.At(20), asked), "leaves aws_ssm_parameter.key") // it may as well be under ignore_changes
 }
 
 func TestUnmanagedResource(t *testing.T) {

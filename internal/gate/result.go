@@ -55,16 +55,22 @@ type Setting struct {
 	By *finding.Alert
 	// Unseen means that the plan is older than that change.
 	Unseen bool
+	// Restored means that the plan found the wanted value in AWS again.
+	Restored bool
 }
 
-// Outcome is Overwrites if that is any setting's, and Keeps only if it is every setting's.
+// Outcome is Overwrites if that is any setting's, and Keeps only if it is that of all that are still drifted.
 func (d Drift) Outcome() finding.Fate {
-	for _, fate := range []finding.Fate{finding.Overwrites, finding.Leaves} {
-		if slices.ContainsFunc(d.Settings, func(s Setting) bool { return s.Outcome == fate }) {
-			return fate
-		}
+	has := func(fate finding.Fate) bool {
+		return slices.ContainsFunc(d.Settings, func(s Setting) bool { return s.Outcome == fate && (fate != finding.Leaves || !s.Restored) })
 	}
-	return finding.Keeps
+	switch {
+	case has(finding.Overwrites):
+		return finding.Overwrites
+	case has(finding.Keeps) && !has(finding.Leaves):
+		return finding.Keeps
+	}
+	return finding.Leaves
 }
 
 // Blocks reports whether the plan would overwrite the drift though nobody chose to undo it. An exception is no such choice.
