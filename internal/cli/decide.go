@@ -73,11 +73,32 @@ func (a *application) decide(ctx context.Context, id string, o deciding) error {
 		said = view.Decided(o.Decision, f) + "."
 	}
 	a.out.Print(text.Plain, "", "  ", f.ID+" "+said)
+	if o.Verb == finding.Undo {
+		if err := a.adviseUndo(ctx, l, f); err != nil {
+			return err
+		}
+	}
 	if !o.notify {
 		return nil
 	}
 	notifier := &notify.Notifier{Ledger: l, Config: cfg, Sink: client, Now: a.env.Now, Warn: a.log.warn}
 	return a.notify(ctx, notifier, ingest.Tally{})
+}
+
+// adviseUndo prints what is left to do. A command is never wrapped, so that it can be pasted.
+func (a *application) adviseUndo(ctx context.Context, l *ledger.Ledger, f *finding.Finding) error {
+	advice, err := l.UndoAdvice(ctx, f.ID)
+	if err != nil {
+		return err
+	}
+	for _, line := range view.Undoing(f, advice) {
+		if line[0].Listing {
+			a.out.Line("  " + line.String())
+		} else {
+			a.out.Print(text.Plain, "", "", line.String())
+		}
+	}
+	return nil
 }
 
 // decider gives the name under which a decision is recorded: that of --by, or else the environment's.
@@ -90,7 +111,7 @@ func (a *application) decider(flag string) (string, error) {
 }
 
 func (a *application) findingCommand() *cobra.Command {
-	command := commandGroup("finding", "Acknowledge, take, close or review a finding")
+	command := commandGroup("finding", "Acknowledge, take, undo, close or review a finding")
 	add := func(verb finding.Verb, sub *cobra.Command) *cobra.Command {
 		command.AddCommand(a.decisionCommand(&deciding{Decision: finding.Decision{Verb: verb}}, sub))
 		return sub
@@ -108,6 +129,16 @@ pipeline that uses findings --exit-code.`,
 		Short:   "Become a finding's assignee",
 		Long:    "Become the person who deals with a finding, in place of anyone before.",
 		Example: `  driftledger finding take f-940bc8372ecdff69 --by dana@example.com --notify`,
+	})
+	add(finding.Undo, &cobra.Command{
+		Use:   "undo ID",
+		Short: "Choose to undo a finding's changes",
+		Long: `Choose to undo a finding's changes, so that the gate passes a plan that
+overwrites them. A further change to the resource takes the choice back.
+
+For a change that no apply undoes, it prints the AWS CLI command that does,
+where the record allows. driftledger never runs it.`,
+		Example: `  driftledger finding undo f-940bc8372ecdff69 --by dana@example.com`,
 	})
 	must(add(finding.Close, &cobra.Command{
 		Use:   "close ID --reason TEXT",

@@ -3,9 +3,11 @@ package escalation
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/driftledger/driftledger/internal/base/text"
+	"github.com/driftledger/driftledger/internal/config"
 	"github.com/driftledger/driftledger/internal/finding"
 )
 
@@ -73,5 +75,41 @@ func reviewDue(f *finding.Finding, now time.Time) *Sign {
 	r := f.Review
 	s := about(f, ReviewDue, r.Due, happened(f)+" ("+string(f.Status)+")", f.ID+instant(r.Due))
 	s.Review = r.Name
+	return s
+}
+
+// requested names the approvers who can act on the request. One that is a pattern names nobody.
+func requested(f *finding.Finding, cfg *config.Config, now time.Time) *Sign {
+	e := f.Request
+	if e == nil || !now.Before(e.Until) {
+		return nil
+	}
+	covers := "these changes"
+	if e.Scope == finding.TheResource {
+		covers = "any change to the resource"
+	}
+	detail := fmt.Sprintf("%s asks, for %s until %s: %s", e.RequestedBy, covers, minute(e.Until), e.Reason)
+	s := about(f, Requested, f.ChangedAt, detail, f.ID+e.Fingerprint())
+	team, _ := cfg.Owner(f.Resource.Owner)
+	approvers := slices.Compact(slices.Sorted(slices.Values(slices.Concat(cfg.Approvers, team.Approvers))))
+	s.People = slices.DeleteFunc(approvers, func(person string) bool {
+		return strings.Contains(person, "*") || finding.SamePerson(person, e.RequestedBy) || finding.SamePerson(person, f.Actor)
+	})
+	s.Terms = e.Fingerprint()
+	return s
+}
+
+// overwrittenNews is how long an apply that overwrote an exception stays news.
+const overwrittenNews = 7 * day
+
+// overwritten tells an exception's owner that an apply undid what it covered, unless someone chose that.
+func overwritten(f *finding.Finding, now time.Time) *Sign {
+	e := f.Exception
+	if e == nil || f.How != finding.Reapplied || f.Undo != nil || !f.ClosedAt.Before(e.Until) || now.Sub(*f.ClosedAt) > overwrittenNews {
+		return nil
+	}
+	detail := fmt.Sprintf("overwritten %s, though excepted until %s for %s: %s", minute(*f.ClosedAt), minute(e.Until), e.Owner, e.Reason)
+	s := about(f, Overwritten, *f.ClosedAt, detail, f.ID+instant(e.ApprovedAt))
+	s.People = []string{e.Owner}
 	return s
 }

@@ -13,7 +13,7 @@ import (
 // Kind is a sort of sign.
 type Kind string
 
-// The kinds. The last two go to the resource's owner, and the others to the escalation channel.
+// The kinds. The last four go to the resource's owner, and the others to the escalation channel.
 const (
 	Overdue      Kind = "overdue"
 	Recurring    Kind = "recurring"
@@ -22,6 +22,8 @@ const (
 	Renewed      Kind = "renewed"
 	Expired      Kind = "expired"
 	ReviewDue    Kind = "review_due"
+	Requested    Kind = "requested"
+	Overwritten  Kind = "overwritten"
 )
 
 // tooOften is how many findings, plans, runs or renewals make a pattern.
@@ -41,6 +43,9 @@ type Sign struct {
 	Review string    `json:"review,omitempty"`
 	SentAt time.Time `json:"sent_at,omitzero"`
 
+	// People are those who are to be mentioned, and Terms is the Fingerprint of a request that they can approve.
+	People []string `json:"-"`
+	Terms  string   `json:"-"`
 	// Key is the same for as long as the sign is the same news, which is sent once.
 	Key string `json:"-"`
 }
@@ -58,7 +63,9 @@ func minute(t time.Time) string  { return t.UTC().Format("2006-01-02 15:04 UTC")
 func instant(t time.Time) string { return t.UTC().Format(time.RFC3339) }
 
 // ForOwner reports whether signs of this kind go to the resource's owner.
-func (k Kind) ForOwner() bool { return k == Expired || k == ReviewDue }
+func (k Kind) ForOwner() bool {
+	return k == Expired || k == ReviewDue || k == Requested || k == Overwritten
+}
 
 // Topic is what the signs in one message share.
 type Topic struct {

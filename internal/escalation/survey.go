@@ -99,7 +99,7 @@ func (e *Escalator) ofFindings(ctx context.Context, now time.Time) (signs []Sign
 			latest[identity(f.Resource)] = *s
 		}
 		allowed := e.Config.Deadline(config.Level(f.Severity.String()))
-		for _, s := range []*Sign{overdue(f, allowed, now), renewed(f), expired(f, now), reviewDue(f, now)} {
+		for _, s := range []*Sign{overdue(f, allowed, now), renewed(f), expired(f, now), reviewDue(f, now), requested(f, e.Config, now), overwritten(f, now)} {
 			if s != nil {
 				signs = append(signs, *s)
 			}

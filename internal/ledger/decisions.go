@@ -3,6 +3,9 @@ package ledger
 import (
 	"context"
 
+	"github.com/driftledger/driftledger/internal/change/forecast"
+	"github.com/driftledger/driftledger/internal/change/undo"
+	"github.com/driftledger/driftledger/internal/cloudtrail"
 	"github.com/driftledger/driftledger/internal/finding"
 	"github.com/driftledger/driftledger/internal/store"
 )
@@ -109,4 +112,42 @@ func (l *Ledger) DecisionsOn(ctx context.Context, id string) ([]finding.Decision
 		decisions = append(decisions, *review.decision())
 	}
 	return decisions, err
+}
+
+// UndoAdvice says how to undo what is still out of line in a finding, and no apply will put back.
+func (l *Ledger) UndoAdvice(ctx context.Context, id string) (undo.Advice, error) {
+	var advice undo.Advice
+	at, err := l.locate(ctx, id)
+	if err != nil {
+		return advice, err
+	}
+	h, err := store.Read[head](ctx, l.Store, headKey(at.Subject))
+	timeline := h.Value.Timeline
+	if err != nil || timeline.Open == nil || timeline.Open.First > at.First {
+		return advice, err
+	}
+	for _, s := range timeline.Settings.List {
+		if s.Standing != finding.Drifted || s.Forecast.Next != forecast.Blind {
+			continue
+		}
+		record, err := l.recordAt(ctx, at.Subject, s.Written)
+		if err != nil {
+			return advice, err
+		}
+		advice.Add(timeline.Open.Finding.Resource, s, record)
+	}
+	return advice, nil
+}
+
+// recordAt gives the record of the call at a position in a history, or nil if no call is there.
+func (l *Ledger) recordAt(ctx context.Context, s finding.Subject, p finding.Position) (*cloudtrail.Record, error) {
+	entry, err := store.Read[storedEntry](ctx, l.Store, entryKey(s, p))
+	if err != nil || !entry.Value.IsCall() {
+		return nil, err
+	}
+	revisions, err := l.Latest(ctx, []string{entry.Value.Change})
+	if r := revisions[entry.Value.Change]; r != nil {
+		return r.Observation.Record, err
+	}
+	return nil, err
 }

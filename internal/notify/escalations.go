@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/driftledger/driftledger/internal/escalation"
 	"github.com/driftledger/driftledger/internal/view"
@@ -70,6 +71,9 @@ func (n *Notifier) sendTopic(ctx context.Context, t escalation.Topic, signs []*e
 	return len(sent) > 0, err
 }
 
+// maxSigns is the most that one message lists.
+const maxSigns = 10
+
 // postTopic tries the topic's own channel, then the default owner's. A message that is too long lists fewer signs.
 func (n *Notifier) postTopic(ctx context.Context, t escalation.Topic, signs []escalation.Sign) error {
 	own := n.Config.Escalation.Slack
@@ -78,13 +82,14 @@ func (n *Notifier) postTopic(ctx context.Context, t escalation.Topic, signs []es
 		own = owner.Slack
 	}
 	fallback, _ := n.Config.Owner(n.Config.DefaultOwner)
+	users := n.usersIn(ctx, signs[:min(len(signs), maxSigns)])
 	_, err := scheduled(n.Sink).post(ctx, []string{own, fallback.Slack}, func(_ string, refusal error) (forms []message.Message) {
 		var refused string
 		if refusal != nil {
 			refused = own
 		}
-		for _, listed := range []int{10, 3, 1} {
-			forms = append(forms, view.Escalation(t, signs, listed, refused))
+		for _, listed := range []int{maxSigns, 3, 1} {
+			forms = append(forms, view.Escalation(t, signs, users, listed, refused))
 		}
 		return forms
 	})
@@ -92,4 +97,20 @@ func (n *Notifier) postTopic(ctx context.Context, t escalation.Topic, signs []es
 		return errNoEscalationChannel
 	}
 	return err
+}
+
+// usersIn gives the sink's ids for the signs' people. Someone who cannot be looked up is named without a mention.
+func (n *Notifier) usersIn(ctx context.Context, signs []escalation.Sign) map[string]string {
+	users := map[string]string{}
+	for _, s := range signs {
+		for _, person := range s.People[:min(len(s.People), view.MaxMentions)] {
+			if !strings.Contains(person, "@") {
+				continue
+			}
+			if id, err := n.Sink.UserByEmail(ctx, person); err == nil {
+				users[person] = id
+			}
+		}
+	}
+	return users
 }

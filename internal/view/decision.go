@@ -1,16 +1,21 @@
 package view
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 	"time"
 
+	"github.com/driftledger/driftledger/internal/base/text"
 	"github.com/driftledger/driftledger/internal/coverage"
 	"github.com/driftledger/driftledger/internal/finding"
 )
 
 // Outcome tells whoever took a decision in a chat what came of it.
 func Outcome(verb finding.Verb, f *finding.Finding, changed bool, zone *time.Location) string {
+	if verb == finding.Undo && !changed {
+		return fmt.Sprintf("Nothing to do: %s %s.", nameOf(f), Unchanged(verb, f))
+	}
 	if !changed {
 		return fmt.Sprintf("Nothing to do: %s is already %s.", nameOf(f), standing(f, zone))
 	}
@@ -19,6 +24,8 @@ func Outcome(verb finding.Verb, f *finding.Finding, changed bool, zone *time.Loc
 		return fmt.Sprintf("You asked for an exception for %s. It takes effect when an approver approves it.", nameOf(f))
 	case finding.MarkReviewed:
 		return fmt.Sprintf("Your review of %s is recorded.", nameOf(f))
+	case finding.Undo:
+		return fmt.Sprintf("Your choice to undo the changes to %s is recorded.", nameOf(f))
 	default:
 		return fmt.Sprintf("Done: %s is %s.", nameOf(f), standing(f, zone))
 	}
@@ -35,6 +42,8 @@ func Decided(d finding.Decision, f *finding.Finding) string {
 		return "is closed by " + d.By
 	case finding.MarkReviewed:
 		return "is reviewed by " + d.By
+	case finding.Undo:
+		return "is to be undone, as " + d.By + " chose"
 	default:
 		return exceptionStanding(d.Verb, f)
 	}
@@ -45,6 +54,8 @@ func Unchanged(verb finding.Verb, f *finding.Finding) string {
 	switch {
 	case verb == finding.Take:
 		return "is already assigned to " + f.Assignee
+	case verb == finding.Undo && f.Undo != nil:
+		return "is already to be undone, as " + text.Clip(f.Undo.By, MaxName) + " chose"
 	case verb == finding.MarkReviewed && f.Review != nil:
 		return "is already reviewed by " + f.Review.By
 	case verb == finding.RequestException || verb == finding.Approve:
@@ -71,7 +82,7 @@ func Decision(d finding.Decision) string {
 	if !d.Until.IsZero() {
 		line += ", until " + Minute(d.Until)
 	}
-	return strings.TrimSuffix(line+": "+d.Reason, ": ")
+	return strings.TrimSuffix(line+": "+cmp.Or(d.Reason, d.Link), ": ")
 }
 
 // Disposition puts a decision into words.
@@ -97,4 +108,5 @@ func Disposition(d *coverage.Disposition) string {
 var PastTense = map[finding.Verb]string{
 	finding.Acknowledge: "Acknowledged", finding.Take: "Taken on", finding.RequestException: "Exception asked for",
 	finding.Approve: "Exception approved", finding.MarkReviewed: "Reviewed", finding.Close: "Closed",
+	finding.Undo: "Chosen to be undone", finding.Keep: "Chosen to be kept",
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/driftledger/driftledger/internal/base/text"
 	"github.com/driftledger/driftledger/internal/escalation"
+	"github.com/driftledger/driftledger/internal/finding"
 	"github.com/driftledger/driftledger/internal/view/message"
 )
 
@@ -30,6 +31,10 @@ func EscalationHeadline(t escalation.Topic, n int) string {
 		return "Renewed again and again: " + text.Count(n, "exception")
 	case escalation.Expired:
 		return "Open again after an exception expired: " + text.Count(n, "finding")
+	case escalation.Requested:
+		return "Awaiting approval: " + text.Count(n, "exception")
+	case escalation.Overwritten:
+		return "An apply overwrote what was excepted: " + text.Count(n, "finding")
 	default:
 		return fmt.Sprintf("Please review what changed under %s: %s", text.OneLine(t.Review, MaxName), text.Count(n, "finding"))
 	}
@@ -47,6 +52,10 @@ func advice(t escalation.Topic, signs []escalation.Sign) message.Line {
 		return message.Line{{Text: "The code and AWS differ until this call succeeds. See the pipeline's log."}}
 	case escalation.Renewed:
 		return message.Line{{Text: "If the change is here to stay, put it in the code."}}
+	case escalation.Requested:
+		return message.Line{{Text: "An exception takes effect when an approver approves it."}}
+	case escalation.Overwritten:
+		return message.Line{{Text: "If the change is still needed, put it in the code."}}
 	default:
 		id := "FINDING"
 		if len(signs) == 1 {
@@ -57,10 +66,19 @@ func advice(t escalation.Topic, signs []escalation.Sign) message.Line {
 }
 
 // Escalation lists the first few signs, and counts the rest. refused is a channel that would not take the message, if any.
-func Escalation(t escalation.Topic, signs []escalation.Sign, listed int, refused string) message.Message {
+// users holds the ids with which to mention people.
+func Escalation(t escalation.Topic, signs []escalation.Sign, users map[string]string, listed int, refused string) message.Message {
 	m := message.Message{Headline: message.Line{{Text: EscalationHeadline(t, len(signs)), Bold: true}}}
 	for _, s := range signs[:min(listed, len(signs))] {
-		m.Paragraphs = append(m.Paragraphs, []message.Line{signTitle(s), {{Text: text.OneLine(s.Detail, maxSignText)}}})
+		lines := []message.Line{signTitle(s), {{Text: text.OneLine(s.Detail, maxSignText)}}}
+		if len(s.People) > 0 {
+			lines = append(lines, addressees(s.People, users))
+		}
+		var buttons []message.Button
+		if s.Terms != "" {
+			buttons = []message.Button{{Label: "Approve", Action: string(finding.Approve), Value: s.Finding + " " + s.Terms}}
+		}
+		m.Add(lines, buttons...)
 	}
 	var closing []message.Line
 	if rest := len(signs) - listed; rest > 0 {
@@ -72,6 +90,17 @@ func Escalation(t escalation.Topic, signs []escalation.Sign, listed int, refused
 	}
 	m.Paragraphs = append(m.Paragraphs, closing)
 	return m
+}
+
+// MaxMentions is the most people that one sign mentions.
+const MaxMentions = 10
+
+func addressees(people []string, users map[string]string) message.Line {
+	line := message.Line{{Text: "For"}}
+	for _, person := range people[:min(len(people), MaxMentions)] {
+		line = append(line, message.Span{Text: " "}, message.Span{Text: text.OneLine(person, MaxName), User: users[person]})
+	}
+	return line
 }
 
 func signTitle(s escalation.Sign) message.Line {

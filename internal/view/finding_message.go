@@ -21,6 +21,8 @@ func Buttons(f *finding.Finding) []message.Button {
 		verb  finding.Verb
 		fits  bool
 	}{
+		{"Keep", finding.Keep, f.PullRequest == ""},
+		{"Undo", finding.Undo, f.Undo == nil},
 		{"Acknowledge", finding.Acknowledge, f.Status == finding.Open},
 		{"Take", finding.Take, true},
 		{"Ask for exception", finding.RequestException, true}, // also to renew one, or to change its terms
@@ -51,8 +53,14 @@ func Progress(f *finding.Finding) []message.Line {
 	} else if r != nil {
 		say("Made under %s, and reviewed by %s.", text.OneLine(r.Name, MaxName), text.OneLine(r.By, MaxName))
 	}
+	if f.PullRequest != "" {
+		lines = append(lines, message.Line{{Text: "The pull request that keeps it", URL: f.PullRequest}})
+	}
 	if f.Status == finding.Reconciled {
 		return lines
+	}
+	if f.Undo != nil {
+		say("%s chose to undo it.", text.OneLine(f.Undo.By, MaxName))
 	}
 	if e := f.Exception; f.Status == finding.Excepted {
 		say("%s approved it for %s: %s", text.OneLine(e.ApprovedBy, MaxName), scope(e), text.OneLine(e.Reason, MaxShort))

@@ -28,7 +28,7 @@ func (h *handler) command(ctx context.Context, t string) message.Message {
 	case name == "open":
 		return h.answer(ctx, openFindings, argument, "findings")
 	case name == "history" && argument == "":
-		return help("Name the resource, by its id, name or ARN.")
+		return help("Name the resource, by its address, id, name or ARN.")
 	case name == "history":
 		return h.answer(ctx, history, argument, "changes --resource RESOURCE")
 	case name == "digest":
@@ -73,7 +73,7 @@ func help(headline string) message.Message {
 	m := message.Plain(headline)
 	m.Add([]message.Line{
 		line("open [OWNER]", "lists the open findings, most severe first."),
-		line("history RESOURCE", "shows a resource's findings and changes. Give its id, name or ARN."),
+		line("history RESOURCE", "shows a resource's findings and changes. Give its address, id, name or ARN, or a finding's id."),
 		line("digest [OWNER]", "shows the latest weekly digest."),
 	})
 	return m

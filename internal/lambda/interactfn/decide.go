@@ -10,50 +10,93 @@ import (
 	"github.com/driftledger/driftledger/internal/adapter/slack"
 	"github.com/driftledger/driftledger/internal/base/text"
 	"github.com/driftledger/driftledger/internal/finding"
+	"github.com/driftledger/driftledger/internal/lambda/jobevent"
 	"github.com/driftledger/driftledger/internal/ledger"
 	"github.com/driftledger/driftledger/internal/view"
+	"github.com/driftledger/driftledger/internal/view/message"
 )
 
-// press acts on a button, and gives what to tell the person who pressed it.
-func (h *handler) press(ctx context.Context, client *slack.Client, payload gjson.Result) string {
+// press acts on a button, and gives what to tell the person who pressed it, if anything.
+func (h *handler) press(ctx context.Context, client *slack.Client, payload gjson.Result) message.Message {
 	button := payload.Get("actions.0")
 	d := finding.Decision{Verb: finding.Verb(button.Get("action_id").Str)}
 	d.Finding, d.Terms, _ = strings.Cut(button.Get("value").Str, " ")
 	var (
-		outcome string
+		outcome message.Message
 		err     error
 	)
-	if _, asks := forms[d.Verb]; asks {
+	switch _, asks := forms[d.Verb]; {
+	case asks:
 		err = h.openForm(ctx, client, d, payload)
-	} else {
+	case d.Verb == finding.Keep:
+		outcome, err = h.keep(ctx, client, d, payload)
+	default:
 		outcome, err = h.decide(ctx, client, d, payload.Get("user.id").Str)
 	}
 	if err != nil {
-		return h.explain(ctx, err)
+		return message.Plain(h.explain(ctx, err))
 	}
 	return outcome
 }
 
-// decide records a Slack user's decision under their e-mail address, and says what came of it.
-func (h *handler) decide(ctx context.Context, client *slack.Client, d finding.Decision, user string) (string, error) {
+// decider gives the e-mail address under which a Slack user's decisions are recorded.
+func decider(ctx context.Context, client *slack.Client, user string) (string, error) {
 	email, err := client.EmailOf(ctx, user)
-	if err != nil {
-		return "", err
-	}
-	if email == "" {
+	if err == nil && email == "" {
 		return "", finding.Refusal("a decision is recorded under an e-mail address, and Slack gave none for you: the app needs the scope users:read.email")
+	}
+	return email, err
+}
+
+// decide records a Slack user's decision, and says what came of it.
+func (h *handler) decide(ctx context.Context, client *slack.Client, d finding.Decision, user string) (message.Message, error) {
+	email, err := decider(ctx, client, user)
+	if err != nil {
+		return message.Message{}, err
 	}
 	rt, cfg, err := h.configured(ctx)
 	if err != nil {
-		return "", err
+		return message.Message{}, err
 	}
 	d.By, d.Via = email, "slack"
 	f, changed, err := rt.Ledger.Decide(ctx, d.Finding, d, cfg.MayApprove)
 	if err != nil {
-		return "", err
+		return message.Message{}, err
 	}
 	h.Log.InfoContext(ctx, "decision taken", "finding", f.ID, "verb", d.Verb, "by", d.By, "changed", changed)
-	return view.Outcome(d.Verb, f, changed, cfg.Zone()), nil
+	if d.Verb == finding.RequestException && changed {
+		if err := jobevent.Send(ctx, h.Host, jobevent.Event{Job: jobevent.Escalate}); err != nil {
+			h.Log.WarnContext(ctx, "the approvers will be told at the job's next run", "error", err)
+		}
+	}
+	outcome := view.Outcome(d.Verb, f, changed, cfg.Zone())
+	if d.Verb != finding.Undo {
+		return message.Plain(outcome), nil
+	}
+	advice, err := rt.Ledger.UndoAdvice(ctx, f.ID)
+	return view.UndoReply(outcome, f, advice), err
+}
+
+// keep hands the work to the jobs function, which has the time, the code and the repository's token.
+func (h *handler) keep(ctx context.Context, client *slack.Client, d finding.Decision, press gjson.Result) (message.Message, error) {
+	email, err := decider(ctx, client, press.Get("user.id").Str)
+	if err != nil {
+		return message.Message{}, err
+	}
+	rt, cfg, err := h.configured(ctx)
+	if err != nil {
+		return message.Message{}, err
+	}
+	f, err := rt.Ledger.Finding(ctx, d.Finding)
+	if err != nil {
+		return message.Message{}, err
+	}
+	d.By = email
+	if _, err := d.Check(*f, nil, cfg.MayApprove); err != nil {
+		return message.Message{}, err
+	}
+	event := jobevent.Event{Job: jobevent.Keep, Press: jobevent.Press{Finding: f.ID, By: email, ResponseURL: press.Get("response_url").Str}}
+	return view.KeepBegun(f), jobevent.Send(ctx, h.Host, event)
 }
 
 // explain words a failure for the person who met it. What is not their doing goes to the log instead.

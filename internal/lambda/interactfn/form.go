@@ -11,6 +11,7 @@ import (
 	"github.com/driftledger/driftledger/internal/adapter/slack"
 	"github.com/driftledger/driftledger/internal/finding"
 	"github.com/driftledger/driftledger/internal/view"
+	"github.com/driftledger/driftledger/internal/view/message"
 )
 
 // The names of the forms' inputs.
@@ -77,7 +78,7 @@ type formErrors struct {
 func (h *handler) submit(ctx, work context.Context, client *slack.Client, payload gjson.Result) (response, error) {
 	form := payload.Get("view")
 	finding, responseURL, _ := strings.Cut(form.Get("private_metadata").Str, " ")
-	var outcome string
+	var outcome message.Message
 	d, err := h.readForm(work, finding, form)
 	if err == nil {
 		outcome, err = h.decide(work, client, d, payload.Get("user.id").Str)

@@ -138,12 +138,12 @@ func (h *handler) connect(ctx context.Context) (*lambda.Runtime, error) {
 	return rt, nil
 }
 
-// tell shows text, if there is any, only to the person who acted.
-func (h *handler) tell(ctx context.Context, client *slack.Client, responseURL, text string) {
-	if text == "" {
+// tell shows a message, unless it is empty, only to the person who acted.
+func (h *handler) tell(ctx context.Context, client *slack.Client, responseURL string, m message.Message) {
+	if len(m.Headline) == 0 {
 		return
 	}
-	if err := client.Respond(ctx, responseURL, message.Plain(text)); err != nil {
+	if err := client.Respond(ctx, responseURL, m); err != nil {
 		h.Log.WarnContext(ctx, "an outcome was not told", "error", err)
 	}
 }

@@ -3,13 +3,16 @@ package interactfn
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"iter"
 	"slices"
+	"strings"
 
 	"github.com/driftledger/driftledger/internal/base/text"
 	"github.com/driftledger/driftledger/internal/config"
 	"github.com/driftledger/driftledger/internal/finding"
+	"github.com/driftledger/driftledger/internal/judge"
 	"github.com/driftledger/driftledger/internal/ledger"
 	"github.com/driftledger/driftledger/internal/view"
 	"github.com/driftledger/driftledger/internal/view/message"
@@ -64,29 +67,67 @@ func openFindings(ctx context.Context, l *ledger.Ledger, cfg *config.Config, typ
 	return m, nil
 }
 
+// A past is the latest of a resource's findings and changes, newest first, with counts of them all.
+type past struct {
+	findings                  []*finding.Finding
+	changes                   []*judge.Change
+	findingCount, changeCount int
+}
+
+func (p past) empty() bool { return p.findingCount+p.changeCount == 0 }
+
+func readPast(ctx context.Context, l *ledger.Ledger, resource string, address ledger.AddressPattern) (p past, err error) {
+	p.findings, p.findingCount, err = newest(l.Findings(ctx, ledger.FindingFilter{Resource: resource, Address: address}), maxPastFindings)
+	if err != nil {
+		return p, err
+	}
+	p.changes, p.changeCount, err = newest(l.Changes(ctx, ledger.Filter{Resource: resource, Address: address}), maxPastChanges)
+	return p, err
+}
+
+// straightQuotes undoes what a keyboard does to the quotes in an address.
+var straightQuotes = strings.NewReplacer("“", `"`, "”", `"`)
+
+// pastOf takes any name that an alert shows: the resource's id or address, or its finding's id.
+func pastOf(ctx context.Context, l *ledger.Ledger, name string) (past, error) {
+	p, err := readPast(ctx, l, name, "")
+	switch {
+	case err != nil || !p.empty():
+		return p, err
+	case strings.Contains(name, "."):
+		return readPast(ctx, l, "", ledger.AddressPattern(straightQuotes.Replace(name)))
+	}
+	f, err := l.Finding(ctx, strings.ToLower(name))
+	switch {
+	case errors.Is(err, ledger.ErrNoFinding):
+		return past{}, nil
+	case err != nil:
+		return past{}, err
+	case f.Resource.ID == "":
+		return past{findings: []*finding.Finding{f}, findingCount: 1}, nil
+	}
+	return readPast(ctx, l, f.Resource.ID, "")
+}
+
 // history shows a resource's latest findings and changes, newest first.
 func history(ctx context.Context, l *ledger.Ledger, cfg *config.Config, resource string) (message.Message, error) {
-	findings, findingCount, err := newest(l.Findings(ctx, ledger.FindingFilter{Resource: resource}), maxPastFindings)
-	if err != nil {
-		return message.Message{}, err
-	}
-	changes, changeCount, err := newest(l.Changes(ctx, ledger.Filter{Resource: resource}), maxPastChanges)
+	p, err := pastOf(ctx, l, resource)
 	if err != nil {
 		return message.Message{}, err
 	}
 	name := text.Clip(resource, view.MaxBrief)
-	if findingCount+changeCount == 0 {
-		return message.Plain("The ledger has nothing on “" + name + "”. Give the resource's id, name or ARN, as AWS knows it."), nil
+	if p.empty() {
+		return message.Plain("The ledger has nothing on “" + name + "”. Give the resource's address, id, name or ARN, or a finding's id."), nil
 	}
-	m := message.Plain(fmt.Sprintf("%s: %s and %s", name, text.Count(findingCount, "finding"), text.Count(changeCount, "change")))
-	for _, f := range findings {
+	m := message.Plain(fmt.Sprintf("%s: %s and %s", name, text.Count(p.findingCount, "finding"), text.Count(p.changeCount, "change")))
+	for _, f := range p.findings {
 		m.Add(view.Describe(f, cfg.Zone()), view.Buttons(f)...)
 	}
 	var lines []message.Line
-	for _, c := range changes {
+	for _, c := range p.changes {
 		lines = append(lines, view.PastChange(c, cfg.Zone()))
 	}
-	if findingCount > len(findings) || changeCount > len(changes) {
+	if p.findingCount > len(p.findings) || p.changeCount > len(p.changes) {
 		lines = append(lines, message.Line{{Text: "These are the newest. For all, run "}, {Text: "driftledger changes --resource RESOURCE", Code: true}})
 	}
 	if len(lines) > 0 {
