@@ -23,15 +23,21 @@ locals {
       description     = "Answers Slack's buttons, forms and slash command"
       memory_mb       = 1024 # for the CPU: a cold start counts towards Slack's three seconds
       timeout_seconds = 5
-      settings        = ["SLACK_SECRET"]
+      settings        = ["SLACK_SECRET", "JOBS_FUNCTION"]
     }
     jobs = {
-      description     = "Sweeps the trail, polls states, sends overdue alerts, seals the ledger and reports"
+      description     = "Sweeps the trail, polls states, sends overdue alerts, seals the ledger, reports and opens pull requests"
       memory_mb       = 1024
       timeout_seconds = 840
-      settings        = ["SLACK_SECRET", "TRAIL", "BACKFILL_QUEUE", "INDEX_QUEUE", "TFE_SECRET", "TFE_ADDRESS", "SEAL_KEY", "SEAL_BUCKET", "INVENTORY", "REPORT_BUCKET"]
+      settings = [
+        "SLACK_SECRET", "TRAIL", "BACKFILL_QUEUE", "INDEX_QUEUE", "TFE_SECRET", "TFE_ADDRESS", "SEAL_KEY", "SEAL_BUCKET", "INVENTORY", "REPORT_BUCKET",
+        "CODE_HOST", "CODE_HOST_SECRET", "CODE_HOST_API",
+      ]
     }
   }
+
+  # Spelled out, since one instance of module.function cannot refer to another.
+  jobs_function = "arn:${local.partition}:lambda:${local.region}:${local.account}:function:${var.name}-jobs"
 
   common_settings = ["TABLE", "TABLE_ARN", "CONFIG"]
 
@@ -49,6 +55,11 @@ locals {
     REPORT_BUCKET  = aws_s3_bucket_public_access_block.hub["configuration"].bucket
     TFE_SECRET     = var.hcp_terraform == null ? "" : var.hcp_terraform.secret_arn
     TFE_ADDRESS    = var.hcp_terraform == null ? "" : var.hcp_terraform.address
+
+    JOBS_FUNCTION    = local.jobs_function
+    CODE_HOST        = var.code_host == null ? "" : var.code_host.kind
+    CODE_HOST_SECRET = var.code_host == null ? "" : var.code_host.secret_arn
+    CODE_HOST_API    = var.code_host == null ? "" : var.code_host.api_url
   }
 }
 

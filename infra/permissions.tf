@@ -10,10 +10,10 @@ locals {
     notify = ["WriteInBulk", "LambdaListsStreams", "LambdaReadsStream", "LambdaKeepsFailedAlerts", "ReadSlackSecret"]
     jobs = concat(
       ["WriteInBulk", "LambdaKeepsFailedJobs", "QueueWork", "ListTrail", "ListStates", "ReadStates", "DecryptStates", "ReadHCPToken", "DecryptHCPToken", "ReadSlackSecret"],
-      ["SignSeals", "PublishSeals", "PublishReports"], keys(local.inventory_statements),
+      ["SignSeals", "PublishSeals", "PublishReports", "ReadCodeHostToken", "DecryptCodeHostToken"], keys(local.inventory_statements),
     )
 
-    interact = ["ReadSlackSecret"]
+    interact = ["ReadSlackSecret", "StartJobs"]
   }
 
   state_bucket_arns = [for bucket in var.state_buckets : "arn:${local.partition}:s3:::${bucket}"]
@@ -61,6 +61,19 @@ locals {
       actions   = ["kms:Decrypt"]
       resources = [for key in var.kms_keys.hcp_terraform : key if var.hcp_terraform != null]
       like      = { "kms:EncryptionContext:SecretARN" = var.hcp_terraform[*].secret_arn }
+    }
+    ReadCodeHostToken = {
+      actions   = ["secretsmanager:GetSecretValue"]
+      resources = var.code_host[*].secret_arn
+    }
+    DecryptCodeHostToken = {
+      actions   = ["kms:Decrypt"]
+      resources = [for key in var.kms_keys.code_host : key if var.code_host != null]
+      like      = { "kms:EncryptionContext:SecretARN" = var.code_host[*].secret_arn }
+    }
+    StartJobs = {
+      actions   = ["lambda:InvokeFunction"]
+      resources = [local.jobs_function]
     }
 
     SignSeals = {

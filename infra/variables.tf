@@ -79,8 +79,8 @@ variable "state_buckets" {
 }
 
 variable "kms_keys" {
-  description = "The ARNs of the customer managed keys that encrypt the states, the trail's files and hcp_terraform's secret."
-  type        = object({ states = optional(set(string), []), trail = optional(set(string), []), hcp_terraform = optional(set(string), []) })
+  description = "The ARNs of the customer managed keys that encrypt the states, the trail's files, and the secrets of hcp_terraform and code_host."
+  type        = object({ states = optional(set(string), []), trail = optional(set(string), []), hcp_terraform = optional(set(string), []), code_host = optional(set(string), []) })
   default     = {}
   nullable    = false
 
@@ -103,6 +103,27 @@ variable "hcp_terraform" {
   validation {
     condition     = var.hcp_terraform == null || can(regex("^(https://.+)?$", var.hcp_terraform.address))
     error_message = "address must start with https://."
+  }
+}
+
+variable "code_host" {
+  description = "For the pull requests that Keep opens: github or gitlab, the ARN of a secret of yours that holds a token, and the API's URL if you host it yourself."
+  type        = object({ kind = string, secret_arn = string, api_url = optional(string, "") })
+  default     = null
+
+  validation {
+    condition     = var.code_host == null || can(regex("^(github|gitlab)$", var.code_host.kind))
+    error_message = "kind must be github or gitlab."
+  }
+
+  validation {
+    condition     = var.code_host == null || can(regex("^arn:[a-z-]+:secretsmanager:[a-z0-9-]+:[0-9]{12}:secret:[^*?]+-[A-Za-z0-9]{6}$", var.code_host.secret_arn))
+    error_message = "secret_arn must be the whole ARN of a Secrets Manager secret, with its suffix of six characters, and never the token itself."
+  }
+
+  validation {
+    condition     = var.code_host == null || can(regex("^(https://.+)?$", var.code_host.api_url))
+    error_message = "api_url must start with https://."
   }
 }
 

@@ -34,8 +34,11 @@ var unseen = map[string]map[string]string{
 		"dynamodb:ListStreams": byMapping, "sqs:SendMessage": byMapping,
 		"dynamodb:BatchWriteItem": "it keeps the alerts that it holds back",
 	},
-	"jobs":     {"kms:Decrypt": byS3},
-	"interact": {"dynamodb:DeleteItem": "a decision finishes the work of an interrupted writer, which can move a finding"},
+	"jobs": {"kms:Decrypt": byS3},
+	"interact": {
+		"dynamodb:DeleteItem":   "a decision finishes the work of an interrupted writer, which can move a finding",
+		"lambda:InvokeFunction": "only Keep, and a request for an exception, start a job",
+	},
 	auditor: {
 		"s3:ListBucket": byHand, "s3:ListBucketVersions": byHand, "s3:GetObjectVersion": byHand, "s3:GetObjectRetention": byHand,
 	},

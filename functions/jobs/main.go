@@ -1,4 +1,4 @@
-// Jobs is the Lambda function that does the work that runs on a schedule.
+// Jobs is the Lambda function that does the work that runs on a schedule, or takes longer than Slack waits.
 package main
 
 import (

@@ -46,6 +46,7 @@ run "bad_inputs_are_refused" {
     state_buckets      = ["s3://acme-states"]
     kms_keys           = { states = ["arn:aws:kms:eu-west-1:111111111111:alias/states"] }
     hcp_terraform      = { secret_arn = "a-token" }
+    code_host          = { kind = "github", secret_arn = "a-token" }
     inventory          = "resource-explorer:*"
     session_roles      = ["terraform-apply"]
     alarm_topics       = ["alarms"]
@@ -57,7 +58,7 @@ run "bad_inputs_are_refused" {
 
   expect_failures = [
     var.config_file, var.regions, var.accounts, var.organization_id, var.trail, var.state_buckets, var.kms_keys,
-    var.hcp_terraform, var.inventory, var.session_roles, var.alarm_topics, var.seal_lock, var.auditors, var.log_retention_days, var.name,
+    var.hcp_terraform, var.code_host, var.inventory, var.session_roles, var.alarm_topics, var.seal_lock, var.auditors, var.log_retention_days, var.name,
   ]
 }
 
@@ -136,10 +137,12 @@ run "hub_of_an_organization" {
     session_roles   = ["arn:aws:iam::*:role/ci/*", "arn:aws:iam::111111111111:role/apply", "arn:aws:iam::111111111111:role/deploy/*"]
     alarm_topics    = ["arn:aws:sns:eu-west-1:111111111111:pager"]
     hcp_terraform   = { secret_arn = "arn:aws:secretsmanager:eu-west-1:111111111111:secret:hcp-AbCdEf" }
+    code_host       = { kind = "github", secret_arn = "arn:aws:secretsmanager:eu-west-1:111111111111:secret:github-AbCdEf" }
     kms_keys = {
       states        = ["arn:aws:kms:eu-west-1:222222222222:key/1"]
       trail         = ["arn:aws:kms:eu-west-1:333333333333:key/2"]
       hcp_terraform = ["arn:aws:kms:eu-west-1:111111111111:key/3"]
+      code_host     = ["arn:aws:kms:eu-west-1:111111111111:key/4"]
     }
   }
 
@@ -217,7 +220,7 @@ run "hub_of_an_organization" {
       for s in jsondecode(function.policy).Statement : [
         for action in s.Action : action == "dynamodb:ListStreams" || !contains(s.Resource, "*") && (
           can(regex("^(s3:(Get|List)[A-Za-z]+|kms:Decrypt|secretsmanager:GetSecretValue|logs:(CreateLogStream|PutLogEvents))$", action)) ||
-          alltrue([for arn in s.Resource : can(regex("^arn:aws:(sqs:.*:mock$|dynamodb:.*:table/driftledger(/|$)|kms:.*:key/seals$|s3:::seals/seals/|s3:::hub/reports/)", arn))])
+          alltrue([for arn in s.Resource : can(regex("^arn:aws:(sqs:.*:mock$|lambda:.*:function:driftledger-jobs$|dynamodb:.*:table/driftledger(/|$)|kms:.*:key/seals$|s3:::seals/seals/|s3:::hub/reports/)", arn))])
         )
       ]
     ]]))
@@ -235,9 +238,14 @@ run "hub_of_an_organization" {
   assert {
     condition = (
       aws_lambda_function_url.interact[0].function_name == "driftledger-interact" &&
-      jsondecode(module.function["interact"].policy).Statement[*].Sid == ["LambdaWritesLogs", "ReadConfiguration", "ReadSlackSecret", "UseLedger"]
+      jsondecode(module.function["interact"].policy).Statement[*].Sid == ["LambdaWritesLogs", "ReadConfiguration", "ReadSlackSecret", "StartJobs", "UseLedger"]
     )
-    error_message = "The public function may reach only the ledger, the configuration and Slack's secret."
+    error_message = "The public function may reach only the ledger, the configuration, Slack's secret and the jobs function."
+  }
+
+  assert {
+    condition     = [for name, function in module.function : name if strcontains(function.policy, var.code_host.secret_arn)] == ["jobs"]
+    error_message = "Only jobs may read the code host's token."
   }
 
   assert {

@@ -43,6 +43,10 @@ func (a Account) Requests(call standin.Call) (requests []Request, err error) {
 			key = a.arn("kms", key)
 		}
 		requests = []Request{{Action: "kms:" + call.Operation, Resource: key}}
+	case "lambda":
+		if function, ok := strings.CutSuffix(call.Request.URL.Path, "/invocations"); ok {
+			requests = []Request{{Action: "lambda:InvokeFunction", Resource: path.Base(function)}}
+		}
 	case "tagging": // signed under one name, and authorised under another
 		requests = []Request{{Action: "tag:" + call.Operation, Resource: "*"}}
 	case "secretsmanager":

@@ -47,3 +47,10 @@ func KeptByHand(f *finding.Finding, reason, place string) message.Message {
 	m.Add(lines)
 	return m
 }
+
+// NotKept says why a press of Keep failed.
+func NotKept(id string, cause error) message.Message {
+	m := message.Plain("Keeping " + text.OneLine(id, MaxName) + " failed. Press Keep to try again: a repeat does no harm.")
+	m.Add([]message.Line{{{Text: text.OneLine(cause.Error(), MaxLong)}}})
+	return m
+}

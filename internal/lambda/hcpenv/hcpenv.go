@@ -3,17 +3,14 @@ package hcpenv
 
 import (
 	"context"
-	"fmt"
 	"io"
 	"strings"
 	"time"
 
-	"github.com/aws/aws-sdk-go-v2/aws"
-	"github.com/aws/aws-sdk-go-v2/service/secretsmanager"
-
 	"github.com/driftledger/driftledger/internal/adapter/hcp"
 	"github.com/driftledger/driftledger/internal/adapter/statesource"
 	"github.com/driftledger/driftledger/internal/lambda"
+	"github.com/driftledger/driftledger/internal/lambda/tokenenv"
 )
 
 // Loader reads states from S3 and, if DRIFTLEDGER_TFE_SECRET names a secret that holds a token, from
@@ -24,19 +21,14 @@ func Loader(rt *lambda.Runtime) statesource.Loader {
 	if id == "" {
 		return loader
 	}
-	secrets := secretsmanager.NewFromConfig(rt.AWS)
 	var (
 		client      *hcp.Client // kept with its token, as it holds the connections and keeps to the rate limit
 		clientToken string
 	)
 	loader.HCP = workspaces{lambda.NewFresh(rt.Host, func(ctx context.Context) (*hcp.Client, error) {
-		secret, err := secrets.GetSecretValue(ctx, &secretsmanager.GetSecretValueInput{SecretId: &id})
+		token, err := tokenenv.Read(ctx, rt.AWS, id)
 		if err != nil {
-			return nil, fmt.Errorf("read secret %s: %w", id, err)
-		}
-		token := strings.TrimSpace(aws.ToString(secret.SecretString))
-		if token == "" || strings.HasPrefix(token, "{") { // JSON is what the console stores by default
-			return nil, fmt.Errorf("secret %s is empty or JSON: store the bare token, as plain text", id)
+			return nil, err
 		}
 		if token != clientToken {
 			settings := map[string]string{"TFE_TOKEN": token, "TFE_ADDRESS": rt.Getenv("DRIFTLEDGER_TFE_ADDRESS")}

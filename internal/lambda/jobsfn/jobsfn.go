@@ -1,5 +1,5 @@
-// Package jobsfn does the work that runs on a schedule. Each job is safe to fire twice, stops in
-// time, and carries on at its next run.
+// Package jobsfn does the work that runs on a schedule, or takes longer than Slack waits. Each job is
+// safe to fire twice, stops in time, and carries on at its next run.
 package jobsfn
 
 import (
@@ -11,12 +11,11 @@ import (
 	"time"
 
 	"github.com/driftledger/driftledger/internal/lambda"
+	"github.com/driftledger/driftledger/internal/lambda/jobevent"
 )
 
 // Event names the job to run.
-type Event struct {
-	Job string `json:"job"`
-}
+type Event = jobevent.Event
 
 // A job begins no more work once stop has ended, and has until ctx ends to finish what it began.
 type job func(ctx, stop context.Context) error
@@ -33,8 +32,12 @@ func New(rt *lambda.Runtime) (lambda.Handler[Event, struct{}], error) {
 		"states":   statesJob(rt),
 		"sweep":    sweepJob(rt),
 	}
+	keep := keepJob(rt)
 	return func(ctx context.Context, event Event) (struct{}, error) {
 		run, ok := jobs[event.Job]
+		if event.Job == jobevent.Keep {
+			run, ok = keep(event.Press), true
+		}
 		if !ok {
 			return struct{}{}, fmt.Errorf("there is no job %q: the jobs are %s", event.Job, strings.Join(slices.Sorted(maps.Keys(jobs)), ", "))
 		}
