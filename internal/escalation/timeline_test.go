@@ -241,3 +241,38 @@ func TestWithNoEscalationChannelTheDefaultOwnerIsTold(t *testing.T) {
 		w.expect("#ops|Past the deadline")
 	})
 }
+
+func TestARequestMentionsThoseWhoCanApproveIt(t *testing.T) {
+	onEachStore(t, never+"approvers: [lee@example.com, omar@example.com, dana@example.com, '*@audit.example.com']\n", func(w *world) {
+		for _, name := range []string{"lee", "omar", "dana"} {
+			w.slack.AddUser("U"+name, name+"@example.com")
+		}
+		w.Play(dana.OpenPort(w.Clock, web, 22))
+		w.decide(finding.Decision{Verb: finding.RequestException, By: "omar@example.com", Reason: "vendor access", Until: w.after(time.Minute).Add(day)})
+		w.expect("#platform|Awaiting approval: 1 exception|omar@example.com asks|vendor access|For <@Ulee>\n")
+
+		approve := w.slack.Messages()[0].Buttons()[0]
+		_, terms, _ := strings.Cut(approve.Value, " ")
+		w.decide(finding.Decision{Verb: finding.Verb(approve.Action), By: "lee@example.com", Terms: terms})
+		if f := w.Findings()[0]; f.Status != finding.Excepted {
+			w.t.Errorf("the button left it %s", f.Status)
+		}
+		w.expect()
+	})
+}
+
+func TestAnExceptionsOwnerHearsOfAnApplyThatOverwritesIt(t *testing.T) {
+	onEachStore(t, never, func(w *world) {
+		apply := func() { w.Play(story.Pipeline("apps-apply", "ASIARUN").Retain(w.after(time.Hour), "orders", 30)) }
+		w.Play(dana.Retain(w.Clock, "orders", 1))
+		w.except(day)
+		apply()
+		w.expect("#payments|An apply overwrote what was excepted: 1 finding|aws_cloudwatch_log_group.orders|For omar")
+
+		w.Play(dana.Retain(w.after(time.Hour), "orders", 1))
+		w.except(day)
+		w.decide(finding.Decision{Verb: finding.Undo, By: "omar"})
+		apply()
+		w.expect()
+	})
+}

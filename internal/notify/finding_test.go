@@ -126,3 +126,31 @@ func TestManyFindingsFitOneMessage(t *testing.T) {
 		t.Errorf("%d rows of buttons and %d next steps in:\n%s", rows, steps, m)
 	}
 }
+
+func TestAMessageFollowsKeepAndUndo(t *testing.T) {
+	const link = "https://github.example/acme/infra/pull/7"
+	w := inMemory(t)
+	s := w.stage()
+	s.Play(dana.OpenPort(story.At(10), group, 22))
+	id := s.Findings()[0].ID
+	shows := func(buttons, has, lacks string) {
+		t.Helper()
+		m := w.only()
+		first := m.Buttons()[0].Action + " " + m.Buttons()[1].Action
+		if first != buttons || !strings.Contains(m.String(), has) || strings.Contains(m.String(), lacks) {
+			t.Errorf("want the buttons %s first, %q and no %q:\n%s", buttons, has, lacks, m)
+		}
+	}
+	shows("keep undo", "Open", "chose")
+	w.decide(id, finding.Decision{Verb: finding.Undo, By: "lee"})
+	shows("keep acknowledge", "lee chose to undo it.", link)
+	w.decide(id, finding.Decision{Verb: finding.Keep, By: "sam", Link: link})
+	shows("undo acknowledge", link, "chose")
+	w.decide(id, finding.Decision{Verb: finding.Undo, By: "sam"})
+	shows("keep acknowledge", "sam chose to undo it.", link)
+
+	s.Play(dana.OpenPort(s.Clock.Add(time.Minute), group, 23))
+	if f := s.Findings()[0]; f.Undo != nil {
+		t.Errorf("a new change left the choice of %s standing", f.Undo.By)
+	}
+}

@@ -109,7 +109,7 @@ func ownershipOf(a *finding.Alert) string {
 		t += ", which another pipeline applies"
 	}
 	if r.ID != "" {
-		t += separator + text.OneLine(r.ID, MaxShort)
+		t += separator + text.OneLine(r.ID, MaxName)
 	}
 	return t
 }

@@ -46,6 +46,12 @@ func Notes(f *finding.Finding) (notes []string) {
 	} else if people := Join(Labelled("acknowledged by", f.AcknowledgedBy), Labelled("assigned to", f.Assignee)); people != "" {
 		notes = append(notes, people)
 	}
+	if f.Undo != nil && f.ClosedAt == nil {
+		notes = append(notes, f.Undo.By+" chose to undo it")
+	}
+	if f.PullRequest != "" {
+		notes = append(notes, "pull request: "+f.PullRequest)
+	}
 	switch e := f.Exception; {
 	case f.Status == finding.Excepted && e != nil:
 		notes = append(notes, Join("excepted until "+Minute(e.Until), Labelled("held by", e.Owner), Labelled("approved by", e.ApprovedBy))+": "+e.Reason)

@@ -6,7 +6,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/driftledger/driftledger/internal/finding"
 	"github.com/driftledger/driftledger/internal/lambda/ingestfn"
 	"github.com/driftledger/driftledger/internal/lambda/jobsfn"
 	"github.com/driftledger/driftledger/internal/testkit/interacttest"
@@ -65,11 +64,11 @@ func TestALongListIsCutAndItsButtonsWork(t *testing.T) {
 
 	reply := w.command("open")
 	wantText(t, reply.String(), "13 open findings", "the 10 most severe")
-	first := reply.Buttons()[0]
-	w.told(interacttest.Press(w.Slack, "lee", first))
+	undo := reply.Buttons()[1]
+	w.told(interacttest.Press(w.Slack, "lee", undo))
 	for _, f := range w.Findings() {
-		if (f.Status == finding.Acknowledged) != (f.ID == first.Value) {
-			t.Errorf("after %+v, finding %s is %s", first, f.ID, f.Status)
+		if (f.Undo != nil) != (f.ID == undo.Value) {
+			t.Errorf("after %+v, finding %s has the choice %+v", undo, f.ID, f.Undo)
 		}
 	}
 }
