@@ -24,7 +24,7 @@ func AddCode(claims []ownership.Claim, code *code.Code, evaluation code.Evaluati
 		held[address], c.Uncalled = true, code.Uncalled(address)
 		if instance, ok := evaluation.Instances[address]; ok {
 			hideSecrets(c, instance)
-			c.Code = codeOf(instance, c.Values)
+			c.Code = CodeOf(instance, c.Values)
 			continue
 		}
 		if block, ok := code.Resource(address); ok {
@@ -67,8 +67,8 @@ func hideSecrets(c *ownership.Claim, in code.Instance) {
 	})
 }
 
-// codeOf keeps no value of a setting that the state conceals, since the code need not mark it too.
-func codeOf(in code.Instance, state setting.Values) *setting.Code {
+// CodeOf gives the settings of an evaluated instance. It keeps no value of a setting that the state conceals, since the code need not mark it too.
+func CodeOf(in code.Instance, state setting.Values) *setting.Code {
 	values := setting.Read(setting.Source{Type: in.Type, JSON: in.Values, Hidden: slices.Concat(in.Unknown, in.Secret)})
 	values.HideAs(state)
 	sets := append(setting.SetPaths(in.Type, in.Values), in.Secret...)

@@ -15,6 +15,8 @@ import (
 type body struct {
 	arguments map[string]hclsyntax.Expression
 	blocks    map[string][]block // by name, each in the order written
+	header    hcl.Range          // of the block's type and labels
+	syntax    *hclsyntax.Body    // nil in JSON
 }
 
 // block is a nested block. The body of a dynamic one holds its for_each, iterator and content.
@@ -38,7 +40,7 @@ type schema func(path string) shape
 func onlyArguments(string) shape { return asArgument }
 
 func newBody() body {
-	return body{map[string]hclsyntax.Expression{}, map[string][]block{}}
+	return body{arguments: map[string]hclsyntax.Expression{}, blocks: map[string][]block{}}
 }
 
 func readBody(written hcl.Body, shapes schema) body {
@@ -48,8 +50,16 @@ func readBody(written hcl.Body, shapes schema) body {
 	return jsonBody(written, shapes, "")
 }
 
+// readBlock is readBody for a block whose place matters.
+func readBlock(written *hcl.Block, shapes schema) body {
+	b := readBody(written.Body, shapes)
+	b.header = written.DefRange
+	return b
+}
+
 func nativeBody(written *hclsyntax.Body) body {
 	b := newBody()
+	b.syntax = written
 	for name, argument := range written.Attributes {
 		b.arguments[name] = argument.Expr
 	}
@@ -58,7 +68,9 @@ func nativeBody(written *hclsyntax.Body) body {
 		if dynamic {
 			name = inner.Labels[0]
 		}
-		b.blocks[name] = append(b.blocks[name], block{nativeBody(inner.Body), dynamic})
+		content := nativeBody(inner.Body)
+		content.header = inner.DefRange()
+		b.blocks[name] = append(b.blocks[name], block{content, dynamic})
 	}
 	return b
 }

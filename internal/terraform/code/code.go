@@ -1,4 +1,4 @@
-// Package code reads Terraform and OpenTofu code, and works out the values that it wants.
+// Package code reads Terraform and OpenTofu code, works out the values that it wants, and patches it.
 package code
 
 import (

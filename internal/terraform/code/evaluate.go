@@ -56,19 +56,23 @@ type Instance struct {
 
 // Evaluate never fails: what it cannot work out is unknown. It does no I/O, and may be called concurrently.
 func (c *Code) Evaluate(in Inputs) Evaluation {
-	root := c.modules[""]
-	if root == nil {
+	if c.modules[""] == nil {
 		return Evaluation{Unexpanded: []string{""}}
 	}
+	e := Evaluation{Instances: map[string]Instance{}}
+	e.add(c.start(in))
+	return e
+}
+
+// start begins an evaluation, and gives the scope of the root module.
+func (c *Code) start(in Inputs) *scope {
 	state := cmp.Or(in.State, &state.State{})
 	r := &run{
 		budget: newBudget(len(state.Instances)), code: c, inputs: in, state: indexState(c, state),
 		references: map[hclsyntax.Expression][]hcl.Traversal{},
 	}
 	r.nowhere = r.newScope(nil)
-	e := Evaluation{Instances: map[string]Instance{}}
-	e.add(r.newScope(root))
-	return e
+	return r.newScope(c.modules[""])
 }
 
 // run is one evaluation.

@@ -100,6 +100,11 @@ func (e *expansion) gather(value func(repetition) cty.Value) cty.Value {
 	return value(e.instances[0])
 }
 
+// argument is setting, with a budget of its own.
+func (s *scope) argument(b body, name string, symbols *hcl.EvalContext) cty.Value {
+	return s.run.apart(func() cty.Value { return s.setting(b, name, symbols) })
+}
+
 // setting gives the value of an argument, or the list of the blocks of a name. It is null if there is neither.
 func (s *scope) setting(b body, name string, symbols *hcl.EvalContext) cty.Value {
 	if expr := b.arguments[name]; expr != nil {

@@ -15,7 +15,7 @@ func (s *scope) instance(r resource, at repetition, st stored) Instance {
 	in := Instance{Type: r.typ, Ignores: r.Ignores, IgnoredTags: p.keys, IgnoredTagPrefixes: p.prefixes, IgnoredTagsUnknown: p.ignoredUnknown}
 	values := map[string]cty.Value{"tags": null}
 	for _, name := range r.settings {
-		values[name] = s.run.apart(func() cty.Value { return s.setting(r.body, name, at.symbols) })
+		values[name] = s.argument(r.body, name, at.symbols)
 		if values[name].IsNull() {
 			in.Nulls = append(in.Nulls, name)
 		}

@@ -54,7 +54,7 @@ func (m *module) add(name string, text []byte) error {
 	essential, _, faults := file.PartialContent(essentialSchema)
 	for _, block := range essential.Blocks {
 		if block.Type == "module" {
-			override(m.calls, block.Labels[0], readBody(block.Body, onlyArguments))
+			override(m.calls, block.Labels[0], readBlock(block, onlyArguments))
 		} else {
 			faults = append(faults, m.addResource(block)...)
 		}

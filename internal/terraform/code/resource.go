@@ -32,7 +32,7 @@ func (m *module) addResource(block *hcl.Block) hcl.Diagnostics {
 	address := strings.Join(block.Labels, ".")
 	r := m.resources[address]
 	r.typ = block.Labels[0]
-	r.body = r.body.overriddenBy(readBody(block.Body, r.shape))
+	r.body = r.body.overriddenBy(readBlock(block, r.shape))
 	r.settings = slices.DeleteFunc(r.body.names(), func(name string) bool { return slices.Contains(metaArguments, name) })
 
 	var faults hcl.Diagnostics

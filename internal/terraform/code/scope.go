@@ -70,7 +70,7 @@ func (s *scope) resolve(path hcl.Traversal, attribute string) (cty.Value, hcl.Tr
 	address, rest := root+"."+name, path[2:]
 	switch root {
 	case "var":
-		return s.remember(reference{name: address}, func() cty.Value { return s.variable(name) }), rest
+		return s.input(name), rest
 	case "local":
 		return s.remember(reference{name: address}, func() cty.Value { return s.evaluate(s.module.locals[name], nil) }), rest
 	case "path", "terraform", "tofu":

@@ -28,7 +28,8 @@ func readAssignments(ctx context.Context, files Files, root string, named []stri
 		return all, err
 	}
 	for _, name := range automaticFiles(names) {
-		text, err := readText(ctx, files, join(root, name))
+		name = join(root, name)
+		text, err := readText(ctx, files, name)
 		if err != nil && !unreadable(err) {
 			return all, err
 		}

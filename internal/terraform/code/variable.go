@@ -12,6 +12,7 @@ import (
 // variable is a variable block. Each field is nil unless it is written.
 type variable struct {
 	typ, fallback, nullable, sensitive hcl.Expression
+	conditions                         []hclsyntax.Expression // of its validation blocks
 }
 
 var variableSchema = &hcl.BodySchema{Attributes: []hcl.AttributeSchema{{Name: "type"}, {Name: "default"}, {Name: "nullable"}, {Name: "sensitive"}}}
@@ -22,6 +23,10 @@ func (v variable) overriddenBy(later hcl.Body) variable {
 		if argument := content.Attributes[name]; argument != nil {
 			*field = argument.Expr
 		}
+	}
+	validations, _ := blocksIn(later, "validation")
+	for _, validation := range validations {
+		v.conditions = append(v.conditions, readBody(validation.Body, onlyArguments).arguments["condition"])
 	}
 	return v
 }
@@ -41,6 +46,11 @@ func (v variable) constraint() (cty.Type, *typeexpr.Defaults, bool) {
 	}
 	typ, defaults, faults := typeexpr.TypeConstraintWithDefaults(v.typ)
 	return typ, defaults, !faults.HasErrors()
+}
+
+// input gives the value of a variable, which it works out once.
+func (s *scope) input(name string) cty.Value {
+	return s.remember(reference{name: "var." + name}, func() cty.Value { return s.variable(name) })
 }
 
 func (s *scope) variable(name string) cty.Value {

@@ -1,0 +1,155 @@
+package code
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"io"
+	"io/fs"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/hashicorp/hcl/v2"
+
+	"github.com/driftledger/driftledger/internal/terraform"
+)
+
+// Draft is code together with the text of its files, so that it can be patched in memory.
+// A patch gives a new Draft, and leaves the old one as it was.
+type Draft struct {
+	*Code
+	Inputs Inputs
+
+	root     string
+	varFiles []string
+	files    snapshot
+	original map[string][]byte
+}
+
+// Revised is a file whose text a Draft has changed.
+type Revised struct {
+	Name     string // a path or an s3:// location
+	Path     string // from the root module's folder, with slashes
+	Old, New []byte
+}
+
+// ReadDraft is Read for code that is to be patched.
+func ReadDraft(ctx context.Context, files Files, root string, varFiles ...string) (*Draft, error) {
+	copied := snapshot{source: files, folders: map[string][]string{}, texts: map[string][]byte{}}
+	c, err := Read(ctx, copied, root, varFiles...)
+	if err != nil {
+		return nil, err
+	}
+	copied.source = nil
+	return &Draft{Code: c, root: join(root, "."), varFiles: varFiles, files: copied, original: copied.texts}, nil
+}
+
+// Revised lists the files that differ from what was read, in order of name.
+func (d *Draft) Revised() []Revised {
+	var all []Revised
+	for _, name := range sortedKeys(d.original) {
+		if old, text := d.original[name], d.files.texts[name]; !bytes.Equal(old, text) {
+			all = append(all, Revised{name, d.relative(name), old, text})
+		}
+	}
+	return all
+}
+
+// Shares reports whether two drafts read one of the same files.
+func (d *Draft) Shares(other *Draft) bool {
+	return slices.ContainsFunc(sortedKeys(d.original), func(name string) bool { return other.original[name] != nil })
+}
+
+// Place gives the file and line of an instance's argument, or else of its block. Where that is in a
+// module from elsewhere, it gives those of the call. It is empty if the code has neither.
+func (d *Draft) Place(address, argument string) string {
+	key, name := terraform.Split(address)
+	m, called := d.modules[""], ""
+	for call := range strings.FieldsFuncSeq(key, func(r rune) bool { return r == '.' }) {
+		called = terraform.Join(called, call)
+		if m == nil {
+			return ""
+		}
+		if !d.Calls[called].Local() || d.modules[called] == nil {
+			return d.place(m.calls[call].header)
+		}
+		m = d.modules[called]
+	}
+	if m == nil {
+		return ""
+	}
+	b := m.resources[name].body
+	if expr := b.arguments[argument]; expr != nil && b.syntax != nil {
+		return d.place(expr.Range())
+	}
+	return d.place(b.header)
+}
+
+func (d *Draft) place(at hcl.Range) string {
+	if at.Filename == "" {
+		return ""
+	}
+	return fmt.Sprintf("%s:%d", d.relative(at.Filename), at.Start.Line)
+}
+
+func (d *Draft) relative(name string) string {
+	path, err := filepath.Rel(d.root, name)
+	if err != nil {
+		return name
+	}
+	return filepath.ToSlash(path)
+}
+
+// editable reports whether a file is in native syntax, and is not one that terraform init installed.
+func (d *Draft) editable(name string) bool {
+	installed := slices.Contains(strings.Split(d.relative(name), "/"), ".terraform")
+	return d.files.texts[name] != nil && !strings.HasSuffix(name, ".json") && !installed
+}
+
+// with reads the code again, with other texts for some files. It passes over any that it does not have.
+func (d *Draft) with(texts map[string][]byte) (*Draft, error) {
+	next := *d
+	next.files.texts = maps.Clone(d.files.texts)
+	for name, text := range texts {
+		if _, read := d.original[name]; read {
+			next.files.texts[name] = text
+		}
+	}
+	var err error
+	next.Code, err = Read(context.Background(), next.files, d.root, d.varFiles...) // all from memory
+	return &next, err
+}
+
+// snapshot keeps all that is read through it. Once it has no source, it answers from that alone.
+type snapshot struct {
+	source  Files
+	folders map[string][]string
+	texts   map[string][]byte
+}
+
+func (s snapshot) List(ctx context.Context, folder string) ([]string, error) {
+	if s.source == nil {
+		return s.folders[folder], nil
+	}
+	names, err := s.source.List(ctx, folder)
+	s.folders[folder] = names
+	return names, err
+}
+
+func (s snapshot) Open(ctx context.Context, name string) (io.ReadCloser, time.Time, error) {
+	if s.source != nil {
+		text, err := readText(ctx, s.source, name)
+		if err != nil {
+			return nil, time.Time{}, err
+		}
+		s.texts[name] = text
+	}
+	text, ok := s.texts[name]
+	if !ok {
+		return nil, time.Time{}, fs.ErrNotExist
+	}
+	return io.NopCloser(bytes.NewReader(text)), time.Time{}, nil
+}
