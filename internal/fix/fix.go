@@ -1,0 +1,185 @@
+package fix
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/driftledger/driftledger/internal/change/edit"
+	"github.com/driftledger/driftledger/internal/change/forecast"
+	"github.com/driftledger/driftledger/internal/change/wanted"
+	"github.com/driftledger/driftledger/internal/cloudtrail"
+	"github.com/driftledger/driftledger/internal/finding"
+	"github.com/driftledger/driftledger/internal/terraform/code"
+	"github.com/driftledger/driftledger/internal/terraform/setting"
+)
+
+// Input is one finding's drift, and the code that is to keep it.
+type Input struct {
+	State    string
+	Settings []finding.Setting
+	// Records are those of the finding's changes. They have the values that a setting keeps only as a digest.
+	Records []*cloudtrail.Record
+	Code    *code.Draft
+	// Sharing holds, by name, the code of the other states that read some of the same files.
+	Sharing map[string]*code.Draft
+}
+
+// Why a setting cannot be kept, in words for the code's owner.
+var (
+	errNoValue    = errors.New("its value is a secret, or is not in the record")
+	errNoArgument = errors.New("no argument is known to set it")
+	errNotInCode  = errors.New("the code has no such instance, or its count or for_each cannot be evaluated")
+	errUnproven   = errors.New("no patch was found that evaluates to the current value")
+	errDefaultTag = errors.New("the provider's default_tags give this tag to every resource")
+	errIgnored    = errors.New("plans ignore it, so a value in the code would have no effect")
+	errWholeBlock = errors.New("the call replaced a whole block, which the record spells in the terms of AWS and not of Terraform")
+)
+
+// Refusal is the proposal that leaves the change to a person.
+func Refusal(reason string) Proposal { return Proposal{Outcome: Manual, Reason: reason} }
+
+// Propose patches the code for every drifted setting, or for none.
+func Propose(in Input) Proposal {
+	p := newPatcher(in)
+	for _, d := range p.drifts {
+		if err := p.keep(d); err != nil {
+			return p.refuse(d, err)
+		}
+	}
+	for _, d := range p.drifts {
+		if !p.kept(d) {
+			return p.refuse(d, errUnproven)
+		}
+		if name, ok := lacking(p.instances[d.address], d.Path); ok {
+			return p.refuse(d, fmt.Errorf("its block also needs %s, whose value is not known", name))
+		}
+	}
+	if d, ok := p.overreach(); ok {
+		return p.refuse(d, errors.New("a patch would change it too, though it has not drifted"))
+	}
+	proposal := Proposal{Outcome: Patched, Place: p.place(p.drifts[0])}
+	for _, revised := range p.draft.Revised() {
+		file := File(revised)
+		proposal.Files = append(proposal.Files, file)
+		proposal.Patch += file.diff()
+	}
+	if len(proposal.Files) == 0 {
+		proposal.Reason = "the code has the current values already"
+	}
+	return proposal
+}
+
+// drift is a setting, and the address that the instance which decides it has in the code.
+type drift struct {
+	finding.Setting
+	address string
+}
+
+// deleted reports whether the instance is gone from AWS.
+func (d drift) deleted() bool {
+	return d.Current == setting.Absent && (d.Path == edit.Whole || d.Holder.IsSetting || d.Forecast.Step.Action == forecast.ApplyToRestore)
+}
+
+// patcher takes the code through one edit after another.
+type patcher struct {
+	Input
+	drifts    []*drift
+	draft     *code.Draft
+	instances map[string]code.Instance // as the draft has them
+	others    code.Bystanders
+}
+
+func newPatcher(in Input) *patcher {
+	p := &patcher{Input: in, others: code.Bystanders{States: in.Sharing}}
+	p.take(in.Code)
+	for _, s := range in.Settings {
+		d := &drift{s, in.Code.Destination(cmp.Or(s.Forecast.Step.Address, s.Holder.Address))}
+		p.drifts, p.others.Except = append(p.drifts, d), append(p.others.Except, d.address)
+	}
+	slices.SortStableFunc(p.drifts, func(a, b *drift) int { return a.turn() - b.turn() })
+	return p
+}
+
+// turn orders the edits. Arguments come first, since they often settle the part that they belong to.
+// A resource goes last, once the parts that refer to it are gone.
+func (d drift) turn() int {
+	switch {
+	case d.deleted() && d.Part == "" && d.Path == edit.Whole:
+		return 3
+	case d.deleted():
+		return 2
+	case setting.Shared(d.Path):
+		return 1
+	}
+	return 0
+}
+
+func (p *patcher) take(draft *code.Draft) {
+	p.draft, p.instances = draft, draft.Evaluate(draft.Inputs).Instances
+}
+
+// keep makes the edits for one setting.
+func (p *patcher) keep(d *drift) error {
+	in, coded := p.instances[d.address]
+	switch {
+	case d.Holder.State != p.State:
+		return errors.New("it is not in the state " + p.State)
+	case p.gone(d.address) && !d.deleted(), p.kept(d):
+		return nil
+	case !coded:
+		return errNotInCode
+	case d.deleted():
+		return p.drop(d, in)
+	case !d.Current.Comparable():
+		return errNoValue
+	case d.Forecast.Step.Action == forecast.ImportIt:
+		return p.importPart(d)
+	}
+	changes, err := p.changes(d, in)
+	if err != nil {
+		return err
+	}
+	for _, change := range changes {
+		next, err := p.draft.Patch(d.address, change, p.others)
+		if err != nil {
+			return err
+		}
+		p.take(next)
+	}
+	return nil
+}
+
+// gone reports whether the finding has the deletion of an instance.
+func (p *patcher) gone(address string) bool {
+	return slices.ContainsFunc(p.drifts, func(d *drift) bool { return d.address == address && d.deleted() })
+}
+
+func (p *patcher) drop(d *drift, in code.Instance) error {
+	for path := range wanted.CodeOf(in, nil).Values {
+		sibling := setting.Shared(d.Path) && setting.Shared(path) && setting.Attribute(path) == setting.Attribute(d.Path)
+		if sibling && !slices.ContainsFunc(p.drifts, func(other *drift) bool { return other.Path == path && other.deleted() }) {
+			return fmt.Errorf("the same instance has %s, which remains", path)
+		}
+	}
+	next, err := p.draft.Drop(d.address, p.others)
+	if err == nil {
+		p.take(next)
+	}
+	return err
+}
+
+func (p *patcher) refuse(d *drift, err error) Proposal {
+	subject := d.address
+	if d.Path != edit.Whole && d.Path != edit.Unlisted {
+		subject = strings.TrimSuffix(d.Path+" of "+d.address, " of ")
+	}
+	return Proposal{Outcome: Manual, Reason: subject + ": " + err.Error(), Place: p.place(d)}
+}
+
+func (p *patcher) place(d *drift) string {
+	argument := setting.Attribute(d.Path)
+	return cmp.Or(p.Code.Place(d.address, argument), p.Code.Place(p.Code.Destination(d.Holder.Address), argument))
+}
