@@ -101,6 +101,9 @@ func lacking(in code.Instance, argument string) (string, bool) {
 			continue
 		}
 		block := a.Name[:dot]
+		if outer, _ := catalog.TerraformArgument(in.Type, block); outer.Form != catalog.Block {
+			continue
+		}
 		if setting.Under(argument, block) && !slices.Contains(sets, a.Name) && !slices.Contains(in.Unknown, a.Name) && slices.Contains(sets, block) {
 			return a.Name, true
 		}

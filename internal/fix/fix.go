@@ -41,9 +41,12 @@ var (
 // Refusal is the proposal that leaves the change to a person.
 func Refusal(reason string) Proposal { return Proposal{Outcome: Manual, Reason: reason} }
 
-// Propose patches the code for every drifted setting, or for none.
+// Propose patches the code for every drifted setting, or for none. There must be at least one.
 func Propose(in Input) Proposal {
 	p := newPatcher(in)
+	if last := p.drifts[len(p.drifts)-1]; last.deletedWhole() {
+		_ = p.keep(last) // one edit may take its parts out too; if not, its turn comes after theirs
+	}
 	for _, d := range p.drifts {
 		if err := p.keep(d); err != nil {
 			return p.refuse(d, err)
@@ -72,17 +75,6 @@ func Propose(in Input) Proposal {
 	return proposal
 }
 
-// drift is a setting, and the address that the instance which decides it has in the code.
-type drift struct {
-	finding.Setting
-	address string
-}
-
-// deleted reports whether the instance is gone from AWS.
-func (d drift) deleted() bool {
-	return d.Current == setting.Absent && (d.Path == edit.Whole || d.Holder.IsSetting || d.Forecast.Step.Action == forecast.ApplyToRestore)
-}
-
 // patcher takes the code through one edit after another.
 type patcher struct {
 	Input
@@ -95,26 +87,11 @@ type patcher struct {
 func newPatcher(in Input) *patcher {
 	p := &patcher{Input: in, others: code.Bystanders{States: in.Sharing}}
 	p.take(in.Code)
-	for _, s := range in.Settings {
-		d := &drift{s, in.Code.Destination(cmp.Or(s.Forecast.Step.Address, s.Holder.Address))}
-		p.drifts, p.others.Except = append(p.drifts, d), append(p.others.Except, d.address)
+	p.drifts = driftsOf(in, p.instances)
+	for _, d := range p.drifts {
+		p.others.Except = append(p.others.Except, d.address)
 	}
-	slices.SortStableFunc(p.drifts, func(a, b *drift) int { return a.turn() - b.turn() })
 	return p
-}
-
-// turn orders the edits. Arguments come first, since they often settle the part that they belong to.
-// A resource goes last, once the parts that refer to it are gone.
-func (d drift) turn() int {
-	switch {
-	case d.deleted() && d.Part == "" && d.Path == edit.Whole:
-		return 3
-	case d.deleted():
-		return 2
-	case setting.Shared(d.Path):
-		return 1
-	}
-	return 0
 }
 
 func (p *patcher) take(draft *code.Draft) {

@@ -13,11 +13,17 @@ import (
 	"github.com/driftledger/driftledger/internal/terraform/setting"
 )
 
-// recorded yields every value, at any depth, of the finding's requests, the latest first.
+// recorded yields every value, at any depth, of the finding's requests, the latest first, and then
+// of its instances in state, which a refresh may have brought up to date.
 func (p *patcher) recorded() iter.Seq[gjson.Result] {
 	return func(yield func(gjson.Result) bool) {
 		for _, record := range slices.Backward(p.Records) {
 			if !walk(gjson.ParseBytes(record.Request), yield) {
+				return
+			}
+		}
+		for _, in := range p.Code.Inputs.State.Instances {
+			if slices.Contains(p.others.Except, p.Code.Destination(in.Address)) && !walk(gjson.Parse(in.Values), yield) {
 				return
 			}
 		}

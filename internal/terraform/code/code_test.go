@@ -13,7 +13,8 @@ import (
 	"github.com/driftledger/driftledger/internal/terraform/code"
 )
 
-func read(t *testing.T, files map[string]string) (*code.Code, error) {
+// writeCode fills a folder named code, in a new working folder.
+func writeCode(t *testing.T, files map[string]string) {
 	t.Helper()
 	t.Chdir(t.TempDir())
 	for name, text := range files {
@@ -22,6 +23,11 @@ func read(t *testing.T, files map[string]string) (*code.Code, error) {
 			t.Fatal(err)
 		}
 	}
+}
+
+func read(t *testing.T, files map[string]string) (*code.Code, error) {
+	t.Helper()
+	writeCode(t, files)
 	return code.Read(t.Context(), blob.Finder{}, "code/")
 }
 

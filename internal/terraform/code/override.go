@@ -7,6 +7,7 @@ import (
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
+	"github.com/zclconf/go-cty/cty/convert"
 )
 
 // wrap lists the overrides that put an expression inside another, which makes the change for one instance.
@@ -48,7 +49,7 @@ func wrapped(old string, value cty.Value, selector string, c Change) string {
 	listed := !value.IsNull() && value.CanIterateElements() && !keyed(value.Type())
 	mapped := value.IsNull() || keyed(value.Type())
 	switch {
-	case len(c.Path) == 0 && c.Op == Set:
+	case len(c.Path) == 0 && c.Op == Set && (selector == "" || unifiable(c.Value, value)):
 		return either(selector, Render(c.Value), old)
 	case len(c.Path) == 0 && c.Op == Add && listed && value.Type().IsSetType():
 		return fmt.Sprintf("setunion(%s, %s)", old, either(selector, "["+Render(c.Value)+"]", "[]"))
@@ -62,6 +63,12 @@ func wrapped(old string, value cty.Value, selector string, c Change) string {
 		return fmt.Sprintf("{ for k, v in %s : k => v if %s }", old, unless(selector, "k", renderConstant(c.Path[0])))
 	}
 	return fmt.Sprintf("merge(%s, %s)", old, either(selector, "{ "+renderKey(key)+" = "+Render(c.Value)+" }", "{}"))
+}
+
+// unifiable reports whether Terraform accepts two values as the results of one conditional.
+func unifiable(a, b cty.Value) bool {
+	typ, _ := convert.UnifyUnsafe([]cty.Type{a.Type(), b.Type()})
+	return a.IsNull() || b.IsNull() || typ != cty.NilType
 }
 
 func either(selector, selected, others string) string {

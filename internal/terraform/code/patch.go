@@ -22,6 +22,7 @@ var (
 	errComputed   = errors.New("its value in the code is sensitive, or is computed from something that cannot be evaluated")
 	errRemote     = errors.New("it is in a module from elsewhere, and no input of that module sets it")
 	errNoEdit     = errors.New("no edit to the code gives that value")
+	errReferred   = errors.New("other code refers to it")
 	errProvider   = errors.New("its module is given its providers, so a new resource needs one chosen for it")
 )
 
@@ -117,15 +118,16 @@ func (d *Draft) Drop(address string, others Bystanders) (*Draft, error) {
 		return !remains
 	}
 	may := func(at spot) bool { return at.address == address || slices.Contains(others.Except, at.address) }
-	return t.choose(in, works, may, others)
+	next, err := t.choose(in, works, may, others)
+	if errors.Is(err, errNoEdit) && d.refersTo(in.module, in.name) {
+		return nil, errReferred
+	}
+	return next, err
 }
 
 // drop lists the edits that might take out one instance of a resource or a module call.
 func (t *tracer) drop(s *scope, name string, b body, symbols *hcl.EvalContext) {
 	at := site{scope: s}
-	if !t.draft.refersTo(s.module, name) {
-		t.edit(at, t.draft.deleting(b.extent()))
-	}
 	switch forEach, count := b.arguments["for_each"], b.arguments["count"]; {
 	case defines(symbols, "each"):
 		key := symbols.Variables["each"].GetAttr("key")
@@ -142,6 +144,9 @@ func (t *tracer) drop(s *scope, name string, b body, symbols *hcl.EvalContext) {
 		}
 		n, _ := wholeNumber(at.value(count))
 		t.trace(at, count, Change{Value: cty.NumberIntVal(int64(n - 1))})
+	}
+	if !t.draft.refersTo(s.module, name) {
+		t.edit(at, t.draft.deleting(t.draft.extent(b)))
 	}
 }
 

@@ -117,12 +117,12 @@ func (d *Draft) appending(whole hcl.Range, last *hcl.Range, element string, comm
 
 // adding puts an argument after the last one of a block, or a nested block at its end.
 func (d *Draft) adding(b body, lines string, nested bool) splice {
-	if b.syntax == nil || !d.editable(b.syntax.SrcRange.Filename) {
+	whole := d.braces(b)
+	if whole.Empty() {
 		return splice{}
 	}
-	whole := b.syntax.SrcRange
 	text := d.files.texts[whole.Filename]
-	if whole.Start.Line == whole.End.Line {
+	if !bytes.ContainsRune(whole.SliceBytes(text), '\n') || text[b.syntax.SrcRange.Start.Byte] != '{' {
 		content := strings.TrimSpace(string(text[whole.Start.Byte+1 : whole.End.Byte-1]))
 		return replacing(whole, "{\n"+strings.TrimSpace(content+"\n"+lines)+"\n}")
 	}
@@ -147,10 +147,24 @@ func (d *Draft) ending(file, lines string) splice {
 	return splice{file, len(text), len(text), lines + "\n"}
 }
 
-// extent is the range of a whole block.
-func (b body) extent() hcl.Range {
-	if b.syntax == nil {
+// braces gives the range of a block's content with its braces, which is empty if it cannot be edited.
+func (d *Draft) braces(b body) hcl.Range {
+	if b.syntax == nil || !d.editable(b.syntax.SrcRange.Filename) {
 		return hcl.Range{}
 	}
-	return hcl.RangeBetween(b.header, b.syntax.SrcRange)
+	at := b.syntax.SrcRange
+	if text := d.files.texts[at.Filename]; text[at.Start.Byte] != '{' { // HCL leaves them out for a block on one line
+		at.Start.Byte = bytes.LastIndexByte(text[:at.Start.Byte], '{')
+		at.End.Byte += bytes.IndexByte(text[at.End.Byte:], '}') + 1
+	}
+	return at
+}
+
+// extent gives the range of a whole block, which is empty if it cannot be edited.
+func (d *Draft) extent(b body) hcl.Range {
+	at := d.braces(b)
+	if !at.Empty() {
+		at.Start = b.header.Start
+	}
+	return at
 }

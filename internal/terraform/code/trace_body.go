@@ -44,6 +44,9 @@ func (t *tracer) deleteArgument(at site, b body, name string) {
 // addArgument gives the block's other instances the value that they had without it.
 func (t *tracer) addArgument(at site, b body, name string, value, others cty.Value) {
 	t.edit(at, t.draft.adding(b, name+" = "+Render(value), false))
+	if !unifiable(value, others) {
+		return
+	}
 	for _, selector := range at.selectors()[1:] {
 		t.override(at, t.draft.adding(b, name+" = "+either(selector, Render(value), Render(others)), false))
 	}
@@ -79,12 +82,9 @@ func (t *tracer) blocks(at site, b body, name, path string, c Change) {
 }
 
 func (t *tracer) removeBlock(at site, b body, name string) {
-	if b.syntax == nil {
-		return
-	}
-	t.edit(at, t.draft.deleting(b.extent()))
+	t.edit(at, t.draft.deleting(t.draft.extent(b)))
 	for _, selector := range at.selectors()[1:] {
-		t.override(at, replacing(b.extent(), dynamicBlock(name, selector+" ? [] : [1]", t.draft.source(b.syntax.SrcRange))))
+		t.override(at, replacing(t.draft.extent(b), dynamicBlock(name, selector+" ? [] : [1]", t.draft.source(t.draft.braces(b)))))
 	}
 }
 
