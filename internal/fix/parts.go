@@ -34,7 +34,7 @@ func (p *patcher) inlinePart(d *drift, in code.Instance, argument string) ([]cod
 		if _, has := parts[d.Path]; !has {
 			continue
 		}
-		here := append(path, cty.NumberIntVal(int64(i)))
+		here := code.Path{path[0], cty.NumberIntVal(int64(i))}
 		switch {
 		case len(parts) > 1:
 			return p.leaveBlock(d, in.Type, here, block)

@@ -160,7 +160,7 @@ func (f surveyor) expression(s *scope, expr hclsyntax.Expression, symbols *hcl.E
 	return fmt.Sprintf("%x", sha256.Sum256([]byte(strings.Join(parts, "\n"))))
 }
 
-// source follows a local or a module's variable back, unless its value is known.
+// source follows a local, or a module's variable or outputs, back, unless its value is known.
 func (f surveyor) source(s *scope, root, name string) string {
 	if f.sources[s] == nil {
 		f.sources[s] = map[string]string{}
@@ -175,6 +175,24 @@ func (f surveyor) source(s *scope, root, name string) string {
 		known[key] = f.expression(s, s.module.locals[name], nil)
 	case root == "var" && s.parent != nil && !s.input(name).IsWhollyKnown():
 		known[key] = f.expression(s.parent, s.call.arguments[name], s.symbols)
+	case root == "module":
+		known[key] = f.unknownOutputs(s, name)
 	}
 	return known[key]
+}
+
+func (f surveyor) unknownOutputs(s *scope, call string) string {
+	var parts []string
+	for _, instance := range s.repetitions("module."+call, s.module.calls[call]) {
+		called := s.called(call, instance)
+		if called.module == nil {
+			continue
+		}
+		for _, name := range sortedKeys(called.module.outputs) {
+			if !called.output(name).IsWhollyKnown() {
+				parts = append(parts, f.expression(called, called.module.outputs[name].arguments["value"], nil))
+			}
+		}
+	}
+	return strings.Join(parts, "\n")
 }

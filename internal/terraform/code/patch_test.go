@@ -71,6 +71,11 @@ func TestPatch(t *testing.T) {
 			main: shared + block(`resource "helm_release" "b"`, `values = templatefile("x", { d = local.delay })`),
 		},
 		{
+			name: "a local that a module's unknown output is made from", address: a, change: delay, want: "delay_seconds = 9",
+			main:  shared + block(`module "m"`, `source = "./m"`, "d = local.delay") + queue("b", "policy = module.m.text"),
+			files: map[string]string{"m/main.tf": `variable "d" {}` + "\n" + block(`output "text"`, `value = templatefile("x", { d = var.d })`)},
+		},
+		{
 			name: "a value that a validation refuses", address: a, change: delay, want: "delay_seconds = 9",
 			main: block(`variable "d"`, "default = 1", "validation {", "  condition = var.d < 5", "}") + queue("a", "delay_seconds = var.d"),
 		},
