@@ -12,6 +12,7 @@ import (
 	"github.com/driftledger/driftledger/internal/change/wanted"
 	"github.com/driftledger/driftledger/internal/cloudtrail"
 	"github.com/driftledger/driftledger/internal/finding"
+	"github.com/driftledger/driftledger/internal/terraform"
 	"github.com/driftledger/driftledger/internal/terraform/code"
 	"github.com/driftledger/driftledger/internal/terraform/setting"
 )
@@ -107,7 +108,7 @@ func (p *patcher) keep(d *drift) error {
 	case p.gone(d.address) && !d.deleted(), p.kept(d):
 		return nil
 	case !coded:
-		return errNotInCode
+		return p.whyUncoded(d.address)
 	case d.deleted():
 		return p.drop(d, in)
 	case !d.Current.Comparable():
@@ -127,6 +128,14 @@ func (p *patcher) keep(d *drift) error {
 		p.take(next)
 	}
 	return nil
+}
+
+func (p *patcher) whyUncoded(address string) error {
+	key, _ := terraform.Split(address)
+	if folder, _ := p.draft.Module(key); folder == "" && !p.draft.Uncalled(address) {
+		return errors.New("its module's code was not found: run terraform init in the code folder")
+	}
+	return errNotInCode
 }
 
 // gone reports whether the finding has the deletion of an instance.
