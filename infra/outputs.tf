@@ -65,7 +65,7 @@ output "plan_inbox_policy" {
 }
 
 output "gate_policy" {
-  description = "The IAM policy with which CI can read the ledger, to run findings."
+  description = "The IAM policy with which CI can read the ledger, to run gate or findings."
   value       = jsonencode({ Version = "2012-10-17", Statement = [local.read_ledger] })
 }
 

@@ -48,7 +48,7 @@ func (a *application) showHotfix(ctx context.Context) (err error) {
 		story string
 		args  []string
 	}{
-		{"Next day, an alert tells of a hotfix. The gate stops an apply that would undo it:", []string{"gate", "--name", "shop", in("plan-before.json")}},
+		{"Next day, a hotfix is alerted. The gate stops the apply that would undo it:", []string{"gate", "--name", "shop", in("plan-before.json")}},
 		{"Keep, or driftledger fix, gives the patch for that one instance:", []string{"fix", f.ID}},
 		{"The gate passes its pull request:", []string{"gate", "--name", "shop", in("plan-after.json")}},
 		{"Once that is merged, the default branch's plan closes the finding:", []string{"plan", "--name", "shop", in("plan-after.json")}},

@@ -34,8 +34,10 @@ func (a *application) escalationsCommand() *cobra.Command {
     renewed        an exception was renewed 3 times
     expired        an exception expired, and so reopened its finding
     review_due     a break-glass or incident change awaits its review
+    requested      an exception awaits its approval
+    overwritten    an apply overwrote what an exception covered
 
---notify sends each once: the last two to the resource's owner, the others to
+--notify sends each once: the last four to the resource's owner, the others to
 the escalation channel. It needs SLACK_BOT_TOKEN.
 On AWS an hourly job does this.`,
 		Example: `  # What is out of hand?

@@ -60,7 +60,7 @@ cannot tell then whether anything is out of line.
 		Example: `  # What is out of line for one team?
   driftledger findings --owner payments
 
-  # Stop a pipeline before its apply overwrites someone's emergency fix
+  # Fail a job while a state has anything open; for pull requests, see gate
   driftledger findings --state network --exit-code
 
   # The same, as a comment for a pull request

@@ -2,11 +2,14 @@ package cli
 
 import (
 	"context"
+	"fmt"
 	"strings"
 
 	"github.com/spf13/cobra"
 
+	"github.com/driftledger/driftledger/internal/app"
 	"github.com/driftledger/driftledger/internal/app/fixing"
+	"github.com/driftledger/driftledger/internal/app/keeping"
 	"github.com/driftledger/driftledger/internal/base/text"
 	"github.com/driftledger/driftledger/internal/export"
 	"github.com/driftledger/driftledger/internal/fix"
@@ -16,6 +19,8 @@ type fixOptions struct {
 	store  storeFlags
 	format string
 	write  bool
+	pr     bool
+	by     string
 }
 
 func (a *application) fixCommand() *cobra.Command {
@@ -28,9 +33,14 @@ that the value comes from. The patched code is evaluated again, to check that it
 has every current value and changes no other instance.
 
 Where there is no such patch, the outcome is manual, with the reason and the
-file and line to look at. Paths are relative to the state's code folder.`,
+file and line to look at. Paths are relative to the state's code folder.
+
+--pr opens the patch as a pull request, or a merge request, on the repository
+that the state's entry names. It needs GITHUB_TOKEN or GITLAB_TOKEN. Asking
+twice gives one.`,
 		Example: `  driftledger fix f-940bc8372ecdff69
-  driftledger fix --write f-940bc8372ecdff69`,
+  driftledger fix --write f-940bc8372ecdff69
+  driftledger fix --pr --by dana@example.com f-940bc8372ecdff69`,
 		Args:              oneArgument("FINDING: a finding's id"),
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE:              a.action(func(ctx context.Context, args []string) error { return a.fix(ctx, o, strings.TrimSpace(args[0])) }),
@@ -38,6 +48,9 @@ file and line to look at. Paths are relative to the state's code folder.`,
 	a.storeFlags(command, &o.store)
 	reportFormatFlag(command, &o.format)
 	command.Flags().BoolVar(&o.write, "write", false, "apply the patch to the state's code, which must be local")
+	command.Flags().BoolVar(&o.pr, "pr", false, "open a pull request with the patch")
+	a.textFlag(command, &o.by, "by", "record that `PERSON` asked for the pull request (default $DRIFTLEDGER_USER)", nil)
+	command.MarkFlagsMutuallyExclusive("write", "pr")
 	return command
 }
 
@@ -46,7 +59,11 @@ func (a *application) fix(ctx context.Context, o fixOptions, id string) error {
 	if err != nil {
 		return err
 	}
-	_, proposal, err := fixing.Propose(ctx, a.service(ctx, l, o.store, cfg), a.loader(), id)
+	service := a.service(ctx, l, o.store, cfg)
+	if o.pr {
+		return a.openPullRequest(ctx, service, o, id)
+	}
+	_, proposal, err := fixing.Propose(ctx, service, a.loader(), id)
 	if err != nil {
 		return err
 	}
@@ -59,6 +76,30 @@ func (a *application) fix(ctx context.Context, o fixOptions, id string) error {
 		return export.WriteJSONLine(a.out, proposal)
 	}
 	a.printProposal(proposal)
+	return nil
+}
+
+func (a *application) openPullRequest(ctx context.Context, service app.Service, o fixOptions, id string) error {
+	by, err := a.decider(o.by)
+	if err != nil {
+		return err
+	}
+	kept, err := keeping.Keeper{Service: service, Loader: a.loader(), Getenv: a.env.Getenv, Via: "cli"}.Keep(ctx, id, by)
+	switch {
+	case err != nil:
+		return err
+	case kept.URL == "" && len(kept.Proposal.Files) > 0:
+		return fmt.Errorf("state %s names no repository: set repository in its entry, or leave out --pr to see the patch", kept.Finding.Resource.State)
+	case o.format == asJSON:
+		return export.WriteJSONLine(a.out, struct {
+			fix.Proposal
+			URL string `json:"pull_request,omitempty"`
+		}{kept.Proposal, kept.URL})
+	case kept.URL == "":
+		a.printProposal(kept.Proposal)
+	default:
+		a.out.Line(text.Clean(kept.URL))
+	}
 	return nil
 }
 

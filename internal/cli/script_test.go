@@ -98,7 +98,7 @@ func fits(ts *testscript.TestScript, _ bool, _ []string) {
 	}
 }
 
-// slack down|up|messages|archive CHANNEL
+// slack down|up|messages|blocks|archive CHANNEL
 func slackCommand(ts *testscript.TestScript, _ bool, args []string) {
 	server := ts.Value("slack").(*slacktest.Server)
 	switch args[0] {
@@ -108,6 +108,11 @@ func slackCommand(ts *testscript.TestScript, _ bool, args []string) {
 		server.FailAll(slacktest.Failure{})
 	case "archive":
 		server.Refuse(args[1], "is_archived")
+	case "blocks":
+		for _, m := range server.Messages() {
+			_, err := fmt.Fprintln(ts.Stdout(), m)
+			ts.Check(err)
+		}
 	case "messages":
 		var lines strings.Builder
 		for _, m := range server.Messages() {
@@ -116,7 +121,7 @@ func slackCommand(ts *testscript.TestScript, _ bool, args []string) {
 		_, err := fmt.Fprint(ts.Stdout(), lines.String())
 		ts.Check(err)
 	default:
-		ts.Fatalf("usage: slack down|up|messages|archive CHANNEL")
+		ts.Fatalf("usage: slack down|up|messages|blocks|archive CHANNEL")
 	}
 }
 

@@ -34,11 +34,17 @@ func NewPullRequest(repository, folder, findingID string, p Proposal) (PullReque
 	return r, nil
 }
 
-// CheckBase refuses to patch a file whose content on the default branch, nil if it has none, is not the
-// content that the patch was made from. Proposing it would undo whatever else has been merged.
-func (f File) CheckBase(content []byte) error {
-	if (content == nil) == (f.Old == nil) && bytes.Equal(content, f.Old) {
-		return nil
+var byteOrderMark = []byte("\ufeff")
+
+// Rebase gives what to commit in the place of a file's content on the default branch, which is nil if that has none.
+// It refuses any content but what the patch was made from, since committing would undo whatever else has been merged.
+func (f File) Rebase(content []byte) (string, error) {
+	text, marked := bytes.CutPrefix(content, byteOrderMark)
+	switch {
+	case (content == nil) != (f.Old == nil) || !bytes.Equal(text, f.Old):
+		return "", fmt.Errorf("%s on the default branch is not the file that was patched: bring the state's code up to date, or check its repository_folder", f.Path)
+	case marked:
+		return string(byteOrderMark) + string(f.New), nil
 	}
-	return fmt.Errorf("%s on the default branch is not the file that was patched: bring the state's code up to date, or check its repository_folder", f.Path)
+	return string(f.New), nil
 }

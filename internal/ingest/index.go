@@ -27,7 +27,10 @@ func (in *Ingester) Index(ctx context.Context, v tenure.Version) (Tally, error) 
 				err = w.indexAt(ctx, v)
 			}
 		}
-		return err
+		if err != nil || len(times) == 0 {
+			return err
+		}
+		return w.ledger.KeepLines(ctx, v.Name, v.Lines)
 	})
 	if err != nil {
 		return tally, fmt.Errorf("index state %s: %w", v.Name, err)

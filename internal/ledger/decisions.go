@@ -29,12 +29,6 @@ func (l *Ledger) Decide(ctx context.Context, id string, d finding.Decision, may 
 		}); err != nil {
 			return err
 		}
-		// MERGE: add Undo and PullRequest to what fold.restated compares, and delete this.
-		if changed && (d.Verb == finding.Undo || d.Verb == finding.Keep) {
-			if err := l.Refresh(ctx, id); err != nil {
-				return err
-			}
-		}
 		f, err = l.Finding(ctx, id)
 		return err
 	})

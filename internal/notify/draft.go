@@ -57,6 +57,12 @@ func nextDraft(ctx context.Context, l *ledger.Ledger, box outbox.Outbox, c outbo
 	}
 	d.add(alerts)
 	d.Findings, err = findingsOf(ctx, l, d.Leading)
+	d.Lines = map[string]string{}
+	for _, f := range d.Findings {
+		if err == nil && f != nil {
+			d.Lines[f.ID], err = l.LineOf(ctx, f.Resource)
+		}
+	}
 	return d, err
 }
 

@@ -31,6 +31,8 @@ type Alert struct {
 	outbox.Message
 	// Findings go with ByResource(Leading). One is nil if its resource is in none.
 	Findings []*finding.Finding
+	// Lines holds the file and line of the code of each finding, by its id, where that is known.
+	Lines map[string]string
 }
 
 // Settled reports whether every change that the message stands for is known to be dealt with.
@@ -133,6 +135,9 @@ func (l layout) render(m Alert, cfg *config.Config) message.Message {
 			continue
 		}
 		if f.Status != finding.Reconciled {
+			if line := m.Lines[f.ID]; line != "" {
+				paragraph = append(paragraph, message.Line{{Text: "Code: "}, {Text: text.OneLine(line, MaxShort), Code: true}})
+			}
 			due := f.Status != finding.Excepted && f.NextStep != ""
 			paragraph = append(paragraph, outlook(f, due && steps > 0)...)
 			if due {

@@ -95,13 +95,14 @@ func (repo repository) push(ctx context.Context, base string, r fix.PullRequest)
 	var entries []*gh.TreeEntry
 	for _, f := range r.Files {
 		content, err := repo.read(ctx, parent.GetSHA(), f.Path)
-		if err == nil {
-			err = f.CheckBase(content)
-		}
 		if err != nil {
 			return err
 		}
-		entries = append(entries, &gh.TreeEntry{Path: &f.Path, Mode: new("100644"), Type: new("blob"), Content: new(string(f.New))})
+		patched, err := f.Rebase(content)
+		if err != nil {
+			return err
+		}
+		entries = append(entries, &gh.TreeEntry{Path: &f.Path, Mode: new("100644"), Type: new("blob"), Content: &patched})
 	}
 	tree, _, err := repo.api.Git.CreateTree(ctx, repo.owner, repo.name, parent.GetTree().GetSHA(), entries)
 	if err != nil {

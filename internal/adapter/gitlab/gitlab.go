@@ -87,14 +87,17 @@ func (c *Client) push(ctx gl.RequestOptionFunc, base string, r fix.PullRequest) 
 		content, _, err := c.api.RepositoryFiles.GetRawFile(r.Repository, f.Path, &gl.GetRawFileOptions{Ref: &tip.Commit.ID}, ctx)
 		switch {
 		case errors.Is(err, gl.ErrNotFound):
-			action, err = gl.FileCreate, f.CheckBase(nil)
-		case err == nil:
-			err = f.CheckBase(append([]byte{}, content...))
+			action = gl.FileCreate
+		case err != nil:
+			return err
+		case content == nil: // an empty file
+			content = []byte{}
 		}
+		patched, err := f.Rebase(content)
 		if err != nil {
 			return err
 		}
-		commit.Actions = append(commit.Actions, &gl.CommitActionOptions{Action: &action, FilePath: &f.Path, Content: new(string(f.New))})
+		commit.Actions = append(commit.Actions, &gl.CommitActionOptions{Action: &action, FilePath: &f.Path, Content: &patched})
 	}
 	_, _, err = c.api.Commits.CreateCommit(r.Repository, commit, ctx)
 	return err

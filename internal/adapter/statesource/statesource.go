@@ -60,7 +60,10 @@ func (l Loader) Load(ctx context.Context, s tenure.Source, version string) (tenu
 	claims := ownership.Claims(state, ownership.Scope{Account: s.Account, Region: s.Region})
 	unapplied := wanted.AddCode(claims, c, c.Evaluate(Inputs(s, state)))
 	place, err := identity(s.Location)
-	return tenure.Version{Source: s, Place: place, Time: modified.UTC(), Serial: state.Serial, Lineage: state.Lineage, Claims: claims, Unapplied: unapplied}, err
+	return tenure.Version{
+		Source: s, Place: place, Time: modified.UTC(), Serial: state.Serial, Lineage: state.Lineage,
+		Claims: claims, Unapplied: unapplied, Lines: wanted.Lines(claims, c),
+	}, err
 }
 
 func (l Loader) open(ctx context.Context, location, version string) (io.ReadCloser, time.Time, error) {

@@ -35,7 +35,7 @@ type Keeper struct {
 type Result struct {
 	Finding  *finding.Finding
 	Proposal fix.Proposal
-	// URL is that of the pull request. It is empty if the patch is manual, or the state names no repository.
+	// URL is that of the pull request. It is empty if the patch is manual or empty, or the state names no repository.
 	URL string
 }
 
@@ -50,7 +50,7 @@ func (k Keeper) Keep(ctx context.Context, findingID, by string) (Result, error) 
 	if err != nil {
 		return result, err
 	}
-	if proposal.Outcome == fix.Patched {
+	if len(proposal.Files) > 0 {
 		result.URL, err = k.open(ctx, f, proposal, by)
 		if err != nil {
 			return result, err

@@ -23,6 +23,7 @@ type Code struct {
 
 	modules  map[string]*module // by the same names, with the root at ""; nil where the folder is absent
 	assigned assignments
+	root     string
 }
 
 // Resource is what a resource block says. Its instances share the slices, which must not be altered.
@@ -90,6 +91,7 @@ func (c Call) Local() bool { return local(c.Source) }
 func Read(ctx context.Context, files Files, root string, varFiles ...string) (*Code, error) {
 	r := reader{files: files, folders: map[string]*module{}, code: &Code{Calls: map[string]Call{}, modules: map[string]*module{}}}
 	root = join(root, ".")
+	r.code.root = root
 	installed, err := readManifest(ctx, files, root)
 	if err != nil {
 		return nil, err

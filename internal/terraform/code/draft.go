@@ -3,18 +3,12 @@ package code
 import (
 	"bytes"
 	"context"
-	"fmt"
 	"io"
 	"io/fs"
 	"maps"
-	"path/filepath"
 	"slices"
 	"strings"
 	"time"
-
-	"github.com/hashicorp/hcl/v2"
-
-	"github.com/driftledger/driftledger/internal/terraform"
 )
 
 // Draft is code together with the text of its files, so that it can be patched in memory.
@@ -23,7 +17,6 @@ type Draft struct {
 	*Code
 	Inputs Inputs
 
-	root     string
 	varFiles []string
 	files    snapshot
 	original map[string][]byte
@@ -44,7 +37,7 @@ func ReadDraft(ctx context.Context, files Files, root string, varFiles ...string
 		return nil, err
 	}
 	copied.source = nil
-	return &Draft{Code: c, root: join(root, "."), varFiles: varFiles, files: copied, original: copied.texts}, nil
+	return &Draft{Code: c, varFiles: varFiles, files: copied, original: copied.texts}, nil
 }
 
 // Revised lists the files that differ from what was read, in order of name.
@@ -61,46 +54,6 @@ func (d *Draft) Revised() []Revised {
 // Shares reports whether two drafts read one of the same files.
 func (d *Draft) Shares(other *Draft) bool {
 	return slices.ContainsFunc(sortedKeys(d.original), func(name string) bool { return other.original[name] != nil })
-}
-
-// Place gives the file and line of an instance's argument, or else of its block. Where that is in a
-// module from elsewhere, it gives those of the call. It is empty if the code has neither.
-func (d *Draft) Place(address, argument string) string {
-	key, name := terraform.Split(address)
-	m, called := d.modules[""], ""
-	for call := range strings.FieldsFuncSeq(key, func(r rune) bool { return r == '.' }) {
-		called = terraform.Join(called, call)
-		if m == nil {
-			return ""
-		}
-		if !d.Calls[called].Local() || d.modules[called] == nil {
-			return d.place(m.calls[call].header)
-		}
-		m = d.modules[called]
-	}
-	if m == nil {
-		return ""
-	}
-	b := m.resources[name].body
-	if expr := b.arguments[argument]; expr != nil && b.syntax != nil {
-		return d.place(expr.Range())
-	}
-	return d.place(b.header)
-}
-
-func (d *Draft) place(at hcl.Range) string {
-	if at.Filename == "" {
-		return ""
-	}
-	return fmt.Sprintf("%s:%d", d.relative(at.Filename), at.Start.Line)
-}
-
-func (d *Draft) relative(name string) string {
-	path, err := filepath.Rel(d.root, name)
-	if err != nil {
-		return name
-	}
-	return filepath.ToSlash(path)
 }
 
 // editable reports whether a file is in native syntax, and is not one that terraform init installed.
