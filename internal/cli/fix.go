@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"fmt"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -84,12 +83,10 @@ func (a *application) openPullRequest(ctx context.Context, service app.Service, 
 	if err != nil {
 		return err
 	}
-	kept, err := keeping.Keeper{Service: service, Loader: a.loader(), Getenv: a.env.Getenv, Via: "cli"}.Keep(ctx, id, by)
+	kept, err := keeping.Keeper{Service: service, Loader: a.loader(), Getenv: a.env.Getenv, Via: "cli", NeedsRepository: true}.Keep(ctx, id, by)
 	switch {
 	case err != nil:
 		return err
-	case kept.URL == "" && len(kept.Proposal.Files) > 0:
-		return fmt.Errorf("state %s names no repository: set repository in its entry, or leave out --pr to see the patch", kept.Finding.Resource.State)
 	case o.format == asJSON:
 		return export.WriteJSONLine(a.out, struct {
 			fix.Proposal

@@ -102,10 +102,13 @@ func requested(f *finding.Finding, cfg *config.Config, now time.Time) *Sign {
 // overwrittenNews is how long an apply that overwrote an exception stays news.
 const overwrittenNews = 7 * day
 
-// overwritten tells an exception's owner that an apply undid what it covered, unless someone chose that.
+// overwritten tells an exception's owner that an apply undid what it covered, unless they chose that.
 func overwritten(f *finding.Finding, now time.Time) *Sign {
 	e := f.Exception
-	if e == nil || f.How != finding.Reapplied || f.Undo != nil || !f.ClosedAt.Before(e.Until) || now.Sub(*f.ClosedAt) > overwrittenNews {
+	if e == nil || f.How != finding.Reapplied || !f.ClosedAt.Before(e.Until) || now.Sub(*f.ClosedAt) > overwrittenNews {
+		return nil
+	}
+	if f.Undo != nil && finding.SamePerson(f.Undo.By, e.Owner) {
 		return nil
 	}
 	detail := fmt.Sprintf("overwritten %s, though excepted until %s for %s: %s", minute(*f.ClosedAt), minute(e.Until), e.Owner, e.Reason)

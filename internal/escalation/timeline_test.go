@@ -274,5 +274,11 @@ func TestAnExceptionsOwnerHearsOfAnApplyThatOverwritesIt(t *testing.T) {
 		w.decide(finding.Decision{Verb: finding.Undo, By: "omar"})
 		apply()
 		w.expect()
+
+		w.Play(dana.Retain(w.after(time.Hour), "orders", 1))
+		w.except(day)
+		w.decide(finding.Decision{Verb: finding.Undo, By: "dana"})
+		apply()
+		w.expect("#payments|An apply overwrote what was excepted: 1 finding|aws_cloudwatch_log_group.orders|For omar")
 	})
 }

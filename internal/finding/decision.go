@@ -52,6 +52,8 @@ type Decision struct {
 	Terms string `json:"terms,omitempty"`
 	// Link, if set on a Keep, is the URL of the pull request that makes the code keep the changes.
 	Link string `json:"link,omitempty"`
+	// Seen is how many changes the finding had when an Undo was chosen. The choice reaches no more than those.
+	Seen int `json:"seen,omitzero"`
 }
 
 // Exception lets a resource stay out of line until a date.

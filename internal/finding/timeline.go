@@ -218,7 +218,11 @@ func (t *Timeline) decide(e *Entry, d *Decision) {
 			approved.Renewals = t.Exception.Renewals + 1
 		}
 		f.Status, f.Exception, f.Request, t.Exception = Excepted, &approved, nil, &approved
+		f.Undo = nil
 	case Undo:
+		if f.Changes > d.Seen {
+			return // the record of an earlier change came after the choice
+		}
 		f.Undo, f.PullRequest = &UndoChoice{By: d.By, At: d.At}, ""
 	case Keep:
 		f.Undo, f.PullRequest = nil, cmp.Or(d.Link, f.PullRequest)
@@ -275,7 +279,7 @@ func (f *Finding) follow(moves []move) {
 
 // reopen takes back what people decided before a new change, unless it was meant to cover that too.
 func (f *Finding) reopen() {
-	f.Undo = nil
+	f.Undo, f.PullRequest = nil, ""
 	if f.Request != nil && f.Request.Scope == TheseChanges {
 		f.Request = nil
 	}

@@ -64,6 +64,9 @@ func (l *Ledger) decide(ctx context.Context, id string, d finding.Decision, may 
 		}
 	}
 	d.Finding = episode.Finding.ID
+	if d.Verb == finding.Undo {
+		d.Seen = episode.Finding.Changes
+	}
 	if alters, err := d.Check(episode.Finding, actors, may); !alters || err != nil {
 		return false, err
 	}

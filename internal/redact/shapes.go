@@ -58,6 +58,7 @@ var shapes = sync.OnceValue(func() []shape {
 		newShape(`(?s)()-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----.*?(?:-----END [A-Z ]*-----|$)`, "", "private key"),
 		// The password in a URL, a signed URL's signature, and a webhook whose path is its key.
 		newShape(`(://[^\s/:@"]*:)[^\s/"]+(?P<after>@)`, "@", "://"),
+		newShape(`(://[^\s/:@"\[]*:)(?:\d*[^\s/"@\d][^\s/"@]*)?/[^\s"@]*(?P<after>@)`, "@", "://"), // with a slash, after what is no port
 		newShape(`(?i)([?&;](?:x-amz-(?:signature|credential)|x-goog-signature|signature|sig|key|code)=)[^\s&"']+`, "=", "?"),
 		newShape(`(://(?:hooks\.slack\.com|discord(?:app)?\.com/api/webhooks|[\w.-]+\.webhook\.office\.com|events\.pagerduty\.com)/)[^\s"']+`,
 			"/", "hooks", "webhook", "pagerduty"),

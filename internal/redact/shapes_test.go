@@ -30,3 +30,15 @@ func TestShortcutsHideNoShape(t *testing.T) {
 		}
 	})
 }
+
+func TestAPasswordInAURLMayHoldASlash(t *testing.T) {
+	for text, want := range map[string]string{
+		"https://u:ab1/cd@example.com/in":     "https://" + Placeholder + "@example.com/in",
+		"amqp://u:/abcd@example.com":          "amqp://" + Placeholder + "@example.com",
+		"https://example.com:8443/@acme/tool": "https://example.com:8443/@acme/tool",
+	} {
+		if got := scrub(text); got != want {
+			t.Errorf("%s became %s, want %s", text, got, want)
+		}
+	}
+}

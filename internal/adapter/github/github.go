@@ -31,7 +31,7 @@ func New(getenv func(string) string) (*Client, error) {
 	return &Client{api}, err
 }
 
-// Open gives the address of a request's pull request, which it opens unless one is open.
+// Open gives the address of a request's pull request, which it opens unless one is open or merged.
 func (c *Client) Open(ctx context.Context, r fix.PullRequest) (string, error) {
 	owner, name, _ := strings.Cut(r.Repository, "/")
 	repo := repository{c.api, owner, name}
@@ -73,13 +73,15 @@ func (repo repository) open(ctx context.Context, r fix.PullRequest) (string, err
 	return opened.GetHTMLURL(), err
 }
 
-// find gives "" if no pull request is open for a branch.
+// find gives "" if a branch has no pull request that is open or merged.
 func (repo repository) find(ctx context.Context, branch string) (string, error) {
-	open, _, err := repo.api.PullRequests.List(ctx, repo.owner, repo.name, &gh.PullRequestListOptions{State: "open", Head: repo.owner + ":" + branch})
-	if len(open) == 0 {
-		return "", err
+	all, _, err := repo.api.PullRequests.List(ctx, repo.owner, repo.name, &gh.PullRequestListOptions{State: "all", Head: repo.owner + ":" + branch})
+	for _, request := range all {
+		if request.GetState() == "open" || request.MergedAt != nil {
+			return request.GetHTMLURL(), nil
+		}
 	}
-	return open[0].GetHTMLURL(), nil
+	return "", err
 }
 
 // push makes the request's branch, one commit ahead of the base.

@@ -26,7 +26,7 @@ func New(getenv func(string) string) (*Client, error) {
 	return &Client{api}, err
 }
 
-// Open gives the address of a request's merge request, which it opens unless one is open.
+// Open gives the address of a request's merge request, which it opens unless one is open or merged.
 func (c *Client) Open(ctx context.Context, r fix.PullRequest) (string, error) {
 	url, err := c.open(gl.WithContext(ctx), r)
 	if err != nil {
@@ -64,11 +64,11 @@ func (c *Client) open(ctx gl.RequestOptionFunc, r fix.PullRequest) (string, erro
 	return opened.WebURL, nil
 }
 
-// find gives "" if no merge request is open for the request's branch.
+// find gives "" if the request's branch has no merge request that is open or merged.
 func (c *Client) find(ctx gl.RequestOptionFunc, r fix.PullRequest) (string, error) {
-	open, _, err := c.api.MergeRequests.ListProjectMergeRequests(r.Repository, &gl.ListProjectMergeRequestsOptions{State: new("opened"), SourceBranch: &r.Branch}, ctx)
-	for _, request := range open {
-		if request.SourceProjectID == request.TargetProjectID { // anyone can give a fork's branch the same name
+	all, _, err := c.api.MergeRequests.ListProjectMergeRequests(r.Repository, &gl.ListProjectMergeRequestsOptions{SourceBranch: &r.Branch}, ctx)
+	for _, request := range all {
+		if request.State != "closed" && request.SourceProjectID == request.TargetProjectID { // anyone can give a fork's branch the same name
 			return request.WebURL, nil
 		}
 	}

@@ -65,6 +65,25 @@ func TestAskingTwiceGivesOneRequest(t *testing.T) {
 	})
 }
 
+func TestAClosedRequestIsOpenedAgainAndAMergedOneIsNot(t *testing.T) {
+	onEachHost(t, func(t *testing.T, server *codehost.Server, client opener) {
+		ask := func() string {
+			url, err := client.Open(t.Context(), request(t, fix.File{Path: "main.tf", Old: []byte("old"), New: []byte("new")}))
+			if err != nil {
+				t.Fatal(err)
+			}
+			return url
+		}
+		first := ask()
+		server.End(false)
+		second := ask()
+		server.End(true)
+		if third := ask(); first == second || third != second {
+			t.Errorf("got %s, after a close %s, and after a merge %s", first, second, third)
+		}
+	})
+}
+
 func TestAFileThatHasChangedSinceIsNotOverwritten(t *testing.T) {
 	onEachHost(t, func(t *testing.T, server *codehost.Server, client opener) {
 		for _, f := range []fix.File{{Path: "main.tf", Old: []byte("older")}, {Path: "main.tf"}, {Path: "gone.tf", Old: []byte("old")}} {

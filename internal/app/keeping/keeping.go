@@ -4,6 +4,7 @@ package keeping
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"slices"
 
 	"github.com/driftledger/driftledger/internal/adapter/github"
@@ -29,6 +30,8 @@ type Keeper struct {
 	Getenv func(string) string
 	// Via says where the decision was taken: "slack" or "cli".
 	Via string
+	// NeedsRepository makes Keep fail, and store nothing, if there is a patch and no repository to propose it on.
+	NeedsRepository bool
 }
 
 // Result is what Keep did.
@@ -69,7 +72,10 @@ func (k Keeper) open(ctx context.Context, f *finding.Finding, proposal fix.Propo
 		return "", err
 	}
 	kind, repository, ok := config.SplitRepository(sources[i].Repository)
-	if !ok {
+	switch {
+	case !ok && k.NeedsRepository:
+		return "", fmt.Errorf("state %s names no repository: set repository in its entry, or leave out --pr to see the patch", f.Resource.State)
+	case !ok:
 		return "", nil
 	}
 	request, err := fix.NewPullRequest(repository, sources[i].RepositoryFolder, f.ID, proposal)

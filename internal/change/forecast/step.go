@@ -62,6 +62,8 @@ func (s Step) Sentence() string {
 		return s.Words
 	case s.Code() != "":
 		return s.advice() + ":"
+	case s.pastes() && s.sharesCode():
+		return s.advice() + ". Other instances may share that code, so let Keep or driftledger fix write the patch."
 	}
 	return s.advice() + "."
 }
@@ -126,7 +128,7 @@ func (s Step) Code() string {
 		return s.HCL
 	case s.Action == ImportIt:
 		return s.Import.Block()
-	case s.Value == "" || s.Action == ConfirmCode || s.Action == StopIgnoring || strings.Contains(s.Key, "…"):
+	case !s.pastes() || s.sharesCode():
 		return ""
 	case s.Key != "":
 		return hcltext.Quote(s.Key) + " = " + hcltext.Quote(s.Value)
@@ -134,6 +136,16 @@ func (s Step) Code() string {
 		return assignment(s.Argument, hcltext.Literal(s.Value))
 	}
 	return assignment(s.Argument, hcltext.Quote(s.Value))
+}
+
+// pastes reports whether the step has a value to put in the code.
+func (s Step) pastes() bool {
+	return s.Value != "" && s.Action != ConfirmCode && s.Action != StopIgnoring && !strings.Contains(s.Key, "…")
+}
+
+// sharesCode reports whether the resource is in a module or has an index. A value pasted there would reach its siblings too.
+func (s Step) sharesCode() bool {
+	return strings.HasPrefix(s.Address, "module.") || strings.HasSuffix(s.Address, "]")
 }
 
 // assignment sets a dotted argument, inside the blocks that lead to it.

@@ -35,8 +35,11 @@ func keepJob(rt *lambda.Runtime) func(jobevent.Press) job {
 				rt.Log.ErrorContext(ctx, "a finding was not kept", "finding", press.Finding, "error", keepErr)
 				reply = view.NotKept(press.Finding, keepErr)
 			}
-			if err := app.Client.Respond(ctx, press.ResponseURL, reply); err != nil {
+			switch err := app.Client.Respond(ctx, press.ResponseURL, reply); {
+			case err != nil && keepErr != nil:
 				return errors.Join(keepErr, err)
+			case err != nil: // to run again would overrule whatever has been decided since
+				rt.Log.ErrorContext(ctx, "a finding was kept, but the answer was not delivered", "finding", press.Finding, "error", err)
 			}
 			return nil
 		}

@@ -27,7 +27,10 @@ const (
 type Files map[string]string
 
 // Request is a pull request or a merge request that was opened.
-type Request struct{ URL, Branch, Title, Body string }
+type Request struct {
+	URL, Branch, Title, Body string
+	Closed, Merged           bool
+}
 
 // Server is safe for concurrent use.
 type Server struct {
@@ -67,6 +70,14 @@ func (s *Server) Requests() []Request {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return slices.Clone(s.requests)
+}
+
+// End closes the latest request, as merged or not. Its branch stays.
+func (s *Server) End(merged bool) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	r := &s.requests[len(s.requests)-1]
+	r.Closed, r.Merged = true, merged
 }
 
 // Files gives what a branch holds.
@@ -123,18 +134,39 @@ func (s *Server) branch(name, commit string) (int, any) {
 	return http.StatusCreated, object{}
 }
 
-func (s *Server) list(branch, urlKey string) []object {
+// list gives a branch's requests, each as a host describes it.
+func (s *Server) list(branch string, describe func(Request) object) []object {
 	found := []object{}
 	for _, r := range s.requests {
 		if r.Branch == branch {
-			found = append(found, object{urlKey: r.URL})
+			found = append(found, describe(r))
 		}
 	}
 	return found
 }
 
+func (r Request) onGitHub() object {
+	switch {
+	case r.Merged:
+		return object{"html_url": r.URL, "state": "closed", "merged_at": "2026-01-01T00:00:00Z"}
+	case r.Closed:
+		return object{"html_url": r.URL, "state": "closed"}
+	}
+	return object{"html_url": r.URL, "state": "open"}
+}
+
+func (r Request) onGitLab() object {
+	switch {
+	case r.Merged:
+		return object{"web_url": r.URL, "state": "merged"}
+	case r.Closed:
+		return object{"web_url": r.URL, "state": "closed"}
+	}
+	return object{"web_url": r.URL, "state": "opened"}
+}
+
 func (s *Server) open(r Request, base, urlKey string) (int, any) {
-	if base != trunk || s.branches[r.Branch] == "" || len(s.list(r.Branch, urlKey)) > 0 {
+	if base != trunk || s.branches[r.Branch] == "" || slices.ContainsFunc(s.requests, func(other Request) bool { return other.Branch == r.Branch && !other.Closed }) {
 		return http.StatusUnprocessableEntity, object{"message": "Validation Failed"}
 	}
 	r.URL = fmt.Sprint("https://git.example.com/acme/infra/pull/", len(s.requests)+1)
@@ -171,7 +203,7 @@ func (s *Server) github() map[string]handler {
 			return s.branch(strings.TrimPrefix(body.Get("ref").Str, "refs/heads/"), body.Get("sha").Str)
 		},
 		"GET /pulls": func(r *http.Request, _ gjson.Result) (int, any) {
-			return http.StatusOK, s.list(strings.TrimPrefix(r.FormValue("head"), "acme:"), "html_url")
+			return http.StatusOK, s.list(strings.TrimPrefix(r.FormValue("head"), "acme:"), Request.onGitHub)
 		},
 		"POST /pulls": func(_ *http.Request, body gjson.Result) (int, any) {
 			return s.open(Request{Branch: body.Get("head").Str, Title: body.Get("title").Str, Body: body.Get("body").Str}, body.Get("base").Str, "html_url")
@@ -200,7 +232,7 @@ func (s *Server) gitlab() map[string]handler {
 			return s.branch(body.Get("branch").Str, s.commit(parent, body.Get("actions"), "file_path"))
 		},
 		"GET /merge_requests": func(r *http.Request, _ gjson.Result) (int, any) {
-			return http.StatusOK, s.list(r.FormValue("source_branch"), "web_url")
+			return http.StatusOK, s.list(r.FormValue("source_branch"), Request.onGitLab)
 		},
 		"POST /merge_requests": func(_ *http.Request, body gjson.Result) (int, any) {
 			r := Request{Branch: body.Get("source_branch").Str, Title: body.Get("title").Str, Body: body.Get("description").Str}

@@ -1,0 +1,41 @@
+package gate_test
+
+import (
+	"testing"
+
+	"github.com/driftledger/driftledger/internal/finding"
+	"github.com/driftledger/driftledger/internal/testkit/story"
+)
+
+func TestUndoDoesNotCoverAChangeWhoseRecordCameLater(t *testing.T) {
+	w, reverting := newWorld(t), planned(logs(3), logs(30))
+	w.Play(story.Console("dana").Retain(story.At(10), "/app", 7))
+	w.Clock = story.At(15)
+	w.decide(finding.Decision{Verb: finding.Undo, By: "dana"})
+	w.Play(story.Console("lee").Retain(story.At(12), "/app", 3))
+	w.expect(reverting, "overwrites app blocks")
+
+	w.Clock = story.At(16)
+	w.decide(finding.Decision{Verb: finding.Undo, By: "dana"})
+	w.expect(reverting, "overwrites app")
+}
+
+func TestAnExceptionTakesBackAnEarlierUndo(t *testing.T) {
+	w := newWorld(t)
+	w.Play(story.Console("dana").Retain(story.At(10), "/app", 7))
+	w.decide(finding.Decision{Verb: finding.Undo, By: "lee"})
+	w.decide(finding.Decision{Verb: finding.RequestException, By: "dana", Reason: "audit", Until: w.Now().AddDate(0, 0, 9)})
+	w.decide(finding.Decision{Verb: finding.Approve, By: "omar"})
+	w.expect(planned(logs(7), logs(30)), "overwrites app blocks")
+}
+
+func TestAnotherChangeDropsThePullRequest(t *testing.T) {
+	w := newWorld(t)
+	w.Play(story.Console("dana").Retain(story.At(10), "/app", 7))
+	w.Clock = story.At(15)
+	w.decide(finding.Decision{Verb: finding.Keep, By: "dana", Link: "https://example.com/pull/1"})
+	w.Play(story.Console("lee").Retain(story.At(90), "/app", 3))
+	if link := w.Findings()[0].PullRequest; link != "" {
+		t.Errorf("the finding still links to %s, which keeps the earlier value", link)
+	}
+}
