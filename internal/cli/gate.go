@@ -33,7 +33,7 @@ func (a *application) gateCommand() *cobra.Command {
 		Long: `Read the output of terraform show -json for a plan, from a file, an s3:// object
 or - for standard input, and say what it would do to each finding of the state:
 
-    overwrites  the apply undoes the change, or destroys the resource
+    overwrites  the apply undoes the change, or deletes the resource for good
     keeps       the code now has the value
     leaves      the apply does not touch it
 

@@ -3,8 +3,10 @@ package finding
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/driftledger/driftledger/internal/change/edit"
+	"github.com/driftledger/driftledger/internal/change/ownership"
 	"github.com/driftledger/driftledger/internal/change/tenure"
 	"github.com/driftledger/driftledger/internal/terraform/plan"
 	"github.com/driftledger/driftledger/internal/terraform/setting"
@@ -42,6 +44,8 @@ type SettingPreview struct {
 	Unseen bool
 	// Restored means that the plan found the wanted value in AWS again.
 	Restored bool
+	// Unrecorded means that the plan found a value that is neither the finding's nor the wanted one.
+	Unrecorded bool
 
 	// family holds the code's addresses for the resource and its parts.
 	family []string
@@ -66,17 +70,28 @@ func (u Unreconciled) Preview(p plan.Proposal) []SettingPreview {
 		v := SettingPreview{Setting: s, Current: s.Current, Unseen: s.Written.Time().After(p.Time), family: family}
 		f := familyOf(s.Holder, event.candidates())
 		v.Address = u.addressIn(p, s)
-		if m, ok := s.manager(f); ok {
+		m, managed := s.manager(f)
+		if managed {
 			v.Address = p.Follow(m.Address)
 		}
 		var r settingReading
 		if s.Holder.Identity != "" {
 			r = event.read(&s, f)
 		}
+		if managed && p.Destroys(v.Address) { // the fold takes no value from what is to be destroyed
+			r.current = event.current(&s, f, m)
+		}
 		if !v.Unseen {
 			v.Current, v.Restored = cmp.Or(r.current, s.Current), r.matches && r.current.Equals(s.Wanted.Value)
+			v.Unrecorded = r.current.Differs(s.Current) && !r.current.Equals(s.Wanted.Value)
 		}
 		v.Fate, v.Planned = v.foresee(p, r, u.adopts(entry, event, s))
+		if v.Fate != Overwrites && !v.Current.Equals(s.Wanted.Value) {
+			v.Fate, v.Planned = v.afterNewInstances(p, f.Whole.Claim, r.recoded || managed && m.IsPart())
+		}
+		if v.Fate == Keeps {
+			v.Current = v.Planned // a plan that was not refreshed has an older value
+		}
 		previews = append(previews, v)
 	}
 	return previews
@@ -137,6 +152,49 @@ func (v SettingPreview) foresee(p plan.Proposal, r settingReading, adopted bool)
 	return Leaves, v.Current
 }
 
+// afterNewInstances gives the setting's fate and value once the plan has made or imported its new instances.
+// The whole may be nil. hasInstance means that the code has an instance for this very part.
+func (v SettingPreview) afterNewInstances(p plan.Proposal, whole *ownership.Claim, hasInstance bool) (Fate, setting.Value) {
+	fate, planned := v.Fate, v.Planned
+	for _, n := range p.NewInstances {
+		holding, held := n.Values.Holder(n.Type, v.Setting.Path)
+		if !held || whole == nil || !v.Setting.decidedBy(n, holding, whole) {
+			continue
+		}
+		m := ownership.Manager{Candidate: ownership.Candidate{Claim: &ownership.Claim{Type: n.Type}}, Holding: holding, Path: v.Setting.Path}
+		value := setting.Normal(n.Type, m.Path, n.Values.Get(n.Type, m.Path))
+		if m.ListsRuleIDs() {
+			value = n.Values.Get(n.Type, v.Setting.Alias)
+			if !setting.Under(v.Setting.Alias, "rule") && !hasInstance {
+				value = setting.Absent // the code has no instance to take the rule's id from
+			}
+		}
+		// Of some parts, one side knows only that they exist.
+		bothExist := value != setting.Absent && v.Current != setting.Absent && (value == setting.Present || v.Current == setting.Present)
+		switch {
+		case value.Equals(v.Current):
+			fate, planned = Keeps, value
+		case bothExist, value == setting.Unknown && setting.Shared(m.Path):
+		case value.Differs(v.Current), value == setting.Absent, !setting.Shared(m.Path):
+			return Overwrites, value
+		}
+	}
+	return fate, planned
+}
+
+// decidedBy reports whether a new instance, which holds a setting of this path, is of this setting's whole.
+func (s *Setting) decidedBy(n plan.NewInstance, holding setting.Holding, whole *ownership.Claim) bool {
+	if !n.RefersTo(whole.ID, whole.ARN) && !n.RefersTo(whole.Names...) {
+		return false
+	}
+	if !setting.Shared(s.Path) {
+		return n.Type == whole.Type+"_"+setting.Attribute(s.Path) || n.Type == s.Forecast.Step.Import.Type
+	}
+	// A role, a user and a group can share a name.
+	namesake := strings.HasPrefix(whole.Type, "aws_iam_") && !strings.HasPrefix(n.Type, whole.Type+"_")
+	return !namesake && (holding.Exclusive || holding.Argument == "")
+}
+
 // Explains reports whether the setting accounts for a change that a plan found at an address of the code.
 // The path is edit.Whole if the plan found the resource deleted.
 func (v SettingPreview) Explains(address, path string) bool {
@@ -157,12 +215,24 @@ func (v SettingPreview) Explains(address, path string) bool {
 	return s.overlaps(&Write{Part: s.Part, Path: path}) || s.unplaced() && setting.Attribute(path) == setting.Attribute(s.Path)
 }
 
-// MadeBy gives the alert of the change that last wrote a setting, or nil.
-func (u Unreconciled) MadeBy(s Setting) *Alert {
-	if i := slices.IndexFunc(u.Entries, func(e *Entry) bool { return e.Position == s.Written }); i >= 0 {
-		return u.Entries[i].Alert()
+// MadeBy gives the alert of the change that gave a setting its current value. It is nil if no record shows that value being set.
+func (u Unreconciled) MadeBy(v SettingPreview) *Alert {
+	s := v.Setting
+	i := slices.IndexFunc(u.Entries, func(e *Entry) bool { return e.Position == s.Written })
+	if i < 0 || v.Current.Differs(s.Current) {
+		return nil
 	}
-	return nil
+	// A submitted plan may since have given the setting the value that it found.
+	written := s.Current
+	for _, w := range u.Entries[i].Writes() {
+		if s.is(&w) {
+			written = w.Value
+		}
+	}
+	if written.Differs(v.Current) {
+		return nil
+	}
+	return u.Entries[i].Alert()
 }
 
 // Excused reports whether calls that need no finding, such as automation's, account for all that a plan

@@ -51,13 +51,13 @@ func Check(ctx context.Context, l *ledger.Ledger, cfg *config.Config, p plan.Pro
 		}
 		r.Drift = append(r.Drift, d)
 	}
-	outside, err := unmanaged(ctx, l, placesOf(tenures), p)
+	everywhere, err := stream.Collect(l.Findings(ctx, ledger.FindingFilter{Statuses: inProgress(), Brief: true}))
 	if err != nil {
 		return nil, err
 	}
-	r.Drift = append(r.Drift, outside...)
+	r.Drift = append(r.Drift, unmanaged(everywhere, placesOf(tenures), p)...)
 	slices.SortStableFunc(r.Drift, byUrgency)
-	r.Records, err = readRecords(ctx, l, p.State, tenures)
+	r.Records, err = readRecords(ctx, l, p.State, tenures, everywhere)
 	return r, err
 }
 
@@ -84,12 +84,9 @@ func unreconciled(ctx context.Context, l *ledger.Ledger, state string) ([]findin
 }
 
 // unmanaged lists the findings of resources in no state that the plan imports, or that it could: those in its state's accounts.
-func unmanaged(ctx context.Context, l *ledger.Ledger, places places, p plan.Proposal) ([]Drift, error) {
+func unmanaged(findings []*finding.Finding, places places, p plan.Proposal) []Drift {
 	var all []Drift
-	for f, err := range l.Findings(ctx, ledger.FindingFilter{Statuses: inProgress(), Brief: true}) {
-		if err != nil {
-			return nil, err
-		}
+	for _, f := range findings {
 		if f.Kind != finding.Unmanaged || f.Resource.State != "" {
 			continue
 		}
@@ -105,7 +102,7 @@ func unmanaged(ctx context.Context, l *ledger.Ledger, places places, p plan.Prop
 		d.Finding, d.Settings = f, []Setting{whole}
 		all = append(all, d)
 	}
-	return all, nil
+	return all
 }
 
 func ofFinding(u finding.Unreconciled, previews []finding.SettingPreview, p plan.Proposal) Drift {
@@ -119,7 +116,8 @@ func ofFinding(u finding.Unreconciled, previews []finding.SettingPreview, p plan
 		d.Destroys = cmp.Or(d.Destroys, driftAt(p, v.Address).Destroys)
 		d.Settings = append(d.Settings, Setting{
 			Part: v.Setting.Part, Path: v.Setting.Path, Outcome: v.Fate,
-			Current: v.Current, Planned: v.Planned, By: u.MadeBy(v.Setting), Unseen: v.Unseen, Restored: v.Restored,
+			Current: v.Current, Planned: v.Planned, By: u.MadeBy(v),
+			Unseen: v.Unseen, Restored: v.Restored, Unrecorded: v.Unrecorded,
 		})
 	}
 	return d

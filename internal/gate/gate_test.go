@@ -133,6 +133,103 @@ func TestOnlyAChoiceToUndoPasses(t *testing.T) {
 	// The choice does not reach a change that nobody has seen.
 	encrypted := story.Instance(strings.Replace(string(logs(7)), `"retention`, `"kms_key_id":"key","retention`, 1))
 	w.expect(planned(encrypted, logs(30)), "overwrites app no-finding blocks; overwrites app")
+
+	// Nor does it reach a newer value of the same setting.
+	w.expect(planned(logs(3), logs(30)), "overwrites app blocks")
+	w.expect(planned(logs(3), story.Gone), "overwrites app destroy blocks")
+	w.expect(planned(logs(7), story.Gone), "overwrites app destroy")
+}
+
+func TestAPersonIsNamedOnlyForTheirValue(t *testing.T) {
+	w := newWorld(t)
+	w.Play(story.Console("dana").Retain(story.At(10), "/app", 7))
+	named := func(days int) bool { return w.ask(planned(logs(days), logs(30))).Drift[0].Settings[0].By != nil }
+	for days, want := range map[int]bool{7: true, 3: false, 30: false} {
+		if got := named(days); got != want {
+			t.Errorf("with %d days in AWS, named is %t", days, got)
+		}
+	}
+	w.Submit("shop", story.At(15), story.Planned{InState: logs(30), Live: logs(3)})
+	if named(3) {
+		t.Error("dana is named for a value that only a submitted plan showed")
+	}
+}
+
+// creating adds a new instance to a plan.
+func creating(planFile, typ, after string) string {
+	const key = `"resource_changes":[`
+	return strings.Replace(planFile, key, fmt.Sprintf(`%s{"address":"%s.new","mode":"managed","change":{"actions":["create"],"after":%s}},`, key, typ, after), 1)
+}
+
+func TestNewInstances(t *testing.T) {
+	const readOnly = "arn:aws:iam::aws:policy/ReadOnlyAccess"
+	policy := func(effect string) string {
+		return `{"Version":"2012-10-17","Statement":[{"Effect":"` + effect + `","Action":"s3:*","Principal":"*","Resource":"arn:aws:s3:::b/*"}]}`
+	}
+	bucket := story.Resource("aws_s3_bucket", "b", `{"id":"b","bucket":"b","arn":"arn:aws:s3:::b","policy":""}`)
+	role := story.Resource("aws_iam_role", "r", `{"id":"r","name":"r","arn":"arn:aws:iam::`+story.Account+`:role/r","managed_policy_arns":[]}`)
+	liveBucket := story.Instance(strings.Replace(string(bucket), `"policy":""`, fmt.Sprintf(`"policy":%q`, policy("Deny")), 1))
+	liveRole := story.Instance(strings.Replace(string(role), `"managed_policy_arns":[]`, `"managed_policy_arns":["`+readOnly+`"]`, 1))
+	dana := story.Console("dana")
+
+	w := newWorld(t)
+	w.Save("shop", story.At(1), bucket)
+	w.Play(dana.Call(story.At(10), "s3", "PutBucketPolicy", `{"bucketName":"b","bucketPolicy":`+policy("Deny")+`}`, ""))
+	base := story.PlanFile(story.At(20), story.Planned{InState: bucket, Live: liveBucket, Wanted: liveBucket})
+	withPolicy := func(name, effect string) string {
+		return creating(base, "aws_s3_bucket_policy", fmt.Sprintf(`{"bucket":%q,"policy":%q}`, name, policy(effect)))
+	}
+	w.expect(withPolicy("b", "Allow"), "overwrites aws_s3_bucket.b blocks")
+	w.expect(withPolicy("b", "Deny"), "keeps aws_s3_bucket.b")
+	if w.ask(withPolicy("other", "Allow")).Blocking() > 0 {
+		t.Error("another bucket's policy blocks")
+	}
+
+	w = newWorld(t)
+	w.Save("shop", story.At(1), role)
+	w.Play(dana.Call(story.At(10), "iam", "AttachRolePolicy", `{"roleName":"r","policyArn":"`+readOnly+`"}`, ""))
+	base = story.PlanFile(story.At(20), story.Planned{InState: role, Live: liveRole, Wanted: liveRole})
+	const exclusive = "aws_iam_role_policy_attachments_exclusive"
+	w.expect(creating(base, exclusive, `{"role_name":"r","policy_arns":[]}`), "overwrites aws_iam_role.r blocks")
+	w.expect(creating(base, exclusive, `{"role_name":"r","policy_arns":["`+readOnly+`"]}`), "keeps aws_iam_role.r")
+	if w.ask(creating(base, "aws_iam_user_policy_attachments_exclusive", `{"user_name":"r","policy_arns":[]}`)).Blocking() > 0 {
+		t.Error("the list of a user of the same name blocks")
+	}
+
+	w = newWorld(t)
+	group := story.Group("web", "sg-0123456789abcdef0")
+	w.Save("shop", story.At(1), group)
+	w.Play(dana.OpenPort(story.At(10), "sg-0123456789abcdef0", 22))
+	base = story.PlanFile(story.At(5), story.Planned{InState: group})
+	w.expect(creating(base, "aws_vpc_security_group_rules_exclusive", `{"security_group_id":"sg-0123456789abcdef0","ingress_rule_ids":[],"egress_rule_ids":[]}`),
+		"overwrites aws_security_group.web blocks")
+}
+
+func TestSecretMapWithNoFinding(t *testing.T) {
+	function := func(variables string) story.Instance {
+		return story.Resource("aws_lambda_function", "f", `{"id":"f","function_name":"f","environment":[{"variables":`+variables+`}]}`)
+	}
+	w := newWorld(t)
+	w.Save("shop", story.At(1), function(`{"A":"1"}`))
+	wanting := func(variables string) string {
+		return story.PlanFile(story.At(20), story.Planned{InState: function(`{"A":"1"}`), Live: function(`{"A":"2"}`), Wanted: function(variables)})
+	}
+	w.expect(wanting(`{"A":"2","B":"new"}`), "")
+	w.expect(wanting(`{"A":"1","B":"new"}`), "overwrites aws_lambda_function.f no-finding blocks")
+	w.expect(wanting(`null`), "overwrites aws_lambda_function.f no-finding blocks")
+}
+
+func TestLoggingOff(t *testing.T) {
+	w, clean := newWorld(t), planned(logs(30), logs(30))
+	w.Play(story.Console("dana").Call(story.At(10), "cloudtrail", "StopLogging", `{"name":"main"}`, ""))
+	gaps := w.ask(clean).Records.Gaps
+	if len(gaps) != 1 || gaps[0].Cause != gate.LoggingOff || !gaps[0].Since.Equal(story.At(10)) {
+		t.Errorf("got %+v, want a gap from when the trail stopped", gaps)
+	}
+	w.Play(story.Console("dana").Call(story.At(12), "cloudtrail", "StartLogging", `{"name":"main"}`, ""))
+	if gaps := w.ask(clean).Records.Gaps; len(gaps) > 0 {
+		t.Errorf("got %+v, though the trail logs again", gaps)
+	}
 }
 
 func TestDriftWithNoFinding(t *testing.T) {
@@ -140,9 +237,13 @@ func TestDriftWithNoFinding(t *testing.T) {
 	w.expect(planned(logs(30), logs(14)), "")
 	w.expect(planned(story.Gone, logs(30)), "overwrites app no-finding blocks")
 	w.expect(planned(logs(7), logs(30)), "overwrites app no-finding blocks")
+	w.expect(planned(logs(7), story.Gone), "overwrites app destroy no-finding blocks")
+	w.expect(doing(planned(logs(7), story.Gone), `"forget"`), "")
+	w.expect(planned(logs(30), story.Gone), "")
 
 	w.Play(story.Caller{Role: "tidy", Session: "nightly", Key: "ASIATIDY", Agent: "Boto3/1.0"}.Retain(story.At(10), "/app", 7))
 	w.expect(planned(logs(7), logs(30)), "overwrites app no-finding")
+	w.expect(planned(logs(7), story.Gone), "overwrites app destroy no-finding")
 	w.expect(planned(logs(3), logs(30)), "overwrites app no-finding blocks")
 
 	w.Play(story.Console("dana").Retain(story.At(11), "/app", 1))

@@ -3,10 +3,12 @@ package gate
 import (
 	"cmp"
 	"context"
+	"errors"
 	"slices"
 	"time"
 
 	"github.com/driftledger/driftledger/internal/change/tenure"
+	"github.com/driftledger/driftledger/internal/finding"
 	"github.com/driftledger/driftledger/internal/gap"
 	"github.com/driftledger/driftledger/internal/ledger"
 )
@@ -18,13 +20,16 @@ const (
 	globalRegion = "us-east-1"
 )
 
+// LoggingOff is the cause of a gap that began when someone stopped or deleted a trail.
+const LoggingOff gap.Cause = "logging_off"
+
 // Records says how far the ledger's records of a state's accounts and regions can be relied on.
 type Records struct {
 	// Newest is the time of the latest stored change, in any account.
 	Newest time.Time `json:"newest,omitzero"`
 	// Stale means that nothing shows records to have been read in the last day.
 	Stale bool `json:"stale"`
-	// Gaps are those since the state was last written.
+	// Gaps are those since the state was last written, and those of trails that are still off.
 	Gaps []gap.Gap `json:"gaps"`
 	// Dropped counts the calls of yesterday and today that only the sweep brought, and so brought late.
 	Dropped []gap.Drops `json:"dropped"`
@@ -59,7 +64,7 @@ func (p places) hasAccount(account string) bool {
 	return false
 }
 
-func readRecords(ctx context.Context, l *ledger.Ledger, state string, tenures map[string]tenure.Tenure) (Records, error) {
+func readRecords(ctx context.Context, l *ledger.Ledger, state string, tenures map[string]tenure.Tenure, findings []*finding.Finding) (Records, error) {
 	now, places := l.Now().UTC(), placesOf(tenures)
 	newest, err := l.LastChange(ctx)
 	if err != nil {
@@ -88,5 +93,43 @@ func readRecords(ctx context.Context, l *ledger.Ledger, state string, tenures ma
 		}
 		r.Dropped = append(r.Dropped, slices.DeleteFunc(drops, func(d gap.Drops) bool { return !places.has(d.Account, d.Region) })...)
 	}
-	return r, nil
+	off, err := trailsOff(ctx, l, places, findings)
+	r.Gaps = append(r.Gaps, off...)
+	return r, err
+}
+
+// trailsOff gives a gap for each finding of a trail in the places' accounts that was stopped or deleted, and
+// not started since. Its region does not matter, as one trail can log them all.
+func trailsOff(ctx context.Context, l *ledger.Ledger, places places, findings []*finding.Finding) ([]gap.Gap, error) {
+	var gaps []gap.Gap
+	for _, f := range findings {
+		if r := f.Resource; r.Service != "cloudtrail" || !places.hasAccount(r.Account) && !places.has(r.Account, r.Region) {
+			continue
+		}
+		_, entries, err := l.FindingWithEntries(ctx, f.ID)
+		if errors.Is(err, ledger.ErrNoFinding) {
+			continue
+		}
+		if err != nil {
+			return nil, err
+		}
+		if a := stoppedBy(entries); a != nil {
+			gaps = append(gaps, gap.Gap{Account: a.Account, Region: a.Region, Since: a.Time, Until: l.Now().UTC(), Cause: LoggingOff})
+		}
+	}
+	return gaps, nil
+}
+
+// stoppedBy gives the alert of the call since which a trail has been off, or nil. The entries are oldest first.
+func stoppedBy(entries []*finding.Entry) (stop *finding.Alert) {
+	for _, e := range entries {
+		switch a := e.Alert(); {
+		case a == nil:
+		case a.Call == "StopLogging", a.Call == "DeleteTrail":
+			stop = cmp.Or(stop, a)
+		case a.Call == "StartLogging":
+			stop = nil
+		}
+	}
+	return stop
 }

@@ -51,12 +51,14 @@ type Setting struct {
 	Part, Path       string
 	Outcome          finding.Fate
 	Current, Planned setting.Value
-	// By is the alert of the change that last wrote it, or nil.
+	// By is the alert of the change that gave it the current value, or nil.
 	By *finding.Alert
 	// Unseen means that the plan is older than that change.
 	Unseen bool
 	// Restored means that the plan found the wanted value in AWS again.
 	Restored bool
+	// Unrecorded means that the plan found a value that is neither the finding's nor the wanted one.
+	Unrecorded bool
 }
 
 // Outcome is Overwrites if that is any setting's, and Keeps only if it is that of all that are still drifted.
@@ -75,7 +77,13 @@ func (d Drift) Outcome() finding.Fate {
 
 // Blocks reports whether the plan would overwrite the drift though nobody chose to undo it. An exception is no such choice.
 func (d Drift) Blocks() bool {
-	return d.Outcome() == finding.Overwrites && !d.Excused && (d.Finding == nil || d.Finding.Undo == nil)
+	return d.Outcome() == finding.Overwrites && !d.Excused && (d.Finding == nil || d.Finding.Undo == nil || d.OverwritesUnrecorded())
+}
+
+// OverwritesUnrecorded reports whether the plan would overwrite a value that the finding does not have,
+// and that a choice to undo the finding therefore does not cover.
+func (d Drift) OverwritesUnrecorded() bool {
+	return slices.ContainsFunc(d.Settings, func(s Setting) bool { return s.Unrecorded && s.Outcome == finding.Overwrites })
 }
 
 // rank is lowest for what most needs to be read.

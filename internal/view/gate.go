@@ -11,6 +11,7 @@ import (
 	"github.com/driftledger/driftledger/internal/base/text"
 	"github.com/driftledger/driftledger/internal/change/edit"
 	"github.com/driftledger/driftledger/internal/finding"
+	"github.com/driftledger/driftledger/internal/gap"
 	"github.com/driftledger/driftledger/internal/gate"
 	"github.com/driftledger/driftledger/internal/terraform/plan"
 	"github.com/driftledger/driftledger/internal/terraform/setting"
@@ -42,6 +43,9 @@ type GateDrift struct {
 	Undo      *finding.UndoChoice `json:"undo,omitempty"`
 	Settings  []GateSetting       `json:"settings"`
 	Notes     []string            `json:"notes"`
+
+	// unrecorded means that the plan overwrites a value that the finding does not have.
+	unrecorded bool
 }
 
 // GateSetting is what a plan would do to one setting.
@@ -95,7 +99,7 @@ func gateWarnings(r *gate.Result) (warnings []string) {
 		warnings = append(warnings, "The records are stale: the newest change is of "+Minute(records.Newest)+" UTC. Later drift is known only if the plan shows it.")
 	}
 	for _, g := range r.Records.Gaps {
-		warnings = append(warnings, fmt.Sprintf("The records have a gap: no trail file of %s %s was read from %s to %s UTC.", g.Account, g.Region, Minute(g.Since), Minute(g.Until)))
+		warnings = append(warnings, gateGap(g))
 	}
 	for _, d := range r.Records.Dropped {
 		warnings = append(warnings, fmt.Sprintf("On %s only the sweep found %s in %s %s, so the latest changes there may be missing.", d.Day, text.Count(d.Count, "call"), d.Account, d.Region))
@@ -103,8 +107,15 @@ func gateWarnings(r *gate.Result) (warnings []string) {
 	return warnings
 }
 
+func gateGap(g gap.Gap) string {
+	if g.Cause == gate.LoggingOff {
+		return fmt.Sprintf("The records may have a gap: logging is off for a trail of %s %s since %s UTC. Later drift may be known only if the plan shows it.", g.Account, g.Region, Minute(g.Since))
+	}
+	return fmt.Sprintf("The records have a gap: no trail file of %s %s was read from %s to %s UTC.", g.Account, g.Region, Minute(g.Since), Minute(g.Until))
+}
+
 func gateDrift(d gate.Drift) GateDrift {
-	g := GateDrift{Address: d.Address, MovedFrom: d.MovedFrom, Outcome: d.Outcome(), Blocks: d.Blocks(), Destroys: d.Destroys}
+	g := GateDrift{Address: d.Address, MovedFrom: d.MovedFrom, Outcome: d.Outcome(), Blocks: d.Blocks(), Destroys: d.Destroys, unrecorded: d.OverwritesUnrecorded()}
 	for _, s := range d.Settings {
 		g.Settings = append(g.Settings, gateSetting(s))
 	}
@@ -121,8 +132,8 @@ func gateDrift(d gate.Drift) GateDrift {
 		g.ID, g.Kind, g.Status, g.Actor, g.Undo = f.ID, f.Kind, f.Status, f.Actor, f.Undo
 		g.Address = cmp.Or(g.Address, Resource(f.Resource))
 		g.Notes = slices.Concat(g.Notes, []string{"finding " + f.ID + ": " + Happened(f)}, Notes(f))
-		if f.Undo != nil {
-			g.Notes = append(g.Notes, f.Undo.By+" chose to undo it at "+Minute(f.Undo.At)+" UTC")
+		if g.unrecorded {
+			g.Notes = append(g.Notes, "the plan finds a value that no record shows, so undoing the finding does not cover it")
 		}
 	}
 	return g
@@ -195,6 +206,9 @@ func (g Gate) Advice() (advice []string) {
 	}
 	if slices.ContainsFunc(g.Findings, func(d GateDrift) bool { return d.Blocks && d.ID == "" }) {
 		advice = append(advice, "Drift with no finding gets one when a plan of the default branch is submitted, as with `driftledger plan`. It can then be kept or undone.")
+	}
+	if slices.ContainsFunc(g.Findings, func(d GateDrift) bool { return d.unrecorded }) {
+		advice = append(advice, "A finding takes in a value that no record shows when a plan of the default branch is submitted, as with `driftledger plan`.")
 	}
 	return advice
 }

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/go-json-experiment/json"
@@ -30,6 +31,8 @@ type change struct {
 	// Altered lists, in order, the top-level arguments that differ from before to after. Unknown lists those
 	// that are not known until the apply, and Replacing those that force a replacement.
 	Altered, Unknown, Replacing []string
+	// Members lists, for each argument that an update alters, the paths of what differs inside it.
+	Members map[string][]string
 }
 
 func (c *change) does(action string) bool { return slices.Contains(c.Actions, action) }
@@ -75,6 +78,14 @@ func (c *change) UnmarshalJSONFrom(dec *jsontext.Decoder) error {
 	unknown := marked(raw.Change.Unknown)
 	c.Before, c.After = c.read(before, sensitive), c.read(after, slices.Concat(sensitive, unknown))
 	c.Altered = c.altered(before, after)
+	if c.does("update") {
+		c.Members = map[string][]string{}
+		for _, argument := range c.Altered {
+			if argument != "tags" { // which are compared one by one, with tags_all
+				c.Members[argument] = differing("", before.Get(argument), after.Get(argument))
+			}
+		}
+	}
 	for _, path := range unknown {
 		c.Unknown = append(c.Unknown, argumentOf(path))
 	}
@@ -108,6 +119,27 @@ func (c *change) altered(before, after gjson.Result) []string {
 	}
 	slices.Sort(names)
 	return slices.Compact(names)
+}
+
+// differing lists where two values differ. It looks inside maps and single blocks, since the elements of
+// a longer list cannot be paired. Keys are quoted, so one path is a prefix of another only if it holds it.
+func differing(path string, a, b gjson.Result) []string {
+	switch {
+	case a.Raw == b.Raw:
+		return nil
+	case a.IsArray() && b.IsArray() && len(a.Array()) == 1 && len(b.Array()) == 1:
+		return differing(path, a.Array()[0], b.Array()[0])
+	case !a.IsObject() || !b.IsObject():
+		return []string{path}
+	}
+	was, is := a.Map(), b.Map()
+	either := maps.Clone(was)
+	maps.Copy(either, is)
+	var paths []string
+	for key := range either {
+		paths = append(paths, differing(path+strconv.Quote(key), was[key], is[key])...)
+	}
+	return paths
 }
 
 // same reports whether an argument has one value before and after, however that is spelt.

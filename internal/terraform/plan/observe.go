@@ -19,14 +19,11 @@ func (d *document) observe(state string, at time.Time) Plan {
 		Summary:      Summary{State: state, Time: at, Diffs: map[string]string{}, IgnoresTags: d.Configuration.ignoresTags()},
 		Observations: map[string]*Observation{},
 	}
-	given, blocks, refreshed := variables{}, map[string]block{}, map[string]*change{}
+	given, blocks, refreshed := variables{}, map[string]block{}, d.refreshed()
 	for name, variable := range d.Variables {
 		given[name] = string(variable.Value)
 	}
 	d.Configuration.Root.blocks("", given, blocks)
-	for c := range managed(d.Drift) {
-		refreshed[c.Address] = c
-	}
 	for c := range managed(d.Changes) {
 		if !c.does("no-op") {
 			plan.Diffs[c.Address] = c.digest()
@@ -47,6 +44,15 @@ func (d *document) observe(state string, at time.Time) Plan {
 	slices.Sort(plan.Creates)
 	plan.Creates = slices.Compact(plan.Creates)
 	return plan
+}
+
+// refreshed gives what the refresh found changed, by address.
+func (d *document) refreshed() map[string]*change {
+	found := map[string]*change{}
+	for c := range managed(d.Drift) {
+		found[c.Address] = c
+	}
+	return found
 }
 
 // parts lists the parts of some whole that the planned instance would be.
