@@ -121,6 +121,8 @@ func (a *application) printProposal(proposal fix.Proposal) {
 		if proposal.Place != "" {
 			a.out.Line("look at " + text.Clean(proposal.Place))
 		}
+	case proposal.Withheld:
+		a.log.note(text.Clean(proposal.Place) + ": " + proposal.Reason + ". --write and --pr work without it")
 	case proposal.Patch == "":
 		a.log.note(proposal.Reason)
 	default:

@@ -51,6 +51,18 @@ func wants(in code.Instance, path string, current setting.Value) bool {
 	return setting.Same(in.Type, path, c.Values.Get(in.Type, path), current)
 }
 
+// unappliedDefault reports whether a setting comes from the default of a root variable, and never had that value.
+// The pipeline then most likely assigns the variable, so a new default would have no effect.
+func (p *patcher) unappliedDefault(d *drift) bool {
+	in, ok := p.Code.Evaluate(p.Code.Inputs).Instances[d.address]
+	if !ok || !d.Wanted.Value.Comparable() || wants(in, d.Path, d.Wanted.Value) || wants(in, d.Path, d.Current) {
+		return false
+	}
+	coded := wanted.CodeOf(in, nil).Values.Get(in.Type, d.Path)
+	bare, ok := p.Code.WithoutDefaults().Evaluate(p.Code.Inputs).Instances[d.address]
+	return coded.Comparable() && (!ok || wanted.CodeOf(bare, nil).Values.Get(in.Type, d.Path) != coded)
+}
+
 // overreach finds a setting of the patched instances that the patch has changed though it did not drift.
 func (p *patcher) overreach() (*drift, bool) {
 	before := p.Code.Evaluate(p.Code.Inputs).Instances

@@ -30,7 +30,8 @@ type Input struct {
 
 // Why a setting cannot be kept, in words for the code's owner.
 var (
-	errNoValue    = errors.New("its value is a secret, or is not in the record")
+	errNoValue    = errors.New("the ledger does not have its value: it keeps no secrets and no long or free text, and some records omit values")
+	errDefault    = errors.New("the code takes it from a variable's default, which is not what was applied: if a variable file sets it, name that in the state's `var_files`")
 	errNoArgument = errors.New("no argument is known to set it")
 	errNotInCode  = errors.New("the code has no such instance, or its count or for_each cannot be evaluated")
 	errUnproven   = errors.New("no patch was found that evaluates to the current value")
@@ -64,11 +65,24 @@ func Propose(in Input) Proposal {
 	if d, ok := p.overreach(); ok {
 		return p.refuse(d, errors.New("a patch would change it too, though it has not drifted"))
 	}
+	return p.proposal()
+}
+
+// proposal gives the edits that have been made. It has no diff at all if that of one file would show a secret.
+func (p *patcher) proposal() Proposal {
 	proposal := Proposal{Outcome: Patched, Place: p.place(p.drifts[0])}
 	for _, revised := range p.draft.Revised() {
-		file := File(revised)
-		proposal.Files = append(proposal.Files, file)
-		proposal.Patch += file.diff()
+		proposal.Files = append(proposal.Files, File(revised))
+	}
+	for _, file := range proposal.Files {
+		diff, secretLine := file.diff(p.Code.Secrecy(file.Name), p.draft.Secrecy(file.Name))
+		if secretLine > 0 {
+			proposal.Patch, proposal.Withheld = "", true
+			proposal.Reason = "the diff is not shown, because a line that it changes may hold a secret"
+			proposal.Place = fmt.Sprintf("%s:%d", file.Path, secretLine)
+			return proposal
+		}
+		proposal.Patch += diff
 	}
 	if len(proposal.Files) == 0 {
 		proposal.Reason = "the code has the current values already"
@@ -115,6 +129,8 @@ func (p *patcher) keep(d *drift) error {
 		return errNoValue
 	case d.Forecast.Step.Action == forecast.ImportIt:
 		return p.importPart(d)
+	case p.unappliedDefault(d):
+		return errDefault
 	}
 	changes, err := p.changes(d, in)
 	if err != nil {

@@ -28,5 +28,7 @@ type Proposal struct {
 	Place string `json:"place,omitempty"`
 	// Patch is a unified diff of the Files.
 	Patch string `json:"patch,omitempty"`
-	Files []File `json:"-"`
+	// Withheld means that there are Files but no Patch, since that would show a secret.
+	Withheld bool   `json:"withheld,omitzero"`
+	Files    []File `json:"-"`
 }

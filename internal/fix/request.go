@@ -22,7 +22,13 @@ type PullRequest struct {
 
 // NewPullRequest places a finding's patch in the folder of a repository that holds the state's code.
 func NewPullRequest(repository, folder, findingID string, p Proposal) (PullRequest, error) {
-	sum := sha256.Sum256([]byte(p.Patch))
+	change := []byte(p.Patch)
+	if p.Withheld {
+		for _, f := range p.Files {
+			change = append(change, f.New...)
+		}
+	}
+	sum := sha256.Sum256(change)
 	r := PullRequest{Repository: repository, Branch: fmt.Sprintf("driftledger/%s-%x", findingID, sum[:4])}
 	for _, f := range p.Files {
 		f.Path = path.Join(strings.Trim(folder, "/"), f.Path)

@@ -37,6 +37,16 @@ func KeptByPatch(f *finding.Finding, patch string) message.Message {
 	return m
 }
 
+// KeptByWithheldPatch stands for a patch that would show the secret at a place in the code.
+func KeptByWithheldPatch(f *finding.Finding, place string) message.Message {
+	m := message.Plain("The patch that makes the code keep " + nameOf(f) + " is not shown, because a line that it changes may hold a secret.")
+	m.Add([]message.Line{
+		{{Text: "Look at "}, {Text: text.OneLine(place, MaxLong), Code: true}},
+		{{Text: "To apply it, run "}, {Text: "driftledger fix --write " + f.ID, Code: true}},
+	})
+	return m
+}
+
 // KeptByHand says why no patch keeps a finding's changes, and where to look. place may be empty.
 func KeptByHand(f *finding.Finding, reason, place string) message.Message {
 	m := message.Plain("To keep " + nameOf(f) + ", change the code by hand.")

@@ -3,8 +3,10 @@ package fixing
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/driftledger/driftledger/internal/adapter/statesource"
 	"github.com/driftledger/driftledger/internal/app"
@@ -42,7 +44,18 @@ func Propose(ctx context.Context, service app.Service, loader statesource.Loader
 	if i < 0 || sources[i].Code == "" {
 		return f, fix.Refusal(fmt.Sprintf("the configuration gives no `code` for the state %s", in.State)), nil
 	}
-	in.Code, in.Sharing, err = readCode(ctx, loader, sources[i], sources)
+	in.Code, err = readDraft(ctx, loader, sources[i])
+	if err != nil {
+		return nil, fix.Proposal{}, err
+	}
+	in.Code.Inputs, err = loader.CurrentInputs(ctx, sources[i])
+	if err != nil {
+		return nil, fix.Proposal{}, err
+	}
+	in.Sharing, err = readSharing(ctx, loader, in.Code, slices.Delete(slices.Clone(sources), i, i+1))
+	if err != nil && ctx.Err() == nil {
+		return f, fix.Refusal("a patch cannot be checked against a state that may use the same files: " + err.Error()), nil
+	}
 	if err != nil {
 		return nil, fix.Proposal{}, err
 	}
@@ -53,35 +66,42 @@ func Propose(ctx context.Context, service app.Service, loader statesource.Loader
 	return f, fix.Propose(in), nil
 }
 
-// readCode reads a state's code, and that of the other states which share a file with it.
-func readCode(ctx context.Context, loader statesource.Loader, own tenure.Source, all []tenure.Source) (*code.Draft, map[string]*code.Draft, error) {
-	draft, err := code.ReadDraft(ctx, loader.Files, own.Code, own.VarFiles...)
+func readDraft(ctx context.Context, loader statesource.Loader, s tenure.Source) (*code.Draft, error) {
+	draft, err := code.ReadDraft(ctx, loader.Files, s.Code, s.VarFiles...)
 	if err != nil {
-		return nil, nil, fmt.Errorf("read the code of state %s: %w", own.Name, err)
+		return nil, fmt.Errorf("read the code of state %s: %w", s.Name, err)
 	}
-	draft.Inputs, err = loader.CurrentInputs(ctx, own)
-	if err != nil {
-		return nil, nil, err
-	}
+	draft.Repository, draft.Folder = repositoryOf(s), s.RepositoryFolder
+	return draft, nil
+}
+
+// repositoryOf spells a state's repository in one way, since the hosts ignore case. It is empty if the state names none.
+func repositoryOf(s tenure.Source) string { return strings.ToLower(strings.TrimSpace(s.Repository)) }
+
+// readSharing reads the code of those of the other states that share a file with a draft.
+func readSharing(ctx context.Context, loader statesource.Loader, draft *code.Draft, others []tenure.Source) (map[string]*code.Draft, error) {
 	sharing := map[string]*code.Draft{}
-	for _, s := range all {
-		if s.Name == own.Name || s.Code == "" {
+	for _, s := range others {
+		bothNamed := draft.Repository != "" && s.Repository != ""
+		if s.Code == "" || bothNamed && repositoryOf(s) != draft.Repository {
 			continue
 		}
-		other, err := code.ReadDraft(ctx, loader.Files, s.Code, s.VarFiles...)
-		if err != nil && !s.CodeCaptured { // Find has passed it, so a captured folder is only absent
-			return nil, nil, fmt.Errorf("read the code of state %s: %w", s.Name, err)
-		}
-		if err != nil || !draft.Shares(other) {
+		other, err := readDraft(ctx, loader, s)
+		switch {
+		case errors.Is(err, code.ErrNoCode) && !bothNamed:
+			continue
+		case err != nil:
+			return nil, err
+		case !draft.Shares(other):
 			continue
 		}
 		other.Inputs, err = loader.CurrentInputs(ctx, s)
 		if err != nil {
-			return nil, nil, err
+			return nil, err
 		}
 		sharing[s.Name] = other
 	}
-	return draft, sharing, nil
+	return sharing, nil
 }
 
 // records gives the stored records of a finding's entries, oldest first.

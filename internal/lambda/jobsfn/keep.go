@@ -58,6 +58,8 @@ func keep(ctx context.Context, rt *lambda.Runtime, loader statesource.Loader, pr
 		return message.Message{}, err
 	case result.URL != "":
 		return view.KeptByPullRequest(result.Finding, result.URL), nil
+	case result.Proposal.Withheld:
+		return view.KeptByWithheldPatch(result.Finding, result.Proposal.Place), nil
 	case result.Proposal.Outcome == fix.Patched:
 		return view.KeptByPatch(result.Finding, result.Proposal.Patch), nil
 	default:

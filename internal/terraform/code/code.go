@@ -3,6 +3,7 @@ package code
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -15,6 +16,9 @@ const (
 	MaxFileSize = 8 << 20 // bytes
 	MaxCalls    = 10_000  // module calls, nested ones included
 )
+
+// ErrNoCode means that the root module's folder is absent, or holds no code.
+var ErrNoCode = errors.New("not a folder with .tf files or a modules.json")
 
 // Code is a root module and the modules that it calls. The zero value knows nothing.
 type Code struct {
@@ -101,7 +105,7 @@ func Read(ctx context.Context, files Files, root string, varFiles ...string) (*C
 		return nil, err
 	}
 	if r.code.modules[""] == nil && r.installed == nil {
-		return nil, fmt.Errorf("%s is not a folder with .tf files or a modules.json: `code` is relative to the configuration", root)
+		return nil, fmt.Errorf("%s is %w: `code` is relative to the configuration", root, ErrNoCode)
 	}
 	r.code.assigned, err = readAssignments(ctx, files, root, varFiles)
 	if err != nil {

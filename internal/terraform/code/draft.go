@@ -6,6 +6,7 @@ import (
 	"io"
 	"io/fs"
 	"maps"
+	"path"
 	"slices"
 	"strings"
 	"time"
@@ -16,6 +17,8 @@ import (
 type Draft struct {
 	*Code
 	Inputs Inputs
+	// Repository and Folder say what the root module's folder is a copy of, if that is known.
+	Repository, Folder string
 
 	varFiles []string
 	files    snapshot
@@ -51,9 +54,42 @@ func (d *Draft) Revised() []Revised {
 	return all
 }
 
-// Shares reports whether two drafts read one of the same files.
+// Shares reports whether two drafts read one of the same files, or copies of one.
 func (d *Draft) Shares(other *Draft) bool {
-	return slices.ContainsFunc(sortedKeys(d.original), func(name string) bool { return other.original[name] != nil })
+	return slices.ContainsFunc(sortedKeys(d.original), func(name string) bool {
+		_, shared := d.nameIn(other, name)
+		return shared
+	})
+}
+
+// nameIn gives the name under which another draft has read a file, or its own copy of that file.
+func (d *Draft) nameIn(other *Draft, name string) (string, bool) {
+	if _, read := other.original[name]; read {
+		return name, true
+	}
+	if d.Repository == "" || other.Repository == "" {
+		copied := join(other.root, d.relative(name))
+		text, read := other.original[copied]
+		return copied, read && bytes.Equal(text, d.original[name])
+	}
+	for _, copied := range sortedKeys(other.original) {
+		if other.inRepository(copied) == d.inRepository(name) {
+			return copied, d.Repository == other.Repository
+		}
+	}
+	return "", false
+}
+
+// inRepository gives a file's path from the root of the repository.
+func (d *Draft) inRepository(name string) string {
+	return path.Join(strings.Trim(d.Folder, "/"), d.relative(name))
+}
+
+// WithoutDefaults gives the code in which a root variable that nothing assigns is unknown, whatever its default.
+func (d *Draft) WithoutDefaults() *Code {
+	c := *d.Code
+	c.assigned.incomplete = true
+	return &c
 }
 
 // editable reports whether a file is in native syntax, and is not one that terraform init installed.

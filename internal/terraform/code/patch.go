@@ -224,14 +224,13 @@ func (t *tracer) choose(in target, works func(*Draft) bool, may func(spot) bool,
 			continue
 		}
 		tried[s] = true
-		texts := map[string][]byte{s.file: t.draft.spliced(s)}
-		next, err := t.draft.with(texts)
+		next, err := t.draft.with(map[string][]byte{s.file: t.draft.spliced(s)})
 		if err != nil || !works(next) {
 			continue
 		}
 		other, disturbed := before.disturbed(next.footprint(), may)
 		if !disturbed {
-			other, disturbed = others.disturbed(texts)
+			other, disturbed = others.disturbed(next)
 		}
 		if !disturbed {
 			return next, nil
@@ -241,14 +240,26 @@ func (t *tracer) choose(in target, works func(*Draft) bool, may func(spot) bool,
 	return nil, refusal
 }
 
-// disturbed names something in another state that new texts would change.
-func (b Bystanders) disturbed(texts map[string][]byte) (string, bool) {
+// disturbed names something in another state that a draft's revisions would change.
+func (b Bystanders) disturbed(patched *Draft) (string, bool) {
 	for _, name := range sortedKeys(b.States) {
-		next, err := b.States[name].with(texts)
-		if err != nil {
+		other := b.States[name]
+		// Its copy of a file may be of another commit, so both sides of the comparison take the draft's.
+		old, revised := map[string][]byte{}, map[string][]byte{}
+		for _, file := range patched.Revised() {
+			if copied, shared := patched.nameIn(other, file.Name); shared {
+				old[copied], revised[copied] = file.Old, file.New
+			}
+		}
+		if len(revised) == 0 {
+			continue
+		}
+		before, errBefore := other.with(old)
+		after, errAfter := other.with(revised)
+		if errBefore != nil || errAfter != nil {
 			return "the state " + name, true
 		}
-		if address, ok := b.States[name].footprint().disturbed(next.footprint(), func(spot) bool { return false }); ok {
+		if address, ok := before.footprint().disturbed(after.footprint(), func(spot) bool { return false }); ok {
 			return address + " in the state " + name, true
 		}
 	}

@@ -2,6 +2,7 @@ package code_test
 
 import (
 	"maps"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -154,6 +155,31 @@ func patchOrDrop(d *code.Draft, address string, c *code.Change) (*code.Draft, er
 		return d.Drop(address, code.Bystanders{})
 	}
 	return d.Patch(address, *c, code.Bystanders{})
+}
+
+func TestSecrecy(t *testing.T) {
+	for name, c := range map[string]struct {
+		file, text string
+		want       code.Secrecy // of line 2
+	}{
+		"a later name on the line": {"a.tf", block("locals", `b = { memory = 128, password = "x" }`), code.Secret},
+		"an environment":           {"a.tf", block("locals", `variables = { STRIPE = "x" }`), code.Secret},
+		"a sensitive argument":     {"a.tf", block(`resource "aws_ssm_parameter" "p"`, `value = "x"`), code.Secret},
+		"a password's source":      {"a.tf", block("locals", `a = "x"`, "b = local.a", "password = local.b"), code.Secret},
+		"a comment":                {"a.tf", block("locals", `# db_pass = "x"`), code.Secret},
+		"a script":                 {"a.tf", "locals { user_data = <<E\nlogin x\nE\n}\n", code.Secret},
+		"a sensitive variable":     {"terraform.tfvars", "\ndb = 1234\n", code.Secret},
+		"text in a variable file":  {"terraform.tfvars", "\nsize = \"small\"\n", code.Doubtful},
+		"a plain argument":         {"a.tf", queue("a", `name = "jobs"`), code.Public},
+		"a reference":              {"a.tf", block("locals", "password = var.db"), code.Public},
+	} {
+		t.Run(name, func(t *testing.T) {
+			writeCode(t, map[string]string{"main.tf": block(`variable "db"`, "sensitive = true"), c.file: c.text})
+			if got := draft(t).Secrecy(filepath.Join("code", c.file))[2]; got != c.want {
+				t.Errorf("got %d, want %d", got, c.want)
+			}
+		})
+	}
 }
 
 func TestPatchSparesAnotherState(t *testing.T) {
