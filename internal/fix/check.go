@@ -55,12 +55,27 @@ func wants(in code.Instance, path string, current setting.Value) bool {
 // The pipeline then most likely assigns the variable, so a new default would have no effect.
 func (p *patcher) unappliedDefault(d *drift) bool {
 	in, ok := p.Code.Evaluate(p.Code.Inputs).Instances[d.address]
-	if !ok || !d.Wanted.Value.Comparable() || wants(in, d.Path, d.Wanted.Value) || wants(in, d.Path, d.Current) {
+	applied := p.applied(d)
+	if !ok || !applied.Comparable() || wants(in, d.Path, applied) || wants(in, d.Path, d.Current) {
 		return false
 	}
 	coded := wanted.CodeOf(in, nil).Values.Get(in.Type, d.Path)
 	bare, ok := p.Code.WithoutDefaults().Evaluate(p.Code.Inputs).Instances[d.address]
 	return coded.Comparable() && (!ok || wanted.CodeOf(bare, nil).Values.Get(in.Type, d.Path) != coded)
+}
+
+// applied gives a setting's value before it drifted: that in state, unless a refresh has replaced it.
+func (p *patcher) applied(d *drift) setting.Value {
+	for _, in := range p.Code.Inputs.State.Instances {
+		if p.Code.Destination(in.Address) != d.address {
+			continue
+		}
+		value := setting.Read(setting.Source{Type: in.Type, JSON: in.Values, Hidden: in.Sensitive}).Get(in.Type, d.Path)
+		if value.Differs(d.Current) {
+			return value
+		}
+	}
+	return d.Wanted.Value
 }
 
 // overreach finds a setting of the patched instances that the patch has changed though it did not drift.

@@ -12,6 +12,7 @@ import (
 	"github.com/driftledger/driftledger/internal/app"
 	"github.com/driftledger/driftledger/internal/change/tenure"
 	"github.com/driftledger/driftledger/internal/cloudtrail"
+	"github.com/driftledger/driftledger/internal/config"
 	"github.com/driftledger/driftledger/internal/finding"
 	"github.com/driftledger/driftledger/internal/fix"
 	"github.com/driftledger/driftledger/internal/ledger"
@@ -36,7 +37,7 @@ func Propose(ctx context.Context, service app.Service, loader statesource.Loader
 	case in.State == "":
 		return f, fix.Refusal("no state holds the resource, so there is no code to patch: `driftledger show " + f.ID + "` says how to import it"), nil
 	}
-	sources, err := loader.Find(ctx, service.Config, nil)
+	sources, err := Sources(ctx, loader, service.Config)
 	if err != nil {
 		return nil, fix.Proposal{}, err
 	}
@@ -64,6 +65,20 @@ func Propose(ctx context.Context, service app.Service, loader statesource.Loader
 		return nil, fix.Proposal{}, err
 	}
 	return f, fix.Propose(in), nil
+}
+
+// Sources lists the configured states. Unlike Loader.Find it reads nobody's code, so one bad folder does not stop every patch.
+func Sources(ctx context.Context, loader statesource.Loader, cfg *config.Config) ([]tenure.Source, error) {
+	uncoded := *cfg
+	uncoded.States = slices.Clone(cfg.States)
+	for i := range uncoded.States {
+		uncoded.States[i].Code = ""
+	}
+	sources, err := loader.Find(ctx, &uncoded, nil)
+	for i, s := range sources {
+		sources[i], _ = statesource.At(cfg, s.Location) // the same entry matches it
+	}
+	return sources, err
 }
 
 func readDraft(ctx context.Context, loader statesource.Loader, s tenure.Source) (*code.Draft, error) {
