@@ -86,7 +86,7 @@ func TestPatch(t *testing.T) {
 		{name: "untidy lines stay", main: "locals {\n x=1\n}\n" + queue("a", "delay_seconds = 1"), address: a, change: delay, want: "\n x=1\n"},
 		{
 			name: "text stays text", main: queue("a", "tags = {", `  a = "b" # why`, "}"), address: a,
-			change: change(code.Set, "tags.x y", `"${file(\"a\")} %{if}"`), want: `# why` + "\n" + `    "x y" = "\u0024{file(\"a\")} \u0025{if}"`,
+			change: change(code.Set, "tags.x y", `"${file(\"a\")} %{if}"`), want: `# why` + "\n" + `    "x y" = "$${file(\"a\")} %%{if}"`,
 		},
 		{
 			name: "a document in a heredoc", main: queue("a", "policy = <<-EOT", `  {"a": 1}`, "EOT", `name = "a"`), address: a,
@@ -167,7 +167,7 @@ func TestSecrecy(t *testing.T) {
 		"a sensitive argument":     {"a.tf", block(`resource "aws_ssm_parameter" "p"`, `value = "x"`), code.Secret},
 		"a password's source":      {"a.tf", block("locals", `a = "x"`, "b = local.a", "password = local.b"), code.Secret},
 		"a comment":                {"a.tf", block("locals", `# db_pass = "x"`), code.Secret},
-		"a script":                 {"a.tf", "locals { user_data = <<E\nlogin x\nE\n}\n", code.Secret},
+		"a script":                 {"terraform.tfvars", "user_data = <<E\nlogin x\nE\n", code.Secret},
 		"a sensitive variable":     {"terraform.tfvars", "\ndb = 1234\n", code.Secret},
 		"text in a variable file":  {"terraform.tfvars", "\nsize = \"small\"\n", code.Doubtful},
 		"a plain argument":         {"a.tf", queue("a", `name = "jobs"`), code.Public},

@@ -1,9 +1,12 @@
 package code
 
 import (
+	"regexp"
 	"strings"
+	"unicode"
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/hashicorp/hcl/v2/hclwrite"
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/driftledger/driftledger/internal/base/text/hcltext"
@@ -13,6 +16,8 @@ import (
 
 // maxInline is the length of the longest list or object that is written on one line.
 const maxInline = 60
+
+var signRun = regexp.MustCompile(`[$%]{2}`)
 
 // writable reports whether a value can be written as code.
 func writable(v cty.Value) bool { return v.IsWhollyKnown() && !v.ContainsMarked() }
@@ -31,7 +36,7 @@ func renderConstant(v cty.Value) string {
 	case v.IsNull():
 		return "null"
 	case v.Type() == cty.String:
-		return hcltext.Quote(v.AsString())
+		return quote(v.AsString())
 	case v.Type().IsPrimitiveType():
 		text, _ := asText(v)
 		return text
@@ -59,11 +64,20 @@ func renderConstant(v cty.Value) string {
 	return "{\n" + strings.Join(parts, "\n") + "\n}"
 }
 
+// quote writes ${ as people do, by doubling the sign. That is ambiguous in a run of signs, which keeps the escapes by number.
+func quote(text string) string {
+	unusual := func(r rune) bool { return r == '`' || !unicode.IsPrint(r) }
+	if signRun.MatchString(text) || strings.ContainsFunc(text, unusual) {
+		return hcltext.Quote(text)
+	}
+	return string(hclwrite.TokensForValue(cty.StringVal(text)).Bytes())
+}
+
 func renderKey(key string) string {
 	if hclsyntax.ValidIdentifier(key) && key != "for" && key != "null" && key != "true" && key != "false" {
 		return key
 	}
-	return hcltext.Quote(key)
+	return quote(key)
 }
 
 func isBlock(typ, path string) bool {
