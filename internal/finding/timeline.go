@@ -74,7 +74,7 @@ func (t Timeline) Idle() bool { return t.Open == nil && t.Dismissed == nil }
 // any. A step is the changes of one second, or any other one entry. Neither the receiver nor an episode
 // returned earlier is modified.
 func (t Timeline) Add(step []*Entry) (Timeline, *Episode) {
-	first, last := step[0], step[len(step)-1]
+	first, last, before := step[0], step[len(step)-1], t.Settings
 	t.Last, t.Entries, t.Settings.List = last.Position, t.Entries+len(step), slices.Clone(t.Settings.List)
 	var out outcome
 	switch event := first.Event.(type) {
@@ -128,6 +128,9 @@ func (t Timeline) Add(step []*Entry) (Timeline, *Episode) {
 	}
 	if len(out.drifted) > 0 {
 		f.reopen()
+	}
+	if f.Undo != nil && !first.IsCall() && t.Settings.driftedFurther(before) {
+		f.Undo = nil
 	}
 	f.foresee(t.Settings.outlook(t.Summarised))
 	return t, episode

@@ -20,6 +20,17 @@ func TestUndoDoesNotCoverAChangeWhoseRecordCameLater(t *testing.T) {
 	w.expect(reverting, "overwrites app")
 }
 
+func TestASubmittedPlanThatFindsAnotherValueTakesBackUndo(t *testing.T) {
+	w := newWorld(t)
+	w.Play(story.Console("dana").Retain(story.At(10), "/app", 7))
+	w.Clock = story.At(12)
+	w.decide(finding.Decision{Verb: finding.Undo, By: "dana"})
+	w.Submit("shop", story.At(14), story.Planned{InState: logs(30), Live: logs(7), Wanted: logs(30)})
+	w.expect(planned(logs(7), logs(30)), "overwrites app")
+	w.Submit("shop", story.At(16), story.Planned{InState: logs(30), Live: logs(3), Wanted: logs(30)})
+	w.expect(planned(logs(3), logs(30)), "overwrites app blocks")
+}
+
 func TestAnExceptionTakesBackAnEarlierUndo(t *testing.T) {
 	w := newWorld(t)
 	w.Play(story.Console("dana").Retain(story.At(10), "/app", 7))

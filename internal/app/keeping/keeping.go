@@ -66,7 +66,7 @@ func (k Keeper) Keep(ctx context.Context, findingID, by string) (Result, error) 
 }
 
 func (k Keeper) open(ctx context.Context, f *finding.Finding, proposal fix.Proposal, by string) (string, error) {
-	sources, err := k.Loader.Find(ctx, k.Service.Config, nil)
+	sources, err := fixing.Sources(ctx, k.Loader, k.Service.Config)
 	i := slices.IndexFunc(sources, func(s tenure.Source) bool { return s.Name == f.Resource.State })
 	if i < 0 {
 		return "", err
