@@ -20,12 +20,13 @@ import (
 	"github.com/driftledger/driftledger/internal/cli"
 )
 
-// The resources of the sample estate's four findings. The bucket is named like a script.
+// The resources of the sample estate's four findings. The bucket is named like a script,
+// with no closing tag: the redactor would take that for a document, and remove it.
 const (
 	group    = "module.web.aws_security_group.this"
 	role     = "aws_iam_role.checkout"
 	function = "aws_lambda_function.checkout"
-	bucket   = `</script><script>window.ran=1</script><img src=x onerror=window.ran=1>`
+	bucket   = `<img src=x onerror=window.ran=1><script>`
 )
 
 func driftledger(t *testing.T, args ...string) {

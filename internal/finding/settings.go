@@ -235,8 +235,8 @@ func (ss *Settings) outlook(summarised Position) forecast.Forecast {
 }
 
 // driftedFurther reports whether a setting that was drifted still is, with another value.
-func (s *Settings) driftedFurther(before Settings) bool {
-	return slices.ContainsFunc(s.List, func(now Setting) bool {
+func (ss *Settings) driftedFurther(before Settings) bool {
+	return slices.ContainsFunc(ss.List, func(now Setting) bool {
 		return now.Standing == Drifted && slices.ContainsFunc(before.List, func(was Setting) bool {
 			return was.Standing == Drifted && was.Part == now.Part && was.Path == now.Path && was.Current.Differs(now.Current)
 		})
