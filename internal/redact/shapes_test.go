@@ -42,3 +42,15 @@ func TestAPasswordInAURLMayHoldASlash(t *testing.T) {
 		}
 	}
 }
+
+func TestASubjectWithNumericIDsIsNoLogin(t *testing.T) {
+	for text, kept := range map[string]bool{
+		"repo:acme@17/shop@42:environment:prod": true,
+		"scott:tiger@db/orders":                 false,
+		"scott:tiger@10.0.0.7:5432":             false,
+	} {
+		if Name.Keeps(text) != kept {
+			t.Errorf("%s is kept: %t", text, !kept)
+		}
+	}
+}

@@ -45,7 +45,7 @@ var embedded = regexp.MustCompile(strings.Join([]string{
 	`\$\(|&&|\s\|\s*(?:ba)?sh\b|^#!|\bexport \w+=`,  // the shell
 	`\w=[^;&]*[;&]\s*[\w ]+=|(?:^|\s)[A-Z_]{2,}=\S`, // a connection string, a form or a variable
 	`(?:^|\s)(?i:jdbc|odbc):`,
-	`(?:^|\s)[\w.-]+:[^\s:/@]+@[\w.(-]+[:/(]`, // user:password@host/database
+	`(?:^|\s)[\w.-]+:[^\s:/@]+@\d*[a-zA-Z_.(-][\w.(-]*[:/(]`, // user:password@host/database, where the host is no mere number
 }, "|"))
 
 // privateURL reports whether a word is a URL with a query, or with a path that is a key, as a webhook's is.
