@@ -62,10 +62,11 @@ func (a *application) fix(ctx context.Context, o fixOptions, id string) error {
 	if o.pr {
 		return a.openPullRequest(ctx, service, o, id)
 	}
-	_, proposal, err := fixing.Propose(ctx, service, a.loader(), id)
+	proposed, err := fixing.Propose(ctx, service, a.loader(), id)
 	if err != nil {
 		return err
 	}
+	proposal := proposed.Proposal
 	if o.write {
 		if err := a.writePatch(proposal); err != nil {
 			return err

@@ -19,56 +19,63 @@ import (
 	"github.com/driftledger/driftledger/internal/terraform/code"
 )
 
+// Proposed is a proposal with what it was made for. Source is that of the finding's state, and is set if there is a patch.
+type Proposed struct {
+	Finding  *finding.Finding
+	Source   tenure.Source
+	Proposal fix.Proposal
+}
+
 // Propose gives a finding, and the patch that keeps its drift. It writes nothing.
-func Propose(ctx context.Context, service app.Service, loader statesource.Loader, findingID string) (*finding.Finding, fix.Proposal, error) {
+func Propose(ctx context.Context, service app.Service, loader statesource.Loader, findingID string) (Proposed, error) {
 	f, entries, err := service.Ledger.FindingWithEntries(ctx, findingID)
 	if err != nil {
-		return nil, fix.Proposal{}, err
+		return Proposed{}, err
 	}
 	in := fix.Input{State: f.Resource.State}
 	in.Settings, err = service.Ledger.DriftedSettings(ctx, findingID)
 	switch {
 	case err != nil:
-		return nil, fix.Proposal{}, err
+		return Proposed{}, err
 	case f.Status == finding.Reconciled:
-		return f, fix.Refusal("the finding is reconciled, so there is no drift to keep"), nil
+		return Proposed{Finding: f, Proposal: fix.Refusal("the finding is reconciled, so there is no drift to keep")}, nil
 	case len(in.Settings) == 0:
-		return f, fix.Refusal("the ledger does not have the finding's settings: scan its records again"), nil
+		return Proposed{Finding: f, Proposal: fix.Refusal("the ledger does not have the finding's settings: scan its records again")}, nil
 	case in.State == "":
-		return f, fix.Refusal("no state holds the resource, so there is no code to patch: `driftledger show " + f.ID + "` says how to import it"), nil
+		return Proposed{Finding: f, Proposal: fix.Refusal("no state holds the resource, so there is no code to patch: `driftledger show " + f.ID + "` says how to import it")}, nil
 	}
-	sources, err := Sources(ctx, loader, service.Config)
+	sources, err := listSources(ctx, loader, service.Config)
 	if err != nil {
-		return nil, fix.Proposal{}, err
+		return Proposed{}, err
 	}
 	i := slices.IndexFunc(sources, func(s tenure.Source) bool { return s.Name == in.State })
 	if i < 0 || sources[i].Code == "" {
-		return f, fix.Refusal(fmt.Sprintf("the configuration gives no `code` for the state %s", in.State)), nil
+		return Proposed{Finding: f, Proposal: fix.Refusal(fmt.Sprintf("the configuration gives no `code` for the state %s", in.State))}, nil
 	}
 	in.Code, err = readDraft(ctx, loader, sources[i])
 	if err != nil {
-		return nil, fix.Proposal{}, err
+		return Proposed{}, err
 	}
 	in.Code.Inputs, err = loader.CurrentInputs(ctx, sources[i])
 	if err != nil {
-		return nil, fix.Proposal{}, err
+		return Proposed{}, err
 	}
 	in.Sharing, err = readSharing(ctx, loader, in.Code, slices.Delete(slices.Clone(sources), i, i+1))
 	if err != nil && ctx.Err() == nil {
-		return f, fix.Refusal("a patch cannot be checked against a state that may use the same files: " + err.Error()), nil
+		return Proposed{Finding: f, Proposal: fix.Refusal("a patch cannot be checked against a state that may use the same files: " + err.Error())}, nil
 	}
 	if err != nil {
-		return nil, fix.Proposal{}, err
+		return Proposed{}, err
 	}
 	in.Records, err = records(ctx, service.Ledger, entries)
 	if err != nil {
-		return nil, fix.Proposal{}, err
+		return Proposed{}, err
 	}
-	return f, fix.Propose(in), nil
+	return Proposed{Finding: f, Source: sources[i], Proposal: fix.Propose(in)}, nil
 }
 
-// Sources lists the configured states. Unlike Loader.Find it reads nobody's code, so one bad folder does not stop every patch.
-func Sources(ctx context.Context, loader statesource.Loader, cfg *config.Config) ([]tenure.Source, error) {
+// listSources lists the configured states. Unlike Loader.Find it reads nobody's code, so one bad folder does not stop every patch.
+func listSources(ctx context.Context, loader statesource.Loader, cfg *config.Config) ([]tenure.Source, error) {
 	uncoded := *cfg
 	uncoded.States = slices.Clone(cfg.States)
 	for i := range uncoded.States {

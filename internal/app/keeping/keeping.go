@@ -5,14 +5,12 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"slices"
 
 	"github.com/driftledger/driftledger/internal/adapter/github"
 	"github.com/driftledger/driftledger/internal/adapter/gitlab"
 	"github.com/driftledger/driftledger/internal/adapter/statesource"
 	"github.com/driftledger/driftledger/internal/app"
 	"github.com/driftledger/driftledger/internal/app/fixing"
-	"github.com/driftledger/driftledger/internal/change/tenure"
 	"github.com/driftledger/driftledger/internal/config"
 	"github.com/driftledger/driftledger/internal/finding"
 	"github.com/driftledger/driftledger/internal/fix"
@@ -48,37 +46,34 @@ type host interface {
 
 // Keep makes the patch, opens its pull request unless that is open, and stores that someone chose to keep the drift.
 func (k Keeper) Keep(ctx context.Context, findingID, by string) (Result, error) {
-	f, proposal, err := fixing.Propose(ctx, k.Service, k.Loader, findingID)
+	proposed, err := fixing.Propose(ctx, k.Service, k.Loader, findingID)
+	f, proposal := proposed.Finding, proposed.Proposal
 	result := Result{Finding: f, Proposal: proposal}
 	if err != nil {
 		return result, err
 	}
 	if len(proposal.Files) > 0 {
-		result.URL, err = k.open(ctx, f, proposal, by)
+		result.URL, err = k.open(ctx, proposed, by)
 		if err != nil {
 			return result, err
 		}
 	}
-	decision := finding.Decision{Verb: finding.Keep, By: by, Via: cmp.Or(k.Via, "slack"), Link: result.URL}
+	decision := finding.Decision{Verb: finding.Keep, By: by, Via: k.Via, Link: result.URL}
 	kept, _, err := k.Service.Ledger.Decide(ctx, f.ID, decision, k.Service.Config.MayApprove)
 	result.Finding = cmp.Or(kept, f)
 	return result, err
 }
 
-func (k Keeper) open(ctx context.Context, f *finding.Finding, proposal fix.Proposal, by string) (string, error) {
-	sources, err := fixing.Sources(ctx, k.Loader, k.Service.Config)
-	i := slices.IndexFunc(sources, func(s tenure.Source) bool { return s.Name == f.Resource.State })
-	if i < 0 {
-		return "", err
-	}
-	kind, repository, ok := config.SplitRepository(sources[i].Repository)
+func (k Keeper) open(ctx context.Context, proposed fixing.Proposed, by string) (string, error) {
+	f, source := proposed.Finding, proposed.Source
+	kind, repository, ok := config.SplitRepository(source.Repository)
 	switch {
 	case !ok && k.NeedsRepository:
 		return "", fmt.Errorf("state %s names no repository: set repository in its entry, or leave out --pr to see the patch", f.Resource.State)
 	case !ok:
 		return "", nil
 	}
-	request, err := fix.NewPullRequest(repository, sources[i].RepositoryFolder, f.ID, proposal)
+	request, err := fix.NewPullRequest(repository, source.RepositoryFolder, f.ID, proposed.Proposal)
 	if err != nil {
 		return "", err
 	}
