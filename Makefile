@@ -61,6 +61,8 @@ integration: ## Apply the module to moto, and run the real functions on it (need
 	go mod download
 	PATH="$(TOOLS)/bin:$$PATH" go test -tags integration -count 1 -timeout 30m ./internal/store/... $(addprefix ./integration/,. adopt browser faults release)
 
+# golangci-lint's cache holds file names, so one that is shared reports what it found in another checkout.
+lint: export GOLANGCI_LINT_CACHE := $(TOOLS)/golangci-lint$(CURDIR)
 lint: ## Run golangci-lint on every module, and actionlint on the workflows
 	scripts/install.sh golangci-lint actionlint
 	"$(TOOLS)/bin/actionlint" .github/workflows/*.yaml
