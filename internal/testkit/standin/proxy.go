@@ -112,7 +112,7 @@ func (c *Cloud) send(call Call) Reply {
 		return Reply{}
 	}
 	request.Header, request.Host = call.Request.Header.Clone(), call.Request.Host
-	response, err := client.Transport.RoundTrip(request)
+	response, err := c.transport().RoundTrip(request)
 	if err != nil {
 		return Reply{}
 	}

@@ -10,11 +10,9 @@ import (
 	"net/http"
 	"os"
 	"strings"
-	"sync"
 	"testing"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
-	"github.com/sivchari/kumo"
 
 	"github.com/driftledger/driftledger/internal/adapter/aws/awsclient"
 )
@@ -24,14 +22,9 @@ const Region = "us-east-1"
 
 // Cloud is an endpoint that answers for every AWS service.
 type Cloud struct {
-	URL string
+	URL    string
+	isKumo bool
 }
-
-// Starting a server rewires services that all of kumo's servers share, so there is only one.
-var sharedKumo = sync.OnceValue(kumo.NewServer)
-
-// AWS gives kumo, which runs in this process. It is quick, and accepts some requests that AWS refuses.
-func AWS(testing.TB) *Cloud { return &Cloud{URL: sharedKumo().URL} }
 
 // Name makes a name that no other test has, fit for a bucket, a table or a queue.
 func Name(prefix string) string { return prefix + "-" + strings.ToLower(rand.Text()) }
@@ -39,12 +32,19 @@ func Name(prefix string) string { return prefix + "-" + strings.ToLower(rand.Tex
 // client uses no proxy, and keeps connections enough for concurrent writers.
 var client = &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: 64}}
 
+func (c *Cloud) transport() http.RoundTripper {
+	if c.isKumo {
+		return plainKeyConditions{client.Transport}
+	}
+	return client.Transport
+}
+
 // Config points SDK clients at the stand-in. It reads nothing from the environment.
 func (c *Cloud) Config() aws.Config {
 	return aws.Config{
 		Region:       Region,
 		BaseEndpoint: &c.URL,
-		HTTPClient:   awsclient.Steady{HTTPClient: client},
+		HTTPClient:   awsclient.Steady{HTTPClient: &http.Client{Transport: c.transport()}},
 		Credentials: aws.CredentialsProviderFunc(func(context.Context) (aws.Credentials, error) {
 			return aws.Credentials{AccessKeyID: "test", SecretAccessKey: "test"}, nil
 		}),
