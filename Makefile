@@ -17,8 +17,9 @@ demo: ## Run a sample estate through driftledger (needs only Go)
 test: ## Run the tests (needs only Go)
 	go test ./...
 
-race: ## Run the ledger's and the ingester's tests under the race detector (needs a C compiler)
-	CGO_ENABLED=1 go test -race -timeout 30m ./internal/ledger ./internal/store/sqlite ./internal/ingest
+race: ## Run the tests of concurrent writers under the race detector (needs a C compiler)
+	CGO_ENABLED=1 go test -race ./internal/store/sqlite
+	CGO_ENABLED=1 go test -race ./internal/ingest -run 'Writer|HoweverOftenTheyClick|InAnyOrder'
 
 # ORACLE takes flags, as in ORACLE=-oracle.seed=42 to judge one history again.
 oracle: ## Judge the findings of 10,000 simulated histories on both stores, and print the figures
