@@ -46,6 +46,7 @@ require (
 	github.com/tidwall/gjson v1.21.0
 	github.com/transparency-dev/merkle v0.0.2
 	github.com/zclconf/go-cty v1.20.0
+	github.com/zclconf/go-cty-yaml v1.2.0
 	gitlab.com/gitlab-org/api/client-go/v3 v3.40.0
 	golang.org/x/mod v0.43.0
 	golang.org/x/sync v0.25.0

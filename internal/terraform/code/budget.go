@@ -124,7 +124,7 @@ func growth(function string, args []cty.Value, size int) int {
 			matches = float64(strings.Count(text(0), text(1)))
 		}
 		work = matches * length(2) / bytesPerWork
-	case "split", "regexall", "jsondecode", "csvdecode":
+	case "split", "regexall", "jsondecode", "yamldecode", "csvdecode":
 		work = float64(size) * bytesPerWork / 4
 	case "join":
 		work = length(0) * float64(size) / bytesPerWork

@@ -52,6 +52,8 @@ func (w walker) function(e *hclsyntax.FunctionCallExpr, symbols *hcl.EvalContext
 		return w.try(e.Args, symbols)
 	case name == "can" && len(e.Args) == 1:
 		return w.can(e.Args, symbols), nil
+	case name == "file" || name == "templatefile":
+		return w.fileFunction(e, name, symbols)
 	case !picks && !implemented:
 		return unknown, nil
 	}

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/zclconf/go-cty/cty"
+
 	"github.com/driftledger/driftledger/internal/terraform"
 )
 
@@ -28,6 +30,8 @@ type Code struct {
 	modules  map[string]*module // by the same names, with the root at ""; nil where the folder is absent
 	assigned assignments
 	root     string
+	// dataFiles holds the texts for file and templatefile, by location. That of an unreadable file is unknown.
+	dataFiles map[string]cty.Value
 }
 
 // Resource is what a resource block says. Its instances share the slices, which must not be altered.
@@ -91,8 +95,21 @@ func (c Call) Local() bool { return local(c.Source) }
 
 // Read reads the root module in a local or s3:// folder, and the modules that its modules.json or local sources
 // lead to. A module whose folder is absent is unknown. It is an error for the root to have no code and no modules.json.
-// It also reads the variable files that Terraform loads by itself, and then varFiles, which are relative to the root.
+// It also reads the variable files that Terraform loads by itself, and then varFiles, which are relative to the root,
+// and the files that the code gives to file and templatefile.
 func Read(ctx context.Context, files Files, root string, varFiles ...string) (*Code, error) {
+	c, err := readSource(ctx, files, root, varFiles)
+	if err != nil {
+		return nil, err
+	}
+	if err := c.readDataFiles(ctx, files); err != nil {
+		return nil, err
+	}
+	return c, nil
+}
+
+// readSource reads the modules and the variable files.
+func readSource(ctx context.Context, files Files, root string, varFiles []string) (*Code, error) {
 	r := reader{files: files, folders: map[string]*module{}, code: &Code{Calls: map[string]Call{}, modules: map[string]*module{}}}
 	root = join(root, ".")
 	r.code.root = root

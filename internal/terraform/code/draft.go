@@ -32,10 +32,10 @@ type Revised struct {
 	Old, New []byte
 }
 
-// ReadDraft is Read for code that is to be patched.
+// ReadDraft is Read for code that is to be patched. What file and templatefile give is unknown in it, as no patch alters their files.
 func ReadDraft(ctx context.Context, files Files, root string, varFiles ...string) (*Draft, error) {
 	copied := snapshot{source: files, folders: map[string][]string{}, texts: map[string][]byte{}}
-	c, err := Read(ctx, copied, root, varFiles...)
+	c, err := readSource(ctx, copied, root, varFiles)
 	if err != nil {
 		return nil, err
 	}
@@ -108,7 +108,7 @@ func (d *Draft) with(texts map[string][]byte) (*Draft, error) {
 		}
 	}
 	var err error
-	next.Code, err = Read(context.Background(), next.files, d.root, d.varFiles...) // all from memory
+	next.Code, err = readSource(context.Background(), next.files, d.root, d.varFiles) // all from memory
 	return &next, err
 }
 

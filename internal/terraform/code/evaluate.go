@@ -69,7 +69,7 @@ func (c *Code) start(in Inputs) *scope {
 	state := cmp.Or(in.State, &state.State{})
 	r := &run{
 		budget: newBudget(len(state.Instances)), code: c, inputs: in, state: indexState(c, state),
-		references: map[hclsyntax.Expression][]hcl.Traversal{},
+		references: map[hclsyntax.Expression][]hcl.Traversal{}, templates: map[string]hclsyntax.Expression{}, unread: map[string]bool{},
 	}
 	r.nowhere = r.newScope(nil)
 	return r.newScope(c.modules[""])
@@ -83,6 +83,8 @@ type run struct {
 	state      map[string]stored                        // by address
 	references map[hclsyntax.Expression][]hcl.Traversal // those that each expression makes
 	nowhere    *scope                                   // in which every reference is unknown
+	templates  map[string]hclsyntax.Expression          // by their text
+	unread     map[string]bool                          // the files that were asked for, and that the code does not hold
 }
 
 // add evaluates an instance of a module, and those that it calls.

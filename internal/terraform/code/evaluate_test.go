@@ -71,6 +71,37 @@ moved {
 	}
 }
 
+func TestFiles(t *testing.T) {
+	aliases := "a0: &a0 [x, x]\n"
+	for i := 1; i < 60; i++ {
+		aliases += fmt.Sprintf("a%d: &a%[1]d [*a%d, *a%[2]d]\n", i, i-1)
+	}
+	files := map[string]string{
+		"main.tf": `module "m" { source = "./m" }`, "../outside.txt": "private",
+		"m/a.yaml": "size: 3\nnext: m/b.txt", "m/b.txt": "b", "aliases.yaml": aliases,
+		"list.tftpl": "%{ for n in names }${upper(n)};%{ endfor }", "self.tftpl": `${templatefile("self.tftpl", {})}`,
+	}
+	const unknown = `{"x":null} [x] []`
+	for expr, want := range map[string]string{
+		`yamldecode(file("${path.module}/a.yaml")).size`:     `{"x":3} [] []`,
+		`file(yamldecode(file("m/a.yaml")).next)`:            `{"x":"b"} [] []`,
+		`yamlencode({ a = 1 })`:                              `{"x":"\"a\": 1\n"} [] []`,
+		`templatefile("list.tftpl", { names = ["a", "b"] })`: `{"x":"A;B;"} [] []`,
+		`templatefile("list.tftpl", { names = [var.key] })`:  `{"x":"K;"} [] [x]`,
+		`templatefile("list.tftpl", {})`:                     unknown,
+		`templatefile("self.tftpl", {})`:                     unknown,
+		`yamldecode(file("aliases.yaml"))`:                   unknown,
+		`file("../outside.txt")`:                             unknown,
+		`file("absent.txt")`:                                 unknown,
+	} {
+		files["m/main.tf"] = "variable \"key\" {\n default = \"k\"\n sensitive = true\n}\n" + `resource "aws_a" "a" { x = ` + expr + " }"
+		in := mustRead(t, files).Evaluate(code.Inputs{}).Instances["module.m.aws_a.a"]
+		if got := fmt.Sprint(in.Values, " ", in.Unknown, in.Secret); got != want {
+			t.Errorf("%s: got %s, want %s", expr, got, want)
+		}
+	}
+}
+
 func TestModulesAndProviders(t *testing.T) {
 	c := mustRead(t, map[string]string{"main.tf": `
 provider "aws" {

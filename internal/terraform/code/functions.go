@@ -14,12 +14,13 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	yaml "github.com/zclconf/go-cty-yaml"
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/function"
 	"github.com/zclconf/go-cty/cty/function/stdlib"
 )
 
-// functions holds Terraform's functions, but for the selectors, try and can. None reads a file, the clock or chance.
+// functions holds Terraform's functions, but for the selectors, try, can, file and templatefile. None reads a file, the clock or chance.
 var functions = map[string]function.Function{
 	"abs": stdlib.AbsoluteFunc, "ceil": stdlib.CeilFunc, "floor": stdlib.FloorFunc, "log": stdlib.LogFunc,
 	"max": stdlib.MaxFunc, "min": stdlib.MinFunc, "parseint": stdlib.ParseIntFunc, "pow": stdlib.PowFunc,
@@ -49,6 +50,7 @@ var functions = map[string]function.Function{
 	"tolist": to(cty.List(cty.DynamicPseudoType)), "tomap": to(cty.Map(cty.DynamicPseudoType)), "toset": to(cty.Set(cty.DynamicPseudoType)),
 
 	"csvdecode": stdlib.CSVDecodeFunc, "jsondecode": stdlib.JSONDecodeFunc, "jsonencode": stdlib.JSONEncodeFunc,
+	"yamldecode": pure(yamlDecode, cty.String), "yamlencode": yaml.YAMLEncodeFunc,
 	"base64encode": textual(func(s string) string { return base64.StdEncoding.EncodeToString([]byte(s)) }),
 	"base64decode": pure(base64Decode, cty.String), "urlencode": textual(url.QueryEscape),
 
@@ -123,6 +125,18 @@ func base64Decode(args []cty.Value) (cty.Value, error) {
 		return unknown, errArgument
 	}
 	return cty.StringVal(string(text)), nil
+}
+
+// maxYAMLSize is in bytes. With maxNesting, it bounds how deep the YAML parser can recurse.
+const maxYAMLSize = 256 << 10
+
+// yamlDecode differs from the library's function in that cty does not check the type of its result, which aliases can make huge.
+func yamlDecode(args []cty.Value) (cty.Value, error) {
+	text := args[0].AsString()
+	if len(text) > maxYAMLSize || strings.Count(text, "[")+strings.Count(text, "{") > maxNesting {
+		return unknown, nil
+	}
+	return yaml.Standard.Unmarshal([]byte(text), cty.DynamicPseudoType)
 }
 
 // isPattern reports whether replace takes what it looks for as a regular expression.

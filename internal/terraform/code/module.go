@@ -1,6 +1,7 @@
 package code
 
 import (
+	"bytes"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
@@ -18,6 +19,8 @@ type module struct {
 	locals    map[string]hclsyntax.Expression
 	providers map[string]body // by "name" or "name.alias"
 	moves     moves
+	// readsFiles means that it may call file or templatefile.
+	readsFiles bool
 }
 
 func newModule(folder string) *module {
@@ -51,6 +54,7 @@ func (m *module) add(name string, text []byte) error {
 	if faults.HasErrors() {
 		return firstError(name, faults)
 	}
+	m.readsFiles = m.readsFiles || bytes.Contains(text, []byte("file("))
 	essential, _, faults := file.PartialContent(essentialSchema)
 	for _, block := range essential.Blocks {
 		if block.Type == "module" {
