@@ -95,14 +95,18 @@ func (ss *Settings) applyDeparture(d Departure, candidates []ownership.Candidate
 			s.settle(at)
 		}
 	}
-	return !d.MayHaveMoved && ss.forgetUnwanted(d.isOf) || ended
+	// A resource that still exists may be on its way to another stack, whose code wants what it lacks.
+	unwanted := func(s *Setting) bool {
+		return d.isOf(s.Holder) && (d.Replaced || s.Holder.IsSetting || s.Path == edit.Whole)
+	}
+	return !d.MayHaveMoved && ss.forgetUnwanted(unwanted) || ended
 }
 
-// forgetUnwanted drops what AWS no longer has, of the holders that no longer want anything. It
+// forgetUnwanted drops what AWS no longer has, of the settings that no code wants any more. It
 // reports whether some of that was drifted.
-func (ss *Settings) forgetUnwanted(departed func(Holder) bool) (drifted bool) {
+func (ss *Settings) forgetUnwanted(unwanted func(*Setting) bool) (drifted bool) {
 	for _, s := range slices.Clone(ss.List) {
-		if s.Standing == InLine || s.Current != setting.Absent || s.Holder.Address == "" || !departed(s.Holder) {
+		if s.Standing == InLine || s.Current != setting.Absent || s.Holder.Address == "" || !unwanted(&s) {
 			continue
 		}
 		gone := func(other *Setting) bool {
@@ -191,7 +195,7 @@ func (ss *Settings) applyImport(e *Entry, i *ImportEvent) (out outcome) {
 
 // applyReplacement takes in that the pipeline has made another resource for the address.
 func (ss *Settings) applyReplacement(e *Entry, r *ReplacementEvent) (out outcome) {
-	if ss.forgetUnwanted(func(h Holder) bool { return h.Identity == r.Replaced }) {
+	if ss.forgetUnwanted(func(s *Setting) bool { return s.Holder.Identity == r.Replaced }) {
 		out.closing = closing{Reapplied, r.EventID, e.Position}
 	}
 	return out

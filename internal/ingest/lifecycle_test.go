@@ -103,6 +103,9 @@ func TestWhatClosesAFinding(t *testing.T) {
 		"not a plan of other resources":    {[]event{shortened, clean(20, group)}, []string{"open"}},
 		"not a plan that is blind to it":   {[]event{policy(dana, "AttachRolePolicy", 10), planned(20, story.Planned{InState: role, Live: attached, Wanted: attached})}, []string{"open"}},
 		"not making it again by hand":      {[]event{call(dana.DeleteLogs(at(10), "audit")), call(dana.CreateLogs(at(20), "audit", ""))}, []string{"open"}},
+		"not its leaving the code while it exists": {[]event{
+			call(dana.Call(at(10), "logs", "DeleteRetentionPolicy", `{"logGroupName":"audit"}`, "")), save(15, group, role), clean(20, group),
+		}, []string{"open"}},
 		"not a failed apply": {[]event{shortened, call(func() *cloudtrail.Record {
 			denied := infra.Retain(at(20), "audit", 30)
 			denied.ErrorCode = "AccessDenied"
