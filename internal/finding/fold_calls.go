@@ -12,7 +12,7 @@ import (
 
 // outcome is what some events did to a resource's settings.
 type outcome struct {
-	// drifted holds the entries that left a setting out of line.
+	// drifted holds the entries that left a setting out of line, in order.
 	drifted []Position
 	// closing is why the last setting to come into line did so.
 	closing closing
@@ -32,6 +32,8 @@ type call struct {
 	*Write
 	entry   *Entry
 	applied bool
+	// remade means that what it makes or deletes is both made and deleted in its second, in an order that cannot be told.
+	remade bool
 }
 
 // applyCalls takes in the changes of one second. CloudTrail does not order those, so a setting that
@@ -39,10 +41,14 @@ type call struct {
 func (ss *Settings) applyCalls(entries []*Entry) (out outcome) {
 	calls := inOnlyOrder(entries)
 	for _, c := range calls {
+		if len(ss.List) > maxInOneSecond {
+			ss.review(entries, &out)
+			ss.bound()
+		}
 		var how How
 		switch {
 		case c.Path == edit.Whole:
-			how = ss.applyExistence(c, !c.applied && remade(calls, c))
+			how = ss.applyExistence(c, !c.applied && c.remade)
 		case c.applied:
 			how = ss.applyFromPipeline(c)
 		default:
@@ -52,12 +58,18 @@ func (ss *Settings) applyCalls(entries []*Entry) (out outcome) {
 			out.closing = closing{how, c.entry.EventID, c.entry.Position}
 		}
 	}
-	// Only now is it known what each setting was left with.
+	ss.review(entries, &out) // only now is it known what each setting was left with
+	slices.Sort(out.drifted)
+	return out
+}
+
+// review settles the settings that the changes of one second have left in line, and notes the changes that have not.
+func (ss *Settings) review(entries []*Entry, out *outcome) {
 	for i := range ss.List {
 		s := &ss.List[i]
-		j := slices.IndexFunc(entries, func(e *Entry) bool { return e.Position == s.Written })
+		j, written := slices.BinarySearchFunc(entries, s.Written, func(e *Entry, p Position) int { return cmp.Compare(e.Position, p) })
 		switch {
-		case j < 0 || s.Standing == InLine:
+		case !written || s.Standing == InLine:
 		case s.agrees():
 			if s.Standing == Drifted && out.closing.position == "" {
 				out.closing = closing{Reverted, entries[j].EventID, s.Written}
@@ -67,7 +79,6 @@ func (ss *Settings) applyCalls(entries []*Entry) (out outcome) {
 			out.drifted = append(out.drifted, s.Written)
 		}
 	}
-	return out
 }
 
 // inOnlyOrder sorts the writes of one second: nothing is set before it is made, or after it is deleted.
@@ -78,17 +89,17 @@ func inOnlyOrder(entries []*Entry) []call {
 	for _, e := range entries {
 		if change, ok := e.Event.(*ChangeEvent); ok {
 			for i := range change.Writes {
-				calls = append(calls, call{&change.Writes[i], e, change.Applied})
+				calls = append(calls, call{Write: &change.Writes[i], entry: e, applied: change.Applied})
 			}
 		}
 	}
 	if len(calls) < 2 {
 		return calls
 	}
-	unsorted := slices.Clone(calls)
+	markRemade(calls)
 	rank := func(c call) int {
 		switch {
-		case c.Deletes() && !remade(unsorted, c):
+		case c.Deletes() && !c.remade:
 			return 5
 		case c.Path == edit.Whole && c.applied:
 			return 0
@@ -105,12 +116,16 @@ func inOnlyOrder(entries []*Entry) []call {
 	return calls
 }
 
-// remade reports whether what a call makes or deletes is both made and deleted in its second, in an
-// order that cannot be told. AWS never gives an id out twice, so what has one was made first.
-func remade(calls []call, c call) bool {
-	return !target.Generated(cmp.Or(c.Part, c.entry.Subject.Name)) && slices.ContainsFunc(calls, func(other call) bool {
-		return other.Path == edit.Whole && other.Part == c.Part && other.Deletes() != c.Deletes()
-	})
+// markRemade marks the calls on what is both made and deleted. AWS never gives an id out twice, so what has one was made first.
+func markRemade(calls []call) {
+	made, deleted := map[string]bool{}, map[string]bool{}
+	for _, c := range calls {
+		made[c.Part] = made[c.Part] || c.creates()
+		deleted[c.Part] = deleted[c.Part] || c.Deletes()
+	}
+	for i, c := range calls {
+		calls[i].remade = made[c.Part] && deleted[c.Part] && !target.Generated(cmp.Or(c.Part, c.entry.Subject.Name))
+	}
 }
 
 // applyFromPipeline takes in what a state's own pipeline wrote, which is what the code wants.

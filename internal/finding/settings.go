@@ -18,6 +18,8 @@ const (
 	maxOutOfLine = 48
 	// maxRemembered is how many settings in line keep what calls have shown of them.
 	maxRemembered = 24
+	// maxInOneSecond is how many settings there can be before the other bounds apply between the calls of one second.
+	maxInOneSecond = 256
 )
 
 // Standing is whether a setting keeps a finding open.

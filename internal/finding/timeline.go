@@ -115,7 +115,8 @@ func (t Timeline) Add(step []*Entry) (Timeline, *Episode) {
 			continue
 		}
 		episode.Latest = e.Position
-		if (e.IsCall() || e.Position == episode.First) && f.add(e, slices.Contains(out.drifted, e.Position)) {
+		_, drifted := slices.BinarySearch(out.drifted, e.Position)
+		if (e.IsCall() || e.Position == episode.First) && f.add(e, drifted) {
 			t.Summarised = e.Position
 		}
 	}

@@ -2,11 +2,11 @@ package ingest_test
 
 import (
 	"fmt"
-	"maps"
 	"math/rand/v2"
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/google/go-cmp/cmp"
 
@@ -40,21 +40,14 @@ var orders = map[string]func([]*cloudtrail.Record){
 	},
 }
 
-// scanned plays records as a scan does, so many at a time.
-func scanned(tb testing.TB, db store.Store, records []*cloudtrail.Record, batch int) *story.Stage {
+// played plays records so many at a time.
+func played(tb testing.TB, db store.Store, records []*cloudtrail.Record, batch int) *story.Stage {
 	s := story.New(tb, db)
 	s.Save("shop", at(0), story.Logs("orders", "orders", 30))
-	s.Ledger = s.Ledger.Postponing()
 	for some := range slices.Chunk(records, batch) {
 		s.Play(some...)
 	}
 	return s
-}
-
-func resume(tb testing.TB, s *story.Stage) {
-	if _, err := s.Resume(tb.Context()); err != nil {
-		tb.Fatal(err)
-	}
 }
 
 func TestAHotResourceCostsTheSameInAnyOrder(t *testing.T) {
@@ -65,8 +58,8 @@ func TestAHotResourceCostsTheSameInAnyOrder(t *testing.T) {
 		orders[name](records)
 		var s *story.Stage
 		usage := db.During(func() {
-			s = scanned(t, db, records, 20)
-			resume(t, s)
+			s = played(t, db, records, 20)
+			s.CatchUp()
 		})
 		if usage.Read > 10*edits {
 			t.Errorf("%s: read %d items for %d edits", name, usage.Read, edits)
@@ -83,27 +76,48 @@ func TestAHotResourceCostsTheSameInAnyOrder(t *testing.T) {
 	}
 }
 
-func TestAnotherWriterMakesTheReplaysOfAScanThatDied(t *testing.T) {
+func TestAnotherWriterMakesTheReplaysThatWerePutOff(t *testing.T) {
 	storetest.Each(t, func(t *testing.T, db store.Store) {
-		records := hotRecords(9)
-		slices.Reverse(records)
-		scanned(t, db, records, 2)
-		other := story.New(t, db)
-		resume(t, other)
-		if got := len(other.Findings()); got != 5 {
-			t.Errorf("got %d findings, want 5", got)
+		records := hotRecords(141)
+		s := played(t, db, records[2:], len(records))
+		s.Play(records[:2]...)
+		if got := len(s.Findings()); got != 70 {
+			t.Fatalf("before the replay: got %d findings, want 70", got)
+		}
+		story.New(t, db).CatchUp()
+		if got := len(s.Findings()); got != 71 {
+			t.Errorf("got %d findings, want 71", got)
 		}
 	})
 }
 
+func TestALiveChangeDoesNotWaitForAReplayThatWasPutOff(t *testing.T) {
+	records := hotRecords(140)
+	s := played(t, storetest.SQLite(t), records[2:], len(records))
+	s.Play(records[:2]...)
+	s.Play(dana.Retain(s.Clock.Add(-time.Minute), "orders", 1))
+	if found := s.Findings(); len(found) != 71 || found[70].Status != finding.Open {
+		t.Errorf("got %d findings, want 71, the last of them open", len(found))
+	}
+}
+
+func TestReclassifyingALongHistoryWithdrawsEveryAlert(t *testing.T) {
+	s := played(t, storetest.SQLite(t), hotRecords(200), 200)
+	s.Configure(story.Configuration + `ignore: [{name: retention, calls: ["logs:PutRetentionPolicy"]}]`)
+	reclassify(t, s, at(0))
+	if got := outcomeOf(t, s); len(got.Findings) != 0 || len(got.Messages) != 0 {
+		t.Errorf("%d findings and %d messages are left", len(got.Findings), len(got.Messages))
+	}
+}
+
 // methods gives an API with n methods, and the calls that make them.
-func methods(n int) ([]story.Instance, []*cloudtrail.Record) {
+func methods(by story.Caller, n int) ([]story.Instance, []*cloudtrail.Record) {
 	instances := []story.Instance{story.Resource("aws_api_gateway_rest_api", "shop", `{"id":"`+api+`","name":"shop","arn":"arn:aws:apigateway:eu-west-1::/restapis/`+api+`"}`)}
 	var records []*cloudtrail.Record
 	for i := range n {
 		instances = append(instances, story.Resource("aws_api_gateway_method", fmt.Sprint("m", i),
 			fmt.Sprintf(`{"id":"agm-%[1]s-r%05[2]d-GET","rest_api_id":%[1]q,"resource_id":"r%05[2]d","http_method":"GET"}`, api, i)))
-		records = append(records, infra.Call(at(10), "apigateway", "PutMethod", fmt.Sprintf(`{"restApiId":%q,"resourceId":"r%05d","httpMethod":"GET"}`, api, i), ""))
+		records = append(records, by.Call(at(10), "apigateway", "PutMethod", fmt.Sprintf(`{"restApiId":%q,"resourceId":"r%05d","httpMethod":"GET"}`, api, i), ""))
 	}
 	return instances, records
 }
@@ -112,7 +126,7 @@ func TestEachOfManyPartsIsFoundWithoutReadingTheRest(t *testing.T) {
 	const parts = 200
 	db := counting.New(storetest.SQLite(t))
 	s := story.New(t, db)
-	instances, records := methods(parts)
+	instances, records := methods(infra, parts)
 	s.Save("shop", at(0), instances[:parts]...)
 	s.Play(records[0])
 	if usage := db.During(func() { s.Play(records[1]) }); usage.Read > 20 {
@@ -128,33 +142,6 @@ func TestEachOfManyPartsIsFoundWithoutReadingTheRest(t *testing.T) {
 	}
 	if len(addresses) != parts {
 		t.Errorf("the calls joined to %d methods, want %d", len(addresses), parts)
-	}
-}
-
-// The time for each change should be about the same at both sizes.
-func BenchmarkGrowth(b *testing.B) {
-	run := func(name string, n int, work func(*testing.B)) {
-		b.Run(fmt.Sprintf("%s/%d", name, n), func(b *testing.B) {
-			for b.Loop() {
-				work(b)
-			}
-			b.ReportMetric(float64(b.Elapsed().Microseconds())/float64(b.N*n), "µs/change")
-		})
-	}
-	for _, name := range slices.Sorted(maps.Keys(orders)) {
-		for _, n := range []int{3000, 30_000} {
-			records := hotRecords(n)
-			orders[name](records)
-			run(name, n, func(b *testing.B) { resume(b, scanned(b, storetest.SQLite(b), records, 2000)) })
-		}
-	}
-	for _, n := range []int{1000, 10_000} {
-		instances, records := methods(n)
-		run("parts", n, func(b *testing.B) {
-			s := story.New(b, storetest.SQLite(b))
-			s.Save("network", at(0), instances...) // which infra applies
-			s.Play(records...)
-		})
 	}
 }
 
@@ -184,7 +171,7 @@ func TestManySiblingsAlterNoVerdict(t *testing.T) {
 		},
 		"a deleted method": {
 			[]story.Instance{story.Resource("aws_api_gateway_method", "m", `{"id":"agm-`+api+`-x1-GET","rest_api_id":"`+api+`","resource_id":"x1","http_method":"GET","authorization":"NONE","operation_name":""}`)},
-			func(i int) story.Instance { all, _ := methods(i + 1); return all[i+1] },
+			func(i int) story.Instance { all, _ := methods(infra, i+1); return all[i+1] },
 			dana.Call(at(10), "apigateway", "DeleteMethod", `{"restApiId":"`+api+`","resourceId":"x1","httpMethod":"GET"}`, ""),
 		},
 	} {
@@ -203,13 +190,29 @@ func TestManySiblingsAlterNoVerdict(t *testing.T) {
 }
 
 func TestTagsThatComeNewestFirstAreActedOnOnce(t *testing.T) {
-	const edits = 600
-	var records []*cloudtrail.Record
-	for i := range edits {
-		records = append(records, dana.Call(at(float64(edits+10-i)), "logs", "TagLogGroup", `{"logGroupName":"orders","tags":{"team":"payments"}}`, ""))
+	read := func(edits int) int {
+		var records []*cloudtrail.Record
+		for i := range edits {
+			records = append(records, dana.Call(at(float64(edits+10-i)), "logs", "TagLogGroup", `{"logGroupName":"orders","tags":{"team":"payments"}}`, ""))
+		}
+		db := counting.New(storetest.SQLite(t))
+		return db.During(func() { played(t, db, records, 10).CatchUp() }).Read
 	}
-	db := counting.New(storetest.SQLite(t))
-	if usage := db.During(func() { resume(t, scanned(t, db, records, 10)) }); usage.Read > 12*edits {
-		t.Errorf("read %d items for %d edits", usage.Read, edits)
+	if few, many := read(300), read(600); many > few*9/4 {
+		t.Errorf("read %d items for 300 edits, and %d for 600", few, many)
+	}
+}
+
+func TestOfManyPartsChangedInOneSecondNoneIsLost(t *testing.T) {
+	const parts = 400
+	instances, records := methods(dana, parts)
+	s := story.New(t, storetest.SQLite(t))
+	s.Save("shop", at(0), instances...)
+	for some := range slices.Chunk(records, 50) {
+		s.Play(some...)
+	}
+	s.CatchUp()
+	if found := s.Findings(); len(found) != 1 || found[0].Status != finding.Open || found[0].Changes != parts {
+		t.Errorf("got %+v, want one open finding of %d changes", found, parts)
 	}
 }

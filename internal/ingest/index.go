@@ -22,13 +22,19 @@ func (in *Ingester) Index(ctx context.Context, v tenure.Version) (Tally, error) 
 	v.Time = v.Time.UTC().Truncate(time.Second)
 	tally, err := in.batch(ctx, func(w *work) error {
 		times, err := w.place(ctx, v)
-		for _, v.Time = range times {
-			if err == nil {
-				err = w.indexAt(ctx, v)
-			}
-		}
 		if err != nil || len(times) == 0 {
 			return err
+		}
+		for _, at := range times {
+			v.Time = at
+			if err := w.indexAt(ctx, v); err != nil {
+				return err
+			}
+		}
+		if w.postponed {
+			if err := w.endWaits(ctx); err != nil {
+				return err
+			}
 		}
 		return w.ledger.KeepLines(ctx, v.Name, v.Lines)
 	})
@@ -129,7 +135,7 @@ func (w *work) index(ctx context.Context, indexing *ledger.Indexing, v tenure.Ve
 	for key, from := range since {
 		keepEarliest(names, key.Name, from)
 	}
-	if err := w.revisitNamed(ctx, ledger.ByStateVersion, names, nil); err != nil {
+	if err := w.revisitNamed(ctx, ledger.ByStateVersion, names); err != nil {
 		return err
 	}
 	if err := w.drain(ctx); err != nil {

@@ -32,6 +32,7 @@ type Ingester struct {
 
 // Record takes in a batch of records of any effect; a few thousand at a time is quickest.
 // After an error, some may be stored: giving them again completes the work.
+// What a late record alters in a long history is left to Resume.
 func (in *Ingester) Record(ctx context.Context, records []*cloudtrail.Record) (Tally, error) {
 	return in.batch(ctx, func(w *work) error { return w.take(ctx, records) })
 }
@@ -58,21 +59,7 @@ func (w *work) take(ctx context.Context, records []*cloudtrail.Record) error {
 // forgets the sessions that can no longer matter.
 func (in *Ingester) Resume(ctx context.Context) (Tally, error) {
 	return in.batch(ctx, func(w *work) error {
-		l, sighted, receipt, err := w.ledger.EndPostponing(ctx)
-		w.ledger = l
-		w.tally.receive(receipt)
-		if err != nil {
-			return err
-		}
-		if err := w.revisitNamed(ctx, ledger.BySighting, sighted, nil); err != nil {
-			return err
-		}
-		receipt, err = w.ledger.EndWaits(ctx, func(due []string) error {
-			w.revisit(ledger.ByWaiting, due)
-			return w.drain(ctx)
-		})
-		w.tally.receive(receipt)
-		if err != nil {
+		if err := w.endWaits(ctx); err != nil {
 			return err
 		}
 		return w.ledger.ForgetSessions(ctx)
@@ -107,5 +94,7 @@ func (in *Ingester) Reclassify(ctx context.Context, since time.Time, progress fu
 		}
 		progress(len(changes))
 	}
-	return total, nil
+	tally, err := in.batch(ctx, func(w *work) error { return w.endWaits(ctx) })
+	total.Add(tally)
+	return total, err
 }

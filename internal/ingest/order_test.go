@@ -80,6 +80,7 @@ type outcome struct {
 
 func outcomeOf(t *testing.T, s *story.Stage) outcome {
 	t.Helper()
+	s.CatchUp()
 	messages, err := notify.Preview(t.Context(), s.Ledger, s.Config)
 	if err != nil {
 		t.Fatal(err)

@@ -2,7 +2,9 @@ package ingest
 
 import (
 	"context"
+	"maps"
 	"slices"
+	"sync/atomic"
 	"time"
 
 	"github.com/driftledger/driftledger/internal/base/parallel"
@@ -28,6 +30,7 @@ func (w *work) round(ctx context.Context, jobs []*job) error {
 	}
 	receipt, err := w.ledger.Record(ctx, updates)
 	w.tally.receive(receipt)
+	w.postponed = w.postponed || receipt.Postponed
 	if err != nil {
 		return err
 	}
@@ -121,7 +124,22 @@ func (w *work) learnSightings(ctx context.Context, jobs []*job) error {
 	for _, s := range news {
 		keepEarliest(since, s.Ref.Name, s.Time)
 	}
-	return w.revisitNamed(ctx, ledger.BySighting, since, inRound)
+	return w.revisitSighted(ctx, since, inRound)
+}
+
+// revisitSighted queues the changes that sightings of some names bear on, but for those that are being judged anyway.
+func (w *work) revisitSighted(ctx context.Context, since map[string]time.Time, except map[string]bool) error {
+	var anyPostponed atomic.Bool
+	found, err := parallel.Map(ctx, slices.Collect(maps.Keys(since)), func(ctx context.Context, name string) ([]string, error) {
+		changes, postponed, err := w.ledger.ChangesSighted(ctx, name, since[name])
+		if postponed {
+			anyPostponed.Store(true)
+		}
+		return changes, err
+	})
+	w.postponed = w.postponed || anyPostponed.Load()
+	w.revisit(ledger.BySighting, slices.DeleteFunc(slices.Concat(found...), func(key string) bool { return except[key] }))
+	return err
 }
 
 func keepEarliest(since map[string]time.Time, name string, t time.Time) {

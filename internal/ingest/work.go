@@ -36,6 +36,8 @@ type work struct {
 
 	queue   []*job
 	waiting map[string]*job
+	// postponed means that the ledger has put off some of what follows from the queue's changes.
+	postponed bool
 }
 
 // job is one change to judge: from copies of its record, from what is stored, or from both.
@@ -123,11 +125,34 @@ func (w *work) learnSessions(ctx context.Context, records []*cloudtrail.Record) 
 	return err
 }
 
-// revisitNamed queues the changes to the resources of some names, each from the time given, but for those that are being judged anyway.
-func (w *work) revisitNamed(ctx context.Context, cause ledger.Cause, since map[string]time.Time, except map[string]bool) error {
+// revisitNamed queues the changes to the resources of some names, each from the time given.
+func (w *work) revisitNamed(ctx context.Context, cause ledger.Cause, since map[string]time.Time) error {
 	found, err := parallel.Map(ctx, slices.Collect(maps.Keys(since)), func(ctx context.Context, name string) ([]string, error) {
 		return w.ledger.ChangesNaming(ctx, name, since[name], cause == ledger.BySighting)
 	})
-	w.revisit(cause, slices.DeleteFunc(slices.Concat(found...), func(key string) bool { return except[key] }))
+	w.revisit(cause, slices.Concat(found...))
 	return err
+}
+
+// endWaits does what the waits whose time is up were for, and whatever that in turn puts off.
+func (w *work) endWaits(ctx context.Context) error {
+	for {
+		w.postponed = false
+		due, err := w.ledger.DueWaits(ctx)
+		if err != nil {
+			return err
+		}
+		w.revisit(ledger.ByWaiting, due.Changes)
+		if err := w.revisitNamed(ctx, ledger.BySighting, due.Sighted); err != nil {
+			return err
+		}
+		if err := w.drain(ctx); err != nil {
+			return err
+		}
+		receipt, err := w.ledger.EndWaits(ctx, due)
+		w.tally.receive(receipt)
+		if err != nil || !w.postponed {
+			return err
+		}
+	}
 }

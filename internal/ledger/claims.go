@@ -51,6 +51,10 @@ func (m *longLists) put(key ownership.Key, list markedList) {
 
 func claimPartition(key ownership.Key) string { return store.Join("claim", key.Account, key.Name) }
 
+// markKey is that of an item which shows that a key's claims may have followers, or a long list that readers remember. A state
+// version alters the claims of many keys, and their marks can be read at once, where lists can only be read one by one.
+func markKey(key ownership.Key) store.Key { return store.At(string(claimsTopic(key)), "listed") }
+
 // Tenures gives what is filed under a key, by state and address. The caller must not modify it.
 func (l *Ledger) Tenures(ctx context.Context, key ownership.Key) (*tenure.List, error) {
 	known, remembered := l.longLists.get(key)
@@ -60,11 +64,10 @@ func (l *Ledger) Tenures(ctx context.Context, key ownership.Key) (*tenure.List, 
 			return tenures, err
 		}
 	}
-	markKey := claimsTopic(key).markKey()
-	mark, err := store.Read[string](ctx, l.Store, markKey)
+	mark, err := store.Read[string](ctx, l.Store, markKey(key))
 	if err == nil && mark.Version == 0 {
 		mark.Value = rand.Text()
-		_, err = l.Store.Put(ctx, store.Create(markKey, mark.Value)) // after a conflict, the next reader finds another mark
+		_, err = l.Store.Put(ctx, store.Create(mark.Key, mark.Value)) // after a conflict, the next reader finds another mark
 	}
 	if err != nil || remembered && known.mark == mark.Value {
 		return known.tenures, err
@@ -91,7 +94,7 @@ func byAddress(a, b tenure.Tenure) int {
 func (l *Ledger) renewMarks(ctx context.Context, keys []ownership.Key) ([]ownership.Key, error) {
 	marks := make([]store.Key, len(keys))
 	for i, key := range keys {
-		marks[i] = claimsTopic(key).markKey()
+		marks[i] = markKey(key)
 	}
 	found, err := l.Store.Get(ctx, marks...)
 	if err != nil {

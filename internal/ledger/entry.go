@@ -15,6 +15,8 @@ import (
 type storedEntry struct {
 	finding.Entry
 	Seq int64 // of the revision that it came from
+	// Replaces is the alert of the entry that it replaced, for as long as the replay that will see to that is put off.
+	Replaces *finding.Alert
 
 	indexed store.IndexKeys
 	key     store.Key // once it is ready
@@ -34,6 +36,7 @@ type entryBody struct {
 	State       string           `json:"state,omitempty"`
 	BySightings bool             `json:"by_sightings,omitzero"`
 	Seq         int64            `json:"seq,omitzero"`
+	Replaces    *finding.Alert   `json:"replaces,omitzero"`
 
 	Changed   *finding.ChangeEvent      `json:"changed,omitzero"`
 	Failed    bool                      `json:"failed,omitzero"`
@@ -52,7 +55,8 @@ func (f *storedEntry) UnmarshalJSON(data []byte) error {
 	if err := json.Unmarshal(data, &b, jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true)); err != nil {
 		return err
 	}
-	f.Seq, f.Entry = b.Seq, finding.Entry{
+	f.Seq, f.Replaces = b.Seq, b.Replaces
+	f.Entry = finding.Entry{
 		Subject: b.Subject, Position: b.Position, Time: b.Time, Change: b.Change, EventID: b.EventID,
 		Owner: b.Owner, State: b.State, BySightings: b.BySightings,
 	}
@@ -77,12 +81,16 @@ func (f *storedEntry) UnmarshalJSON(data []byte) error {
 
 // encoded works out the entry's key and body, once. A draft does so early, while other cores can help.
 func (f *storedEntry) encoded() *storedEntry {
-	if f.body != nil {
-		return f
+	if f.body == nil {
+		f.key, f.body = entryKey(f.Subject, f.Position), f.encode(nil)
 	}
+	return f
+}
+
+func (f *storedEntry) encode(replaces *finding.Alert) []byte {
 	b := entryBody{
 		Subject: f.Subject, Position: f.Position, Time: f.Time, Change: f.Change, EventID: f.EventID,
-		Owner: f.Owner, State: f.State, BySightings: f.BySightings, Seq: f.Seq,
+		Owner: f.Owner, State: f.State, BySightings: f.BySightings, Seq: f.Seq, Replaces: replaces,
 	}
 	switch event := f.Event.(type) {
 	case *finding.ChangeEvent:
@@ -98,8 +106,12 @@ func (f *storedEntry) encoded() *storedEntry {
 	case *finding.Decision:
 		b.Decision = event
 	}
-	f.key, f.body = entryKey(f.Subject, f.Position), store.Encode(&b)
-	return f
+	return store.Encode(&b)
+}
+
+// alteredBySightings reports whether the entry is of a change that no state settles, or points to one that may be.
+func (f *storedEntry) alteredBySightings() bool {
+	return f.Change != "" && (f.BySightings || f.Event == nil)
 }
 
 // decision gives the entry's event if it is one, or else nil.
@@ -123,6 +135,15 @@ func (f *storedEntry) version(folded bool) int64 {
 func (f *storedEntry) write(folded bool) store.Write {
 	f.encoded()
 	return store.Write{Item: store.Item{Key: f.key, Version: f.version(folded), Body: f.body, Indexed: f.indexed}, If: store.IfHigher}
+}
+
+// writeReplacing stores the entry for a later replay, with the alert that it replaces, if any.
+func (f *storedEntry) writeReplacing(alert *finding.Alert) store.Write {
+	w := f.write(false)
+	if alert != nil {
+		w.Body = f.encode(alert)
+	}
+	return w
 }
 
 // awaitsTimeline reports whether the entry of a version was stored without a timeline taking it in.

@@ -36,7 +36,6 @@ func (l *Ledger) findEvidence(ctx context.Context, subject finding.Subject, h *h
 	}
 	var (
 		keys    []ownership.Key
-		topics  []topic
 		seen    = map[ownership.Key]bool{}
 		related = map[ownership.Identity]bool{}
 	)
@@ -47,14 +46,14 @@ func (l *Ledger) findEvidence(ctx context.Context, subject finding.Subject, h *h
 		}
 		for _, key := range holder.Keys {
 			if !seen[key] {
-				seen[key], keys, topics = true, append(keys, key), append(topics, claimsTopic(key))
+				seen[key], keys = true, append(keys, key)
 			}
 		}
 	}
 	if len(keys) == 0 {
 		return nil, nil
 	}
-	if err := l.follow(ctx, subject, h, topics); err != nil {
+	if err := l.follow(ctx, subject, h, keys, nil); err != nil {
 		return nil, err
 	}
 	for _, key := range keys {
@@ -66,14 +65,14 @@ func (l *Ledger) findEvidence(ctx context.Context, subject finding.Subject, h *h
 	}
 	ev.tenures = tenure.Related(tenure.Union(ev.tenures), related)
 
-	topics = nil
+	var topics []topic
 	for _, t := range ev.tenures {
 		topics = append(topics, plansTopic(t.State))
 		if ev.lacks(t) {
 			topics = append(topics, versionsTopic(t.State))
 		}
 	}
-	return ev, l.follow(ctx, subject, h, topics)
+	return ev, l.follow(ctx, subject, h, nil, topics)
 }
 
 func (ev *evidence) lacks(t tenure.Tenure) bool {
@@ -166,14 +165,4 @@ func (ev *evidence) read(ctx context.Context, p StoredPlan) (*finding.Entry, err
 	}
 	observations, err := ev.Observations(ctx, p, addresses)
 	return finding.PlanEntry(ev.subject, p.Summary, ev.tenures, observations), err
-}
-
-// locateHolder finds the instance at an address, for an entry of format 1, which kept no more than that.
-func (l *Ledger) locateHolder(ctx context.Context, state, address string, at time.Time) (finding.Holder, error) {
-	held, err := l.TenureOf(ctx, state, address)
-	claim := held.Last(at).Claim
-	if err != nil || claim == nil {
-		return finding.Holder{}, err
-	}
-	return finding.Holder{Identity: claim.Identity(), Whole: claim.Identity(), Keys: claim.Keys()}, nil
 }

@@ -1,7 +1,6 @@
 package ledger
 
 import (
-	"cmp"
 	"context"
 	"crypto/rand"
 	"maps"
@@ -9,34 +8,58 @@ import (
 	"time"
 
 	"github.com/driftledger/driftledger/internal/base/parallel"
+	"github.com/driftledger/driftledger/internal/change/ownership"
 	"github.com/driftledger/driftledger/internal/finding"
 	"github.com/driftledger/driftledger/internal/store"
 )
 
-// A resource that has been out of line follows the state versions and plans that bear on it: it waits
-// for them with no end, since a late one can alter even a finding that has closed.
+// A resource that is out of line follows the state versions and plans that bear on it. Once it is back in line it
+// follows them for a while longer, since a late one can alter even a finding that has closed.
 
-// maxFollowed is how many topics a head remembers following. It is listed under any others again each time.
-const maxFollowed = 16
+const (
+	// followPeriod is the least time for which a resource follows after its history was last folded. It is
+	// listed for twice as long, so that most folds need not list it again.
+	followPeriod = 180 * 24 * time.Hour
+	// maxFollowed is how many topics a head remembers following. It is listed under any others again each time.
+	maxFollowed = 16
+)
 
-// follow lists a resource under some topics, unless its head shows that it is there.
-func (l *Ledger) follow(ctx context.Context, subject finding.Subject, h *head, topics []topic) error {
+// followingEnds gives a whole day, so that a fold that starts over lists nothing twice.
+func followingEnds(now time.Time) time.Time {
+	return now.Add(2 * followPeriod).Truncate(24 * time.Hour).UTC()
+}
+
+// follow lists a resource under the claims of some keys and under other topics, unless its head shows that it is there.
+func (l *Ledger) follow(ctx context.Context, subject finding.Subject, h *head, keys []ownership.Key, topics []topic) error {
+	if now := l.Now(); h.FollowsUntil.Before(now.Add(followPeriod)) {
+		h.Follows, h.FollowsUntil = nil, followingEnds(now)
+	}
 	var writes []store.Write
-	slices.SortFunc(topics, func(a, b topic) int { return cmp.Compare(a.partition, b.partition) })
+	for _, key := range keys {
+		if t := claimsTopic(key); !slices.Contains(h.Follows, t) {
+			topics, writes = append(topics, t), append(writes, store.Create(markKey(key), rand.Text()))
+		}
+	}
+	slices.Sort(topics)
 	for _, t := range slices.Compact(topics) {
-		if slices.Contains(h.Follows, t.partition) {
+		if slices.Contains(h.Follows, t) {
 			continue
 		}
-		writes = append(writes, t.add(waiter{Subject: subject}, time.Time{}))
-		if t.prefix != "" {
-			writes = append(writes, store.Create(t.markKey(), rand.Text()))
-		}
+		writes = append(writes, t.add(waiter{Subject: subject}, h.FollowsUntil))
 		if len(h.Follows) < maxFollowed {
-			h.Follows = append(slices.Clip(h.Follows), t.partition)
+			h.Follows = append(slices.Clip(h.Follows), t)
 		}
 	}
 	_, err := l.Store.Put(ctx, writes...) // a conflict is a mark that is already there
 	return err
+}
+
+// followOn lists again a resource that is still out of line, before the waits that it had are removed.
+func (l *Ledger) followOn(ctx context.Context, subject finding.Subject, h store.Stored[head]) error {
+	if _, err := l.findEvidence(ctx, subject, &h.Value, h.Value.Timeline, nil); err != nil {
+		return err
+	}
+	return l.commit(ctx, &h)
 }
 
 // TellFollowers brings up to date the findings that follow the claims that File altered.

@@ -66,6 +66,56 @@ func TestAPlanReopensAFindingClosedByHand(t *testing.T) {
 	})
 }
 
+// passYears runs the scheduled work once a quarter.
+func passYears(s *story.Stage, years int) {
+	for range 4 * years {
+		s.Clock = s.Clock.AddDate(0, 3, 0)
+		s.CatchUp()
+	}
+}
+
+func TestAResourceOutOfLineFollowsForAsLongAsItTakes(t *testing.T) {
+	wanted, live := story.Logs("orders", "orders", 30), story.Logs("orders", "orders", 1)
+	s, opened := drifted(t, storetest.SQLite(t))
+	passYears(s, 3)
+	s.Save("shop", s.Clock, story.Logs("renamed", "orders", 30))
+	if got := onlyFinding(t, s).Resource.Address; got != "aws_cloudwatch_log_group.renamed" {
+		t.Errorf("the open finding is at %s", got)
+	}
+
+	s, _ = drifted(t, storetest.SQLite(t))
+	closeByHand(t, s, story.At(20))
+	passYears(s, 3)
+	s.Submit("shop", s.Clock, story.Planned{InState: live, Live: live, Wanted: wanted})
+	if f := onlyFinding(t, s); f.ID != opened.ID || f.Status != finding.Open {
+		t.Errorf("after a close by hand, %s is %s, want %s open", f.ID, f.Status, opened.ID)
+	}
+}
+
+func TestAResourceBackInLineFollowsForHalfAYear(t *testing.T) {
+	storetest.Each(t, func(t *testing.T, db store.Store) {
+		s, _ := drifted(t, db)
+		s.Clock = s.Clock.AddDate(0, 0, 179) // so that it closes just before it would be listed again
+		s.Play(story.Console("dana@example.com").Retain(story.At(60), "orders", 30))
+		s.Clock = s.Clock.AddDate(0, 0, 180)
+		s.CatchUp()
+		s.Save("shop", story.At(30), story.Logs("renamed", "orders", 30))
+		if got := onlyFinding(t, s).Resource.Address; got != "aws_cloudwatch_log_group.renamed" {
+			t.Errorf("after a late version, the closed finding is at %s", got)
+		}
+
+		passYears(s, 1)
+		for item, err := range db.Query(t.Context(), store.Query{Index: store.Pending, Partition: "due"}) {
+			t.Errorf("%s still has a waiter, error %v", item.Partition, err)
+		}
+		wanted := story.Logs("renamed", "orders", 30)
+		s.Submit("shop", s.Clock, story.Planned{InState: wanted, Live: story.Logs("renamed", "orders", 1)})
+		if found := s.Findings(); len(found) != 2 || found[1].Status != finding.Open {
+			t.Errorf("a later plan with drift left %+v", found)
+		}
+	})
+}
+
 func TestALowerSerialIsAnEarlierVersion(t *testing.T) {
 	for name, reversed := range map[string]bool{"indexed first": false, "indexed last": true} {
 		t.Run(name, func(t *testing.T) {

@@ -115,25 +115,16 @@ func pointersTo(v *judge.Verdict) []store.Write {
 }
 
 // ChangesNaming gives the keys of the changes from a time on whose verdicts a new claim on a name may alter.
-// With bySightings, it gives only those that no state settles, which a sighting may alter.
+// With bySightings, it gives only those that a sighting may alter.
 func (l *Ledger) ChangesNaming(ctx context.Context, name string, since time.Time, bySightings bool) ([]string, error) {
-	mayPostpone := bySightings && l.postponed != nil
-	if mayPostpone && l.postponed.putsOff(name, since) {
-		return nil, nil
-	}
 	var changes []string
-	read := 0
 	for e, err := range store.StreamValues[storedEntry](ctx, l.Store, entriesFrom(name, finding.At(since))) {
 		if err != nil {
 			return nil, err
 		}
-		read++
-		if e.Change != "" && (!bySightings || e.BySightings || e.Event == nil) {
+		if e.Change != "" && (!bySightings || e.alteredBySightings()) {
 			changes = append(changes, e.Change)
 		}
-	}
-	if mayPostpone && read > longHistory {
-		l.postponed.noteLong(name, since)
 	}
 	return slices.Compact(changes), nil
 }
@@ -147,17 +138,12 @@ type head struct {
 	First finding.Position `json:"first"`
 	// Stale, if set, is the position from which the findings have yet to be worked out.
 	Stale finding.Position `json:"stale,omitempty"`
-	// Follows names some of the lists of followers that the resource is on.
-	Follows []string `json:"follows,omitempty"`
-	Format  int      `json:"format,omitzero"`
-}
-
-// upgrade makes a head of format 1, whose timeline cannot be carried on, stale from the start.
-func (h *head) upgrade() {
-	if h.Format < store.Format && h.First != "" {
-		h.Timeline, h.Stale = finding.Timeline{}, earliest(h.Stale, h.First)
-	}
-	h.Format = store.Format
+	// Postponed means that a wait is listed for that work.
+	Postponed bool `json:"postponed,omitzero"`
+	// Follows names some of the topics that the resource is listed under until FollowsUntil.
+	Follows      []topic   `json:"follows,omitempty"`
+	FollowsUntil time.Time `json:"follows_until,omitzero"`
+	Format       int       `json:"format,omitzero"`
 }
 
 // ignores reports whether the findings stay as they are if something with no alert comes at a position.
@@ -172,18 +158,20 @@ type history struct {
 	entries []*storedEntry
 	// evidence, if set, is the position from which a state version or a plan that it follows is new.
 	evidence finding.Position
-	// mayBeStale means that a replay of it was put off.
-	mayBeStale bool
-	head       store.Stored[head]
+	// waitEnded means that one of its waits is about to be removed.
+	waitEnded bool
+	// mayPostpone means that a long replay can be left to EndWaits.
+	mayPostpone bool
+	head        store.Stored[head]
 }
 
 // leavesFindings reports whether what is new leaves the findings as they are.
 func (h *history) leavesFindings() bool {
 	head := &h.head.Value
-	matters := func(f *storedEntry) bool { return f.alerts || !head.ignores(f.Position) }
-	if h.mayBeStale && head.Stale != "" {
-		return false
+	if h.waitEnded {
+		return head.Stale == "" && head.Timeline.Idle()
 	}
+	matters := func(f *storedEntry) bool { return f.alerts || !head.ignores(f.Position) }
 	return !slices.ContainsFunc(h.entries, matters) && (h.evidence == "" || head.ignores(max(h.evidence, head.First)))
 }
 

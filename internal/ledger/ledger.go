@@ -19,7 +19,6 @@ type Ledger struct {
 	// Sinks each get every alert, in a queue of their own.
 	Sinks []outbox.Sink
 
-	postponed *postponed // nil unless replays are put off
 	longLists *longLists
 }
 

@@ -196,5 +196,8 @@ func (l *Ledger) PlanStored(ctx context.Context, state string, at time.Time, fou
 			f.Seq, f.body = old.Seq+1, nil
 		}
 	}
+	if err := l.upgradeFollowers(ctx, state); err != nil {
+		return Receipt{}, err
+	}
 	return l.tellFollowers(ctx, map[topic]time.Time{plansTopic(state): at}, entries)
 }

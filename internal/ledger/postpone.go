@@ -2,84 +2,68 @@ package ledger
 
 import (
 	"context"
-	"maps"
+	"hash/crc32"
 	"slices"
-	"sync"
+	"strconv"
 	"time"
 
+	"github.com/driftledger/driftledger/internal/base/stream"
 	"github.com/driftledger/driftledger/internal/finding"
 	"github.com/driftledger/driftledger/internal/store"
 )
 
-// A late entry replays its resource's history from there on. When a hot resource's records come newest first
-// or shuffled, every batch has one, so a reader of many batches puts the replays off and makes each once.
+// A late entry replays its resource's history from there on, and a late sighting has the changes after it judged
+// again. When a busy resource's records come out of order, every batch has one. So work that is long is put
+// off, as a wait that is due at once, and EndWaits does it once for all of those batches.
 
-// postponed holds what has been put off.
-type postponed struct {
-	mu sync.Mutex
-	// stale holds the resources whose heads were left so.
-	stale map[finding.Subject]bool
-	// sighted holds the names with long histories, and the time of the earliest sighting that has not been acted on.
-	sighted map[string]time.Time
+const (
+	// longHistory is the most entries that a late record has read again at once.
+	longHistory = 128
+	// liveAge is the age up to which a change is news, whose alert should not wait.
+	liveAge = time.Hour
+	// postponedShards spreads the list of what is put off, so that no one key takes a backfill's writes.
+	postponedShards = 4
+)
+
+func postponedShard(shard uint32) topic { return topicOf("postponed", strconv.Itoa(int(shard))) }
+
+// postponedTopic is the next call of EndWaits.
+func postponedTopic(name string) topic {
+	return postponedShard(crc32.ChecksumIEEE([]byte(name)) % postponedShards)
 }
 
-// longHistory is how many later entries a sighting must have met for its name's next ones to be put off.
-const longHistory = 100
-
-// putsOff notes a sighting, if its name has a long history. Giving its record again would also act on it.
-func (p *postponed) putsOff(name string, since time.Time) bool {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	earliest, long := p.sighted[name]
-	if long && since.Before(earliest) {
-		p.sighted[name] = since
+func allPostponed() store.Query {
+	q := postponedShard(0).list()
+	for shard := range uint32(postponedShards) {
+		q.Shards = append(q.Shards, string(postponedShard(shard)))
 	}
-	return long
+	return q
 }
 
-func (p *postponed) noteLong(name string, since time.Time) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	p.sighted[name] = since
-}
-
-// EndPostponing makes the replays that were put off. It gives a view that puts nothing off, and
-// the time from which sightings of each name have yet to be acted on.
-func (l *Ledger) EndPostponing(ctx context.Context) (*Ledger, map[string]time.Time, Receipt, error) {
-	if l.postponed == nil {
-		return l, nil, Receipt{}, nil
+// postpones reports whether to put off the replay of a head that is stale: it is long, and no alert of a live change needs it.
+func (l *Ledger) postpones(ctx context.Context, subject finding.Subject, h *head, arrivals []arrival) (bool, error) {
+	live := func(a arrival) bool {
+		return a.Alert() != nil && a.Position.Second() > h.Timeline.Last && l.Now().Sub(a.Time) < liveAge
 	}
-	view := *l
-	view.postponed = nil
-	receipt, err := view.replayStale(ctx, slices.Collect(maps.Keys(l.postponed.stale)))
-	return &view, l.postponed.sighted, receipt, err
-}
-
-// Postponing gives a view of the ledger that puts replays off until EndPostponing. If that is never
-// called, EndWaits makes them.
-func (l *Ledger) Postponing() *Ledger {
-	view := *l
-	view.postponed = &postponed{stale: map[finding.Subject]bool{}, sighted: map[string]time.Time{}}
-	return &view
-}
-
-// postpones reports whether arrivals can wait for a replay: they are late, or one is due anyway, and none
-// replaces an alert that would have to be withdrawn.
-func (l *Ledger) postpones(h *head, arrivals []arrival) bool {
-	return l.postponed != nil && len(arrivals) > 0 && h.Format == store.Format &&
-		(h.Stale != "" || arrivals[0].Position.Second() < h.Timeline.Last.Second()) &&
-		!slices.ContainsFunc(arrivals, func(a arrival) bool { return a.replaces != nil })
+	if slices.ContainsFunc(arrivals, live) {
+		return false, nil
+	}
+	if h.Postponed {
+		return true, nil
+	}
+	q := entriesAround(subject, h.Stale.Second())
+	q.Limit = longHistory + 1
+	later, err := stream.Collect(l.Store.Query(ctx, q))
+	return len(later) > longHistory, err
 }
 
 // postpone stores arrivals as entries that no timeline has taken in, under a head that is stale.
 func (l *Ledger) postpone(ctx context.Context, subject finding.Subject, h store.Stored[head], arrivals []arrival) error {
-	l.postponed.mu.Lock()
-	l.postponed.stale[subject] = true
-	l.postponed.mu.Unlock()
-	writes := []store.Write{replayTopic(subject).add(waiter{Subject: subject, Head: h.Version}, l.Now())}
+	h.Value.Postponed = true
+	writes := []store.Write{postponedTopic(subject.Name).add(waiter{Subject: subject, Head: h.Version}, l.Now())}
 	for _, a := range arrivals {
 		if !a.stored {
-			writes = append(writes, a.write(false))
+			writes = append(writes, a.writeReplacing(a.replaces))
 		}
 	}
 	for some := range slices.Chunk(writes, store.MaxCommit-1) {
@@ -90,10 +74,22 @@ func (l *Ledger) postpone(ctx context.Context, subject finding.Subject, h store.
 	return nil
 }
 
-func (l *Ledger) replayStale(ctx context.Context, subjects []finding.Subject) (Receipt, error) {
-	touched := newHistories(len(subjects))
-	for _, subject := range subjects {
-		touched.history(subject).mayBeStale = true
+// ChangesSighted gives the keys of the changes from a time on whose verdicts a new sighting of a name may alter.
+// If the name's history since then is long, it gives none, and leaves them to DueWaits.
+func (l *Ledger) ChangesSighted(ctx context.Context, name string, since time.Time) (changes []string, postponed bool, err error) {
+	q, read := entriesFrom(name, finding.At(since)), 0
+	q.Limit = longHistory + 1
+	for e, err := range store.StreamValues[storedEntry](ctx, l.Store, q) {
+		if err != nil {
+			return nil, false, err
+		}
+		read++
+		if read > longHistory {
+			return nil, true, store.PutAll(ctx, l.Store, postponedTopic(name).add(waiter{Name: name, Since: since}, l.Now()))
+		}
+		if e.alteredBySightings() {
+			changes = append(changes, e.Change)
+		}
 	}
-	return l.takeIn(ctx, touched.list)
+	return changes, false, nil
 }

@@ -25,16 +25,20 @@ type Receipt struct {
 	Outcomes                  []Outcome // one for each verdict that Record was given
 	Opened, Closed, Withdrawn int       // findings
 	Conversations             []outbox.Conversation
+	// Postponed means that some of the work is left to EndWaits.
+	Postponed bool
 }
 
 func (r *Receipt) add(other Receipt) {
 	r.Opened += other.Opened
 	r.Closed += other.Closed
 	r.Withdrawn += other.Withdrawn
+	r.Postponed = r.Postponed || other.Postponed
 	r.Conversations = append(r.Conversations, other.Conversations...)
 }
 
 // Record stores verdicts on distinct changes, and brings findings and alerts into line with them.
+// It leaves the replay of a long history to EndWaits.
 // Each step is harmless to repeat, so recording a verdict again completes what a crash cut short.
 func (l *Ledger) Record(ctx context.Context, updates []Update) (Receipt, error) {
 	drafts, err := parallel.Map(ctx, updates, l.draft)
@@ -71,6 +75,9 @@ func (l *Ledger) Record(ctx context.Context, updates []Update) (Receipt, error) 
 	if err := store.PutAll(ctx, l.Store, pointers...); err != nil {
 		return Receipt{}, err
 	}
+	for _, h := range touched.list {
+		h.mayPostpone = true
+	}
 	receipt, err := l.takeIn(ctx, touched.list)
 	receipt.Outcomes = outcomes
 	return receipt, err
@@ -96,9 +103,12 @@ func (l *Ledger) refoldUntilCommitted(ctx context.Context, h *history) (Receipt,
 	moved := false
 	err := store.Contend(ctx, func() (err error) {
 		if moved {
-			if h.head, err = store.Read[head](ctx, l.Store, h.head.Key); err != nil {
+			h.head, err = store.Read[head](ctx, l.Store, h.head.Key)
+			if err != nil {
 				return err
 			}
+			// While late records are still coming, a long replay would lose to them again and again.
+			h.mayPostpone = h.mayPostpone || h.waitEnded && h.head.Value.Postponed
 		}
 		moved = true
 		settled, err := l.refold(ctx, h)

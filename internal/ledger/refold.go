@@ -24,7 +24,7 @@ type arrival struct {
 func (l *Ledger) refold(ctx context.Context, news *history) (Receipt, error) {
 	h := news.head
 	arrivals, err := l.arrivals(ctx, news.entries)
-	if err != nil || len(arrivals) == 0 && h.Value.Stale == "" && news.evidence == "" {
+	if err != nil || len(arrivals) == 0 && h.Value.Stale == "" && news.evidence == "" && !news.waitEnded {
 		return Receipt{}, err
 	}
 	marked := h.Value
@@ -39,13 +39,13 @@ func (l *Ledger) refold(ctx context.Context, news *history) (Receipt, error) {
 	if news.evidence != "" {
 		from = earliest(from, max(news.evidence, h.Value.First))
 	}
+	if from == "" { // only a wait has ended
+		return Receipt{}, l.followOn(ctx, news.subject, h)
+	}
 	// Unless the timeline is idle or the head is stale, every entry comes through here. So
 	// entries in order need no others read: the head holds all that came before them.
 	appending := h.Value.Stale == "" && !h.Value.Timeline.Idle() && from.Second() > h.Value.Timeline.Last
 	h.Value.Stale = from
-	if l.postpones(&marked, arrivals) {
-		return Receipt{}, l.postpone(ctx, news.subject, h, arrivals)
-	}
 	if appending {
 		entries := make([]*finding.Entry, len(arrivals))
 		for i, a := range arrivals {
@@ -56,6 +56,14 @@ func (l *Ledger) refold(ctx context.Context, news *history) (Receipt, error) {
 			return Receipt{}, err
 		}
 		return l.publish(ctx, h, fold, arrivals)
+	}
+	if news.mayPostpone && marked.Format == store.Format {
+		switch postpones, err := l.postpones(ctx, news.subject, &h.Value, arrivals); {
+		case err != nil:
+			return Receipt{}, err
+		case postpones:
+			return Receipt{Postponed: true}, l.postpone(ctx, news.subject, h, arrivals)
+		}
 	}
 	// The mark sends here the writers that would only have appended: see appendUnaffecting. Marking twice would only undo
 	// the work of the writer that is ahead.
@@ -85,9 +93,9 @@ func (l *Ledger) arrivals(ctx context.Context, entries []*storedEntry) ([]arriva
 	for i, f := range entries {
 		switch old := olds[keys[i]]; {
 		case old.Version == f.version(false):
-			news = append(news, arrival{storedEntry: f, stored: true})
+			news = append(news, arrival{storedEntry: f, replaces: old.Value.Replaces, stored: true})
 		case old.Version < f.version(false):
-			a := arrival{storedEntry: f}
+			a := arrival{storedEntry: f, replaces: old.Value.Replaces}
 			if !awaitsTimeline(old.Version) { // or its alert was never queued
 				a.replaces = old.Value.Alert()
 			}
@@ -140,7 +148,7 @@ func (l *Ledger) publish(ctx context.Context, h store.Stored[head], f *fold, arr
 		}
 		writes = append(writes, group...)
 	}
-	h.Value.Timeline, h.Value.Stale = f.Timeline, ""
+	h.Value.Timeline, h.Value.Stale, h.Value.Postponed = f.Timeline, "", false
 	if err := l.commit(ctx, &h, writes...); err != nil {
 		return Receipt{Conversations: receipt.Conversations}, err
 	}

@@ -46,9 +46,9 @@ func (l *Ledger) replay(ctx context.Context, subject finding.Subject, h *head, a
 		if e.Subject != subject || arrived[e.Position] {
 			continue
 		}
-		if e.Alert() != nil && awaitsTimeline(item.Version) {
-			stored.key, stored.body, stored.indexed = item.Key, item.Body, item.Indexed
-			arrivals = append(arrivals, arrival{storedEntry: stored, stored: true})
+		if awaitsTimeline(item.Version) && (e.Alert() != nil || stored.Replaces != nil) {
+			stored.indexed = item.Indexed
+			arrivals = append(arrivals, arrival{storedEntry: stored, replaces: stored.Replaces, stored: true})
 		}
 		entries = append(entries, e)
 		if err := e.Locate(func(state, address string) (finding.Holder, error) {
@@ -86,7 +86,8 @@ func (l *Ledger) run(ctx context.Context, f *fold, h *head, entries []*finding.E
 	}
 	for step := range finding.Steps(entries) {
 		if plan, ok := unread[step[0]]; ok && !f.Timeline.Idle() {
-			if step[0], err = ev.read(ctx, plan); err != nil {
+			step[0], err = ev.read(ctx, plan)
+			if err != nil {
 				return err
 			}
 		}

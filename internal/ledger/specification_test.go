@@ -89,6 +89,7 @@ func playRandomly(t *testing.T, seed uint64, facts, keys int, byHand float64) *s
 	for _, i := range rng.Perm(len(late)) {
 		late[i]()
 	}
+	s.CatchUp()
 	return s
 }
 

@@ -20,24 +20,6 @@ type Update struct {
 	Cause    Cause
 }
 
-// refiles reports whether an update differs from a revision of format 1 only by the form of its entries, which
-// may then stand under that revision's number. Once they do, they are what another verdict is compared with.
-func (l *Ledger) refiles(ctx context.Context, u Update) (bool, error) {
-	if u.Previous == nil || u.Previous.Format != 0 || !bytes.Equal(u.Previous.observed, store.Encode(u.Observation)) {
-		return false, nil
-	}
-	entries := entriesOf(u.Verdict, u.Previous.Seq)
-	keys := make([]store.Key, len(entries))
-	for i := range entries {
-		keys[i] = entries[i].key
-	}
-	stored, err := l.Store.Get(ctx, keys...)
-	return len(entries) == len(u.Previous.Entries) && !slices.ContainsFunc(entries, func(f storedEntry) bool {
-		item, found := stored[f.key]
-		return !found || item.Version >= firstEntryVersion && !bytes.Equal(item.Body, f.body)
-	}), err
-}
-
 // Alike reports whether storing one verdict after the other would amend nothing.
 func Alike(a, b *judge.Verdict) bool {
 	return sameChange(a.Change, b.Change) && digestOf(a, entriesOf(a, 1)) == digestOf(b, entriesOf(b, 1))

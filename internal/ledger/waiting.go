@@ -5,11 +5,10 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"slices"
+	"strings"
 	"time"
 
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
-
+	"github.com/driftledger/driftledger/internal/base/stream"
 	"github.com/driftledger/driftledger/internal/change/ownership"
 	"github.com/driftledger/driftledger/internal/finding"
 	"github.com/driftledger/driftledger/internal/store"
@@ -17,72 +16,61 @@ import (
 
 // Whatever a late fact could alter is listed under that fact's topic before it reads the fact, and whoever
 // stores the fact reads the list afterwards. So at least one of the two sees the other's work.
+// Every wait has a deadline, after which EndWaits removes it.
 
-// A topic is a fact that may yet come: where the list of those that wait for it is stored.
-type topic struct{ partition, prefix string }
+// A topic is a fact that may yet come. Its value is the partition that lists those that wait for it.
+type topic string
 
-// sessionTopic is the AssumeRole record that issued an access key.
-func sessionTopic(key string) topic { return topic{sessionPartition(key), "await#"} }
+func topicOf(parts ...string) topic { return topic("wait#" + store.Join(parts...)) }
+
+// sessionTopic is the AssumeRole record that issued an access key. Its list is beside the session, as in format 1.
+func sessionTopic(key string) topic { return topic(sessionPartition(key)) }
 
 // timeTopic is the end of the time that one change gives a pipeline's state to claim what it made.
-func timeTopic(change string) topic { return topic{store.Join("due", change), "due"} }
+func timeTopic(change string) topic { return topicOf("time", change) }
 
 // claimsTopic is any change to the claims that are filed under a key.
-func claimsTopic(key ownership.Key) topic {
-	return topic{store.Join("followers", key.Account, key.Name), "for#"}
-}
+func claimsTopic(key ownership.Key) topic { return topicOf("claims", key.Account, key.Name) }
 
-// plansTopic is any plan of a state. Format 1 gave its partition the name.
-func plansTopic(state string) topic { return topic{store.Join("drifter", state), ""} }
+// plansTopic is any plan of a state.
+func plansTopic(state string) topic { return topicOf("plans", state) }
 
 // versionsTopic is any version of a state, whose code may stop wanting what AWS lacks.
-func versionsTopic(state string) topic { return topic{store.Join("lacking", state), ""} }
+func versionsTopic(state string) topic { return topicOf("versions", state) }
 
-// replayTopic is the replay of one resource's history, which was put off.
-func replayTopic(s finding.Subject) topic { return topic{store.Join("replay", s.Name, s.Scope), ""} }
-
-// markKey is that of an item which shows that a claimsTopic has waiters, or a long list that readers remember. A state version alters the
-// claims of many keys, and their marks can be read at once, where lists can only be read one by one.
-func (t topic) markKey() store.Key { return store.At(t.partition, "listed") }
-
-// waiter is an item of a list: some changes to judge again, or a resource whose history to fold again.
+// waiter is an item of a list. It has some changes, a subject, or a name.
 type waiter struct {
-	Changes []string        `json:"changes,omitempty"`
+	// Changes are to be judged again.
+	Changes []string `json:"changes,omitempty"`
+	// Subject has a history to fold again. If that was put off, Head is the version of its head at the time, so
+	// that removing this wait removes no later one.
 	Subject finding.Subject `json:"subject,omitzero"`
-	// Head is the version of the head that a replay was put off at, so that ending one wait ends no later one.
-	Head int64 `json:"head,omitzero"`
+	Head    int64           `json:"head,omitzero"`
+	// Name has changes, from Since on, that are to be judged again with a new sighting.
+	Name  string    `json:"name,omitempty"`
+	Since time.Time `json:"since,omitzero"`
 }
 
-// UnmarshalJSON also reads format 1, which has a bare change or list of changes.
-func (w *waiter) UnmarshalJSON(data []byte) error {
-	type plain waiter
-	switch jsontext.Value(data).Kind() {
-	case '"':
-		w.Changes = make([]string, 1)
-		return json.Unmarshal(data, &w.Changes[0])
-	case '[':
-		return json.Unmarshal(data, &w.Changes)
-	}
-	return json.Unmarshal(data, (*plain)(w))
-}
+const (
+	waiterPrefix = "await#"
+	// deadlines is the partition of the Pending index that holds every wait, by when it ends.
+	deadlines = "due"
+)
 
-// deadlines is the partition of the Pending index that holds the waits that end, by when.
-const deadlines = "due"
-
-// add lists a waiter until a time, or for as long as the ledger lasts if that is zero.
+// add lists a waiter until a time. A wait until another time is another item.
 func (t topic) add(w waiter, until time.Time) store.Write {
-	write := store.Set(store.Key{Partition: t.partition}, w)
-	sum := sha256.Sum256(write.Body)
+	write := store.Set(store.Key{Partition: string(t)}, w)
+	sum := sha256.Sum256(slices.Concat(write.Body, []byte(store.Stamp(until))))
 	id := hex.EncodeToString(sum[:12])
-	write.Sort = t.prefix + id
-	if !until.IsZero() {
-		write.Indexed.Set(store.Pending, store.At(deadlines, store.Join(store.Stamp(until), id)))
-	}
+	write.Sort = waiterPrefix + id
+	write.Indexed.Set(store.Pending, store.At(deadlines, store.Join(store.Stamp(until), id)))
 	return write
 }
 
+func (t topic) list() store.Query { return store.Prefixed(string(t), waiterPrefix) }
+
 func (l *Ledger) waiters(ctx context.Context, t topic) ([]waiter, error) {
-	return store.Values[waiter](ctx, l.Store, store.Prefixed(t.partition, t.prefix))
+	return store.Values[waiter](ctx, l.Store, t.list())
 }
 
 // changesPerWaiter keeps an item within one of DynamoDB's write units.
@@ -129,32 +117,56 @@ func (l *Ledger) AwaitingSession(ctx context.Context, accessKey string) ([]strin
 	return changes, err
 }
 
-// EndWaits removes the waits whose time is up. It first gives judge the changes that waited for that time, and
-// makes the replays that were put off.
-func (l *Ledger) EndWaits(ctx context.Context, judge func(changes []string) error) (Receipt, error) {
-	var (
-		due      []string
-		stale    []finding.Subject
-		removals []store.Write
-	)
-	ended := store.Query{Index: store.Pending, Partition: deadlines, To: store.Stamp(l.Now()) + "$"}
-	for w, err := range store.Stream[waiter](ctx, l.Store, ended) {
+// Due is the waits whose time is up.
+type Due struct {
+	// Changes waited for this time.
+	Changes []string
+	// Sighted holds the names with sightings that have yet to be acted on, and the time of the earliest of each.
+	Sighted map[string]time.Time
+
+	subjects []finding.Subject
+	keys     map[store.Key]bool
+}
+
+// DueWaits reads the waits whose time is up. The caller judges their changes again, and then calls EndWaits.
+func (l *Ledger) DueWaits(ctx context.Context) (Due, error) {
+	due := Due{Sighted: map[string]time.Time{}, keys: map[store.Key]bool{}}
+	byDeadline := store.Query{Index: store.Pending, Partition: deadlines, To: store.Stamp(l.Now()) + "$"}
+	// The index may lag, and whoever has just put work off must find it.
+	waits := stream.Concat(store.Stream[waiter](ctx, l.Store, byDeadline), store.Stream[waiter](ctx, l.Store, allPostponed()))
+	for found, err := range waits {
 		if err != nil {
-			return Receipt{}, err
+			return Due{}, err
 		}
-		removals = append(removals, store.Remove(w.Key))
-		if len(w.Value.Changes) == 0 {
-			stale = append(stale, w.Value.Subject)
-		} else if w.Key.Partition == timeTopic(w.Value.Changes[0]).partition {
-			due = append(due, w.Value.Changes...)
+		due.keys[found.Key] = true
+		switch w := found.Value; {
+		case w.Name != "":
+			if earliest, ok := due.Sighted[w.Name]; !ok || w.Since.Before(earliest) {
+				due.Sighted[w.Name] = w.Since
+			}
+		case len(w.Changes) == 0:
+			due.subjects = append(due.subjects, w.Subject)
+		case !strings.HasPrefix(found.Key.Partition, string(sessionTopic(""))): // a session that never came alters nothing
+			due.Changes = append(due.Changes, w.Changes...)
 		}
 	}
-	if err := judge(due); err != nil {
-		return Receipt{}, err
+	return due, nil
+}
+
+// EndWaits removes waits. It first makes the replays that were put off, and lists again the resources that
+// must go on following their states and plans.
+func (l *Ledger) EndWaits(ctx context.Context, due Due) (Receipt, error) {
+	touched := newHistories(len(due.subjects))
+	for _, subject := range due.subjects {
+		touched.history(subject).waitEnded = true
 	}
-	receipt, err := l.replayStale(ctx, stale)
+	receipt, err := l.takeIn(ctx, touched.list)
 	if err != nil {
 		return receipt, err
+	}
+	removals := make([]store.Write, 0, len(due.keys))
+	for key := range due.keys {
+		removals = append(removals, store.Remove(key))
 	}
 	return receipt, store.PutAll(ctx, l.Store, removals...)
 }

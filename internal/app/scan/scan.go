@@ -92,7 +92,6 @@ func (s Scanner) Scan(ctx context.Context, service app.Service, found Inputs) (r
 	}
 	result.Tally.Add(result.Indexed.Tally)
 
-	service.Ledger = service.Ledger.Postponing() // until Resume
 	result.Read, err = s.read(ctx, found, ingest.SkipUnstored(service.Config), func(records []*cloudtrail.Record) error {
 		tally, err := service.Ingester().Record(ctx, records)
 		result.Tally.Add(tally)

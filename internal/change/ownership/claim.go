@@ -266,6 +266,18 @@ func (c *Claim) PartOf(whole *Claim) bool {
 	})
 }
 
+// PartOfAny is PartOf for many wholes, which are listed under each of their names.
+func (c *Claim) PartOfAny(wholes map[string][]*Claim) bool {
+	for _, attribute := range c.Wholes {
+		for value := range strings.SplitSeq(c.Identifiers[attribute], "\n") {
+			if slices.ContainsFunc(wholes[short(value)], c.PartOf) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
 // ModuleOf gives the module's part of the address of a resource of a type, or "" in the root module.
 func ModuleOf(address, resourceType string) string {
 	return address[:max(0, strings.LastIndex(address, "."+resourceType+"."))]

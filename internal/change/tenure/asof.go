@@ -52,16 +52,19 @@ func (t Tenure) At(when time.Time) *ownership.Claim { return t.at(when.Add(time.
 
 // Related keeps the tenures that have held one of some resources, or a part of one.
 func Related(tenures []Tenure, resources map[ownership.Identity]bool) []Tenure {
-	var wholes []*ownership.Claim
+	wholes := map[string][]*ownership.Claim{} // by name
 	holds := make([]bool, len(tenures))
 	for i, t := range tenures {
 		if j := slices.IndexFunc(t.Spans, func(s Span) bool { return s.Claim != nil && resources[s.Claim.Identity()] }); j >= 0 {
-			holds[i], wholes = true, append(wholes, t.Spans[j].Claim)
+			holds[i] = true
+			for _, name := range t.Spans[j].Claim.Names {
+				wholes[name] = append(wholes[name], t.Spans[j].Claim)
+			}
 		}
 	}
 	var related []Tenure
 	for i, t := range tenures {
-		if holds[i] || slices.ContainsFunc(t.Spans, func(s Span) bool { return s.Claim != nil && slices.ContainsFunc(wholes, s.Claim.PartOf) }) {
+		if holds[i] || slices.ContainsFunc(t.Spans, func(s Span) bool { return s.Claim != nil && s.Claim.PartOfAny(wholes) }) {
 			related = append(related, t)
 		}
 	}

@@ -66,6 +66,13 @@ func (s *Stage) Play(records ...*cloudtrail.Record) ingest.Tally {
 	return tally
 }
 
+// CatchUp does the work that is due, as the end of a scan and the scheduled job do.
+func (s *Stage) CatchUp() {
+	s.t.Helper()
+	_, err := s.Resume(s.t.Context())
+	s.check(err)
+}
+
 // Version builds a version of a configured state.
 func (s *Stage) Version(name string, at time.Time, instances ...Instance) tenure.Version {
 	s.t.Helper()
