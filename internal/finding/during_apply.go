@@ -39,7 +39,7 @@ func imminentlyWanted(s *Setting, after time.Time, versions []*Entry) (setting.V
 		if !ok || e.Time.Sub(after) > UsualApply {
 			break
 		}
-		if m, ok := s.manager(familyOf(s.Holder, v.candidates())); ok && v.altered(m, e.Time) && m.Agreed() {
+		if m, ok := s.manager(v.familyOf(s.Holder)); ok && v.altered[m.Candidate] && m.Agreed() {
 			return m.Value(), nil
 		}
 		departing = append(departing, v.Departures...)

@@ -6,7 +6,6 @@ import (
 	"github.com/driftledger/driftledger/internal/change/edit"
 	"github.com/driftledger/driftledger/internal/change/forecast"
 	"github.com/driftledger/driftledger/internal/change/ownership"
-	"github.com/driftledger/driftledger/internal/change/tenure"
 	"github.com/driftledger/driftledger/internal/terraform/plan"
 	"github.com/driftledger/driftledger/internal/terraform/setting"
 )
@@ -32,9 +31,13 @@ type FailedCallEvent struct{}
 
 // VersionEvent is a state version that altered what is held under the resource's names.
 type VersionEvent struct {
-	// Holdings are the claims in force once it was written, in any state. Owners gives those states' owners.
-	Holdings []tenure.Holding
-	Owners   map[string]string
+	// candidates are the claims in force once it was written, in any state. byIdentity indexes them, since a
+	// whole may have thousands of parts, and altered holds those that are new in this version.
+	candidates []ownership.Candidate
+	byIdentity map[ownership.Identity][]ownership.Candidate
+	altered    map[ownership.Candidate]bool
+	// Owners gives those states' owners.
+	Owners map[string]string
 	// Departures are the addresses that, from this version on, neither hold nor want what they had.
 	Departures []Departure
 }

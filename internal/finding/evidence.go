@@ -57,10 +57,8 @@ func VersionEntries(subject Subject, tenures []tenure.Tenure, owners map[string]
 	slices.SortFunc(times, time.Time.Compare)
 	var entries []*Entry
 	for _, at := range slices.CompactFunc(times, time.Time.Equal) {
-		v := &VersionEvent{Owners: owners}
-		v.Holdings, _ = tenure.AsOf(tenures, at.Add(time.Nanosecond))
-		// A state's first version also covers the past, but is no evidence until it is written.
-		v.Holdings = slices.DeleteFunc(v.Holdings, func(h tenure.Holding) bool { return h.From.After(at) })
+		v := versionAt(tenures, at)
+		v.Owners = owners
 		for _, d := range departures {
 			if d.Time.Equal(at) {
 				v.Departures = append(v.Departures, d.Departure)
@@ -69,6 +67,23 @@ func VersionEntries(subject Subject, tenures []tenure.Tenure, owners map[string]
 		entries = append(entries, &Entry{Subject: subject, Position: At(at) + versionMark, Time: at, Event: v})
 	}
 	return entries
+}
+
+func versionAt(tenures []tenure.Tenure, at time.Time) *VersionEvent {
+	v := &VersionEvent{byIdentity: map[ownership.Identity][]ownership.Candidate{}, altered: map[ownership.Candidate]bool{}}
+	holdings, _ := tenure.AsOf(tenures, at.Add(time.Nanosecond))
+	for _, h := range holdings {
+		if h.From.After(at) {
+			continue // a state's first version also covers the past, but is no evidence until it is written
+		}
+		identity := h.Identity()
+		v.candidates = append(v.candidates, h.Candidate)
+		v.byIdentity[identity] = append(v.byIdentity[identity], h.Candidate)
+		if h.From.Equal(at) {
+			v.altered[h.Candidate] = true
+		}
+	}
+	return v
 }
 
 // PlannedInstance is an instance as its state last had it, with what a plan says of it.

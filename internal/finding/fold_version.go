@@ -8,7 +8,6 @@ import (
 	"github.com/driftledger/driftledger/internal/change/edit"
 	"github.com/driftledger/driftledger/internal/change/forecast"
 	"github.com/driftledger/driftledger/internal/change/ownership"
-	"github.com/driftledger/driftledger/internal/change/tenure"
 	"github.com/driftledger/driftledger/internal/terraform/setting"
 )
 
@@ -23,9 +22,8 @@ type move struct {
 // where each resource now is. It does not show current values: it may have been read from AWS before
 // a call that it was written after.
 func (ss *Settings) applyVersion(e *Entry, v *VersionEvent) (out outcome) {
-	candidates := v.candidates()
 	for s := range ss.outOfLine {
-		family := familyOf(s.Holder, candidates)
+		family := v.familyOf(s.Holder)
 		if to := family.Holder; to.Claim != nil && (to.State != s.Holder.State || to.Address != s.Holder.Address) {
 			out.moves = append(out.moves, move{s.Holder, to, v.Owners[to.State]})
 			if s.Forecast.Step.Address == s.Holder.Address {
@@ -34,7 +32,7 @@ func (ss *Settings) applyVersion(e *Entry, v *VersionEvent) (out outcome) {
 			s.Holder.State, s.Holder.Address = to.State, to.Address
 		}
 		m, ok := s.manager(family)
-		if !ok || !v.altered(m, e.Time) {
+		if !ok || !v.altered[m.Candidate] {
 			continue
 		}
 		how := s.readVersion(family, m, e.Time)
@@ -51,24 +49,18 @@ func (ss *Settings) applyVersion(e *Entry, v *VersionEvent) (out outcome) {
 		if d.Replaced {
 			how = Reapplied
 		}
-		if ss.applyDeparture(d, candidates, e.Time) {
+		if ss.applyDeparture(d, v.candidates, e.Time) {
 			out.closing = closing{how, fmt.Sprintf("%s in state %s", d.Address, d.State), e.Position}
 		}
 	}
 	return out
 }
 
-func (v *VersionEvent) candidates() []ownership.Candidate {
-	candidates := make([]ownership.Candidate, len(v.Holdings))
-	for i, h := range v.Holdings {
-		candidates[i] = h.Candidate
-	}
-	return candidates
-}
-
-// altered reports whether a manager's claim is new in the version of a time.
-func (v *VersionEvent) altered(m ownership.Manager, at time.Time) bool {
-	return slices.ContainsFunc(v.Holdings, func(h tenure.Holding) bool { return h.Candidate == m.Candidate && h.From.Equal(at) })
+// familyOf finds a holder and its whole among the version's claims.
+func (v *VersionEvent) familyOf(h Holder) ownership.Family {
+	family := familyOf(h, slices.Concat(v.byIdentity[h.Identity], v.byIdentity[h.Whole]))
+	family.Others = v.candidates
+	return family
 }
 
 func (d Departure) isOf(h Holder) bool {

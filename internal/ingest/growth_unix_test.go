@@ -68,11 +68,12 @@ func BenchmarkGrowthOfParts(b *testing.B) {
 			instances, records := methods(c.caller, n)
 			return func(b *testing.B) {
 				s := story.New(b, storetest.SQLite(b))
-				s.Save(c.state, at(0), instances...)
+				s.Save(c.state, at(0), instances[:1+n/2]...) // the rest are new in the next version
 				for some := range slices.Chunk(records, queueBatch) {
 					s.Play(some...)
 				}
 				s.CatchUp()
+				s.Save(c.state, at(20), instances...)
 			}
 		})
 	}
