@@ -64,12 +64,14 @@ func (s Surge) Play(t testing.TB, d Deployment) []Peak {
 					runs[a] = o.run(a)
 					records = append(records, o.issue(runs[a]))
 				}
-				if by, r = runs[a], a.resources[0]; o.random.IntN(2) == 0 {
+				by, r = runs[a], a.resources[0]
+				if o.random.IntN(2) == 0 {
 					r = a.resources[1+o.random.IntN(2)]
 				}
 			}
 			if o.random.IntN(10) == 0 {
-				if by, edits = hotPerson, edits+1; a != hot {
+				by, edits = hotPerson, edits+1
+				if a != hot {
 					by = o.person(a, 1+o.random.IntN(100))
 				}
 			}

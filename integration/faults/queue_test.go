@@ -97,7 +97,8 @@ func (q *queue) deliveries() (work []func()) {
 	}
 	latest := 0
 	for _, m := range all {
-		if latest = max(latest, m.sequence); m.sequence < latest {
+		latest = max(latest, m.sequence)
+		if m.sequence < latest {
 			q.faults.add(reordered, 1)
 		}
 	}

@@ -53,7 +53,8 @@ func (a *application) blame(ctx context.Context, o blameOptions, name string) (e
 	if err != nil {
 		return err
 	}
-	if o.account, err = accountID(cfg, o.account); err != nil {
+	o.account, err = accountID(cfg, o.account)
+	if err != nil {
 		return err
 	}
 	var resources []*lookup.Blame

@@ -58,7 +58,8 @@ func (a *application) modules(ctx context.Context, o modulesOptions, named bool)
 	open := a.openLedger
 	if _, absent := os.Stat(o.store.db); !named && errors.Is(absent, fs.ErrNotExist) {
 		var scratch string
-		if scratch, err = os.MkdirTemp("", "driftledger-"); err != nil {
+		scratch, err = os.MkdirTemp("", "driftledger-")
+		if err != nil {
 			return fmt.Errorf("make a folder to index the states in: %w", err)
 		}
 		defer finish(&err, func() error { return os.RemoveAll(scratch) })

@@ -126,7 +126,8 @@ func TestLongInputIsStreamed(t *testing.T) {
 		if records == 0 && source.Len() < len(lines)/2 {
 			t.Fatalf("only %d of %d bytes were unread at the first record", source.Len(), len(lines))
 		}
-		if last = err; err == nil {
+		last = err
+		if err == nil {
 			records++
 		}
 	}

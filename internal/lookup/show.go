@@ -74,10 +74,12 @@ func Change(ctx context.Context, l *ledger.Ledger, id string, since, until time.
 	if err != nil {
 		return nil, err
 	}
-	if d.Alerts, err = deliveriesOf(ctx, l.Outbox(outbox.Slack), revisions); err != nil {
+	d.Alerts, err = deliveriesOf(ctx, l.Outbox(outbox.Slack), revisions)
+	if err != nil {
 		return nil, err
 	}
-	if d.Findings, err = l.FindingsOf(ctx, revisions[len(revisions)-1], func(finding.Resource) bool { return true }); err != nil {
+	d.Findings, err = l.FindingsOf(ctx, revisions[len(revisions)-1], func(finding.Resource) bool { return true })
+	if err != nil {
 		return nil, err
 	}
 	for _, f := range d.Findings {
@@ -114,7 +116,8 @@ func Finding(ctx context.Context, l *ledger.Ledger, id string) (*Details, error)
 		return nil, err
 	}
 	d, sent := &Details{Finding: f}, l.Outbox(outbox.Slack)
-	if d.Decisions, err = l.DecisionsOn(ctx, id); err != nil {
+	d.Decisions, err = l.DecisionsOn(ctx, id)
+	if err != nil {
 		return nil, err
 	}
 	changes, alerts := make([]*Details, len(entries)), make([][]outbox.Delivery, len(entries))

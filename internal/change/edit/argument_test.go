@@ -109,7 +109,8 @@ func TestEditsAreInTheStatesTerms(t *testing.T) {
 	} {
 		var got []string
 		for _, e := range edit.Describe(on(tc.instance, tc.call)).Edits {
-			if got = append(got, e.Setting); !e.AsInState() {
+			got = append(got, e.Setting)
+			if !e.AsInState() {
 				t.Errorf("%s: %s is %q, and in state %q", tc.call, e.Setting, e.Result, e.Before)
 			}
 		}

@@ -69,7 +69,8 @@ func Export(ctx context.Context, w io.Writer, source Source, o Options) (Receipt
 	x := &exporter{Options: o, source: source, out: newPacker(w, o.Now), configurations: map[string]bool{}}
 	var err error
 	for _, step := range []func(context.Context) error{x.addSeals, x.addEntries, x.addFindings, x.addConfigurations, x.addPage, x.addManifest} {
-		if err = step(ctx); err != nil {
+		err = step(ctx)
+		if err != nil {
 			break
 		}
 	}
@@ -264,7 +265,8 @@ func (x *exporter) addConfigurations(ctx context.Context) error {
 
 func (x *exporter) addPage(ctx context.Context) (err error) {
 	f := &x.facts
-	if f.Marks, err = x.source.SweepMarks(ctx); err != nil {
+	f.Marks, err = x.source.SweepMarks(ctx)
+	if err != nil {
 		return err
 	}
 	f.FirstDay, f.LastDay, f.Exported, f.Decisions = x.Period.Since, x.Period.Until, x.Now, x.receipt.Decisions

@@ -43,16 +43,20 @@ func Open(r io.ReaderAt, size int64) (*Bundle, error) {
 	source.left = math.MaxInt64
 
 	b := &Bundle{}
-	if b.files, err = index(archive.File); err != nil {
+	b.files, err = index(archive.File)
+	if err != nil {
 		return nil, err
 	}
-	if b.manifest, err = b.document(manifestFile); err != nil {
+	b.manifest, err = b.document(manifestFile)
+	if err != nil {
 		return nil, err
 	}
-	if b.Manifest, err = parseManifest(b.manifest); err != nil {
+	b.Manifest, err = parseManifest(b.manifest)
+	if err != nil {
 		return nil, fmt.Errorf("%s: %w", manifestFile, err)
 	}
-	if b.signature, err = b.document(signatureFile); err != nil {
+	b.signature, err = b.document(signatureFile)
+	if err != nil {
 		return nil, err
 	}
 	return b, b.checkNames()

@@ -36,7 +36,8 @@ func (b *Bundle) Verify(ctx context.Context, trusted ...seal.PublicKey) (*Proof,
 		return nil, err
 	}
 	proof := &Proof{Seals: seals}
-	if proof.Contents, err = b.checkEntries(ctx, seals); err != nil {
+	proof.Contents, err = b.checkEntries(ctx, seals)
+	if err != nil {
 		return nil, err
 	}
 	for _, name := range slices.Sorted(maps.Keys(b.Manifest.Files)) {

@@ -76,10 +76,12 @@ type unsealed struct {
 
 func (s *sealer) begin(ctx context.Context, full bool) (err error) {
 	// The turn is read first, so that taking it fails if a seal is made after the chain is read.
-	if s.place, err = store.Read[sealing](ctx, s.ledger.Store, sealingKey()); err != nil {
+	s.place, err = store.Read[sealing](ctx, s.ledger.Store, sealingKey())
+	if err != nil {
 		return fmt.Errorf("read how far sealing has come: %w", err)
 	}
-	if s.chain, err = s.Log.chain(ctx); err != nil {
+	s.chain, err = s.Log.chain(ctx)
+	if err != nil {
 		return err
 	}
 	if len(s.seals) > 0 {

@@ -236,7 +236,8 @@ func TestAuditCatchesEveryAlteration(t *testing.T) {
 				w.Body = bytes.Clone(w.Body)
 				for altered := w.Delete; !altered; {
 					c := &w.Body[start+random.IntN(length)]
-					if altered = *c >= '0' && *c <= '9' || *c >= 'b' && *c <= 'y'; altered {
+					altered = *c >= '0' && *c <= '9' || *c >= 'b' && *c <= 'y'
+					if altered {
 						*c ^= 1
 					}
 				}

@@ -58,7 +58,8 @@ func readSigned(r request, now time.Time) (signedRequest, error) {
 		s.body = []byte(r.Body)
 		return s, nil
 	}
-	if s.body, err = base64.StdEncoding.DecodeString(r.Body); err != nil {
+	s.body, err = base64.StdEncoding.DecodeString(r.Body)
+	if err != nil {
 		return s, errMisshapen
 	}
 	return s, nil

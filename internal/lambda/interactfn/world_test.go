@@ -49,7 +49,8 @@ digest: {slack: "#drift", timezone: Asia/Tokyo}
 func (w *world) start(cloud *standin.Cloud) {
 	w.t.Helper()
 	var err error
-	if w.handle, err = interactfn.New(w.Host(cloud)); err != nil {
+	w.handle, err = interactfn.New(w.Host(cloud))
+	if err != nil {
 		w.t.Fatal(err)
 	}
 }

@@ -70,10 +70,14 @@ func marshal(item *store.Item) (attrs attributes, size int, err error) {
 	c := content{Version: item.Version, Queue: item.Indexed.In(store.Pending).Partition}
 	if len(item.Body) <= longestPlainBody && utf8.Valid(item.Body) {
 		c.Plain = string(item.Body)
-	} else if c.Packed, err = pack(item.Body); err != nil {
-		return nil, 0, err
+	} else {
+		c.Packed, err = pack(item.Body)
+		if err != nil {
+			return nil, 0, err
+		}
 	}
-	if attrs, err = attributevalue.MarshalMap(c); err != nil {
+	attrs, err = attributevalue.MarshalMap(c)
+	if err != nil {
 		return nil, 0, err
 	}
 	hash := crc32.ChecksumIEEE([]byte(item.Partition + "\x00" + item.Sort))
@@ -102,7 +106,8 @@ func unmarshal(attrs attributes) (store.Item, error) {
 		}
 	}
 	var err error
-	if item.Version, item.Body, err = contentOf(attrs); err != nil {
+	item.Version, item.Body, err = contentOf(attrs)
+	if err != nil {
 		return item, fmt.Errorf("item %q %q is damaged: %w", item.Partition, item.Sort, err)
 	}
 	return item, nil

@@ -28,7 +28,8 @@ type request struct {
 func (s *Store) prepare(w *store.Write) (r request, err error) {
 	var when expression.Expression
 	if w.If != store.Always {
-		if when, err = expression.NewBuilder().WithCondition(condition(w)).Build(); err != nil {
+		when, err = expression.NewBuilder().WithCondition(condition(w)).Build()
+		if err != nil {
 			return r, err
 		}
 	}

@@ -46,7 +46,8 @@ func startMoto() (*motoServer, error) {
 		return nil, err
 	}
 	m := &motoServer{Cloud: Cloud{URL: "http://" + address}}
-	if m.stop, err = Serve(address, m.Env(), nil, "moto_server", "--host", host, "--port", port); err != nil {
+	m.stop, err = Serve(address, m.Env(), nil, "moto_server", "--host", host, "--port", port)
+	if err != nil {
 		return nil, err
 	}
 	reply, err := client.Post(m.URL+"/moto-api/config", "application/json", strings.NewReader(`{"lambda":{"use_docker":false}}`))

@@ -92,7 +92,8 @@ func (c *Cloud) pass(r *http.Request, layer Layer) Reply {
 	call := Call{Operation: r.URL.Query().Get("x-id"), Request: r}
 	if r.Body != nil {
 		var err error
-		if call.Body, err = io.ReadAll(r.Body); err != nil {
+		call.Body, err = io.ReadAll(r.Body)
+		if err != nil {
 			return Reply{}
 		}
 	}

@@ -74,7 +74,8 @@ func gather(ctx context.Context, in Input) (*page, error) {
 		p.Coverage = &snapshots[len(snapshots)-1]
 		p.Map, p.Backlog = gridOf(p.Coverage.Places), first(p.Coverage.Backlog, maxRows)
 	}
-	if p.Findings, err = readFindings(ctx, in, p.Week.Actions); err != nil {
+	p.Findings, err = readFindings(ctx, in, p.Week.Actions)
+	if err != nil {
 		return nil, err
 	}
 	for _, a := range first(p.Week.Actions, maxActions) {
