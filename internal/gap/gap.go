@@ -14,8 +14,13 @@ type Gap struct {
 // Cause is why records are missing.
 type Cause string
 
-// Unread means that no record was read. A trail that is off cannot be told from one whose files do not come.
-const Unread Cause = "unread"
+// The causes.
+const (
+	// Unread means that no record was read. From its files alone, a trail that is off looks the same.
+	Unread Cause = "unread"
+	// LoggingOff means that a record shows someone stopping or deleting the trail.
+	LoggingOff Cause = "logging_off"
+)
 
 const (
 	// sweepStalled allows for a watermark that trails the clock, as files come late.

@@ -223,7 +223,7 @@ func TestLoggingOff(t *testing.T) {
 	w, clean := newWorld(t), planned(logs(30), logs(30))
 	w.Play(story.Console("dana").Call(story.At(10), "cloudtrail", "StopLogging", `{"name":"main"}`, ""))
 	gaps := w.ask(clean).Records.Gaps
-	if len(gaps) != 1 || gaps[0].Cause != gate.LoggingOff || !gaps[0].Since.Equal(story.At(10)) {
+	if len(gaps) != 1 || gaps[0].Cause != gap.LoggingOff || !gaps[0].Since.Equal(story.At(10)) {
 		t.Errorf("got %+v, want a gap from when the trail stopped", gaps)
 	}
 	w.Play(story.Console("dana").Call(story.At(12), "cloudtrail", "StartLogging", `{"name":"main"}`, ""))

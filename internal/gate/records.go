@@ -20,9 +20,6 @@ const (
 	globalRegion = "us-east-1"
 )
 
-// LoggingOff is the cause of a gap that began when someone stopped or deleted a trail.
-const LoggingOff gap.Cause = "logging_off"
-
 // Records says how far the ledger's records of a state's accounts and regions can be relied on.
 type Records struct {
 	// Newest is the time of the latest stored change, in any account.
@@ -114,7 +111,7 @@ func trailsOff(ctx context.Context, l *ledger.Ledger, places places, findings []
 			return nil, err
 		}
 		if a := stoppedBy(entries); a != nil {
-			gaps = append(gaps, gap.Gap{Account: a.Account, Region: a.Region, Since: a.Time, Until: l.Now().UTC(), Cause: LoggingOff})
+			gaps = append(gaps, gap.Gap{Account: a.Account, Region: a.Region, Since: a.Time, Until: l.Now().UTC(), Cause: gap.LoggingOff})
 		}
 	}
 	return gaps, nil

@@ -108,7 +108,7 @@ func gateWarnings(r *gate.Result) (warnings []string) {
 }
 
 func gateGap(g gap.Gap) string {
-	if g.Cause == gate.LoggingOff {
+	if g.Cause == gap.LoggingOff {
 		return fmt.Sprintf("The records may have a gap: logging is off for a trail of %s %s since %s UTC. Later drift may be known only if the plan shows it.", g.Account, g.Region, Minute(g.Since))
 	}
 	return fmt.Sprintf("The records have a gap: no trail file of %s %s was read from %s to %s UTC.", g.Account, g.Region, Minute(g.Since), Minute(g.Until))

@@ -18,8 +18,8 @@ import (
 	"github.com/driftledger/driftledger/internal/judge"
 )
 
-// MostProblems is how many problems a Report names. It counts them all.
-const MostProblems = 20
+// MaxProblems is how many problems a Report names. It counts them all.
+const MaxProblems = 20
 
 // Report is the outcome of a comparison. It counts calls, not their copies.
 type Report struct {
@@ -252,5 +252,5 @@ func (r *Report) name(c *call) {
 		return cmp.Or(a.Time.Compare(b.Time), strings.Compare(a.EventID, b.EventID))
 	})
 	r.Problems = slices.Insert(r.Problems, at, p)
-	r.Problems = r.Problems[:min(len(r.Problems), MostProblems)]
+	r.Problems = r.Problems[:min(len(r.Problems), MaxProblems)]
 }

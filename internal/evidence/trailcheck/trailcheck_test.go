@@ -99,7 +99,7 @@ func TestNamesTheEarliestProblems(t *testing.T) {
 		trail = append(trail, story.Console("dana").OpenPort(story.At(float64(minute)), "sg-1", 22))
 	}
 	got := compare(nil, trail)
-	if got.Omitted != 50 || len(got.Problems) != trailcheck.MostProblems || got.Problems[0].EventID != trail[0].ID {
+	if got.Omitted != 50 || len(got.Problems) != trailcheck.MaxProblems || got.Problems[0].EventID != trail[0].ID {
 		t.Errorf("got %+v", got)
 	}
 }
