@@ -12,6 +12,7 @@ import (
 	"os"
 	"time"
 
+	"github.com/driftledger/driftledger/internal/base/input"
 	"github.com/driftledger/driftledger/internal/terraform"
 	"github.com/driftledger/driftledger/internal/terraform/plan"
 )
@@ -65,12 +66,12 @@ func readSpooled(body io.Reader, state string, began time.Time) (p plan.Plan, er
 		return p, fmt.Errorf("keep the plan in a temporary file (TMPDIR says where): %w", err)
 	}
 	defer func() { err = errors.Join(err, file.Close(), os.Remove(file.Name())) }()
-	size, err := io.Copy(file, cipher.StreamReader{S: cipher.NewCTR(block, iv[:]), R: io.LimitReader(body, terraform.MaxSize+1)})
+	size, err := io.Copy(file, cipher.StreamReader{S: cipher.NewCTR(block, iv[:]), R: input.Bounded(body, terraform.MaxSize)})
 	switch {
+	case errors.Is(err, input.ErrTooLarge):
+		return p, plan.ErrTooLarge
 	case err != nil:
 		return p, err
-	case size > terraform.MaxSize:
-		return p, plan.ErrTooLarge
 	}
 	return plan.Read(cipher.StreamReader{S: cipher.NewCTR(block, iv[:]), R: io.NewSectionReader(file, 0, size)}, state, began)
 }

@@ -6,6 +6,7 @@ import (
 	"encoding/hex"
 	"errors"
 	"fmt"
+	"io"
 	"strings"
 
 	"github.com/go-json-experiment/json"
@@ -42,14 +43,23 @@ func (f *File) At(path, message string) *Mistake {
 	return &Mistake{f.Name, max(1, f.lines[path]), message}
 }
 
-// ParseFile is Parse for a caller that has more to say about the file.
-func ParseFile(name string, data []byte) (*File, error) {
-	decoded, err := input.ReadText(bytes.NewReader(data), MaxSize)
+// ReadText reads a configuration file as UTF-8, and stops at one that is larger than MaxSize.
+func ReadText(name string, in io.Reader) ([]byte, error) {
+	text, err := input.ReadText(in, MaxSize)
 	if errors.Is(err, input.ErrTooLarge) {
 		return nil, fmt.Errorf("%s: over the limit of %d MiB; one entry with captures can stand for many states", name, MaxSize>>20)
 	}
 	if err != nil {
-		return nil, fmt.Errorf("read %s as text: %w", name, err)
+		return nil, fmt.Errorf("read %s: %w", name, err)
+	}
+	return text, nil
+}
+
+// ParseFile is Parse for a caller that has more to say about the file.
+func ParseFile(name string, data []byte) (*File, error) {
+	decoded, err := ReadText(name, bytes.NewReader(data))
+	if err != nil {
+		return nil, err
 	}
 	text := string(bytes.Runes(decoded)) // a byte that is not UTF-8, as in a Latin-1 comment, becomes U+FFFD
 

@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"github.com/go-json-experiment/json"
+
+	"github.com/driftledger/driftledger/internal/base/input"
 )
 
 // Deployment is one hub. Every name in it derives from these.
@@ -86,10 +88,12 @@ type Manifest struct {
 	StateBuckets []string `json:"state_buckets"`
 }
 
+const maxManifestSize = 1 << 20
+
 // ReadManifest reads deployment.json.
 func ReadManifest(in io.Reader) (Manifest, error) {
 	var m Manifest
-	if err := json.UnmarshalRead(io.LimitReader(in, 1<<20), &m); err != nil {
+	if err := json.UnmarshalRead(input.Text(in, maxManifestSize), &m); err != nil {
 		return m, fmt.Errorf("read the deployment's manifest: %w", err)
 	}
 	if m.Version > ManifestVersion {

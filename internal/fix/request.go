@@ -7,6 +7,8 @@ import (
 	"io/fs"
 	"path"
 	"strings"
+
+	"github.com/driftledger/driftledger/internal/base/input"
 )
 
 // PullRequest is a patch as a code host is asked to propose it. GitLab calls it a merge request.
@@ -40,17 +42,20 @@ func NewPullRequest(repository, folder, findingID string, p Proposal) (PullReque
 	return r, nil
 }
 
-var byteOrderMark = []byte("\ufeff")
+// Patched gives a file's content with the patch applied, and its byte-order mark kept if it has one.
+// It reports false unless the content is UTF-8, and is what the patch was made from.
+func (f File) Patched(content []byte) (string, bool) {
+	text, err := input.ReadText(bytes.NewReader(content), input.Unlimited)
+	mark, isUTF8 := bytes.CutSuffix(content, text)
+	return string(mark) + string(f.New), err == nil && isUTF8 && bytes.Equal(text, f.Old)
+}
 
 // Rebase gives what to commit in the place of a file's content on the default branch, which is nil if that has none.
 // It refuses any content but what the patch was made from, since committing would undo whatever else has been merged.
 func (f File) Rebase(content []byte) (string, error) {
-	text, marked := bytes.CutPrefix(content, byteOrderMark)
-	switch {
-	case (content == nil) != (f.Old == nil) || !bytes.Equal(text, f.Old):
+	patched, ok := f.Patched(content)
+	if !ok || (content == nil) != (f.Old == nil) {
 		return "", fmt.Errorf("%s on the default branch is not the file that was patched: bring the state's code up to date, or check its repository_folder", f.Path)
-	case marked:
-		return string(byteOrderMark) + string(f.New), nil
 	}
-	return string(f.New), nil
+	return patched, nil
 }

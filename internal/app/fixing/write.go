@@ -1,7 +1,6 @@
 package fixing
 
 import (
-	"bytes"
 	"fmt"
 	"io/fs"
 	"os"
@@ -12,8 +11,6 @@ import (
 	"github.com/driftledger/driftledger/internal/adapter/wholefile"
 	"github.com/driftledger/driftledger/internal/fix"
 )
-
-var byteOrderMark = []byte("\ufeff")
 
 // Write applies a patch to local code. It checks every file before it replaces the first.
 func Write(files []fix.File) error {
@@ -41,9 +38,12 @@ func checkWritable(file fix.File) error {
 	if slices.Contains(strings.Split(filepath.ToSlash(target), "/"), ".terraform") {
 		return fmt.Errorf("%s is a file that terraform init installed: change it at its source", target)
 	}
-	text, err := os.ReadFile(target)
-	if err == nil && !bytes.Equal(bytes.TrimPrefix(text, byteOrderMark), file.Old) {
+	content, err := os.ReadFile(target)
+	if err != nil {
+		return err
+	}
+	if _, ok := file.Patched(content); !ok {
 		return fmt.Errorf("%s has changed since it was read, or is not in UTF-8", file.Name)
 	}
-	return err
+	return nil
 }

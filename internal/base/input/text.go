@@ -20,13 +20,16 @@ var ErrTooLarge = errors.New("the input is too large")
 // Text gives an input as UTF-8. A byte-order mark selects UTF-8 or UTF-16, and is dropped; without one the
 // bytes pass unchanged. Reading fails with ErrTooLarge once the input has given more than limit bytes.
 func Text(in io.Reader, limit int64) io.Reader {
-	return transform.NewReader(&bounded{in: in, left: limit}, unicode.BOMOverride(transform.Nop))
+	return transform.NewReader(Bounded(in, limit), unicode.BOMOverride(transform.Nop))
 }
 
 // ReadText reads all of Text.
 func ReadText(in io.Reader, limit int64) ([]byte, error) { return io.ReadAll(Text(in, limit)) }
 
-// bounded differs from io.LimitedReader in that an input over the limit fails, and does not seem to end.
+// Bounded gives an input's bytes as they are, and fails with ErrTooLarge once there are more than limit.
+// With io.LimitReader, an input over the limit would only seem to end.
+func Bounded(in io.Reader, limit int64) io.Reader { return &bounded{in: in, left: limit} }
+
 type bounded struct {
 	in   io.Reader
 	left int64

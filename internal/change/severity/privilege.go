@@ -81,11 +81,19 @@ func wideAction(g edit.Grant) string {
 		case !everywhere || !plain(pattern):
 		case strings.HasSuffix(pattern, ":*"):
 			return action + " on every resource"
-		case slices.ContainsFunc(escalations[:], func(e string) bool { ok, err := path.Match(pattern, e); return ok && err == nil }):
+		case allowsEscalation(pattern):
 			return action + " on every resource, a way to gain more"
 		}
 	}
 	return ""
+}
+
+// allowsEscalation takes a pattern of IAM's, in which ? is a wildcard too, as it is not for input.Match.
+func allowsEscalation(pattern string) bool {
+	return slices.ContainsFunc(escalations[:], func(action string) bool {
+		matches, err := path.Match(pattern, action)
+		return matches && err == nil
+	})
 }
 
 // plain reports whether text has the shape of an action, and so is fit to quote in a reason.

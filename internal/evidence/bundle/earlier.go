@@ -7,6 +7,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 
+	"github.com/driftledger/driftledger/internal/base/input"
 	"github.com/driftledger/driftledger/internal/evidence/seal"
 )
 
@@ -25,7 +26,7 @@ func ReadHead(r io.ReaderAt, size int64) (Head, error) {
 		return b.Manifest.Head, nil
 	}
 	var s seal.Signed
-	if err := json.Unmarshal(bytes.TrimPrefix(start, []byte("\ufeff")), &s); err != nil {
+	if err := json.UnmarshalRead(input.Text(bytes.NewReader(start), maxDocument), &s); err != nil {
 		return Head{}, fmt.Errorf("this is neither a bundle nor one seal: %w", err)
 	}
 	return Head{s.Number, s.Hash()}, nil

@@ -13,6 +13,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/tidwall/gjson"
 
+	"github.com/driftledger/driftledger/internal/base/input"
 	"github.com/driftledger/driftledger/internal/evidence/seal"
 )
 
@@ -45,7 +46,10 @@ func (b *Bundle) Verify(ctx context.Context, trusted ...seal.PublicKey) (*Proof,
 			continue
 		}
 		r := b.read(name)
-		_, err := io.Copy(io.Discard, io.LimitReader(r, b.Manifest.Files[name].Size+1))
+		_, err := io.Copy(io.Discard, input.Bounded(r, b.Manifest.Files[name].Size))
+		if errors.Is(err, input.ErrTooLarge) {
+			err = altered(name)
+		}
 		if err := cmp.Or(err, b.finish(r), ctx.Err()); err != nil {
 			return nil, err
 		}
