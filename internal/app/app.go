@@ -78,21 +78,3 @@ func RequireState(ctx context.Context, l *ledger.Ledger, name, advice string) er
 	}
 	return fmt.Errorf("the ledger has no state named %q%s", name, advice)
 }
-
-// Files opens a path or an s3:// location, and tells when it was last written.
-type Files interface {
-	Open(ctx context.Context, location string) (io.ReadCloser, time.Time, error)
-}
-
-// ConfigText reads a configuration file, and tells when it was last written.
-func ConfigText(ctx context.Context, files Files, location string) ([]byte, time.Time, error) {
-	body, modified, err := files.Open(ctx, location)
-	if err != nil {
-		return nil, modified, err
-	}
-	text, err := config.ReadText(location, body)
-	if err := errors.Join(err, body.Close()); err != nil {
-		return nil, modified, err
-	}
-	return text, modified, nil
-}

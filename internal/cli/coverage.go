@@ -11,7 +11,6 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/spf13/cobra"
 
-	"github.com/driftledger/driftledger/internal/app/scan"
 	"github.com/driftledger/driftledger/internal/app/snapshot"
 	"github.com/driftledger/driftledger/internal/coverage"
 	"github.com/driftledger/driftledger/internal/coverage/inventory"
@@ -100,12 +99,12 @@ func (a *application) measureCoverage(ctx context.Context, o coverageOptions, in
 	if err != nil {
 		return nil, err
 	}
-	if len(found.States) > 0 && a.configName() == "" {
-		if err := scan.RefuseLostConfiguration(ctx, l); err != nil {
+	service := a.service(ctx, l, o.store, cfg)
+	if len(found.States) > 0 {
+		if err := service.RefuseLostConfiguration(ctx); err != nil {
 			return nil, err
 		}
 	}
-	service := a.service(ctx, l, o.store, cfg)
 	if _, err := a.scanner().Index(ctx, service, found.States); err != nil {
 		return nil, err
 	}

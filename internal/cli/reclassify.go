@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/driftledger/driftledger/internal/app/scan"
+	"github.com/driftledger/driftledger/internal/app"
 	"github.com/driftledger/driftledger/internal/base/text"
 )
 
@@ -41,7 +41,7 @@ func (a *application) reclassify(ctx context.Context, o reclassifyOptions) error
 	if err != nil {
 		return err
 	}
-	if err := scan.RefuseEmptyConfiguration(cfg); err != nil {
+	if err := app.RefuseEmptyConfiguration(cfg); err != nil {
 		return err
 	}
 	l, err := a.openLedger(ctx, o.store)

@@ -99,8 +99,8 @@ func (a *application) scan(ctx context.Context, o scanOptions, paths []string) e
 		return err
 	}
 	service := a.service(ctx, l, o.store, cfg)
-	if !onlySends && a.configName() == "" {
-		if err := scan.RefuseLostConfiguration(ctx, service.Ledger); err != nil {
+	if !onlySends {
+		if err := service.RefuseLostConfiguration(ctx); err != nil {
 			return err
 		}
 	}

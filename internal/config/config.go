@@ -27,6 +27,8 @@ type Config struct {
 	Hash string `yaml:"-"`
 	// Text is the file as it was read, in UTF-8.
 	Text string `yaml:"-"`
+	// Blank means that there is no file, or nothing in it but white space.
+	Blank bool `yaml:"-"`
 	// Dir is the folder, or s3:// prefix, that the paths in it are relative to.
 	Dir string `yaml:"-"`
 }

@@ -90,12 +90,13 @@ func ParseFile(name string, data []byte) (*File, error) {
 		return nil, fmt.Errorf("hash %s: %w", name, err)
 	}
 	c.Hash, c.Text, c.Dir = hash(meaning), text, dirOf(name)
+	c.Blank = strings.TrimSpace(text) == ""
 	return &File{c, name, lines}, nil
 }
 
 // Default is the configuration of a user with no file. It has the hash of an empty file.
 func Default() *Config {
-	return &Config{Version: Version, Hash: hash(fmt.Appendf(nil, `{"Version":%d}`, Version)), Text: fmt.Sprintf("version: %d\n", Version), Dir: "."}
+	return &Config{Version: Version, Hash: hash(fmt.Appendf(nil, `{"Version":%d}`, Version)), Text: fmt.Sprintf("version: %d\n", Version), Blank: true, Dir: "."}
 }
 
 func hash(meaning []byte) string {

@@ -103,8 +103,11 @@ func TestAFileMeansTheSameHoweverItWasSaved(t *testing.T) {
 
 func TestAnEmptyFileIsTheDefault(t *testing.T) {
 	for _, text := range []string{"", "\n\n", "# later\n", "---\n", "{}", "version: 1", "\uFEFF", "owners:\nmodules:\n"} {
-		if diff := cmp.Diff(config.Default(), parse(t, text), cmpopts.IgnoreFields(config.Config{}, "Text")); diff != "" {
+		if diff := cmp.Diff(config.Default(), parse(t, text), cmpopts.IgnoreFields(config.Config{}, "Text", "Blank")); diff != "" {
 			t.Errorf("%q: %s", text, diff)
+		}
+		if got, want := parse(t, text).Blank, strings.Trim(text, "\n\uFEFF") == ""; got != want {
+			t.Errorf("%q: Blank is %t", text, got)
 		}
 	}
 }

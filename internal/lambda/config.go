@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"context"
 	"errors"
-	"fmt"
 	"log/slog"
 	"time"
 
@@ -68,12 +67,8 @@ func (s *configSource) load(ctx context.Context) (*config.Config, error) {
 func (s *configSource) fetch(ctx context.Context) *fetched {
 	var f fetched
 	f.text, f.modified, f.err = app.ConfigText(ctx, s.files, s.location)
-	switch {
-	case f.err != nil:
-	case len(bytes.TrimSpace(f.text)) == 0: // more likely a failed upload than a wish to trust no pipeline
-		f.err = fmt.Errorf("%s is empty: write at least version: 1", s.location)
-	case !bytes.Equal(f.text, s.text):
-		f.parsed, f.err = config.Parse(s.location, f.text)
+	if f.err == nil && (s.text == nil || !bytes.Equal(f.text, s.text)) {
+		f.parsed, f.err = app.ParseDeployedConfig(s.location, f.text)
 	}
 	return &f
 }

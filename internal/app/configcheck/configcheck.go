@@ -19,6 +19,9 @@ type checker struct {
 // Warnings lists the doubts about a file, in its order.
 func Warnings(file *config.File, seen Seen) []*config.Mistake {
 	c := &checker{file: file, seen: seen}
+	if file.Blank {
+		c.warn("version", "the file is empty, which a deployment refuses; write at least version: 1")
+	}
 	c.pipelines()
 	c.rules()
 	c.followUp()

@@ -1,7 +1,6 @@
 package doctor
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"io/fs"
@@ -28,10 +27,8 @@ func readConfiguration(ctx context.Context, files app.Files, location string) (*
 		return nil, fault(reapply, "%s is missing.", location)
 	case err != nil:
 		return nil, unread(location, "s3:GetObject", err)
-	case len(bytes.TrimSpace(text)) == 0:
-		return nil, fault(fix, "%s is empty.", location)
 	}
-	cfg, err := config.Parse(location, text)
+	cfg, err := app.ParseDeployedConfig(location, text)
 	if err != nil {
 		return nil, fault(fix, "%s", strings.ReplaceAll(err.Error(), "\n", "; "))
 	}

@@ -9,22 +9,10 @@ import (
 	"strings"
 
 	"github.com/driftledger/driftledger/internal/change/tenure"
-	"github.com/driftledger/driftledger/internal/config"
 	"github.com/driftledger/driftledger/internal/ledger"
 )
 
-// An amendment stays on record for good, so these checks catch the mistakes that would cause many.
-
-// RefuseLostConfiguration is for a run with no configuration file. It fails if the ledger's latest change was
-// judged under one, as happens when a command is run from the wrong folder.
-func RefuseLostConfiguration(ctx context.Context, l *ledger.Ledger) error {
-	last, err := l.LastConfiguration(ctx)
-	if err != nil || last == "" || last == config.Default().Hash {
-		return err
-	}
-	return errors.New("the ledger's changes were judged under a configuration, and there is none here, so a pipeline's change would become drift\n" +
-		"name yours with --config")
-}
+// An amendment stays on record for good, so these warnings name the mistakes that would cause many.
 
 // warnOfAnotherLineage warns when a state's place has been taken by another stack's.
 func (s Scanner) warnOfAnotherLineage(ctx context.Context, l *ledger.Ledger, v tenure.Version) error {
@@ -59,14 +47,6 @@ func (s Scanner) warnOfMovedStates(ctx context.Context, l *ledger.Ledger, given 
 			s.Warn(fmt.Sprintf("state %q was read from %s, which is gone", state.Name, state.Location))
 			s.Hint("if it has moved, give its entry in the configuration that name, and scan again: under two names its resources are ambiguous")
 		}
-	}
-	return nil
-}
-
-// RefuseEmptyConfiguration keeps stored changes from being judged again under no rules at all.
-func RefuseEmptyConfiguration(cfg *config.Config) error {
-	if cfg.Hash == config.Default().Hash {
-		return errors.New("there is no configuration, or it is empty, so every pipeline's change would become drift\nname yours with --config")
 	}
 	return nil
 }
