@@ -2,9 +2,6 @@ package cli
 
 import (
 	"context"
-	"errors"
-	"io/fs"
-	"os"
 	"runtime/debug"
 
 	"github.com/go-json-experiment/json"
@@ -44,10 +41,7 @@ exclusions, and stores the day's snapshot unless the inventory is partial.`,
 		Args: onlyFlags,
 	}
 	command.RunE = a.action(func(ctx context.Context, _ []string) error {
-		// Only the default ledger may be missing: a mistyped one would look like no drift.
-		if _, err := os.Stat(o.store.db); errors.Is(err, fs.ErrNotExist) && o.store.table == "" && !command.Flag("db").Changed {
-			o.store.db = ""
-		}
+		o.store = o.store.orMemory(command)
 		return a.coverage(ctx, o)
 	})
 	a.storeFlags(command, &o.store)
@@ -71,7 +65,7 @@ func (a *application) coverage(ctx context.Context, o coverageOptions) error {
 		return err
 	}
 	if o.format == "text" {
-		return terminal.WriteCoverage(a.out, result, o.all, o.store.db != "")
+		return terminal.WriteCoverage(a.out, result, o.all, !o.store.scratch)
 	}
 	// The two headline figures come first, for a script that wants no more.
 	err = json.MarshalWrite(a.out, struct {
@@ -85,17 +79,12 @@ func (a *application) coverage(ctx context.Context, o coverageOptions) error {
 	return a.out.WriteByte('\n')
 }
 
-// measureCoverage works in memory if o names no ledger.
 func (a *application) measureCoverage(ctx context.Context, o coverageOptions, inv *inventory.Inventory) (*coverage.Result, error) {
 	cfg, found, err := a.inputs(ctx, o.states, nil)
 	if err != nil {
 		return nil, err
 	}
-	open := a.openLedger
-	if o.store.db == "" {
-		open, o.store.db = a.openOrCreateLedger, inMemory
-	}
-	l, err := open(ctx, o.store)
+	l, err := a.openLedger(ctx, o.store)
 	if err != nil {
 		return nil, err
 	}

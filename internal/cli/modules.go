@@ -2,17 +2,12 @@ package cli
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"io/fs"
-	"os"
-	"path/filepath"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/spf13/cobra"
 
-	"github.com/driftledger/driftledger/internal/modules"
 	"github.com/driftledger/driftledger/internal/view/terminal"
 )
 
@@ -42,40 +37,24 @@ being patched or keep needing the same exception.`,
 		ValidArgsFunction: cobra.NoFileCompletions,
 	}
 	command.RunE = a.action(func(ctx context.Context, _ []string) error {
-		return a.modules(ctx, o, command.Flag("db").Changed || command.Flag("table").Changed)
+		o.store = o.store.orMemory(command)
+		return a.modules(ctx, o)
 	})
 	a.storeFlags(command, &o.store)
 	choiceFlag(command, &o.format, "format", "write `FORMAT`", "text", "json")
 	return command
 }
 
-// modules does without a missing ledger, unless a flag named it.
-func (a *application) modules(ctx context.Context, o modulesOptions, named bool) (err error) {
+func (a *application) modules(ctx context.Context, o modulesOptions) error {
 	cfg, found, err := a.inputs(ctx, nil, nil)
 	if err != nil {
 		return err
 	}
-	open := a.openLedger
-	if _, absent := os.Stat(o.store.db); !named && errors.Is(absent, fs.ErrNotExist) {
-		var scratch string
-		scratch, err = os.MkdirTemp("", "driftledger-")
-		if err != nil {
-			return fmt.Errorf("make a folder to index the states in: %w", err)
-		}
-		defer finish(&err, func() error { return os.RemoveAll(scratch) })
-		open, o.store.db = a.openOrCreateLedger, filepath.Join(scratch, defaultDB)
-	}
-	l, err := open(ctx, o.store)
+	l, err := a.openLedger(ctx, o.store)
 	if err != nil {
 		return err
 	}
-
-	if _, err := a.scanner().Index(ctx, a.service(ctx, l, o.store, cfg), found.States); err != nil {
-		return err
-	}
-	loader := a.loader()
-	loader.Warn = nil // indexing has named the missing code
-	report, err := modules.Review(ctx, l, cfg, loader.CodeOf(ctx, found.States), a.env.Now())
+	report, err := a.scanner().ReviewModules(ctx, a.service(ctx, l, o.store, cfg), found.States)
 	if err != nil {
 		return err
 	}

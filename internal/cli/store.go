@@ -23,6 +23,8 @@ const defaultDB = "driftledger.db"
 // storeFlags say where the ledger is.
 type storeFlags struct {
 	db, table string
+	// scratch means that the command makes do with an empty ledger in memory.
+	scratch bool
 }
 
 func (a *application) storeFlags(command *cobra.Command, s *storeFlags) {
@@ -56,6 +58,9 @@ func (s storeFlags) args() []string {
 
 // openLedger opens a ledger that must exist: to a reader, a mistyped path would look like a clean estate.
 func (a *application) openLedger(ctx context.Context, s storeFlags) (*ledger.Ledger, error) {
+	if s.scratch {
+		return a.openOrCreateLedger(ctx, s)
+	}
 	if _, err := os.Stat(s.db); s.table == "" && errors.Is(err, fs.ErrNotExist) {
 		return nil, fmt.Errorf("there is no ledger at %s\nrun `driftledger scan` to make one, or name yours with --db or --table", s.db)
 	}
@@ -67,6 +72,15 @@ func (a *application) openLedger(ctx context.Context, s storeFlags) (*ledger.Led
 func (a *application) openOrCreateLedger(ctx context.Context, s storeFlags) (*ledger.Ledger, error) {
 	opened, err := a.openStore(ctx, s, sqlite.Open)
 	return ledger.New(opened, a.env.Now), err
+}
+
+// orMemory gives the flags of a ledger in memory if the default file is missing. One that a flag
+// names must exist: a mistyped one would look like no drift.
+func (s storeFlags) orMemory(command *cobra.Command) storeFlags {
+	if _, err := os.Stat(s.db); errors.Is(err, fs.ErrNotExist) && s.table == "" && !command.Flag("db").Changed {
+		return storeFlags{db: inMemory, scratch: true}
+	}
+	return s
 }
 
 // configured gives the configuration, and a ledger that must exist.
