@@ -103,7 +103,7 @@ func (a *application) writeSampleReport(ctx context.Context, w io.Writer, dir st
 	if err != nil {
 		return err
 	}
-	page, err := reporting.Page(ctx, app.Service{Ledger: l, Config: estate.Config, Now: history.End}, a.loader(), nil)
+	page, err := reporting.Page(ctx, app.Service{Ledger: l, Config: estate.Config, Now: history.End}, a.loader())
 	if err != nil {
 		return err
 	}

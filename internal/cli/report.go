@@ -41,12 +41,7 @@ func (a *application) report(ctx context.Context, store storeFlags, out string) 
 	if err != nil {
 		return err
 	}
-	// The ledger alone makes a report, so states that are out of reach cost only the modules' sources.
-	states, err := a.loader().Find(ctx, cfg, nil)
-	if err != nil {
-		a.log.note("the report leaves out where modules come from: " + err.Error())
-	}
-	page, err := reporting.Page(ctx, app.Service{Ledger: l, Config: cfg, Now: a.env.Now}, a.loader(), states)
+	page, err := reporting.Page(ctx, app.Service{Ledger: l, Config: cfg, Now: a.env.Now}, a.loader())
 	if err != nil {
 		return err
 	}

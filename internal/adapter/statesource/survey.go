@@ -59,6 +59,27 @@ func (l Loader) Survey(ctx context.Context, cfg *config.Config) *Survey {
 	return s
 }
 
+// Reachable lists the configured states that can be found, local ones too, and tells Warn of each entry that gives none.
+func (l Loader) Reachable(ctx context.Context, cfg *config.Config) []tenure.Source {
+	survey := l.Survey(ctx, cfg)
+	sources := survey.Sources
+	for _, p := range survey.all {
+		fault := survey.Faults[p.text]
+		if !config.IsURL(p.text) {
+			files, err := finder{files: l.Files}.list(ctx, p)
+			for _, file := range files {
+				source, _ := survey.all.at(cfg, file.Name)
+				sources = append(sources, source)
+			}
+			fault = err
+		}
+		if fault != nil && l.Warn != nil {
+			l.Warn(fault.Error())
+		}
+	}
+	return sources
+}
+
 // places are what must be listed to find a pattern's states: S3 prefixes, or else its glob.
 func (p *pattern) places() []string {
 	if bucket, _, ok := splitS3(p.text); ok {

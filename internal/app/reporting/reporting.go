@@ -7,14 +7,14 @@ import (
 
 	"github.com/driftledger/driftledger/internal/adapter/statesource"
 	"github.com/driftledger/driftledger/internal/app"
-	"github.com/driftledger/driftledger/internal/change/tenure"
 	"github.com/driftledger/driftledger/internal/modules"
 	"github.com/driftledger/driftledger/internal/view/html"
 )
 
-// Page gives the report as of now. The modules' sources are read from the code of the states given.
-func Page(ctx context.Context, service app.Service, loader statesource.Loader, states []tenure.Source) ([]byte, error) {
-	now := service.Now()
+// Page gives the report as of now. The ledger alone makes one, so a state or code that is out of
+// reach costs only the sources of its own modules. The loader warns of it.
+func Page(ctx context.Context, service app.Service, loader statesource.Loader) ([]byte, error) {
+	now, states := service.Now(), loader.Reachable(ctx, service.Config)
 	review, err := modules.Review(ctx, service.Ledger, service.Config, loader.CodeOf(ctx, states), now)
 	if err != nil {
 		return nil, err

@@ -46,8 +46,7 @@ func reportJob(rt *lambda.Runtime) job {
 		}
 		key := reportKey(week)
 		_, err = rt.Ledger.Outbox(outbox.Slack).Once(ctx, key, func(ctx context.Context) error {
-			loader := hcpenv.Loader(rt)
-			page, err := reporting.Page(stop, service, loader, loader.Survey(stop, service.Config).Sources)
+			page, err := reporting.Page(stop, service, hcpenv.Loader(rt))
 			if err != nil {
 				return err
 			}
