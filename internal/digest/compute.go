@@ -15,7 +15,6 @@ import (
 	"github.com/driftledger/driftledger/internal/gap"
 	"github.com/driftledger/driftledger/internal/judge"
 	"github.com/driftledger/driftledger/internal/ledger"
-	"github.com/driftledger/driftledger/internal/outbox"
 )
 
 // Compute works out a week's digests for the organisation, each configured owner and any other
@@ -188,12 +187,20 @@ func (c *computation) readStates(ctx context.Context) error {
 	return err
 }
 
+// readHolds counts the alerts that were kept from any sink. One that several held for the same reason counts once.
 func (c *computation) readHolds(ctx context.Context) error {
-	for hold, err := range c.ledger.Outbox(outbox.Slack).Holds(ctx, c.bounds[Weeks-1], c.bounds[Weeks].Add(-time.Millisecond)) {
-		if err != nil {
-			return err
-		}
-		if !hold.Alert.Withdrawn {
+	type held struct{ alert, reason string }
+	counted := map[held]bool{}
+	for _, sink := range c.ledger.Sinks {
+		for hold, err := range c.ledger.Outbox(sink).Holds(ctx, c.bounds[Weeks-1], c.bounds[Weeks].Add(-time.Millisecond)) {
+			if err != nil {
+				return err
+			}
+			key := held{hold.Alert.ID, hold.Reason}
+			if hold.Alert.Withdrawn || counted[key] {
+				continue
+			}
+			counted[key] = true
 			for _, s := range c.scopesOf(hold.Alert.Resource.Owner) {
 				s.held.add(hold.Reason)
 			}

@@ -25,7 +25,7 @@ type Digest struct {
 	NeedsAction int      `json:"needs_action"`
 	Actions     []Action `json:"actions"`
 	Figures
-	// Held counts the week's alerts that were kept from Slack, by reason.
+	// Held counts the week's alerts that were kept from a sink, by reason.
 	Held Ranking `json:"held"`
 	// Owners, in the organisation's digest, names all who have their own.
 	Owners []string `json:"owners,omitempty"`

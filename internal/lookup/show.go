@@ -74,9 +74,12 @@ func Change(ctx context.Context, l *ledger.Ledger, id string, since, until time.
 	if err != nil {
 		return nil, err
 	}
-	d.Alerts, err = deliveriesOf(ctx, l.Outbox(outbox.Slack), revisions)
-	if err != nil {
-		return nil, err
+	for _, sink := range l.Sinks {
+		alerts, err := deliveriesOf(ctx, l.Outbox(sink), revisions)
+		if err != nil {
+			return nil, err
+		}
+		d.Alerts = append(d.Alerts, alerts...)
 	}
 	d.Findings, err = l.FindingsOf(ctx, revisions[len(revisions)-1], func(finding.Resource) bool { return true })
 	if err != nil {
@@ -92,7 +95,7 @@ func Change(ctx context.Context, l *ledger.Ledger, id string, since, until time.
 	return d, nil
 }
 
-// ofChange starts a details with what a change's revisions say, and gives those too.
+// ofChange starts a change's Details with what its revisions say, and gives those too.
 func ofChange(ctx context.Context, l *ledger.Ledger, key string) (*Details, []*ledger.Revision, error) {
 	revisions, err := l.RevisionsOf(ctx, key)
 	if err != nil {
@@ -115,15 +118,14 @@ func Finding(ctx context.Context, l *ledger.Ledger, id string) (*Details, error)
 	if err != nil {
 		return nil, err
 	}
-	d, sent := &Details{Finding: f}, l.Outbox(outbox.Slack)
+	d := &Details{Finding: f}
 	d.Decisions, err = l.DecisionsOn(ctx, id)
 	if err != nil {
 		return nil, err
 	}
 	changes, alerts := make([]*Details, len(entries)), make([][]outbox.Delivery, len(entries))
 	err = parallel.Each(ctx, len(entries), func(ctx context.Context, i int) (err error) {
-		a := entries[i].Alert()
-		alerts[i], err = sent.Deliveries(ctx, sent.Sink.ConversationOf(a), a.Time, func(b *finding.Alert) bool { return b.ID == a.ID })
+		alerts[i], err = deliveriesOfAlert(ctx, l, entries[i].Alert())
 		if err == nil && entries[i].Change != "" {
 			changes[i], _, err = ofChange(ctx, l, entries[i].Change)
 		}
@@ -135,6 +137,19 @@ func Finding(ctx context.Context, l *ledger.Ledger, id string) (*Details, error)
 	d.Alerts = slices.Concat(alerts...)
 	d.Changes = slices.DeleteFunc(changes, func(change *Details) bool { return change == nil })
 	return d, nil
+}
+
+// deliveriesOfAlert tells what has become of an alert at each sink.
+func deliveriesOfAlert(ctx context.Context, l *ledger.Ledger, a *finding.Alert) ([]outbox.Delivery, error) {
+	var all []outbox.Delivery
+	for _, sink := range l.Sinks {
+		found, err := l.Outbox(sink).Deliveries(ctx, sink.ConversationOf(a), a.Time, func(b *finding.Alert) bool { return b.ID == a.ID })
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, found...)
+	}
+	return all, nil
 }
 
 // deliveriesOf looks wherever any revision of a change had an alert, so it finds withdrawn ones too.

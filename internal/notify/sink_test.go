@@ -4,9 +4,13 @@ import (
 	"context"
 	"errors"
 	"strconv"
+	"strings"
 	"testing"
+	"time"
 
 	"github.com/driftledger/driftledger/internal/adapter/slack"
+	"github.com/driftledger/driftledger/internal/digest"
+	"github.com/driftledger/driftledger/internal/lookup"
 	"github.com/driftledger/driftledger/internal/notify"
 	"github.com/driftledger/driftledger/internal/outbox"
 	"github.com/driftledger/driftledger/internal/store"
@@ -81,4 +85,40 @@ func TestASecondSinkGetsEveryAlertAndTakesNoneFromSlack(t *testing.T) {
 			}
 		}
 	})
+}
+
+func TestShowAndTheDigestSeeEverySink(t *testing.T) {
+	s, memory := story.New(t, storetest.SQLite(t)), &memorySink{}
+	s.Configure("owners: [{name: ops, slack: '#ops'}]\ndefault_owner: ops") // with no pipeline, alerts are held
+	s.Ledger.Sinks = append(s.Ledger.Sinks, memory.Name())
+	s.Play(story.Console("dana").OpenPort(story.At(1), "sg-0123456789abcdef0", 22))
+
+	for _, step := range []struct {
+		sink notify.Sink
+		want string
+	}{
+		{memory, "slack queued, memory held"},
+		{slack.New(token, slacktest.New(t).URL), "slack held, memory held"},
+	} {
+		_, deliverErr := (&notify.Notifier{Ledger: s.Ledger, Config: s.Config, Sink: step.sink, Now: s.Now}).DeliverAll(t.Context())
+		f := s.Findings()[0]
+		ofFinding, findingErr := lookup.Finding(t.Context(), s.Ledger, f.ID)
+		ofChange, changeErr := lookup.Change(t.Context(), s.Ledger, f.EventIDs[0], time.Time{}, time.Time{})
+		digests, digestErr := digest.Compute(t.Context(), s.Ledger, s.Config, digest.WeekOf(story.At(1), time.UTC), s.Now())
+		if err := errors.Join(deliverErr, findingErr, changeErr, digestErr); err != nil {
+			t.Fatal(err)
+		}
+		for _, details := range []*lookup.Details{ofFinding, ofChange} {
+			var fates []string
+			for _, d := range details.Alerts {
+				fates = append(fates, string(d.Sink)+" "+string(d.Fate))
+			}
+			if got := strings.Join(fates, ", "); got != step.want {
+				t.Errorf("show gives %q, want %q", got, step.want)
+			}
+		}
+		if held := digests[""].Held; held.Total() != 1 {
+			t.Errorf("the digest has %+v held, want the one alert", held)
+		}
+	}
 }

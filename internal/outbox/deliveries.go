@@ -21,6 +21,7 @@ const (
 
 // Delivery is an alert and what has become of it.
 type Delivery struct {
+	Sink    Sink           `json:"sink"`
 	Fate    Fate           `json:"fate"`
 	Reason  string         `json:"reason,omitempty"` // why it was held, or went to another channel
 	Channel string         `json:"channel,omitempty"`
@@ -50,14 +51,14 @@ func (o Outbox) Deliveries(ctx context.Context, c Conversation, at time.Time, wa
 			return nil, err
 		}
 		for _, a := range told {
-			all = append(all, Delivery{Fate: FateSent, Reason: m.Detour, Channel: m.Channel, TS: m.TS, SentAt: m.SentAt, Alert: a})
+			all = append(all, Delivery{Sink: o.Sink, Fate: FateSent, Reason: m.Detour, Channel: m.Channel, TS: m.TS, SentAt: m.SentAt, Alert: a})
 		}
 	}
 	for _, h := range held {
-		all = append(all, Delivery{Fate: FateHeld, Reason: h.Reason, Alert: h.Alert})
+		all = append(all, Delivery{Sink: o.Sink, Fate: FateHeld, Reason: h.Reason, Alert: h.Alert})
 	}
 	for _, a := range queued {
-		all = append(all, Delivery{Fate: FateQueued, Alert: a})
+		all = append(all, Delivery{Sink: o.Sink, Fate: FateQueued, Alert: a})
 	}
 	return slices.DeleteFunc(all, func(d Delivery) bool { return !wanted(d.Alert) }), nil
 }

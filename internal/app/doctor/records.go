@@ -35,32 +35,40 @@ func (r Records) readLog(part deployment.Part) string {
 	return "Read the log of function " + r.Hub.NameOf(part) + "."
 }
 
-// Alerts checks that no alert has long been unsent.
+// Alerts checks that no alert has long been unsent, to any sink.
 func (r Records) Alerts() Check {
 	return Check{"alerts", func(ctx context.Context) []Result {
-		waiting, err := r.Ledger.Outbox(outbox.Slack).Waiting(ctx)
+		var results []Result
+		for _, sink := range r.Ledger.Sinks {
+			results = append(results, r.overdueAlerts(ctx, r.Ledger.Outbox(sink))...)
+		}
+		return orPass(results, "No alert is overdue.")
+	}}
+}
+
+func (r Records) overdueAlerts(ctx context.Context, box outbox.Outbox) []Result {
+	waiting, err := box.Waiting(ctx)
+	if err != nil {
+		return unread("unsent alerts", readLedger, err)
+	}
+	var late int
+	var oldest time.Duration
+	for _, conversation := range waiting {
+		unsent, err := box.Unsent(ctx, conversation)
 		if err != nil {
 			return unread("unsent alerts", readLedger, err)
 		}
-		var late int
-		var oldest time.Duration
-		for _, conversation := range waiting {
-			unsent, err := r.Ledger.Outbox(outbox.Slack).Unsent(ctx, conversation)
-			if err != nil {
-				return unread("unsent alerts", readLedger, err)
-			}
-			for _, alert := range unsent {
-				if age := r.Now.Sub(alert.Time); age > alertOverdue && alert.Held == "" {
-					late, oldest = late+1, max(oldest, age)
-				}
+		for _, alert := range unsent {
+			if age := r.Now.Sub(alert.Time); age > alertOverdue && alert.Held == "" {
+				late, oldest = late+1, max(oldest, age)
 			}
 		}
-		if late > 0 {
-			return fault("Mend any Slack fault, and they go out within 5 minutes. "+r.readLog(deployment.Notify),
-				"%s unsent, the oldest for a change %s ago.", text.Count(late, "alert"), span(oldest))
-		}
-		return pass("No alert is overdue.")
-	}}
+	}
+	if late == 0 {
+		return nil
+	}
+	return fault("Mend any fault in sending, and they go out within 5 minutes. "+r.readLog(deployment.Notify),
+		"%s unsent to %s, the oldest for a change %s ago.", text.Count(late, "alert"), box.Sink, span(oldest))
 }
 
 // StateLoader finds and reads the configured states.

@@ -12,6 +12,7 @@ import (
 	"github.com/driftledger/driftledger/internal/config"
 	"github.com/driftledger/driftledger/internal/deployment"
 	"github.com/driftledger/driftledger/internal/gap"
+	"github.com/driftledger/driftledger/internal/outbox"
 	"github.com/driftledger/driftledger/internal/testkit/storetest"
 	"github.com/driftledger/driftledger/internal/testkit/story"
 )
@@ -80,4 +81,14 @@ func TestWhatTheLedgerShows(t *testing.T) {
 			expect(t, doctor.Run(t.Context(), time.Minute, []doctor.Check{r.Coverage(), r.Sweep(), r.States(e), r.Polling(), r.Alerts()}), c.status, c.detail)
 		})
 	}
+}
+
+func TestAlertsUnsentToAnySink(t *testing.T) {
+	stage := story.New(t, storetest.SQLite(t))
+	stage.Ledger.Sinks = []outbox.Sink{"pager"}
+	stage.Play(story.Console("dana").OpenPort(story.At(10), "sg-0123456789abcdef0", 22))
+	stage.Ledger.Sinks = []outbox.Sink{outbox.Slack, "pager"}
+
+	r := doctor.Records{Ledger: stage.Ledger, Hub: hub, Now: story.At(300)}
+	expect(t, doctor.Run(t.Context(), time.Minute, []doctor.Check{r.Alerts()}), doctor.Fault, "1 alert unsent to pager")
 }

@@ -115,6 +115,9 @@ func deliveryLine(d outbox.Delivery) string {
 	if !d.SentAt.IsZero() {
 		fate += " to " + d.Channel + " at " + view.Minute(d.SentAt)
 	}
+	if d.Sink != outbox.Slack {
+		fate += " (" + string(d.Sink) + ")"
+	}
 	line := view.Join(fate, view.Labelled("for", d.Alert.Resource.Owner), view.Labelled("event", d.Alert.EventID))
 	if d.Alert.Withdrawn {
 		line += ", withdrawn"
