@@ -46,7 +46,7 @@ In CSV, a change has a row for each resource.`,
 	a.storeFlags(command, &o.store)
 	formatFlag(command, &o.format)
 	a.filterFlags(command, &o.filterFlags)
-	choicesFlag(command, &o.statuses, "status", "only those in a finding with `STATUS`", append(unreconciled(), finding.Reconciled)...)
+	choicesFlag(command, &o.statuses, "status", "only those in a finding with `STATUS`", append(finding.UnreconciledStatuses(), finding.Reconciled)...)
 	command.Flags().BoolVar(&o.outOfBand, "out-of-band", false, "only those from console, cli, iac or sdk")
 	return command
 }

@@ -68,9 +68,9 @@ func (a *application) decide(ctx context.Context, id string, o deciding) error {
 	if err != nil {
 		return err
 	}
-	said := view.Unchanged(o.Verb, f) + "; nothing changed."
+	said := "is already " + view.Full.After(o.Verb, f) + "; nothing changed."
 	if changed {
-		said = view.Decided(o.Decision, f) + "."
+		said = "is " + view.Full.After(o.Verb, f) + "."
 	}
 	a.out.Print(text.Plain, "", "  ", f.ID+" "+said)
 	if o.Verb == finding.Undo {

@@ -123,7 +123,7 @@ func (a *application) listExceptions(ctx context.Context, store storeFlags, form
 	if err != nil {
 		return err
 	}
-	filters := []ledger.FindingFilter{{Statuses: unreconciled(), Brief: true}}
+	filters := []ledger.FindingFilter{{Statuses: finding.UnreconciledStatuses(), Brief: true}}
 	filters = either(filters, owners, func(f *ledger.FindingFilter, owner string) { f.Owner = owner })
 	var exceptions []export.Exception
 	for f, err := range l.Findings(ctx, filters...) {

@@ -24,10 +24,6 @@ const anyStatus finding.Status = "all"
 // asMarkdown is the --format of a comment on a pull request.
 const asMarkdown terminal.Format = "markdown"
 
-func unreconciled() []finding.Status {
-	return []finding.Status{finding.Open, finding.Acknowledged, finding.Excepted}
-}
-
 type findingsOptions struct {
 	store    storeFlags
 	format   terminal.Format
@@ -83,7 +79,7 @@ func (a *application) findings(ctx context.Context, o findingsOptions) (err erro
 	statuses := o.statuses
 	switch {
 	case len(statuses) == 0:
-		statuses = unreconciled()
+		statuses = finding.UnreconciledStatuses()
 	case slices.Contains(statuses, anyStatus):
 		statuses = nil
 	}

@@ -75,7 +75,7 @@ func (a *application) plan(ctx context.Context, o planOptions, file string) (err
 		file = "standard input"
 	}
 	wasOpen := map[string]bool{}
-	for f, err := range service.Ledger.Findings(ctx, ledger.FindingFilter{State: o.state, Statuses: unreconciled()}) {
+	for f, err := range service.Ledger.Findings(ctx, ledger.FindingFilter{State: o.state, Statuses: finding.UnreconciledStatuses()}) {
 		if err != nil {
 			return err
 		}

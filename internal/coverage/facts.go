@@ -71,7 +71,7 @@ func (f *facts) readStates(ctx context.Context, l *ledger.Ledger) error {
 }
 
 func (f *facts) readFindings(ctx context.Context, l *ledger.Ledger, now time.Time) error {
-	for found, err := range l.Findings(ctx, ledger.FindingFilter{Statuses: []finding.Status{finding.Open, finding.Acknowledged, finding.Excepted}, Brief: true}) {
+	for found, err := range l.Findings(ctx, ledger.FindingFilter{Statuses: finding.UnreconciledStatuses(), Brief: true}) {
 		if err != nil {
 			return err
 		}

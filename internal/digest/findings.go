@@ -136,7 +136,7 @@ func (c *computation) actionOn(stored *finding.Finding) (Action, bool) {
 	f := stored.AsOf(c.now)
 	a := Action{
 		Finding: f.ID, Severity: f.Severity, Owner: f.Resource.Owner, Assignee: f.Assignee, Summary: Clip(f.Summary, 500),
-		Resource: Clip(cmp.Or(f.Resource.Address, f.Resource.ID, f.Resource.ARN, "an unnamed resource"), 500),
+		Resource: Clip(f.Resource.Name(), 500),
 	}
 	limit := c.cfg.Deadline(config.Level(f.Severity.String()))
 	deadline := f.OpenedAt.Add(limit)

@@ -84,11 +84,7 @@ func requested(f *finding.Finding, cfg *config.Config, now time.Time) *Sign {
 	if e == nil || !now.Before(e.Until) {
 		return nil
 	}
-	covers := "these changes"
-	if e.Scope == finding.TheResource {
-		covers = "any change to the resource"
-	}
-	detail := fmt.Sprintf("%s asks, for %s until %s: %s", e.RequestedBy, covers, minute(e.Until), e.Reason)
+	detail := fmt.Sprintf("%s asks, for %s until %s: %s", e.RequestedBy, e.Scope.Covers(), minute(e.Until), e.Reason)
 	s := about(f, Requested, f.ChangedAt, detail, f.ID+e.Fingerprint())
 	team, _ := cfg.Owner(f.Resource.Owner)
 	approvers := slices.Compact(slices.Sorted(slices.Values(slices.Concat(cfg.Approvers, team.Approvers))))

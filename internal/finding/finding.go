@@ -30,6 +30,9 @@ const (
 	Reconciled   Status = "reconciled"
 )
 
+// UnreconciledStatuses lists every status but Reconciled.
+func UnreconciledStatuses() []Status { return []Status{Open, Acknowledged, Excepted} }
+
 // How is the sort of evidence that reconciled a finding.
 type How string
 

@@ -51,7 +51,7 @@ func Check(ctx context.Context, l *ledger.Ledger, cfg *config.Config, p plan.Pro
 		}
 		r.Drift = append(r.Drift, d)
 	}
-	everywhere, err := stream.Collect(l.Findings(ctx, ledger.FindingFilter{Statuses: inProgress(), Brief: true}))
+	everywhere, err := stream.Collect(l.Findings(ctx, ledger.FindingFilter{Statuses: finding.UnreconciledStatuses(), Brief: true}))
 	if err != nil {
 		return nil, err
 	}
@@ -61,13 +61,9 @@ func Check(ctx context.Context, l *ledger.Ledger, cfg *config.Config, p plan.Pro
 	return r, err
 }
 
-func inProgress() []finding.Status {
-	return []finding.Status{finding.Open, finding.Acknowledged, finding.Excepted}
-}
-
 // unreconciled reads a state's findings, and those of resources that it holds along with another state.
 func unreconciled(ctx context.Context, l *ledger.Ledger, state string) ([]finding.Unreconciled, error) {
-	filter := ledger.FindingFilter{State: state, Statuses: inProgress(), Brief: true}
+	filter := ledger.FindingFilter{State: state, Statuses: finding.UnreconciledStatuses(), Brief: true}
 	listed, err := stream.Collect(stream.Concat(l.Findings(ctx, filter), lookup.Contested(ctx, l, filter)))
 	if err != nil {
 		return nil, err

@@ -1,7 +1,6 @@
 package view
 
 import (
-	"cmp"
 	"fmt"
 	"strings"
 
@@ -105,7 +104,7 @@ func addressees(people []string, users map[string]string) message.Line {
 
 func signTitle(s escalation.Sign) message.Line {
 	r := s.Resource
-	line := message.Line{{Text: text.OneLine(cmp.Or(r.Address, r.ID, r.ARN, "an unresolved resource"), maxSignText), Code: true}}
+	line := message.Line{{Text: text.OneLine(r.Name(), maxSignText), Code: true}}
 	place := "state " + r.State
 	if r.State == "" {
 		place = strings.TrimSpace(r.Account + " " + r.Region)

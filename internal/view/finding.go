@@ -39,34 +39,6 @@ func Happened(f *finding.Finding) string {
 	return what
 }
 
-// Notes says how a finding closed, or else what people have done about it.
-func Notes(f *finding.Finding) (notes []string) {
-	if f.ClosedAt != nil {
-		notes = append(notes, Join("closed "+Minute(*f.ClosedAt), string(f.How), Labelled("evidence:", f.Evidence)))
-	} else if people := Join(Labelled("acknowledged by", f.AcknowledgedBy), Labelled("assigned to", f.Assignee)); people != "" {
-		notes = append(notes, people)
-	}
-	if f.Undo != nil && f.ClosedAt == nil {
-		notes = append(notes, f.Undo.By+" chose to undo it")
-	}
-	if f.PullRequest != "" {
-		notes = append(notes, "pull request: "+f.PullRequest)
-	}
-	switch e := f.Exception; {
-	case f.Status == finding.Excepted && e != nil:
-		notes = append(notes, Join("excepted until "+Minute(e.Until), Labelled("held by", e.Owner), Labelled("approved by", e.ApprovedBy))+": "+e.Reason)
-	case f.ClosedAt == nil && e != nil:
-		notes = append(notes, "its exception, until "+Minute(e.Until)+", no longer covers it")
-	}
-	if r := f.Request; r != nil && f.ClosedAt == nil {
-		notes = append(notes, r.RequestedBy+" asks for an exception until "+Minute(r.Until)+": "+r.Reason)
-	}
-	if r := f.Review; r != nil && r.By == "" {
-		notes = append(notes, "awaits a review ("+r.Name+")")
-	}
-	return notes
-}
-
 // A forecastWords says what the next apply will do: as a phrase in a list, and as a sentence in an alert.
 type forecastWords struct{ phrase, sentence string }
 
@@ -92,23 +64,4 @@ func StepCode(f *finding.Finding) []string {
 		lines = append(lines, strings.TrimSuffix(line, "\n"))
 	}
 	return lines
-}
-
-func closing(f *finding.Finding) string {
-	switch f.How {
-	case finding.Reapplied:
-		return "its pipeline applied it again"
-	case finding.Reverted:
-		return "the change was undone"
-	case finding.Adopted:
-		return "the code now says what AWS has"
-	case finding.Imported:
-		return "it is now in a state"
-	case finding.Deleted:
-		return "the resource was deleted"
-	case finding.PlanClean:
-		return "a plan found it as the code wants it"
-	default:
-		return "closed by " + text.OneLine(cmp.Or(f.Evidence, "hand"), MaxShort)
-	}
 }

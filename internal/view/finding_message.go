@@ -1,7 +1,7 @@
 package view
 
 import (
-	"fmt"
+	"time"
 
 	"github.com/driftledger/driftledger/internal/base/text"
 	"github.com/driftledger/driftledger/internal/change/forecast"
@@ -43,66 +43,35 @@ func Buttons(f *finding.Finding) []message.Button {
 
 // Progress says where a finding stands.
 func Progress(f *finding.Finding) []message.Line {
-	first := append(status(f), message.Span{Text: separator}, message.Span{Text: text.OneLine(f.ID, MaxName), Code: true})
+	first := append(statusLine(f), message.Span{Text: separator}, message.Span{Text: text.OneLine(f.ID, MaxName), Code: true})
 	lines := []message.Line{first}
-	say := func(format string, args ...any) {
-		lines = append(lines, message.Line{{Text: fmt.Sprintf(format, args...)}})
-	}
-	if r := f.Review; r != nil && r.By == "" {
-		say("Made under %s, and awaits a review.", text.OneLine(r.Name, MaxName))
-	} else if r != nil {
-		say("Made under %s, and reviewed by %s.", text.OneLine(r.Name, MaxName), text.OneLine(r.By, MaxName))
-	}
 	if f.PullRequest != "" {
 		lines = append(lines, message.Line{{Text: "The pull request that keeps it", URL: f.PullRequest}})
 	}
-	if f.Status == finding.Reconciled {
-		return lines
-	}
-	if f.Undo != nil {
-		say("%s chose to undo it.", text.OneLine(f.Undo.By, MaxName))
-	}
-	if e := f.Exception; f.Status == finding.Excepted {
-		say("%s approved it for %s: %s", text.OneLine(e.ApprovedBy, MaxName), scope(e), text.OneLine(e.Reason, MaxShort))
-	} else if e != nil {
-		say("An earlier exception no longer covers it.")
-	}
-	if e := f.Request; e != nil {
-		say("%s asks for an exception for %s until %s: %s", text.OneLine(e.RequestedBy, MaxName), scope(e), e.Until.UTC().Format(timeLayout), text.OneLine(e.Reason, MaxShort))
-	}
-	return lines
+	return append(lines, plainLines(Brief(time.UTC).Remarks(f))...)
 }
 
-func status(f *finding.Finding) message.Line {
-	var line message.Line
-	switch f.Status {
-	case finding.Reconciled:
-		text := " " + closing(f)
+func statusLine(f *finding.Finding) message.Line {
+	if f.Status == finding.Reconciled {
+		how := " " + Closing(f)
 		if f.ClosedAt != nil {
-			text += separator + f.ClosedAt.UTC().Format(dayAndTime)
+			how += separator + f.ClosedAt.UTC().Format(dayAndTime)
 		}
-		return message.Line{{Text: "✅ Reconciled:", Bold: true}, {Text: text}}
-	case finding.Excepted:
-		line = message.Line{{Text: "Excepted", Bold: true}, {Text: " until " + f.Exception.Until.UTC().Format(timeLayout)}}
-	case finding.Acknowledged:
-		line = message.Line{{Text: "Acknowledged", Bold: true}}
-		if f.AcknowledgedBy != "" && f.AcknowledgedBy != f.Assignee {
-			line = append(line, message.Span{Text: " by " + text.OneLine(f.AcknowledgedBy, MaxName)})
-		}
-	default:
-		line = message.Line{{Text: "Open", Bold: true}}
+		return message.Line{{Text: "✅ Reconciled:", Bold: true}, {Text: how}}
 	}
-	if f.Assignee != "" {
-		line = append(line, message.Span{Text: ", taken by " + text.OneLine(f.Assignee, MaxName)})
+	line := message.Line{{Text: capitalised(f.Status), Bold: true}}
+	if particulars := Brief(time.UTC).particulars(f); particulars != "" {
+		line = append(line, message.Span{Text: particulars})
 	}
 	return line
 }
 
-func scope(e *finding.Exception) string {
-	if e.Scope == finding.TheResource {
-		return "any change to the resource"
+func plainLines(sentences []string) []message.Line {
+	lines := make([]message.Line, len(sentences))
+	for i, sentence := range sentences {
+		lines[i] = message.Line{{Text: sentence}}
 	}
-	return "these changes"
+	return lines
 }
 
 // outlook says what the next apply will do and, if there is room, what a person should.

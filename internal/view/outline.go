@@ -134,13 +134,25 @@ func (d outliner) verdict() string {
 	return text.Count(d.Changes, "change") + ", " + number(float64(d.OutOfBand)) + " out of band."
 }
 
-func why(a digest.Action) string {
-	words := map[digest.Need]string{
-		digest.Overdue: "overdue since ", digest.Expired: "its exception expired on ", digest.Severe: "due by ",
-		digest.Approval: "awaits approval of an exception until ", digest.Review: "emergency change to review since ", digest.Expiring: "its exception expires on ",
-	}
-	return words[a.Need] + a.Due.Format("2 Jan")
+// needs says what a finding needs: as a task, and as a reason that a date follows.
+var needs = map[digest.Need]struct{ task, reason string }{
+	digest.Overdue:  {"Reconcile: overdue", "overdue since"},
+	digest.Expired:  {"Exception expired", "its exception expired on"},
+	digest.Severe:   {"Reconcile:", "due by"},
+	digest.Approval: {"Decide an exception", "awaits approval of an exception until"},
+	digest.Review:   {"Review an emergency", "emergency change to review since"},
+	digest.Expiring: {"Exception ends soon", "its exception expires on"},
 }
+
+// Task gives an action a heading.
+func Task(a digest.Action) string {
+	if a.Need == digest.Severe {
+		return needs[a.Need].task + " " + a.Severity.String()
+	}
+	return needs[a.Need].task
+}
+
+func why(a digest.Action) string { return needs[a.Need].reason + " " + a.Due.Format("2 Jan") }
 
 func (d outliner) series(label string, format func(float64) string, of func(*digest.Figures) *float64) Row {
 	return Row{Label: label, format: format, values: d.Series(of)}

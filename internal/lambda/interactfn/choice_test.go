@@ -81,7 +81,7 @@ func TestKeepSaysWhyItFailed(t *testing.T) {
 func TestUndoShowsTheCommand(t *testing.T) {
 	w := newWorld(t)
 	const command = `aws ec2 revoke-security-group-ingress --group-id sg-0a1b2c3d4e5f60718 --ip-permissions '[{"IpProtocol":"tcp","FromPort":3389,`
-	wantText(t, w.told(w.pressing("lee", finding.Undo)), "is recorded", "account 111111111111", command)
+	wantText(t, w.told(w.pressing("lee", finding.Undo)), "is to be undone", "account 111111111111", command)
 	wantText(t, w.told(w.pressing("sam", finding.Undo)), "Nothing to do", "as lee@example.com chose", command)
 }
 

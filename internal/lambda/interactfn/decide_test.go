@@ -41,7 +41,7 @@ func TestAnExceptionIsAskedForInAFormAndApprovedBySomeoneElse(t *testing.T) {
 
 	wantText(t, w.told(w.pressing("lee", finding.Approve)), "Not done", "you asked")
 	wantText(t, w.told(w.pressing("dana", finding.Approve)), "Not done", "you made a change")
-	wantText(t, w.told(w.pressing("sam", finding.Approve)), "Done", "excepted for any change until", "vendor")
+	wantText(t, w.told(w.pressing("sam", finding.Approve)), "Done", "excepted until", "for any change", "vendor")
 
 	f := w.finding()
 	if e := f.Exception; f.Status != finding.Excepted || e.Owner != "payments" || e.ApprovedBy != "sam@example.com" ||

@@ -30,13 +30,9 @@ type findings struct {
 
 type findingRow struct {
 	finding.Finding
+	Notes    []string // of one that is not reconciled: the timeline tells how the others closed
 	Timeline []moment
 	Omitted  int // earlier changes and decisions
-}
-
-// Name is what people know the resource by.
-func (f findingRow) Name() string {
-	return cmp.Or(f.Resource.Address, f.Resource.ID, f.Resource.ARN, "an unnamed resource")
 }
 
 // Advice is the next step, without the code that may follow it.
@@ -83,8 +79,11 @@ func readFindings(ctx context.Context, in Input, actions []digest.Action) (findi
 	}
 	trim()
 	owners := map[string]bool{}
-	for _, f := range all.Listed {
+	for i, f := range all.Listed {
 		owners[f.Resource.Owner] = true
+		if f.Status != finding.Reconciled {
+			all.Listed[i].Notes = view.Brief(in.Config.Zone()).Notes(&f.Finding)
+		}
 	}
 	delete(owners, "")
 	all.Owners = slices.Sorted(maps.Keys(owners))
@@ -126,7 +125,11 @@ func (f *findingRow) readTimeline(ctx context.Context, l *ledger.Ledger) error {
 		f.Timeline = append(f.Timeline, moment{decision.At, "decision", what, decision.By + " · " + decision.Via})
 	}
 	if f.ClosedAt != nil {
-		f.Timeline = append(f.Timeline, moment{*f.ClosedAt, "close", "Reconciled: " + words(f.How), f.Evidence})
+		closed := moment{At: *f.ClosedAt, Kind: "close", What: "Reconciled: " + view.Closing(&f.Finding)}
+		if f.How != finding.Manual { // whose evidence Closing has given
+			closed.Who = f.Evidence
+		}
+		f.Timeline = append(f.Timeline, closed)
 	}
 	slices.SortStableFunc(f.Timeline, func(a, b moment) int { return a.At.Compare(b.At) })
 	return nil

@@ -18,6 +18,7 @@ import (
 	"github.com/driftledger/driftledger/internal/config"
 	"github.com/driftledger/driftledger/internal/ledger"
 	"github.com/driftledger/driftledger/internal/modules"
+	"github.com/driftledger/driftledger/internal/view"
 )
 
 var (
@@ -57,6 +58,7 @@ func Write(ctx context.Context, w io.Writer, in Input) error {
 		"clip":    clip,
 		"number":  func(n int) string { return humanize.Comma(int64(n)) },
 		"words":   words,
+		"task":    view.Task,
 	}).Parse(markup)
 	if err == nil {
 		err = t.Execute(w, p)

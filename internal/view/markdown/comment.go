@@ -103,7 +103,7 @@ func commentSection(f *finding.Finding) string {
 	}
 	section += "- Change: " + prose(view.Happened(f)) + "\n"
 	section += fmt.Sprintf("- Finding %s: %s, %s, opened %s UTC\n", code(f.ID), f.Severity, f.Status, view.Minute(f.OpenedAt))
-	for _, note := range view.Notes(f) {
+	for _, note := range view.Full.Notes(f) {
 		section += "- Status: " + prose(note) + "\n"
 	}
 	return section

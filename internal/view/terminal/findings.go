@@ -50,7 +50,7 @@ func findingRow(f *finding.Finding) table.Row {
 			row.Details = append(row.Details, table.Detail{Lead: "  " + line[:len(line)-len(t)], Text: t, Style: text.Address, Verbatim: true})
 		}
 	}
-	for _, note := range view.Notes(f) {
+	for _, note := range view.Full.Notes(f) {
 		row.Details = append(row.Details, table.Detail{Text: note, Style: style})
 	}
 	return row
