@@ -12,7 +12,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/driftledger/driftledger/internal/export"
-	"github.com/driftledger/driftledger/internal/ledger"
 	"github.com/driftledger/driftledger/internal/lookup"
 	"github.com/driftledger/driftledger/internal/view/terminal"
 )
@@ -57,16 +56,7 @@ func (a *application) blame(ctx context.Context, o blameOptions, name string) (e
 	if err != nil {
 		return err
 	}
-	var resources []*lookup.Blame
-	if mayBeAddress(name) {
-		resources, err = lookup.ResourcesAt(ctx, l, ledger.AddressPattern(name))
-	}
-	if err == nil && len(resources) == 0 && mayBeAddress(name) {
-		resources, err = lookup.ResourcesAt(ctx, l, ledger.AddressPattern("module.*."+name))
-	}
-	if err == nil && len(resources) == 0 {
-		resources, err = lookup.ResourcesNamed(ctx, l, name, append(slices.Collect(maps.Keys(cfg.Accounts)), o.account))
-	}
+	resources, err := lookup.Resources(ctx, l, name, append(slices.Collect(maps.Keys(cfg.Accounts)), o.account))
 	if err != nil {
 		return err
 	}

@@ -4,13 +4,12 @@ import (
 	"context"
 	"runtime/debug"
 
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
 	"github.com/spf13/cobra"
 
 	"github.com/driftledger/driftledger/internal/app/snapshot"
 	"github.com/driftledger/driftledger/internal/coverage"
 	"github.com/driftledger/driftledger/internal/coverage/inventory"
+	"github.com/driftledger/driftledger/internal/export"
 	"github.com/driftledger/driftledger/internal/view/terminal"
 )
 
@@ -68,15 +67,11 @@ func (a *application) coverage(ctx context.Context, o coverageOptions) error {
 		return terminal.WriteCoverage(a.out, result, o.all, !o.store.scratch)
 	}
 	// The two headline figures come first, for a script that wants no more.
-	err = json.MarshalWrite(a.out, struct {
+	return export.WriteJSON(a.out, struct {
 		Coverage  *float64 `json:"coverage"`
 		Effective *float64 `json:"effective_coverage"`
 		*coverage.Result
-	}{result.Total.Coverage, result.Total.Effective, result}, json.Deterministic(true), jsontext.WithIndent("  "), jsontext.AllowInvalidUTF8(true))
-	if err != nil {
-		return err
-	}
-	return a.out.WriteByte('\n')
+	}{result.Total.Coverage, result.Total.Effective, result})
 }
 
 func (a *application) measureCoverage(ctx context.Context, o coverageOptions, inv *inventory.Inventory) (*coverage.Result, error) {

@@ -7,12 +7,11 @@ import (
 	"strings"
 	"time"
 
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
 	"github.com/spf13/cobra"
 
 	"github.com/driftledger/driftledger/internal/base/text"
 	"github.com/driftledger/driftledger/internal/digest"
+	"github.com/driftledger/driftledger/internal/export"
 	"github.com/driftledger/driftledger/internal/notify"
 	"github.com/driftledger/driftledger/internal/view/markdown"
 	"github.com/driftledger/driftledger/internal/view/terminal"
@@ -115,10 +114,9 @@ func (a *application) digest(ctx context.Context, o digestOptions) (err error) {
 func (a *application) writeDigest(d *digest.Digest, format digestFormat) error {
 	switch format {
 	case digestJSON:
-		if err := json.MarshalWrite(a.out, d, jsontext.WithIndent("  "), jsontext.AllowInvalidUTF8(true)); err != nil {
+		if err := export.WriteJSON(a.out, d); err != nil {
 			return fmt.Errorf("write the digest: %w", err)
 		}
-		a.out.Line("")
 	case digestMarkdown:
 		a.out.Line(strings.TrimSuffix(markdown.Digest(d), "\n"))
 	default:

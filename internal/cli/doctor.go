@@ -16,6 +16,7 @@ import (
 
 	"github.com/driftledger/driftledger/internal/adapter/aws/awsclient"
 	"github.com/driftledger/driftledger/internal/app/doctor"
+	"github.com/driftledger/driftledger/internal/export"
 )
 
 type doctorFlags struct {
@@ -85,7 +86,7 @@ func (a *application) doctor(ctx context.Context, flags doctorFlags) (err error)
 	}
 	if flags.format == "text" {
 		report.Print(a.out)
-	} else if err := report.WriteJSON(a.out); err != nil {
+	} else if err := export.WriteJSON(a.out, report); err != nil {
 		return err
 	}
 	switch {

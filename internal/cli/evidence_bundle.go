@@ -11,7 +11,6 @@ import (
 	"github.com/driftledger/driftledger/internal/base/text"
 	"github.com/driftledger/driftledger/internal/config"
 	"github.com/driftledger/driftledger/internal/evidence/bundle"
-	"github.com/driftledger/driftledger/internal/judge"
 	"github.com/driftledger/driftledger/internal/view/terminal"
 )
 
@@ -124,13 +123,7 @@ func (a *application) sampleBundle(ctx context.Context, name string, draw bundle
 	if err != nil {
 		return fmt.Errorf("sample %s: %w", name, err)
 	}
-	_, err = terminal.Verdicts(config.Default()).Write(a.out, format, func(yield func(*judge.Change, error) bool) {
-		for _, change := range sample {
-			if !yield(change, nil) {
-				return
-			}
-		}
-	})
+	_, err = terminal.Verdicts(config.Default()).WriteAll(a.out, format, sample)
 	noun := "out-of-band change"
 	if draw.All {
 		noun = "change"

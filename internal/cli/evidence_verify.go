@@ -14,6 +14,7 @@ import (
 	"github.com/driftledger/driftledger/internal/evidence/bundle"
 	"github.com/driftledger/driftledger/internal/evidence/seal"
 	"github.com/driftledger/driftledger/internal/evidence/trailcheck"
+	"github.com/driftledger/driftledger/internal/view"
 )
 
 type verifyOptions struct {
@@ -89,7 +90,7 @@ func (a *application) tellProof(name string, days bundle.Period, proof *bundle.P
 	last := proof.Seals[len(proof.Seals)-1]
 	a.out.Print(text.Green, "", "", fmt.Sprintf("Verified %s, for %s to %s (UTC).", name, days.Since, days.Until))
 	say("Key %s vouches for an unbroken chain of %s, the last made at %s UTC.",
-		key.ID(), text.Count(len(proof.Seals), "seal"), last.Time.UTC().Format("2006-01-02 15:04"))
+		key.ID(), text.Count(len(proof.Seals), "seal"), view.Minute(last.Time))
 	say("Every entry that the chain covers in this period is here, %d in all: none was edited, added or omitted.", proof.Entries)
 	say("changes.jsonl (%s) and decisions.jsonl (%s) are exactly what those entries give.",
 		text.Count(proof.Changes, "change"), text.Count(proof.Decisions, "decision"))

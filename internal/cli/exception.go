@@ -17,12 +17,7 @@ import (
 )
 
 func (a *application) exceptionCommand() *cobra.Command {
-	command := &cobra.Command{
-		Use:   "exception",
-		Short: "Request, approve and list exceptions",
-		Args:  cobra.NoArgs,
-		RunE:  func(command *cobra.Command, _ []string) error { return command.Help() },
-	}
+	command := commandGroup("exception", "Request, approve and list exceptions")
 	approve := a.decisionCommand(&deciding{Decision: finding.Decision{Verb: finding.Approve}}, &cobra.Command{
 		Use:   "approve ID",
 		Short: "Approve the exception that a finding awaits",

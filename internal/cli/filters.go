@@ -3,8 +3,6 @@ package cli
 import (
 	"cmp"
 	"context"
-	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -15,6 +13,7 @@ import (
 	"github.com/driftledger/driftledger/internal/config"
 	"github.com/driftledger/driftledger/internal/finding"
 	"github.com/driftledger/driftledger/internal/ledger"
+	"github.com/driftledger/driftledger/internal/lookup"
 )
 
 const filterHelp = dateHelp + `
@@ -120,43 +119,18 @@ func addressPattern(text string) ledger.AddressPattern {
 }
 
 // resolve refuses a state or an address that the ledger has never indexed, since a gate must not
-// pass on a typo. It takes a filter's resource for an address if a state has had one of that name.
+// pass on a typo.
 func (o *filterFlags) resolve(ctx context.Context, l *ledger.Ledger, filters []ledger.Filter) error {
 	for _, state := range o.states {
 		if err := checkState(ctx, l, state); err != nil {
 			return err
 		}
 	}
-	indexed := map[ledger.AddressPattern]bool{}
-	for i := range filters {
-		f := &filters[i]
-		pattern := f.Address
-		if pattern == "" && mayBeAddress(f.Resource) {
-			pattern = ledger.AddressPattern(f.Resource)
-		}
-		if _, asked := indexed[pattern]; !asked && pattern != "" {
-			tenures, err := l.TenuresAt(ctx, "", pattern)
-			if err != nil {
-				return err
-			}
-			indexed[pattern] = len(tenures) > 0
-		}
-		switch {
-		case !indexed[pattern] && f.Address != "":
-			return fmt.Errorf("no indexed state has had the address %q\ngive it as `terraform state list` does, in quotes if it has [ or *", pattern)
-		case indexed[pattern] && f.Address == "":
-			f.Address, f.Resource = pattern, ""
-		}
-	}
-	return nil
+	return lookup.ResolveAddresses(ctx, l, filters)
 }
 
 // takeAll reports whether no filter was given.
 func takeAll(filters []ledger.Filter) bool { return slices.Contains(filters, ledger.Filter{}) }
-
-func mayBeAddress(text string) bool {
-	return regexp.MustCompile(`^(module|[a-z0-9]+_[\w*]+)\.`).MatchString(text)
-}
 
 func ofFindings(filters []ledger.Filter, statuses []finding.Status) []ledger.FindingFilter {
 	var all []ledger.FindingFilter

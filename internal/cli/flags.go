@@ -3,7 +3,6 @@ package cli
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -135,13 +134,9 @@ func (a *application) suggest(words ...string) {
 
 // shellLine writes words so that a POSIX shell reads them back as they are.
 func shellLine(words ...string) string {
-	plain := regexp.MustCompile(`^[\w@%+:,./-]+$`)
 	quoted := make([]string, len(words))
 	for i, word := range words {
-		quoted[i] = word
-		if !plain.MatchString(word) {
-			quoted[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
-		}
+		quoted[i] = text.ShellWord(word)
 	}
 	return text.Clean(strings.Join(quoted, " "))
 }

@@ -4,10 +4,9 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
 	"github.com/spf13/cobra"
 
+	"github.com/driftledger/driftledger/internal/export"
 	"github.com/driftledger/driftledger/internal/view/terminal"
 )
 
@@ -17,7 +16,7 @@ type modulesOptions struct {
 }
 
 func (a *application) modulesCommand() *cobra.Command {
-	o := modulesOptions{format: "text"}
+	var o modulesOptions
 	command := &cobra.Command{
 		Use:   "modules",
 		Short: "Show how much comes through approved modules, and what to fix",
@@ -41,7 +40,7 @@ being patched or keep needing the same exception.`,
 		return a.modules(ctx, o)
 	})
 	a.storeFlags(command, &o.store)
-	choiceFlag(command, &o.format, "format", "write `FORMAT`", "text", "json")
+	reportFormatFlag(command, &o.format)
 	return command
 }
 
@@ -67,9 +66,5 @@ func (a *application) modules(ctx context.Context, o modulesOptions) error {
 	if o.format == "text" {
 		return terminal.WriteModules(a.out, report)
 	}
-	if err := json.MarshalWrite(a.out, report, json.Deterministic(true), jsontext.WithIndent("  "), jsontext.AllowInvalidUTF8(true)); err != nil {
-		return fmt.Errorf("write the review: %w", err)
-	}
-	a.out.Line("")
-	return nil
+	return export.WriteJSON(a.out, report)
 }

@@ -17,6 +17,7 @@ import (
 	"github.com/driftledger/driftledger/internal/finding"
 	"github.com/driftledger/driftledger/internal/ledger"
 	"github.com/driftledger/driftledger/internal/terraform/plan"
+	"github.com/driftledger/driftledger/internal/view"
 	"github.com/driftledger/driftledger/internal/view/terminal"
 )
 
@@ -98,7 +99,7 @@ func (a *application) plan(ctx context.Context, o planOptions, file string) (err
 		}
 	}
 	err = a.sayOfPlan("Plan of %s at %s UTC: %s with nothing to do, %d to change, of which %d drifted. %s closed, %d opened.",
-		p.State, p.Time.Format("2006-01-02 15:04"), text.Count(clean, "resource"), len(p.Diffs), drifted,
+		p.State, view.Minute(p.Time), text.Count(clean, "resource"), len(p.Diffs), drifted,
 		text.Count(tally.Closed, "finding"), tally.Opened)
 	if err != nil || tally.Closed+tally.Opened == 0 {
 		return err

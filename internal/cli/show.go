@@ -9,7 +9,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/driftledger/driftledger/internal/export"
-	"github.com/driftledger/driftledger/internal/ledger"
 	"github.com/driftledger/driftledger/internal/lookup"
 	"github.com/driftledger/driftledger/internal/view/terminal"
 )
@@ -57,7 +56,7 @@ func (a *application) show(ctx context.Context, o showOptions, id string) error 
 	if err != nil {
 		return err
 	}
-	details, err := o.find(ctx, l, id)
+	details, err := lookup.ByID(ctx, l, id, o.on.first(), o.on.last().Add(wholeDay))
 	switch {
 	case errors.Is(err, lookup.ErrNoChange):
 		return fmt.Errorf("%w\nreads are not stored; for a call that crossed accounts, give its sharedEventID or add --on DATE", err)
@@ -67,17 +66,4 @@ func (a *application) show(ctx context.Context, o showOptions, id string) error 
 		return export.WriteJSONLine(a.out, details)
 	}
 	return terminal.WriteDetails(a.out, cfg, details)
-}
-
-// find reads the finding or change with an id. An event id may have been typed in capitals.
-func (o showOptions) find(ctx context.Context, l *ledger.Ledger, id string) (*lookup.Details, error) {
-	lower := strings.ToLower(id)
-	if strings.HasPrefix(lower, "f-") {
-		return lookup.Finding(ctx, l, id)
-	}
-	details, err := lookup.Change(ctx, l, id, o.on.first(), o.on.last().Add(wholeDay))
-	if errors.Is(err, lookup.ErrNoChange) && lower != id {
-		return lookup.Change(ctx, l, lower, o.on.first(), o.on.last().Add(wholeDay))
-	}
-	return details, err
 }

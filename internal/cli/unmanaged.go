@@ -18,14 +18,8 @@ import (
 )
 
 func (a *application) unmanagedCommand() *cobra.Command {
-	command := &cobra.Command{
-		Use:   "unmanaged",
-		Short: "Record what is to become of an unmanaged resource",
-		Args:  cobra.NoArgs,
-		RunE:  func(command *cobra.Command, _ []string) error { return command.Help() },
-	}
-	command.AddCommand(a.unmanagedDecideCommand(), a.unmanagedApproveCommand(), a.unmanagedHistoryCommand())
-	return command
+	return commandGroup("unmanaged", "Record what is to become of an unmanaged resource",
+		a.unmanagedDecideCommand(), a.unmanagedApproveCommand(), a.unmanagedHistoryCommand())
 }
 
 func (a *application) unmanagedDecideCommand() *cobra.Command {

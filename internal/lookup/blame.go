@@ -36,8 +36,8 @@ type Blame struct {
 	part bool
 }
 
-// ResourcesAt starts a Blame, for Complete, for each address that a pattern selects.
-func ResourcesAt(ctx context.Context, l *ledger.Ledger, pattern ledger.AddressPattern) ([]*Blame, error) {
+// resourcesAt starts a Blame, for Complete, for each address that a pattern selects.
+func resourcesAt(ctx context.Context, l *ledger.Ledger, pattern ledger.AddressPattern) ([]*Blame, error) {
 	tenures, err := l.TenuresAt(ctx, "", pattern)
 	if err != nil {
 		return nil, err
@@ -76,9 +76,9 @@ func lastHeld(ctx context.Context, l *ledger.Ledger, t tenure.Tenure, wanted fun
 	return nil, nil
 }
 
-// ResourcesNamed starts a Blame, for Complete, for each resource that an id, a name or an ARN fits. Claims on a
+// resourcesNamed starts a Blame, for Complete, for each resource that an id, a name or an ARN fits. Claims on a
 // name are filed by account, so it looks in the given accounts as well as those that records name.
-func ResourcesNamed(ctx context.Context, l *ledger.Ledger, name string, accounts []string) ([]*Blame, error) {
+func resourcesNamed(ctx context.Context, l *ledger.Ledger, name string, accounts []string) ([]*Blame, error) {
 	short := target.ShortName(name)
 	accounts = append([]string{""}, accounts...)
 	if arn, ok := catalog.ParseARN(name); ok {

@@ -230,7 +230,7 @@ func notes(m outbox.Message, hidden int) []message.Line {
 func listCommand(m outbox.Message) string {
 	a := m.Leading[0]
 	if planned(a) {
-		return "driftledger findings --owner " + shellWord(text.OneLine(a.Resource.Owner, MaxLong))
+		return "driftledger findings --owner " + text.ShellWord(text.OneLine(a.Resource.Owner, MaxLong))
 	}
 	command := "driftledger changes"
 	for _, flag := range [][2]string{
@@ -240,7 +240,7 @@ func listCommand(m outbox.Message) string {
 		{"until", m.Last.UTC().Format(time.DateOnly)},
 	} {
 		if flag[1] != "" {
-			command += " --" + flag[0] + " " + shellWord(text.OneLine(flag[1], MaxLong))
+			command += " --" + flag[0] + " " + text.ShellWord(text.OneLine(flag[1], MaxLong))
 		}
 	}
 	return command

@@ -3,8 +3,6 @@ package view
 import (
 	"cmp"
 	"fmt"
-	"strings"
-	"unicode"
 
 	"github.com/driftledger/driftledger/internal/base/text"
 	"github.com/driftledger/driftledger/internal/catalog"
@@ -126,15 +124,4 @@ func badge(level severity.Level) string {
 		return "⚪ Low"
 	}
 	return "⚪ Unranked"
-}
-
-// shellWord quotes text, if need be, so that a POSIX shell reads it as one word.
-func shellWord(text string) string {
-	special := func(r rune) bool {
-		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("@+:,./_-", r)
-	}
-	if !strings.ContainsFunc(text, special) {
-		return text
-	}
-	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
 }

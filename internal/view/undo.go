@@ -25,7 +25,7 @@ func Undoing(f *finding.Finding, advice undo.Advice) []message.Line {
 		}
 		words := make([]string, len(c.Words))
 		for j, word := range c.Words {
-			words[j] = shellWord(word)
+			words[j] = text.ShellWord(word)
 		}
 		lines = append(lines, message.Line{{Text: strings.Join(words, " "), Listing: true}})
 	}

@@ -5,14 +5,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/aws/smithy-go"
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
 	"golang.org/x/sync/errgroup"
 
 	"github.com/driftledger/driftledger/internal/base/text"
@@ -157,9 +154,4 @@ func (r Report) Print(screen *text.Screen) {
 	screen.Line("")
 	screen.Print(text.Bold, "", "", fmt.Sprintf("%s, %s, %d unchecked, %d ok.",
 		text.Count(r.Count(Fault), "fault"), text.Count(r.Count(Warning), "warning"), r.Count(Unchecked), r.Count(OK)))
-}
-
-// WriteJSON writes the report as an array.
-func (r Report) WriteJSON(w io.Writer) error {
-	return json.MarshalEncode(jsontext.NewEncoder(w, jsontext.WithIndent("  "), jsontext.AllowInvalidUTF8(true)), r)
 }
