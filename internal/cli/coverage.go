@@ -40,7 +40,7 @@ exclusions, and stores the day's snapshot unless the inventory is partial.`,
 		Args: onlyFlags,
 	}
 	command.RunE = a.action(func(ctx context.Context, _ []string) error {
-		o.store = o.store.orMemory(command)
+		o.store = o.store.orScratch(command)
 		return a.coverage(ctx, o)
 	})
 	a.storeFlags(command, &o.store)

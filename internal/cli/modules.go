@@ -3,6 +3,8 @@ package cli
 import (
 	"context"
 	"fmt"
+	"os"
+	"path/filepath"
 
 	"github.com/spf13/cobra"
 
@@ -36,7 +38,7 @@ being patched or keep needing the same exception.`,
 		ValidArgsFunction: cobra.NoFileCompletions,
 	}
 	command.RunE = a.action(func(ctx context.Context, _ []string) error {
-		o.store = o.store.orMemory(command)
+		o.store = o.store.orScratch(command)
 		return a.modules(ctx, o)
 	})
 	a.storeFlags(command, &o.store)
@@ -44,10 +46,18 @@ being patched or keep needing the same exception.`,
 	return command
 }
 
-func (a *application) modules(ctx context.Context, o modulesOptions) error {
+func (a *application) modules(ctx context.Context, o modulesOptions) (err error) {
 	cfg, found, err := a.inputs(ctx, nil, nil)
 	if err != nil {
 		return err
+	}
+	if o.store.scratch { // on disk, since thousands of states would fill memory
+		folder, failure := os.MkdirTemp("", "driftledger-")
+		if failure != nil {
+			return fmt.Errorf("make a folder to index the states in: %w", failure)
+		}
+		defer finish(&err, func() error { return os.RemoveAll(folder) })
+		o.store.db = filepath.Join(folder, defaultDB)
 	}
 	l, err := a.openLedger(ctx, o.store)
 	if err != nil {

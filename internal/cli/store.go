@@ -23,7 +23,7 @@ const defaultDB = "driftledger.db"
 // storeFlags say where the ledger is.
 type storeFlags struct {
 	db, table string
-	// scratch means that the command makes do with an empty ledger in memory.
+	// scratch means that the command makes do with an empty ledger that it does not keep.
 	scratch bool
 }
 
@@ -74,9 +74,9 @@ func (a *application) openOrCreateLedger(ctx context.Context, s storeFlags) (*le
 	return ledger.New(opened, a.env.Now), err
 }
 
-// orMemory gives the flags of a ledger in memory if the default file is missing. One that a flag
+// orScratch gives the flags of a ledger in memory if the default file is missing. One that a flag
 // names must exist: a mistyped one would look like no drift.
-func (s storeFlags) orMemory(command *cobra.Command) storeFlags {
+func (s storeFlags) orScratch(command *cobra.Command) storeFlags {
 	if _, err := os.Stat(s.db); errors.Is(err, fs.ErrNotExist) && s.table == "" && !command.Flag("db").Changed {
 		return storeFlags{db: inMemory, scratch: true}
 	}
