@@ -92,8 +92,8 @@ func (classifier) byName(it *Item, _ *inventory.Resource) (verdict, bool) {
 	return verdict{}, false
 }
 
-// byAttachment counts an instance that no state holds once, not with its volumes and interfaces.
-// A managed instance's own are in its state, so any other was attached by hand.
+// byAttachment makes the volumes and interfaces of an unmanaged instance its children, so that it
+// counts once. Those of a managed instance are in its state, so one that is not was attached by hand.
 func (c classifier) byAttachment(it *Item, r *inventory.Resource) (verdict, bool) {
 	if it.Service != "ec2" || it.Type != "volume" && it.Type != "network-interface" {
 		return verdict{}, false

@@ -73,7 +73,7 @@ func newHoldings() *holdings {
 
 func (hs *holdings) add(s *state, claims []*ownership.Claim) {
 	hs.states = append(hs.states, s)
-	// Code can be missed only in a module whose code was read.
+	// An instance can be said to lack code only if its module's code was read.
 	read := map[string]bool{}
 	for _, c := range claims {
 		if c.Coded() {

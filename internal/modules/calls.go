@@ -63,7 +63,7 @@ func (r *review) resolve(state judge.State, code *code.Code) map[string]*call {
 			c = parent
 		default:
 			c.source, c.class = local(parent, written.Source), Local
-			// One path may lead two states to two folders, and two paths to one.
+			// A path does not identify a local module: in two states it may name two folders, and two paths may name one.
 			if folder == "" {
 				folder = state.Name + "\n" + c.id
 			}

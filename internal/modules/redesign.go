@@ -20,7 +20,8 @@ const (
 	repeatedExceptions = 2
 )
 
-// themes are tried in order on a setting's name, and then on the call's.
+// themes group related settings, such as all that bear on encryption. A change has the first theme that
+// matches its setting's name or, failing that, its call's.
 var themes = []struct {
 	name    string
 	pattern *regexp.Regexp
@@ -141,14 +142,14 @@ func (r *review) flagRepeats(m *module, patched, excepted causes) {
 		}
 	}
 	// The same findings often share a reason and several settings, so only the commonest cause is named.
-	commonest, most := "", repeatedExceptions-1
+	commonest, highest := "", repeatedExceptions-1
 	for _, cause := range slices.Sorted(maps.Keys(excepted)) {
-		if times := timesExcepted(excepted[cause]); times > most {
-			commonest, most = cause, times
+		if times := timesExcepted(excepted[cause]); times > highest {
+			commonest, highest = cause, times
 		}
 	}
 	if commonest != "" {
-		r.flagFindings(SameException, m, excepted[commonest], fmt.Sprintf("needed an exception %d times, lately %s", most, commonest))
+		r.flagFindings(SameException, m, excepted[commonest], fmt.Sprintf("needed an exception %d times, lately %s", highest, commonest))
 	}
 }
 

@@ -55,7 +55,7 @@ func (r *run) send(ctx context.Context, d *draft) error {
 			r.Lag(max(0, r.Now().Sub(q.Time)))
 		}
 	}
-	// The sink has the message: were an interrupt to stop this write, it would be posted again.
+	// The sink has the message now. Record that even after an interrupt, or it would be posted again.
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), outbox.LeaseTerm/2)
 	defer cancel()
 	if err := r.outbox.MarkSent(ctx, d.Message, d.queued); err != nil {

@@ -36,7 +36,8 @@ func drafts(ctx context.Context, l *ledger.Ledger, box outbox.Outbox, c outbox.C
 }
 
 func nextDraft(ctx context.Context, l *ledger.Ledger, box outbox.Outbox, c outbox.Conversation, due []outbox.Queued) (*draft, error) {
-	// The draft may reach a window ahead, and meet a message that is anchored a window beyond that.
+	// The draft can take alerts up to a Window after its first, and those may belong to a message that
+	// began up to a Window later still. So read the messages of two Windows ahead.
 	nearby, err := box.Messages(ctx, c, due[0].Time.Add(-Window), due[0].Time.Add(2*Window))
 	if err != nil {
 		return nil, err

@@ -58,7 +58,7 @@ func (n *Notifier) sendTopic(ctx context.Context, t escalation.Topic, signs []*e
 			if t.Kind != escalation.Expired {
 				continue
 			}
-			// Its alerts still say that it is excepted.
+			// The finding's messages still show it as excepted, so have them updated.
 			if err := n.Ledger.Refresh(ctx, news[i].Finding); err != nil {
 				return err
 			}

@@ -41,7 +41,7 @@ func (r *run) announce(ctx context.Context, n notice) (err error) {
 		return err
 	}
 	r.sent.Posted++
-	// The sink has the notice: were an interrupt to stop this write, it would be posted again.
+	// The sink has the notice now. Record that even after an interrupt, or it would be posted again.
 	recording, cancel := context.WithTimeout(context.WithoutCancel(ctx), outbox.LeaseTerm/2)
 	defer cancel()
 	_, err = r.outbox.UpdateQuota(recording, n.RoleDay, func(q *outbox.Quota) bool {

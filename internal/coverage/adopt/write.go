@@ -103,7 +103,7 @@ func (w *writer) resource(item coverage.Item, alias string) {
 	w.line("}")
 }
 
-// address gives one that no earlier block has.
+// address gives a Terraform address that no earlier block has.
 func (w *writer) address(i importid.Import) string {
 	plain := i.Type + "." + hcltext.Label(i.Name)
 	address := plain

@@ -26,7 +26,8 @@ type Audited struct {
 // Audit checks the whole ledger against its seals, as a bundle is checked, and also that the
 // changes and decisions that it lists are the sealed ones, but for those that are too new.
 func (l Log) Audit(ctx context.Context, trusted ...PublicKey) (Audited, error) {
-	// The place is read first, so that the chain covers all that it says is sealed.
+	// Read sealing's progress before the chain. In the other order, a seal made in between would count
+	// as progress and yet be missing from the chain.
 	place, err := store.Read[sealing](ctx, l.ledger.Store, sealingKey())
 	if err != nil {
 		return Audited{}, fmt.Errorf("read how far sealing has come: %w", err)
@@ -109,12 +110,12 @@ func (a *auditor) compare(ctx context.Context, e Entry) error {
 		return err
 	}
 	if !a.listed.OK || positionIn(orderOf(a.listed.Value)) != position {
-		return a.excuse(ctx, e, sealed)
+		return a.checkUnlisted(ctx, e, sealed)
 	}
 	listed := a.listed.Value
 	a.listed.Advance()
 	if listed.Seq > sealed.Seq {
-		return a.wait("an amendment to change "+listed.Change.EventID, listed.RecordedAt)
+		return a.countUnsealed("an amendment to change "+listed.Change.EventID, listed.RecordedAt)
 	}
 	want, err := Canonical(store.Encode(sealed.Change))
 	if err != nil {
@@ -127,9 +128,9 @@ func (a *auditor) compare(ctx context.Context, e Entry) error {
 	return err
 }
 
-// excuse accepts that a sealed change is not listed only if it is no longer a change, or an
-// amendment has moved it to another time.
-func (a *auditor) excuse(ctx context.Context, e Entry, sealed ledger.Revision) error {
+// checkUnlisted fails for a sealed change that the ledger does not list, unless it is no longer a
+// change, or an amendment has moved it to another time.
+func (a *auditor) checkUnlisted(ctx context.Context, e Entry, sealed ledger.Revision) error {
 	if !sealed.Change.Effect.Stored() {
 		return nil
 	}
@@ -146,7 +147,7 @@ func (a *auditor) excuse(ctx context.Context, e Entry, sealed ledger.Revision) e
 		}
 		if r := latest[key]; r != nil && r.Seq > sealed.Seq {
 			if !r.Change.Effect.Stored() {
-				return a.wait("an amendment to change "+r.Change.EventID, r.RecordedAt)
+				return a.countUnsealed("an amendment to change "+r.Change.EventID, r.RecordedAt)
 			}
 			if !r.Change.Time.Equal(sealed.Change.Time) {
 				return nil
@@ -159,15 +160,16 @@ func (a *auditor) excuse(ctx context.Context, e Entry, sealed ledger.Revision) e
 // passUnsealed takes the listed changes before a position, which no seal covers.
 func (a *auditor) passUnsealed(position string) error {
 	for ; a.listed.OK && positionIn(orderOf(a.listed.Value)) < position; a.listed.Advance() {
-		if err := a.wait("change "+a.listed.Value.Change.EventID, a.listed.Value.RecordedAt); err != nil {
+		if err := a.countUnsealed("change "+a.listed.Value.Change.EventID, a.listed.Value.RecordedAt); err != nil {
 			return err
 		}
 	}
 	return a.listed.Err
 }
 
-// wait counts something that no seal covers, unless sealing has already been past it.
-func (a *auditor) wait(what string, recorded time.Time) error {
+// countUnsealed counts an entry that no seal covers yet. It fails if sealing has already passed the
+// time at which the entry was recorded, since the entry must then have been added behind its back.
+func (a *auditor) countUnsealed(what string, recorded time.Time) error {
 	if recorded.After(a.ledger.Now().Add(sealOverlap)) {
 		return fmt.Errorf("%s is in no seal, and is dated %s, in the future", what, recorded.UTC().Format(time.RFC3339))
 	}
@@ -200,7 +202,7 @@ func (a *auditor) decisions(ctx context.Context, c chain) error {
 		for i, item := range page {
 			if m := markers[keys[i]]; c.holds(m) && m.Value.Item == item.Key {
 				listed++
-			} else if err := a.wait("a decision on finding "+gjson.GetBytes(item.Body, "decision.finding").Str, recordedAt(item)); err != nil {
+			} else if err := a.countUnsealed("a decision on finding "+gjson.GetBytes(item.Body, "decision.finding").Str, recordedAt(item)); err != nil {
 				return err
 			}
 		}

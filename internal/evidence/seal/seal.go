@@ -1,6 +1,6 @@
 // Package seal proves that a set of entries is whole and unaltered. Each seal holds, for each day,
 // the Merkle root of the entries that it is the first to cover. Seals are signed and chained, so
-// the chain and a period's entries show that none was edited, added or left out. It does no I/O.
+// the chain and a period's entries show that none was edited, added or left out.
 package seal
 
 import (

@@ -123,7 +123,7 @@ func (l Log) rebuild(ctx context.Context, day string, markers []store.Stored[mar
 			return nil, fmt.Errorf("an entry of %s was deleted from the ledger: seal %d covers item %s %s", day, m.Value.Seal, keys[i].Partition, keys[i].Sort)
 		}
 		entries[i] = Entry{Day: day, Order: m.Key.Sort, Seal: m.Value.Seal}
-		if err := embody(&entries[i], item); err != nil {
+		if err := fillFromItem(&entries[i], item); err != nil {
 			return nil, err
 		}
 	}
@@ -144,8 +144,8 @@ type entryBody struct {
 	Decision   jsontext.Value `json:"decision,omitempty"`
 }
 
-// embody fills in the kind and body of an entry that has its place, from a revision's or decision's item.
-func embody(e *Entry, item store.Item) (err error) {
+// fillFromItem fills in the kind and body of an entry that has its place, from a revision's or decision's item.
+func fillFromItem(e *Entry, item store.Item) (err error) {
 	text, err := Canonical(item.Body)
 	if err != nil {
 		return fmt.Errorf("ledger item %s %s is damaged: %w", item.Partition, item.Sort, err)

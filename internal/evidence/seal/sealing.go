@@ -134,7 +134,8 @@ func (s *sealer) pass(ctx context.Context, next PublicKey) error {
 			}
 		}
 	}
-	// Neither this clock nor any one writer's is trusted alone to say how far the pass came.
+	// This clock or a writer's may run fast. Take the earlier of when the pass began and the newest
+	// entry that it read, so that the next pass skips nothing.
 	through := slices.MinFunc([]time.Time{place.Began, newest}, time.Time.Compare)
 	*place = sealing{Through: slices.MaxFunc([]time.Time{place.Through, through}, time.Time.Compare)}
 	return s.commit(ctx, next)
@@ -157,7 +158,7 @@ func (s *sealer) gather(ctx context.Context, items []store.Item) (err error) {
 		if s.holds(markers[keys[i]]) {
 			continue
 		}
-		if err := embody(&e, items[i]); err != nil {
+		if err := fillFromItem(&e, items[i]); err != nil {
 			return err
 		}
 		s.fresh = append(s.fresh, unsealed{day: e.Day, marker: keys[i], item: items[i].Key, leaf: LeafOf(e.Body)})
