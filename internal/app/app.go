@@ -9,12 +9,14 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"iter"
 	"math/rand/v2"
 	"time"
 
 	"github.com/driftledger/driftledger/internal/change/tenure"
 	"github.com/driftledger/driftledger/internal/config"
 	"github.com/driftledger/driftledger/internal/deployment"
+	"github.com/driftledger/driftledger/internal/finding"
 	"github.com/driftledger/driftledger/internal/ingest"
 	"github.com/driftledger/driftledger/internal/ledger"
 	"github.com/driftledger/driftledger/internal/store"
@@ -77,4 +79,21 @@ func RequireState(ctx context.Context, l *ledger.Ledger, name, advice string) er
 		return err
 	}
 	return fmt.Errorf("the ledger has no state named %q%s", name, advice)
+}
+
+// RefuseUninformedGate fails a gate that would pass only because the ledger has read nothing.
+// Call it before the listing, whose comment for a pull request would say that all is well.
+func RefuseUninformedGate(ctx context.Context, l *ledger.Ledger, found iter.Seq2[*finding.Finding, error]) error {
+	informed, err := l.HasReadRecordOrPlan(ctx)
+	if informed || err != nil {
+		return err
+	}
+	for f, err := range found {
+		if err != nil || f.Outstanding() {
+			return err
+		}
+	}
+	return errors.New("cannot tell what is out of line: the ledger has read no record and no plan\n" +
+		"give `driftledger scan` your trail or --lookup, or give `driftledger plan` a plan\n" +
+		"for a deployment, `driftledger doctor` checks that events reach it")
 }

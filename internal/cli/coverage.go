@@ -6,7 +6,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/driftledger/driftledger/internal/app/snapshot"
 	"github.com/driftledger/driftledger/internal/coverage"
 	"github.com/driftledger/driftledger/internal/coverage/inventory"
 	"github.com/driftledger/driftledger/internal/export"
@@ -83,21 +82,5 @@ func (a *application) measureCoverage(ctx context.Context, o coverageOptions, in
 	if err != nil {
 		return nil, err
 	}
-	service := a.service(ctx, l, o.store, cfg)
-	if len(found.States) > 0 {
-		if err := service.RefuseLostConfiguration(ctx); err != nil {
-			return nil, err
-		}
-	}
-	if _, err := a.scanner().Index(ctx, service, found.States); err != nil {
-		return nil, err
-	}
-	states, err := l.States(ctx)
-	if err != nil {
-		return nil, err
-	}
-	if len(states) == 0 {
-		a.log.warn("no state is known, so nothing counts as managed: name one with --state, or in the configuration")
-	}
-	return snapshot.Take(ctx, service, inv)
+	return a.scanner().MeasureCoverage(ctx, a.service(ctx, l, o.store, cfg), found.States, inv)
 }

@@ -2,14 +2,13 @@ package cli
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"iter"
 	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
+	"github.com/driftledger/driftledger/internal/app"
 	"github.com/driftledger/driftledger/internal/base/stream"
 	"github.com/driftledger/driftledger/internal/finding"
 	"github.com/driftledger/driftledger/internal/ledger"
@@ -114,7 +113,7 @@ func (a *application) findings(ctx context.Context, o findingsOptions) (err erro
 		return f, nil
 	})
 	if o.exitCode {
-		if err := refuseUninformedGate(ctx, l, found); err != nil {
+		if err := app.RefuseUninformedGate(ctx, l, found); err != nil {
 			return err
 		}
 	}
@@ -136,23 +135,6 @@ func (a *application) findings(ctx context.Context, o findingsOptions) (err erro
 		return a.noteNoFindings(ctx, l)
 	}
 	return nil
-}
-
-// refuseUninformedGate fails a gate that would pass only because the ledger has read nothing.
-// It comes before the listing, whose comment for a pull request would say that all is well.
-func refuseUninformedGate(ctx context.Context, l *ledger.Ledger, found iter.Seq2[*finding.Finding, error]) error {
-	informed, err := l.HasReadRecordOrPlan(ctx)
-	if informed || err != nil {
-		return err
-	}
-	for f, err := range found {
-		if err != nil || f.Outstanding() {
-			return err
-		}
-	}
-	return errors.New("cannot tell what is out of line: the ledger has read no record and no plan\n" +
-		"give `driftledger scan` your trail or --lookup, or give `driftledger plan` a plan\n" +
-		"for a deployment, `driftledger doctor` checks that events reach it")
 }
 
 // noteNoFindings tells a clean ledger from one that a failed scan left empty.
