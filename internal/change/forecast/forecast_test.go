@@ -79,7 +79,7 @@ func TestOf(t *testing.T) {
 		{attach, "", state{role, `aws_iam_role_policies_exclusive {"role_name":"app"}`}, forecast.Blind, ""},
 		{attach, "", state{role, `aws_iam_user_policy_attachments_exclusive {"user_name":"app"}`}, forecast.Blind, ""},
 		{`iam:DeleteRole {"roleName":"app"}`, "?", state{role}, forecast.Recreates, "remove aws_iam_role.x"},
-		{`iam:TagRole {"roleName":"app","tags":[{"key":"a\"","value":"${file(\"x\")}"}]}`, "?", state{role}, forecast.Reverts, `"a\"" = "\u0024{file(\"x\")}"`},
+		{`iam:TagRole {"roleName":"app","tags":[{"key":"a\"","value":"${file(\"x\")}"}]}`, "?", state{role}, forecast.Reverts, `"a\"" = "$${file(\"x\")}"`},
 		{`iam:PutRolePermissionsBoundary {"roleName":"app","permissionsBoundary":"arn:aws:iam::aws:policy/B"}`, "", state{role}, forecast.Reverts, "permissions_boundary"},
 		{"ec2:AuthorizeSecurityGroupIngress" + ssh, "ingress", state{group}, forecast.Reverts, ""},
 		{"ec2:AuthorizeSecurityGroupIngress" + ssh, "?", state{group}, forecast.Reverts, ""},

@@ -1,12 +1,9 @@
 package code
 
 import (
-	"regexp"
 	"strings"
-	"unicode"
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
-	"github.com/hashicorp/hcl/v2/hclwrite"
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/driftledger/driftledger/internal/base/text/hcltext"
@@ -16,8 +13,6 @@ import (
 
 // maxInline is the length of the longest list or object that is written on one line.
 const maxInline = 60
-
-var signRun = regexp.MustCompile(`[$%]{2}`)
 
 // writable reports whether a value can be written as code.
 func writable(v cty.Value) bool { return v.IsWhollyKnown() && !v.ContainsMarked() }
@@ -36,7 +31,7 @@ func renderConstant(v cty.Value) string {
 	case v.IsNull():
 		return "null"
 	case v.Type() == cty.String:
-		return quote(v.AsString())
+		return hcltext.Quote(v.AsString())
 	case v.Type().IsPrimitiveType():
 		text, _ := asText(v)
 		return text
@@ -64,20 +59,11 @@ func renderConstant(v cty.Value) string {
 	return "{\n" + strings.Join(parts, "\n") + "\n}"
 }
 
-// quote writes ${ as people do, by doubling the sign. That is ambiguous in a run of signs, which keeps the escapes by number.
-func quote(text string) string {
-	unusual := func(r rune) bool { return r == '`' || !unicode.IsPrint(r) }
-	if signRun.MatchString(text) || strings.ContainsFunc(text, unusual) {
-		return hcltext.Quote(text)
-	}
-	return string(hclwrite.TokensForValue(cty.StringVal(text)).Bytes())
-}
-
 func renderKey(key string) string {
 	if hclsyntax.ValidIdentifier(key) && key != "for" && key != "null" && key != "true" && key != "false" {
 		return key
 	}
-	return quote(key)
+	return hcltext.Quote(key)
 }
 
 func isBlock(typ, path string) bool {

@@ -13,10 +13,13 @@ func Quote(s string) string {
 	var b strings.Builder
 	b.WriteByte('"')
 	for i, r := range s {
+		sign := r == '$' || r == '%'
 		switch {
 		case r == '"' || r == '\\':
 			b.WriteString(`\` + string(r))
-		case (r == '$' || r == '%') && strings.HasPrefix(strings.TrimLeft(s[i:], "$%"), "{"), r == '`', r <= 0xffff && !unicode.IsPrint(r):
+		case sign && strings.HasPrefix(s[i+1:], "{") && !strings.HasSuffix(s[:i], "$") && !strings.HasSuffix(s[:i], "%"):
+			b.WriteString(string(r) + string(r))
+		case sign && strings.HasPrefix(strings.TrimLeft(s[i:], "$%"), "{"), r == '`', r <= 0xffff && !unicode.IsPrint(r):
 			fmt.Fprintf(&b, `\u%04x`, r) // doubling the sign would be ambiguous in a run such as $${
 		case !unicode.IsPrint(r):
 			fmt.Fprintf(&b, `\U%08x`, r)
