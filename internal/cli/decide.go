@@ -134,7 +134,8 @@ pipeline that uses findings --exit-code.`,
 		Use:   "undo ID",
 		Short: "Choose to undo a finding's changes",
 		Long: `Choose to undo a finding's changes, so that the gate passes a plan that
-overwrites them. A further change to the resource takes the choice back.
+overwrites them. A further change to the resource takes the choice back. While
+an exception lasts, only its owner, its requester or an approver may choose so.
 
 For a change that no apply undoes, it prints the AWS CLI command that does,
 where the record allows. driftledger never runs it.`,

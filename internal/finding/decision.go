@@ -112,7 +112,7 @@ func (d Decision) Check(f Finding, actors []string, may Approvers) (alters bool,
 	case Approve:
 		return d.checkApproval(f, actors, may)
 	case Undo:
-		return f.Undo == nil, nil
+		return d.checkUndo(f, may)
 	case Keep:
 		return f.Undo != nil || d.Link != "" && d.Link != f.PullRequest, nil
 	case Close:
@@ -120,6 +120,17 @@ func (d Decision) Check(f Finding, actors []string, may Approvers) (alters bool,
 	default:
 		return false, Refusal(fmt.Sprintf("there is no action %q", d.Verb))
 	}
+}
+
+// checkUndo lets only the people behind an exception give up what it protects.
+func (d Decision) checkUndo(f Finding, may Approvers) (bool, error) {
+	if f.Undo != nil {
+		return false, nil
+	}
+	if e := f.Exception; f.AsOf(d.At).Status == Excepted && !d.among([]string{e.Owner, e.RequestedBy}) && !may(f.Resource.Owner, d.By) {
+		return false, Refusal("an exception protects this change: ask its owner, " + e.Owner + ", or an approver to choose Undo")
+	}
+	return true, nil
 }
 
 func (d Decision) checkRequest(f Finding) (bool, error) {

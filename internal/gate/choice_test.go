@@ -50,3 +50,22 @@ func TestAnotherChangeDropsThePullRequest(t *testing.T) {
 		t.Errorf("the finding still links to %s, which keeps the earlier value", link)
 	}
 }
+
+func TestOnlyThePeopleBehindAnExceptionMayUndoIt(t *testing.T) {
+	for _, c := range []struct {
+		by      string
+		days    int
+		allowed bool
+	}{{"lee", 1, false}, {"dana", 1, true}, {"kim", 1, true}, {"omar", 1, true}, {"lee", 10, true}} {
+		w := newWorld(t)
+		w.Play(story.Console("dana").Retain(story.At(10), "/app", 7))
+		w.decide(finding.Decision{Verb: finding.RequestException, By: "dana", Owner: "kim", Reason: "audit", Until: w.Now().AddDate(0, 0, 9)})
+		w.decide(finding.Decision{Verb: finding.Approve, By: "omar"})
+		w.Clock = w.Now().AddDate(0, 0, c.days)
+		isOmar := func(_, person string) bool { return person == "omar" }
+		_, _, err := w.Ledger.Decide(t.Context(), w.Findings()[0].ID, finding.Decision{Verb: finding.Undo, By: c.by}, isOmar)
+		if (err == nil) != c.allowed {
+			t.Errorf("Undo by %s, %d days into an exception of 9: %v", c.by, c.days, err)
+		}
+	}
+}
