@@ -83,7 +83,7 @@ runs:
         comment="$RUNNER_TEMP/driftledger.md"
         status=0
         driftledger gate --table "$LEDGER" --name "$STATE" --format markdown "$PLAN" > "$comment" || status=$?
-        [ "$status" = 0 ] || [ "$status" = 2 ] || exit "$status"
+        [ -s "$comment" ] || exit "$status"
         tee -a "$GITHUB_STEP_SUMMARY" < "$comment"
 
         post() {
@@ -93,7 +93,7 @@ runs:
               'first(.[][] | select(.user.login == $author and (.body | startswith($marker))) | .id)') || return
           if [ -n "$id" ]; then
             gh api --method PATCH "$issues/comments/$id" --field "body=@$comment"
-          else
+          elif [ "$status" != 1 ]; then # a failure only replaces an earlier answer
             gh api --method POST "$issues/$PULL_REQUEST/comments" --field "body=@$comment"
           fi
         }

@@ -42,7 +42,7 @@
       comment=$(mktemp)
       status=0
       driftledger gate --table "$LEDGER" --name "$STATE" --format markdown "$PLAN" > "$comment" || status=$?
-      [ "$status" = 0 ] || [ "$status" = 2 ] || exit "$status"
+      [ -s "$comment" ] || exit "$status"
       cat "$comment"
 
       post() {
@@ -54,7 +54,7 @@
             'first(.[][] | select(.author.id == $author and (.body | startswith($marker))) | .id)') || return
         if [ -n "$id" ]; then
           glab api --method PUT "$notes/$id" --field "body=@$comment"
-        else
+        elif [ "$status" != 1 ]; then # a failure only replaces an earlier answer
           glab api --method POST "$notes" --field "body=@$comment"
         fi
       }

@@ -13,6 +13,7 @@ import (
 	"github.com/driftledger/driftledger/internal/app"
 	"github.com/driftledger/driftledger/internal/app/gating"
 	"github.com/driftledger/driftledger/internal/export"
+	"github.com/driftledger/driftledger/internal/gate"
 	"github.com/driftledger/driftledger/internal/terraform/plan"
 	"github.com/driftledger/driftledger/internal/view"
 	"github.com/driftledger/driftledger/internal/view/markdown"
@@ -64,15 +65,11 @@ func (a *application) gate(ctx context.Context, o gateOptions, file string) erro
 		return errors.New("--name is empty")
 	}
 	o.project.Workspace = cmp.Or(o.project.Workspace, a.env.Getenv("TF_WORKSPACE"))
-	cfg, l, err := a.configured(ctx, o.store)
-	if err != nil {
-		return err
+	result, err := a.checkPlan(ctx, o, file)
+	if err != nil && o.format == asMarkdown {
+		_, writeErr := io.WriteString(a.out, markdown.GateUnchecked(o.project.String()))
+		return errors.Join(err, writeErr)
 	}
-	proposal, err := a.readProposal(ctx, file)
-	if err != nil {
-		return err
-	}
-	result, err := gating.Check(ctx, app.Service{Ledger: l, Config: cfg, Now: a.env.Now}, o.project, proposal)
 	if err != nil {
 		return err
 	}
@@ -81,7 +78,7 @@ func (a *application) gate(ctx context.Context, o gateOptions, file string) erro
 	case asJSON:
 		err = export.WriteJSONLine(a.out, answer)
 	case asMarkdown:
-		_, err = io.WriteString(a.out, markdown.Gate(answer))
+		_, err = io.WriteString(a.out, markdown.Gate(o.project.String(), answer))
 	default:
 		terminal.WriteGate(a.out, answer)
 	}
@@ -89,6 +86,18 @@ func (a *application) gate(ctx context.Context, o gateOptions, file string) erro
 		return errOpenFindings
 	}
 	return err
+}
+
+func (a *application) checkPlan(ctx context.Context, o gateOptions, file string) (*gate.Result, error) {
+	cfg, l, err := a.configured(ctx, o.store)
+	if err != nil {
+		return nil, err
+	}
+	proposal, err := a.readProposal(ctx, file)
+	if err != nil {
+		return nil, err
+	}
+	return gating.Check(ctx, app.Service{Ledger: l, Config: cfg, Now: a.env.Now}, o.project, proposal)
 }
 
 func (a *application) readProposal(ctx context.Context, file string) (_ plan.Proposal, err error) {

@@ -222,7 +222,13 @@ func TestActionAndTemplate(t *testing.T) {
 			r.plans("hand")
 			r.run(job, 0, ci.updates, ci.review...)
 			r.run("cat comments.json", 0, "driftledger passes")
-			r.run(job, 1, `did you mean "network"?`, append(ci.review, "STATE=netwrok")...)
+			if out := r.run(job, 1, `did you mean "network"?`, append(ci.review, "STATE=netwrok")...); strings.Contains(out, ci.creates) {
+				t.Errorf("a misspelt name got a comment, which no later run would update:\n%s", out)
+			}
+			for _, failure := range []string{"PLAN=absent.json", "LEDGER=absent"} {
+				r.run(job, 1, ci.updates, append(ci.review, failure)...)
+				r.run("cat comments.json", 0, "could not check the plan of `network`")
+			}
 
 			r.plans("code")
 			r.run("rm comments.json\n"+job, 2, "could not comment", ci.review...)

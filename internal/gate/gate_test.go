@@ -296,3 +296,18 @@ func TestStaleRecordsAndGaps(t *testing.T) {
 		t.Errorf("after the sweep stalled, got %+v, want %+v", r, want)
 	}
 }
+
+func TestAnotherAccountsRecordsDoNotMakeAStateFresh(t *testing.T) {
+	w, clean := newWorld(t), planned(logs(30), logs(30))
+	w.Clock = story.At(15)
+	elsewhere := story.Console("dana").CreateLogs(story.At(10), "/elsewhere", "payments")
+	elsewhere.Recipient = "999999999999"
+	w.Play(elsewhere)
+	if r := w.ask(clean).Records; !r.Stale || !slices.Equal(r.StaleAccounts, []string{story.Account}) {
+		t.Errorf("with a change in another account only, got %+v", r)
+	}
+	w.Play(story.Console("dana").CreateLogs(story.At(11), "/here", "payments"))
+	if r := w.ask(clean).Records; r.Stale {
+		t.Errorf("with a change in the state's account, got %+v", r)
+	}
+}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"maps"
 	"slices"
 	"time"
 
@@ -14,8 +15,10 @@ import (
 )
 
 const (
-	// staleAfter is how long a ledger that nothing sweeps for may go without a change before its records count as stale.
+	// staleAfter is how long an account that nothing sweeps for may go without a change before its records count as stale.
 	staleAfter = 24 * time.Hour
+	// maxSearched bounds the changes that one search for an account's reads, and searchPage those of one request.
+	maxSearched, searchPage = 1000, 100
 	// globalRegion is where the calls on IAM and other global services are logged.
 	globalRegion = "us-east-1"
 )
@@ -24,8 +27,10 @@ const (
 type Records struct {
 	// Newest is the time of the latest stored change, in any account.
 	Newest time.Time `json:"newest,omitzero"`
-	// Stale means that nothing shows records to have been read in the last day.
-	Stale bool `json:"stale"`
+	// Stale means that nothing shows the records of one of the state's accounts to have been read in the last day.
+	// StaleAccounts names those accounts, if the state does.
+	Stale         bool     `json:"stale"`
+	StaleAccounts []string `json:"stale_accounts,omitempty"`
 	// Gaps are those since the state was last written, and those of trails that are still off.
 	Gaps []gap.Gap `json:"gaps"`
 	// Dropped counts the calls of yesterday and today that only the sweep brought, and so brought late.
@@ -61,6 +66,38 @@ func (p places) hasAccount(account string) bool {
 	return false
 }
 
+// accounts is a set of account ids.
+type accounts map[string]bool
+
+func (p places) accounts() accounts {
+	all := accounts{}
+	for place := range p {
+		if place.account != "" {
+			all[place.account] = true
+		}
+	}
+	return all
+}
+
+// dropChanged takes out the accounts that have one of the newest changes that a filter takes.
+func (a accounts) dropChanged(ctx context.Context, l *ledger.Ledger, filter ledger.Filter) error {
+	if len(a) == 0 {
+		return nil
+	}
+	searched := 0
+	for c, err := range l.NewestChanges(ctx, filter, searchPage) {
+		if err != nil {
+			return err
+		}
+		delete(a, c.Account)
+		searched++
+		if len(a) == 0 || searched == maxSearched {
+			break
+		}
+	}
+	return nil
+}
+
 func readRecords(ctx context.Context, l *ledger.Ledger, state string, tenures map[string]tenure.Tenure, findings []*finding.Finding) (Records, error) {
 	now, places := l.Now().UTC(), placesOf(tenures)
 	newest, err := l.LastChange(ctx)
@@ -76,13 +113,26 @@ func readRecords(ctx context.Context, l *ledger.Ledger, state string, tenures ma
 		return Records{}, err
 	}
 	r := Records{Newest: newest, Stale: now.Sub(newest) > staleAfter}
+	unheard := places.accounts()
 	slices.SortFunc(marks, func(a, b gap.SweepMark) int { return cmp.Compare(a.Folder, b.Folder) })
 	for _, mark := range marks {
-		if places.has(mark.Account, mark.Region) {
-			r.Stale = r.Stale && mark.Stalled(now)
-			r.Gaps = append(r.Gaps, mark.Between(version.Time, now)...)
+		if !places.has(mark.Account, mark.Region) {
+			continue
+		}
+		r.Gaps = append(r.Gaps, mark.Between(version.Time, now)...)
+		if !mark.Stalled(now) {
+			r.Stale = false
+			delete(unheard, mark.Account)
 		}
 	}
+	// The state's own changes come first, as those of a busy account may crowd them out of the whole ledger's newest.
+	for _, filter := range []ledger.Filter{{State: state}, {}} {
+		filter.Since = now.Add(-staleAfter)
+		if err := unheard.dropChanged(ctx, l, filter); err != nil {
+			return Records{}, err
+		}
+	}
+	r.Stale, r.StaleAccounts = r.Stale || len(unheard) > 0, slices.Sorted(maps.Keys(unheard))
 	for _, day := range []time.Time{now.AddDate(0, 0, -1), now} {
 		drops, err := gap.Dropped(ctx, l.Store, day)
 		if err != nil {

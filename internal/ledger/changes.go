@@ -141,18 +141,23 @@ func (l *Ledger) RevisionsNaming(ctx context.Context, names []string) iter.Seq2[
 
 // LastChange gives the time of the last of all Changes, or zero if there is none.
 func (l *Ledger) LastChange(ctx context.Context) (time.Time, error) {
-	q := Filter{}.query()
-	q.Descending = true
-	read := func(page []storedEntry) ([]*Revision, error) { return l.revisionsAt(ctx, page) }
-	for r, err := range stream.Paged(store.StreamValues[storedEntry](ctx, l.Store, q), 1, read) {
+	for c, err := range l.NewestChanges(ctx, Filter{}, 1) {
 		if err != nil {
 			return time.Time{}, err
 		}
-		if (Filter{}).takes(&r.Change) {
-			return r.Change.Time, nil
-		}
+		return c.Time, nil
 	}
 	return time.Time{}, nil
+}
+
+// NewestChanges streams the changes that a filter takes, newest first, and reads pageSize of them at a time.
+func (l *Ledger) NewestChanges(ctx context.Context, f Filter, pageSize int) iter.Seq2[*judge.Change, error] {
+	q := f.query()
+	q.Descending = true
+	read := func(page []storedEntry) ([]*Revision, error) { return l.revisionsAt(ctx, page) }
+	revisions := stream.Paged(store.StreamValues[storedEntry](ctx, l.Store, q), pageSize, read)
+	changes := stream.Map(revisions, func(r *Revision) (*judge.Change, error) { return &r.Change, nil })
+	return stream.Filter(changes, func(c *judge.Change) (bool, error) { return f.takes(c), nil })
 }
 
 // HasChangesBefore reports whether anything is stored from before a time.

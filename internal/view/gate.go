@@ -95,6 +95,8 @@ func gateWarnings(r *gate.Result) (warnings []string) {
 	switch records := r.Records; {
 	case records.Stale && records.Newest.IsZero():
 		warnings = append(warnings, "The records are stale: the ledger holds no change, so only drift that the plan shows is known.")
+	case len(records.StaleAccounts) > 0:
+		warnings = append(warnings, "The records are stale: no change of the last day was found in "+strings.Join(records.StaleAccounts, " or ")+". Later drift is known only if the plan shows it.")
 	case records.Stale:
 		warnings = append(warnings, "The records are stale: the newest change is of "+Minute(records.Newest)+" UTC. Later drift is known only if the plan shows it.")
 	}

@@ -21,6 +21,14 @@ import (
 // Project is a root module, in one Terraform workspace.
 type Project struct{ Name, Workspace string }
 
+// String gives the name, with the workspace unless that is the default.
+func (p Project) String() string {
+	if names := p.inWorkspace(); len(names) > 0 {
+		return names[0]
+	}
+	return p.Name
+}
+
 // inWorkspace lists the names that the state of a workspace other than the default may have: as the
 // S3 backend keeps it, as a capture in a path, and as an HCP Terraform workspace with a prefix.
 func (p Project) inWorkspace() []string {

@@ -15,14 +15,14 @@ const (
 )
 
 // Gate gives the gate's answer as a comment on a pull request. Its first line is a hidden marker, which is
-// the same for every plan of one state, so that CI can find its earlier comment and update it.
-func Gate(g view.Gate) string {
+// the same for every plan of one project, so that CI can find its earlier comment and update it.
+func Gate(project string, g view.Gate) string {
 	verb := "stops"
 	if g.Passes {
 		verb = "passes"
 	}
 	listed, rest := g.Listed()
-	page := fmt.Sprintf("<!-- driftledger gate %s -->\n### driftledger %s the plan of %s\n\n%s\n", finding.Fingerprint(g.State), verb, code(g.State), strings.TrimSpace(g.Verdict+" "+rest))
+	page := gateMarker(project) + fmt.Sprintf("### driftledger %s the plan of %s\n\n%s\n", verb, code(g.State), strings.TrimSpace(g.Verdict+" "+rest))
 	for _, advice := range g.Advice() {
 		page += "\n" + advice + "\n"
 	}
@@ -40,6 +40,16 @@ func Gate(g view.Gate) string {
 		page += section
 	}
 	return page
+}
+
+// GateUnchecked is the comment that takes the place of an earlier answer when the gate fails.
+func GateUnchecked(project string) string {
+	return gateMarker(project) + "### driftledger could not check the plan of " + code(project) +
+		"\n\nIt is not known whether this plan overwrites drift. The job's log says why.\n"
+}
+
+func gateMarker(project string) string {
+	return "<!-- driftledger gate " + finding.Fingerprint(project) + " -->\n"
 }
 
 func gateSection(d view.GateDrift) string {
