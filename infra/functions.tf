@@ -37,7 +37,8 @@ locals {
   }
 
   # Spelled out, since one instance of module.function cannot refer to another.
-  jobs_function = "arn:${local.partition}:lambda:${local.region}:${local.account}:function:${var.name}-jobs"
+  slack_alias   = "slack"
+  jobs_function = "arn:${local.partition}:lambda:${local.region}:${local.account}:function:${var.name}-jobs:${local.slack_alias}"
 
   common_settings = ["TABLE", "TABLE_ARN", "CONFIG"]
 

@@ -13,7 +13,7 @@ locals {
       ["SignSeals", "PublishSeals", "PublishReports", "ReadCodeHostToken", "DecryptCodeHostToken"], keys(local.inventory_statements),
     )
 
-    interact = ["ReadSlackSecret", "StartJobs"]
+    interact = ["ReadSlackSecret", "StartSlackJobs"]
   }
 
   state_bucket_arns = [for bucket in var.state_buckets : "arn:${local.partition}:s3:::${bucket}"]
@@ -71,7 +71,7 @@ locals {
       resources = [for key in var.kms_keys.code_host : key if var.code_host != null]
       like      = { "kms:EncryptionContext:SecretARN" = var.code_host[*].secret_arn }
     }
-    StartJobs = {
+    StartSlackJobs = {
       actions   = ["lambda:InvokeFunction"]
       resources = [local.jobs_function]
     }

@@ -8,6 +8,22 @@ resource "aws_lambda_function_url" "interact" {
   authorization_type = "NONE"
 }
 
+# IAM cannot limit what an event says, but it can limit interact to an alias. Invoked by this one,
+# jobs runs only what a press in Slack starts.
+resource "aws_lambda_alias" "slack" {
+  name             = local.slack_alias
+  function_name    = module.function["jobs"].name
+  function_version = "$LATEST"
+}
+
+# Slack takes an answer for half an hour. Nothing is kept for a redrive: the person can press again.
+resource "aws_lambda_function_event_invoke_config" "slack" {
+  function_name                = module.function["jobs"].name
+  qualifier                    = aws_lambda_alias.slack.name
+  maximum_event_age_in_seconds = 1800
+  maximum_retry_attempts       = 1
+}
+
 locals {
   slack_app = yamldecode(file("${path.module}/slack-app.yaml"))
   slack_url = one(aws_lambda_function_url.interact[*].function_url)

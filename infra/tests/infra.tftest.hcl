@@ -238,9 +238,10 @@ run "hub_of_an_organization" {
   assert {
     condition = (
       aws_lambda_function_url.interact[0].function_name == "driftledger-interact" &&
-      jsondecode(module.function["interact"].policy).Statement[*].Sid == ["LambdaWritesLogs", "ReadConfiguration", "ReadSlackSecret", "StartJobs", "UseLedger"]
+      jsondecode(module.function["interact"].policy).Statement[*].Sid == ["LambdaWritesLogs", "ReadConfiguration", "ReadSlackSecret", "StartSlackJobs", "UseLedger"] &&
+      endswith(one(jsondecode(module.function["interact"].policy).Statement[3].Resource), ":function:driftledger-jobs:${aws_lambda_alias.slack.name}")
     )
-    error_message = "The public function may reach only the ledger, the configuration, Slack's secret and the jobs function."
+    error_message = "The public function may reach only the ledger, the configuration, Slack's secret and one alias of the jobs function."
   }
 
   assert {

@@ -38,7 +38,7 @@ type Escalator struct {
 type Survey struct {
 	// Signs holds those already sent too, gravest first, then oldest first.
 	Signs []Sign
-	watch failureWatch
+	watch *failureWatch // nil if no changes were read
 }
 
 // Survey finds every sign that stands now, and notes which the sink has been sent. It writes nothing.
@@ -60,19 +60,36 @@ func (e *Escalator) Survey(ctx context.Context, sink outbox.Sink) (*Survey, erro
 	slices.SortFunc(signs, func(a, b Sign) int {
 		return cmp.Or(cmp.Compare(b.Severity, a.Severity), a.Since.Compare(b.Since), cmp.Compare(a.Key, b.Key))
 	})
-	sent, err := e.Ledger.Outbox(sink).SentAt(ctx, keysOf(signs))
+	return &Survey{Signs: signs, watch: &watch}, e.noteSent(ctx, sink, signs)
+}
+
+// SurveyRequest is Survey for nothing but one finding's request for an exception.
+func (e *Escalator) SurveyRequest(ctx context.Context, sink outbox.Sink, findingID string) (*Survey, error) {
+	f, err := e.Ledger.Finding(ctx, findingID)
 	if err != nil {
 		return nil, err
 	}
+	var signs []Sign
+	if s := requested(f, e.Config, e.Now()); s != nil {
+		signs = append(signs, *s)
+	}
+	return &Survey{Signs: signs}, e.noteSent(ctx, sink, signs)
+}
+
+func (e *Escalator) noteSent(ctx context.Context, sink outbox.Sink, signs []Sign) error {
+	sent, err := e.Ledger.Outbox(sink).SentAt(ctx, keysOf(signs))
 	for i := range signs {
 		signs[i].SentAt = sent[signs[i].Key].UTC()
 	}
-	return &Survey{Signs: signs, watch: watch}, nil
+	return err
 }
 
 // SaveProgress lets the next survey carry on where this one stopped reading changes.
 func (s *Survey) SaveProgress(ctx context.Context, l *ledger.Ledger) error {
-	return watches(l).Put(ctx, failuresName, s.watch)
+	if s.watch == nil {
+		return nil
+	}
+	return watches(l).Put(ctx, failuresName, *s.watch)
 }
 
 func keysOf(signs []Sign) []string {

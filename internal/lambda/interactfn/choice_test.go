@@ -42,7 +42,7 @@ func (w *world) runJob(events <-chan jobevent.Event) {
 	if len(events) != 1 {
 		w.t.Fatalf("%d jobs were started, want 1", len(events))
 	}
-	if _, err := lambdaenv.Start(w.Deployment, w.Cloud, jobsfn.New)(w.t.Context(), <-events); err != nil {
+	if _, err := lambdaenv.Start(w.Deployment, w.Cloud, jobsfn.New)(lambdaenv.ByAlias(w.t.Context(), jobevent.Alias), <-events); err != nil {
 		w.t.Fatal(err)
 	}
 }

@@ -65,8 +65,9 @@ func (h *handler) decide(ctx context.Context, client *slack.Client, d finding.De
 	}
 	h.Log.InfoContext(ctx, "decision taken", "finding", f.ID, "verb", d.Verb, "by", d.By, "changed", changed)
 	if d.Verb == finding.RequestException && changed {
-		if err := jobevent.Send(ctx, h.Host, jobevent.Event{Job: jobevent.Escalate}); err != nil {
-			h.Log.WarnContext(ctx, "the approvers will be told at the job's next run", "error", err)
+		event := jobevent.Event{Job: jobevent.TellApprovers, Press: jobevent.Press{Finding: f.ID, By: email}}
+		if err := jobevent.Send(ctx, h.Host, event); err != nil {
+			h.Log.WarnContext(ctx, "the approvers will be told at the next run of the job escalate", "error", err)
 		}
 	}
 	outcome := view.Outcome(d.Verb, f, changed, cfg.Zone())

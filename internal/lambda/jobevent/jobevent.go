@@ -12,16 +12,21 @@ import (
 	"github.com/driftledger/driftledger/internal/lambda"
 )
 
-// The jobs that another function starts.
+// The jobs that a press in Slack starts.
 const (
-	Escalate = "escalate"
-	Keep     = "keep"
+	Keep = "keep"
+	// TellApprovers posts one finding's request for an exception.
+	TellApprovers = "tell_approvers"
 )
+
+// Alias is the one by which the interact function, whose URL is public, may invoke the jobs function.
+// IAM cannot limit what an event says, so the function takes only the jobs above by that alias.
+const Alias = "slack"
 
 // Event names the job to run.
 type Event struct {
 	Job string `json:"job"`
-	// Press is set for the job Keep.
+	// Press is set for the jobs that a press starts.
 	Press Press `json:"press,omitzero"`
 }
 

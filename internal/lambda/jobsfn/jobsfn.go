@@ -10,6 +10,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/aws/aws-lambda-go/lambdacontext"
+
 	"github.com/driftledger/driftledger/internal/lambda"
 	"github.com/driftledger/driftledger/internal/lambda/jobevent"
 )
@@ -32,11 +34,14 @@ func New(rt *lambda.Runtime) (lambda.Handler[Event, struct{}], error) {
 		"states":   statesJob(rt),
 		"sweep":    sweepJob(rt),
 	}
-	keep := keepJob(rt)
+	pressed := map[string]func(jobevent.Press) job{jobevent.Keep: keepJob(rt), jobevent.TellApprovers: tellApproversJob(rt)}
 	return func(ctx context.Context, event Event) (struct{}, error) {
 		run, ok := jobs[event.Job]
-		if event.Job == jobevent.Keep {
-			run, ok = keep(event.Press), true
+		switch {
+		case pressed[event.Job] != nil:
+			run, ok = pressed[event.Job](event.Press), true
+		case invokedForSlack(ctx):
+			return struct{}{}, fmt.Errorf("the job %q is refused: no press in Slack starts it", event.Job)
 		}
 		if !ok {
 			return struct{}{}, fmt.Errorf("there is no job %q: the jobs are %s", event.Job, strings.Join(slices.Sorted(maps.Keys(jobs)), ", "))
@@ -48,6 +53,12 @@ func New(rt *lambda.Runtime) (lambda.Handler[Event, struct{}], error) {
 		}
 		return struct{}{}, nil
 	}, nil
+}
+
+// invokedForSlack reports whether the function was invoked by the alias that the interact function has to use.
+func invokedForSlack(ctx context.Context) bool {
+	invocation, ok := lambdacontext.FromContext(ctx)
+	return ok && strings.HasSuffix(invocation.InvokedFunctionArn, ":"+jobevent.Alias)
 }
 
 // withTimeToFinish ends when a fifth of the time is left, which is for finishing the work under way.

@@ -12,6 +12,7 @@ import (
 	"github.com/driftledger/driftledger/internal/lambda"
 	"github.com/driftledger/driftledger/internal/lambda/indexfn"
 	"github.com/driftledger/driftledger/internal/lambda/ingestfn"
+	"github.com/driftledger/driftledger/internal/lambda/jobevent"
 	"github.com/driftledger/driftledger/internal/lambda/jobsfn"
 	"github.com/driftledger/driftledger/internal/testkit/lambdaenv"
 	"github.com/driftledger/driftledger/internal/testkit/standin"
@@ -101,5 +102,14 @@ func TestAStateIsPolledRetiredAndRevivedBesideABadSource(t *testing.T) {
 		if err != nil || len(failed) > 0 || (latest.Instances > 0) != step.claims {
 			t.Fatalf("step %d: got %+v, %v, and %v failed", i, latest, err, failed)
 		}
+	}
+}
+
+func TestSlacksAliasStartsNoScheduledJob(t *testing.T) {
+	d := lambdaenv.New(t, standin.AWS(t))
+	d.Deliver(lambdaenv.Start(d, d.Cloud, ingestfn.New), d.Sample("console-opens-port"))
+	_, err := lambdaenv.Start(d, d.Cloud, jobsfn.New)(lambdaenv.ByAlias(t.Context(), jobevent.Alias), jobsfn.Event{Job: "alerts"})
+	if err == nil || len(d.Slack.Messages()) > 0 {
+		t.Errorf("want a refusal and nothing sent, got %v and %v", d.Slack.Messages(), err)
 	}
 }

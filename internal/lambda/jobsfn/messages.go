@@ -10,6 +10,7 @@ import (
 	"github.com/driftledger/driftledger/internal/digest"
 	"github.com/driftledger/driftledger/internal/escalation"
 	"github.com/driftledger/driftledger/internal/lambda"
+	"github.com/driftledger/driftledger/internal/lambda/jobevent"
 	"github.com/driftledger/driftledger/internal/lambda/slackenv"
 	"github.com/driftledger/driftledger/internal/notify"
 	"github.com/driftledger/driftledger/internal/outbox"
@@ -97,5 +98,28 @@ func escalateJob(rt *lambda.Runtime) job {
 		messages, err := notifier.Escalate(ctx, survey)
 		rt.Log.InfoContext(ctx, "escalated", "signs", len(survey.Signs), "messages", messages)
 		return err
+	}
+}
+
+// tellApproversJob posts a request for an exception ahead of the next run of escalateJob.
+func tellApproversJob(rt *lambda.Runtime) func(jobevent.Press) job {
+	notifiers, setUpErr := slackenv.New(rt)
+	return func(press jobevent.Press) job {
+		return func(ctx, _ context.Context) error {
+			if setUpErr != nil {
+				return setUpErr
+			}
+			notifier, err := notifiers(ctx)
+			if err != nil {
+				return err
+			}
+			escalator := &escalation.Escalator{Ledger: rt.Ledger, Config: notifier.Config, Now: rt.Now}
+			survey, err := escalator.SurveyRequest(ctx, outbox.Slack, press.Finding)
+			if err != nil {
+				return err
+			}
+			_, err = notifier.Escalate(ctx, survey)
+			return err
+		}
 	}
 }

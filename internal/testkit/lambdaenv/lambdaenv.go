@@ -3,6 +3,7 @@ package lambdaenv
 
 import (
 	"bytes"
+	"context"
 	"fmt"
 	"log/slog"
 	"os"
@@ -12,6 +13,7 @@ import (
 	"time"
 
 	lambdaevents "github.com/aws/aws-lambda-go/events"
+	"github.com/aws/aws-lambda-go/lambdacontext"
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/s3"
 	"github.com/aws/aws-sdk-go-v2/service/secretsmanager"
@@ -118,6 +120,11 @@ func Start[H any](d *Deployment, cloud *standin.Cloud, build func(*lambda.Runtim
 	handler, err := build(rt)
 	d.check(err)
 	return handler
+}
+
+// ByAlias gives the context of an invocation that names one of the function's aliases.
+func ByAlias(ctx context.Context, alias string) context.Context {
+	return lambdacontext.NewContext(ctx, &lambdacontext.LambdaContext{InvokedFunctionArn: "arn:aws:lambda:us-east-1:123456789012:function:test:" + alias})
 }
 
 // Deliver gives a handler one batch of messages, and returns the ids of those that failed.
