@@ -61,7 +61,7 @@ func nextDraft(ctx context.Context, l *ledger.Ledger, box outbox.Outbox, c outbo
 	d.Lines = map[string]string{}
 	for _, f := range d.Findings {
 		if err == nil && f != nil {
-			d.Lines[f.ID], err = l.LineOf(ctx, f.Resource)
+			d.Lines[f.ID], err = l.LineOf(ctx, f)
 		}
 	}
 	return d, err

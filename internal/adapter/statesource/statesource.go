@@ -58,11 +58,12 @@ func (l Loader) Load(ctx context.Context, s tenure.Source, version string) (tenu
 		return tenure.Version{}, fmt.Errorf("read state %s: %w", s.Location, err)
 	}
 	claims := ownership.Claims(state, ownership.Scope{Account: s.Account, Region: s.Region})
-	unapplied := wanted.AddCode(claims, c, c.Evaluate(Inputs(s, state)))
+	inputs := Inputs(s, state)
+	unapplied := wanted.AddCode(claims, c, c.Evaluate(inputs))
 	place, err := identity(s.Location)
 	return tenure.Version{
 		Source: s, Place: place, Time: modified.UTC(), Serial: state.Serial, Lineage: state.Lineage,
-		Claims: claims, Unapplied: unapplied, Lines: wanted.Lines(claims, c),
+		Claims: claims, Unapplied: unapplied, Lines: wanted.Lines(claims, c, inputs),
 	}, err
 }
 

@@ -31,8 +31,8 @@ type Version struct {
 	Claims  []ownership.Claim
 	// Unapplied is what the code wants beyond the claims. It is nil if no code was read.
 	Unapplied *Unapplied
-	// Lines gives the file and line of each resource block that the claims come from, by its address without keys.
-	Lines map[string]string
+	// Lines says where in the code the claims' blocks and values are.
+	Lines Lines
 }
 
 // Unapplied is what a state's code wants that one version of the state does not hold.

@@ -82,21 +82,3 @@ func CodeOf(in code.Instance, state setting.Values) *setting.Code {
 	}
 	return code
 }
-
-// maxLines keeps the lines of one state within one item.
-const maxLines = 3000
-
-// Lines gives the file and line of each claim's block, where the code has one.
-func Lines(claims []ownership.Claim, c *code.Code) map[string]string {
-	lines := map[string]string{}
-	for i := range claims {
-		block := terraform.Block(claims[i].Address)
-		if lines[block] != "" || len(lines) == maxLines {
-			continue
-		}
-		if line := c.Place(c.Destination(claims[i].Address), ""); line != "" {
-			lines[block] = line
-		}
-	}
-	return lines
-}

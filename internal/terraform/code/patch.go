@@ -41,9 +41,11 @@ type target struct {
 	name string // "type.name"
 }
 
-func (d *Draft) find(address string) (target, bool) {
+func (d *Draft) find(address string) (target, bool) { return d.start(d.Inputs).find(address) }
+
+// find looks for an instance from the scope of the root module.
+func (s *scope) find(address string) (target, bool) {
 	path, _ := splitAddress(address)
-	s := d.start(d.Inputs)
 	for _, step := range path {
 		if s.module == nil {
 			break
