@@ -1,6 +1,6 @@
 //go:build integration
 
-// Package adopt tests that real Terraform imports what `driftledger adopt` writes, and accepts what `driftledger fix` does.
+// Package adopt tests that real Terraform imports what `driftledger adopt` writes, and accepts the patch that Keep proposes.
 package adopt
 
 import (
@@ -81,22 +81,13 @@ func expect(t *testing.T, status, how string, coverage float64) {
 
 func run(t *testing.T, args ...string) string {
 	t.Helper()
-	status, out := attempt(t, nil, args...)
-	if status != 0 {
-		t.Fatalf("driftledger %s: exit status %d\n%s", strings.Join(args, " "), status, out)
-	}
-	return out
-}
-
-// attempt gives a command's results or, if it failed, its complaints.
-func attempt(t *testing.T, settings map[string]string, args ...string) (status int, out string) {
 	var results, complaints strings.Builder
-	getenv := func(name string) string { return settings[name] }
-	status = cli.Run(t.Context(), args, cli.Env{Stdin: strings.NewReader(""), Stdout: &results, Stderr: &complaints, Now: time.Now, Getenv: getenv})
-	if status == 1 {
-		return status, complaints.String()
+	getenv := func(string) string { return "" }
+	status := cli.Run(t.Context(), args, cli.Env{Stdin: strings.NewReader(""), Stdout: &results, Stderr: &complaints, Now: time.Now, Getenv: getenv})
+	if status != 0 {
+		t.Fatalf("driftledger %s: exit status %d\n%s", strings.Join(args, " "), status, &complaints)
 	}
-	return status, results.String()
+	return results.String()
 }
 
 func write(t *testing.T, name, text string) {

@@ -3,17 +3,15 @@
 package adopt
 
 import (
-	"os"
 	"strings"
 	"testing"
 	"time"
 
-	"github.com/go-json-experiment/json"
 	"github.com/tidwall/gjson"
 
+	"github.com/driftledger/driftledger/internal/finding"
 	"github.com/driftledger/driftledger/internal/testkit/codehost"
 	"github.com/driftledger/driftledger/internal/testkit/standin"
-	"github.com/driftledger/driftledger/internal/testkit/story"
 )
 
 // The two groups share one value, so the patch must give the edited one an override.
@@ -29,59 +27,69 @@ resource "aws_cloudwatch_log_group" "service" {
 }
 `
 
+const (
+	keepConfig = `
+pipelines: [{name: ci, roles: ["arn:aws:iam::*:role/ci"]}]
+owners: [{name: shop, slack: "#shop"}]
+states: [{name: shop, owner: shop, source: shop.tfstate, code: code, repository: "github:acme/infra", repository_folder: stacks/shop}]
+`
+	cart = `aws_cloudwatch_log_group.service["cart"]`
+)
+
 func TestAKeptEditEndsInACleanPlan(t *testing.T) {
 	cloud, host := standin.Moto(t), codehost.New(t, codehost.Files{"stacks/shop/main.tf": groups})
+	h := newHub(t, cloud, host, keepConfig)
 	t.Chdir(t.TempDir())
 	write(t, "main.tf", groups)
-	write(t, "driftledger.yaml", "states: [{name: shop, source: terraform.tfstate, code: ., repository: 'github:acme/infra', repository_folder: stacks/shop}]")
 	terraform(t, cloud, "init", "-plugin-dir", plugins())
 	terraform(t, cloud, "apply", "-auto-approve")
-	applied := time.Now().Add(-time.Hour)
-	check(t, os.Chtimes("terraform.tfstate", applied, applied))
+	h.Put("code/main.tf", []byte(groups))
+	h.upload("shop.tfstate", terraform(t, cloud, "state", "pull"))
 
+	// A state that was written in a call's own second may be the later of the two.
+	editedAt := time.Now().Truncate(time.Second).Add(time.Second)
+	time.Sleep(time.Until(editedAt))
 	edit := creation{service: "logs", name: "PutRetentionPolicy", target: "Logs_20140328", request: `{"logGroupName":"/keep/cart","retentionInDays":90}`}
-	_, record := edit.make(t, cloud, time.Now().Add(-time.Minute).Truncate(time.Second))
-	logged, err := json.Marshal(record)
-	check(t, err)
-	write(t, "trail.json", strings.ReplaceAll(string(logged), story.Account, account))
-	run(t, "scan", "trail.json")
-	id := gjson.Get(run(t, "findings", "--format", "jsonl"), "id").Str
-
-	gate := func(wantStatus int, wantOutcome string) {
-		t.Helper()
-		terraform(t, cloud, "plan", "-out", "tfplan")
-		write(t, "plan.json", string(terraform(t, cloud, "show", "-json", "tfplan")))
-		status, out := attempt(t, nil, "gate", "--name", "shop", "--format", "json", "plan.json")
-		if got := gjson.Get(out, `findings.#(id=="`+id+`").outcome`).Str; status != wantStatus || got != wantOutcome {
-			t.Fatalf("the gate exited with %d, and said: %s", status, out)
-		}
+	_, record := edit.make(t, cloud, editedAt)
+	h.record(record)
+	alert := h.alert()
+	if text := alert.String(); !strings.Contains(text, cart) || !strings.Contains(text, "main.tf:7") {
+		t.Errorf("want the address, and the line of the local that has the value:\n%s", text)
 	}
-	gate(2, "overwrites")
+	h.gate(plan(t, cloud), 2, "overwrites")
 
 	for range 2 {
-		if status, out := attempt(t, host.Env(), "fix", "--pr", "--by", "lee@example.com", id); status != 0 {
-			t.Fatal(out)
-		}
+		h.press(alert, finding.Keep)
 	}
-	opened := host.Requests()
-	if len(opened) != 1 || !strings.Contains(opened[0].Body, "dana@example.com") {
-		t.Fatalf("want one pull request that says who made the change, got %+v", opened)
-	}
-	for path, content := range host.Files(opened[0].Branch) {
-		write(t, strings.TrimPrefix(path, "stacks/shop/"), content)
-	}
-	terraform(t, cloud, "fmt", "-check")
-	gate(0, "keeps")
-	plan, err := os.ReadFile("plan.json")
-	check(t, err)
-	if actions := gjson.GetBytes(plan, "resource_changes.#.change.actions|@flatten").Raw; actions != `["no-op","no-op"]` {
-		t.Errorf("the plan of the patched code has the actions %s", actions)
+	opened, told := host.Requests(), h.Slack.Responses()
+	if len(opened) != 1 || !strings.Contains(opened[0].Body, "dana@example.com") || !strings.Contains(told[len(told)-1].String(), opened[0].URL) {
+		t.Fatalf("want one pull request that says who made the change, got %+v, and the answers %v", opened, told)
 	}
 
-	run(t, "scan")
-	run(t, "plan", "--name", "shop", "plan.json")
-	closed := gjson.Parse(run(t, "findings", "--status", "all", "--format", "jsonl"))
-	if closed.Get("how").Str != "adopted" || closed.Get("pull_request").Str != opened[0].URL {
-		t.Errorf("want it adopted, with a link to %s: %s", opened[0].URL, closed)
+	for path, content := range host.Files(opened[0].Branch) {
+		name := strings.TrimPrefix(path, "stacks/shop/")
+		write(t, name, content)
+		h.Put("code/"+name, []byte(content))
 	}
+	terraform(t, cloud, "fmt", "-check")
+	merged := plan(t, cloud)
+	if actions := gjson.GetBytes(merged, "resource_changes.#.change.actions|@flatten").Raw; actions != `["no-op","no-op"]` {
+		t.Errorf("the plan of the patched code has the actions %s", actions)
+	}
+	h.gate(merged, 0, "keeps")
+
+	h.upload("plans/shop/1.json", merged)
+	if f := h.Findings()[0]; f.How != finding.Adopted || f.PullRequest != opened[0].URL {
+		t.Errorf("want it adopted, with a link to %s: %+v", opened[0].URL, f)
+	}
+	if text := h.alert().String(); !strings.Contains(text, "Reconciled") {
+		t.Errorf("the alert was not updated:\n%s", text)
+	}
+}
+
+// plan gives the JSON of a new plan.
+func plan(t *testing.T, cloud *standin.Cloud) []byte {
+	t.Helper()
+	terraform(t, cloud, "plan", "-out", "tfplan")
+	return terraform(t, cloud, "show", "-json", "tfplan")
 }
