@@ -20,6 +20,7 @@ type fixOptions struct {
 	write  bool
 	pr     bool
 	by     string
+	state  string
 }
 
 func (a *application) fixCommand() *cobra.Command {
@@ -49,6 +50,7 @@ twice gives one.`,
 	command.Flags().BoolVar(&o.write, "write", false, "apply the patch to the state's code, which must be local")
 	command.Flags().BoolVar(&o.pr, "pr", false, "open a pull request with the patch")
 	a.textFlag(command, &o.by, "by", "record that `PERSON` asked for the pull request (default $DRIFTLEDGER_USER)", nil)
+	a.textFlag(command, &o.state, "name", "import an unmanaged resource into the state named `STATE` (default: its owner's only one)", stateNames)
 	command.MarkFlagsMutuallyExclusive("write", "pr")
 	return command
 }
@@ -62,7 +64,7 @@ func (a *application) fix(ctx context.Context, o fixOptions, id string) error {
 	if o.pr {
 		return a.openPullRequest(ctx, service, o, id)
 	}
-	proposed, err := fixing.Propose(ctx, service, a.loader(), id)
+	proposed, err := fixing.Propose(ctx, service, a.loader(), id, o.state)
 	if err != nil {
 		return err
 	}
@@ -84,7 +86,8 @@ func (a *application) openPullRequest(ctx context.Context, service app.Service, 
 	if err != nil {
 		return err
 	}
-	kept, err := keeping.Keeper{Service: service, Loader: a.loader(), Getenv: a.env.Getenv, Via: "cli", NeedsRepository: true}.Keep(ctx, id, by)
+	keeper := keeping.Keeper{Service: service, Loader: a.loader(), Getenv: a.env.Getenv, Via: "cli", NeedsRepository: true, ImportInto: o.state}
+	kept, err := keeper.Keep(ctx, id, by)
 	switch {
 	case err != nil:
 		return err

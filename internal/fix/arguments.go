@@ -118,13 +118,18 @@ func (p *patcher) argument(typ string, a catalog.Argument, current setting.Value
 		return null, errWholeBlock
 	}
 	text, err := p.text(current)
+	return typed(a, text), err
+}
+
+// typed gives a text the type that the provider takes for an argument.
+func typed(a catalog.Argument, text string) cty.Value {
 	if number, err := cty.ParseNumberVal(text); err == nil && a.Form == catalog.Number {
-		return number, nil
+		return number
 	}
 	if a.Form == catalog.Bool && (text == "true" || text == "false") {
-		return cty.BoolVal(text == "true"), nil
+		return cty.BoolVal(text == "true")
 	}
-	return cty.StringVal(text), err
+	return cty.StringVal(text)
 }
 
 // emptyValue gives the way to write that an argument has no value, which leaving it out may not mean.

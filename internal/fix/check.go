@@ -19,7 +19,7 @@ func (p *patcher) kept(d *drift) bool {
 		unexpanded := p.draft.Evaluate(p.draft.Inputs).Unexpanded
 		return !coded && !slices.ContainsFunc(unexpanded, func(block string) bool { return block == "" || setting.Under(d.address, block) })
 	}
-	return coded && (wants(in, d.Path, d.Current) || d.Alias != "" && listsRuleIDs(in.Type) && wants(in, d.Alias, existence(d.Current)))
+	return d.transcribed || coded && (wants(in, d.Path, d.Current) || d.Alias != "" && listsRuleIDs(in.Type) && wants(in, d.Alias, existence(d.Current)))
 }
 
 func listsRuleIDs(typ string) bool { return typ == "aws_vpc_security_group_rules_exclusive" }
@@ -59,7 +59,11 @@ func (p *patcher) unappliedDefault(d *drift) bool {
 	if !ok || !applied.Comparable() || wants(in, d.Path, applied) || wants(in, d.Path, d.Current) {
 		return false
 	}
-	coded := wanted.CodeOf(in, nil).Values.Get(in.Type, d.Path)
+	c := wanted.CodeOf(in, nil)
+	if holding, _ := c.Values.Holder(in.Type, d.Path); c.Intent(in.Type, d.Path, holding).Treatment != setting.Enforced && slices.Contains(in.Nulls, d.Path) {
+		return false // a null leaves the value to AWS, so any may have been applied
+	}
+	coded := c.Values.Get(in.Type, d.Path)
 	bare, ok := p.Code.WithoutDefaults().Evaluate(p.Code.Inputs).Instances[d.address]
 	return coded.Comparable() && (!ok || wanted.CodeOf(bare, nil).Values.Get(in.Type, d.Path) != coded)
 }
@@ -90,7 +94,7 @@ func (p *patcher) overreach() (*drift, bool) {
 		then, now := wanted.CodeOf(old, nil), wanted.CodeOf(in, nil)
 		for _, path := range slices.Concat(slices.Sorted(maps.Keys(then.Values)), slices.Sorted(maps.Keys(now.Values))) {
 			if then.Values[path] != now.Values[path] && !p.explained(address, in.Type, path) {
-				return &drift{finding.Setting{Path: path}, address}, true
+				return &drift{Setting: finding.Setting{Path: path}, address: address}, true
 			}
 		}
 	}

@@ -18,6 +18,8 @@ import (
 type drift struct {
 	finding.Setting
 	address string
+	// transcribed means that the code has been checked to say what the setting's call did.
+	transcribed bool
 }
 
 // deleted reports whether the instance is gone from AWS.
@@ -45,7 +47,7 @@ func (d drift) deletedWhole() bool { return d.deleted() && d.Part == "" && d.Pat
 func driftsOf(in Input, instances map[string]code.Instance) []*drift {
 	var all []*drift
 	for _, s := range in.Settings {
-		d := &drift{s, in.Code.Destination(cmp.Or(s.Forecast.Step.Address, s.Holder.Address))}
+		d := &drift{Setting: s, address: in.Code.Destination(cmp.Or(s.Forecast.Step.Address, s.Holder.Address))}
 		d.respell(instances[d.address])
 		all = append(all, d)
 		if d.deletedWhole() {
@@ -83,7 +85,7 @@ func (d drift) parts(c *code.Draft) []*drift {
 	whole := []ownership.Candidate{{Claim: &claims[i]}}
 	for j := range claims {
 		if _, ok := (ownership.Candidate{Claim: &claims[j]}).WholeAmong(whole); ok {
-			part := drift{d.Setting, c.Destination(claims[j].Address)}
+			part := drift{Setting: d.Setting, address: c.Destination(claims[j].Address)}
 			part.Part = part.address
 			parts = append(parts, &part)
 		}

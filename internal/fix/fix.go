@@ -37,6 +37,7 @@ var (
 	errUnproven   = errors.New("no patch was found that evaluates to the current value")
 	errDefaultTag = errors.New("the provider's default_tags give this tag to every resource")
 	errIgnored    = errors.New("plans ignore it, so a value in the code would have no effect")
+	errTie        = errors.New("two calls set it in one second, and their order is not known")
 	errWholeBlock = errors.New("the call replaced a whole block, which the record spells in the terms of AWS and not of Terraform")
 )
 
@@ -65,12 +66,12 @@ func Propose(in Input) Proposal {
 	if d, ok := p.overreach(); ok {
 		return p.refuse(d, errors.New("a patch would change it too, though it has not drifted"))
 	}
-	return p.proposal()
+	return p.proposal(p.place(p.drifts[0]))
 }
 
 // proposal gives the edits that have been made. It has no diff at all if that of one file would show a secret.
-func (p *patcher) proposal() Proposal {
-	proposal := Proposal{Outcome: Patched, Place: p.place(p.drifts[0])}
+func (p *patcher) proposal(place string) Proposal {
+	proposal := Proposal{Outcome: Patched, Place: place}
 	for _, revised := range p.draft.Revised() {
 		proposal.Files = append(proposal.Files, File(revised))
 	}
@@ -125,6 +126,12 @@ func (p *patcher) keep(d *drift) error {
 		return p.whyUncoded(d.address)
 	case d.deleted():
 		return p.drop(d, in)
+	}
+	if transcribed, err := p.transcribe(d, in); transcribed {
+		d.transcribed = err == nil
+		return err
+	}
+	switch {
 	case !d.Current.Comparable():
 		return errNoValue
 	case d.Forecast.Step.Action == forecast.ImportIt:
@@ -136,8 +143,12 @@ func (p *patcher) keep(d *drift) error {
 	if err != nil {
 		return err
 	}
+	return p.patch(d.address, changes)
+}
+
+func (p *patcher) patch(address string, changes []code.Change) error {
 	for _, change := range changes {
-		next, err := p.draft.Patch(d.address, change, p.others)
+		next, err := p.draft.Patch(address, change, p.others)
 		if err != nil {
 			return err
 		}

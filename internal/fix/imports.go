@@ -10,8 +10,8 @@ import (
 	"github.com/tidwall/gjson"
 	"github.com/zclconf/go-cty/cty"
 
-	"github.com/driftledger/driftledger/internal/base/text/hcltext"
 	"github.com/driftledger/driftledger/internal/terraform/code"
+	"github.com/driftledger/driftledger/internal/terraform/state"
 )
 
 // link is the argument by which a part names its whole, and the whole's attribute that it takes.
@@ -55,23 +55,12 @@ func (p *patcher) importPart(d *drift) error {
 	if err != nil {
 		return err
 	}
-	reference, ok := code.Reference(d.address, l.attribute)
-	if !ok {
-		reference = hcltext.Quote(whole)
+	link := code.Argument{Name: l.argument, HCL: reference(d.address, l.attribute, whole)}
+	address, err := p.addImport(d.address, newResource{typ: part.Type, id: part.ID, label: part.Name, link: link, arguments: f})
+	if err == nil {
+		d.address = address
 	}
-	arguments := []code.Argument{{Name: l.argument, HCL: reference}}
-	for _, name := range slices.Sorted(maps.Keys(f)) {
-		if !f[name].IsNull() {
-			arguments = append(arguments, code.Argument{Name: name, HCL: code.Render(f[name])})
-		}
-	}
-	next, address, err := p.draft.Import(d.address, part.Type, hcltext.Label(part.Name), part.ID, arguments, p.others)
-	if err != nil {
-		return err
-	}
-	d.address = address
-	p.take(next)
-	return nil
+	return err
 }
 
 // imported finds the resource that the code has for a part already.
@@ -132,10 +121,15 @@ func (p *patcher) permission(key string) fields {
 
 // attribute gives what state has for an attribute of the instance at an address in the code.
 func (p *patcher) attribute(address, name string) string {
+	in := p.stored(address)
+	return in.Get(name)
+}
+
+func (p *patcher) stored(address string) state.Instance {
 	for _, in := range p.Code.Inputs.State.Instances {
 		if p.Code.Destination(in.Address) == address {
-			return in.Get(name)
+			return in
 		}
 	}
-	return ""
+	return state.Instance{}
 }

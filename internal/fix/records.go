@@ -51,15 +51,19 @@ func (p *patcher) text(v setting.Value) (string, error) {
 	}
 	for value := range p.recorded() {
 		text := value.String()
-		if setting.Of(text) != v || redact.Hidden(text) {
-			continue
+		if setting.Of(text) == v && !redact.Hidden(text) {
+			return unescaped(text), nil
 		}
-		if decoded, err := url.QueryUnescape(text); err == nil && strings.HasPrefix(strings.ToUpper(text), "%7B") {
-			return decoded, nil // as IAM logs some documents
-		}
-		return text, nil
 	}
 	return "", errNoValue
+}
+
+// unescaped decodes a document that is URL-encoded, as IAM logs some.
+func unescaped(text string) string {
+	if decoded, err := url.QueryUnescape(text); err == nil && strings.HasPrefix(strings.ToUpper(text), "%7B") {
+		return decoded
+	}
+	return text
 }
 
 // list finds in the records the list or the set that has a digest.

@@ -2,6 +2,7 @@
 package fixing
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -10,6 +11,8 @@ import (
 
 	"github.com/driftledger/driftledger/internal/adapter/statesource"
 	"github.com/driftledger/driftledger/internal/app"
+	"github.com/driftledger/driftledger/internal/catalog"
+	"github.com/driftledger/driftledger/internal/change/ownership"
 	"github.com/driftledger/driftledger/internal/change/tenure"
 	"github.com/driftledger/driftledger/internal/cloudtrail"
 	"github.com/driftledger/driftledger/internal/config"
@@ -19,7 +22,7 @@ import (
 	"github.com/driftledger/driftledger/internal/terraform/code"
 )
 
-// Proposed is a proposal with what it was made for. Source is that of the finding's state, and is set if there is a patch.
+// Proposed is a proposal with what it was made for. Source is that of the state whose code is patched, and is set if there is a patch.
 type Proposed struct {
 	Finding  *finding.Finding
 	Source   tenure.Source
@@ -27,7 +30,8 @@ type Proposed struct {
 }
 
 // Propose gives a finding, and the patch that keeps its drift. It writes nothing.
-func Propose(ctx context.Context, service app.Service, loader statesource.Loader, findingID string) (Proposed, error) {
+// importInto, if set, names the state whose code is to take an unmanaged resource.
+func Propose(ctx context.Context, service app.Service, loader statesource.Loader, findingID, importInto string) (Proposed, error) {
 	f, entries, err := service.Ledger.FindingWithEntries(ctx, findingID)
 	if err != nil {
 		return Proposed{}, err
@@ -41,12 +45,21 @@ func Propose(ctx context.Context, service app.Service, loader statesource.Loader
 		return Proposed{Finding: f, Proposal: fix.Refusal("the finding is reconciled, so there is no drift to keep")}, nil
 	case len(in.Settings) == 0:
 		return Proposed{Finding: f, Proposal: fix.Refusal("the ledger does not have the finding's settings: scan its records again")}, nil
-	case in.State == "":
-		return Proposed{Finding: f, Proposal: fix.Refusal("no state holds the resource, so there is no code to patch: `driftledger show " + f.ID + "` says how to import it")}, nil
+	case in.State != "" && importInto != "" && importInto != in.State:
+		return Proposed{}, fmt.Errorf("the state %s holds the resource, so it cannot be imported into %s", in.State, importInto)
 	}
 	sources, err := listSources(ctx, loader, service.Config)
 	if err != nil {
 		return Proposed{}, err
+	}
+	in.Records, err = records(ctx, service.Ledger, entries)
+	if err != nil {
+		return Proposed{}, err
+	}
+	in.State = cmp.Or(in.State, importInto, onlyStateFor(fix.Located(f.Resource, in.Records), sources))
+	if in.State == "" {
+		reason := "no state holds the resource, and it is not known which should: name one with `driftledger fix --name STATE " + f.ID + "`"
+		return Proposed{Finding: f, Proposal: fix.Refusal(reason)}, nil
 	}
 	i := slices.IndexFunc(sources, func(s tenure.Source) bool { return s.Name == in.State })
 	if i < 0 || sources[i].Code == "" {
@@ -67,11 +80,26 @@ func Propose(ctx context.Context, service app.Service, loader statesource.Loader
 	if err != nil {
 		return Proposed{}, err
 	}
-	in.Records, err = records(ctx, service.Ledger, entries)
-	if err != nil {
-		return Proposed{}, err
+	if f.Resource.State == "" {
+		scope := ownership.Scope{Account: sources[i].Account, Region: sources[i].Region}
+		return Proposed{Finding: f, Source: sources[i], Proposal: fix.ProposeImport(in, f, scope)}, nil
 	}
 	return Proposed{Finding: f, Source: sources[i], Proposal: fix.Propose(in)}, nil
+}
+
+// onlyStateFor names the state that can take an unmanaged resource, if its owner has just one with code in its account and region.
+func onlyStateFor(r finding.Resource, sources []tenure.Source) string {
+	var names []string
+	for _, s := range sources {
+		there := cmp.Or(s.Account, r.Account) == r.Account && (cmp.Or(s.Region, r.Region) == r.Region || catalog.Global(r.Service))
+		if s.Code != "" && s.Owner == r.Owner && there {
+			names = append(names, s.Name)
+		}
+	}
+	if len(names) != 1 {
+		return ""
+	}
+	return names[0]
 }
 
 // listSources lists the configured states. Unlike Loader.Find it reads nobody's code, so one bad folder does not stop every patch.

@@ -30,6 +30,8 @@ type Keeper struct {
 	Via string
 	// NeedsRepository makes Keep fail, and store nothing, if there is a patch and no repository to propose it on.
 	NeedsRepository bool
+	// ImportInto, if set, names the state whose code is to take an unmanaged resource.
+	ImportInto string
 }
 
 // Result is what Keep did.
@@ -46,7 +48,7 @@ type host interface {
 
 // Keep makes the patch, opens its pull request unless that is open, and stores that someone chose to keep the drift.
 func (k Keeper) Keep(ctx context.Context, findingID, by string) (Result, error) {
-	proposed, err := fixing.Propose(ctx, k.Service, k.Loader, findingID)
+	proposed, err := fixing.Propose(ctx, k.Service, k.Loader, findingID, k.ImportInto)
 	f, proposal := proposed.Finding, proposed.Proposal
 	result := Result{Finding: f, Proposal: proposal}
 	if err != nil {
@@ -69,7 +71,7 @@ func (k Keeper) open(ctx context.Context, proposed fixing.Proposed, by string) (
 	kind, repository, ok := config.SplitRepository(source.Repository)
 	switch {
 	case !ok && k.NeedsRepository:
-		return "", fmt.Errorf("state %s names no repository: set repository in its entry, or leave out --pr to see the patch", f.Resource.State)
+		return "", fmt.Errorf("state %s names no repository: set repository in its entry, or leave out --pr to see the patch", source.Name)
 	case !ok:
 		return "", nil
 	}

@@ -77,7 +77,7 @@ func (c Change) applied(v cty.Value) cty.Value {
 	case c.Op == Add:
 		elements = append(elements, c.Value)
 	case c.Op == Remove:
-		elements = slices.DeleteFunc(elements, func(element cty.Value) bool { return alike(element, c.Value) })
+		elements = slices.DeleteFunc(elements, func(element cty.Value) bool { return Alike(element, c.Value) })
 	default:
 		return c.Value
 	}
@@ -99,8 +99,8 @@ func (c Change) appliedToMember(v cty.Value, key string) cty.Value {
 	return cty.ObjectVal(members)
 }
 
-// alike compares two values as a provider would, whatever the order of their lists.
-func alike(a, b cty.Value) bool { return outline(a, true) == outline(b, true) }
+// Alike compares two values as a provider would, whatever the order of their lists.
+func Alike(a, b cty.Value) bool { return outline(a, true) == outline(b, true) }
 
 // outline spells a value without its type, its null members and the layout of its JSON documents.
 // Loosely, it also overlooks the order of lists, and takes an empty one for null.

@@ -113,7 +113,7 @@ func (t *tracer) reusing(at site, expr hclsyntax.Expression, want cty.Value) str
 	var lines []string
 	for _, element := range want.Elements() {
 		line := renderConstant(element)
-		if i := slices.IndexFunc(tuple.Exprs, func(old hclsyntax.Expression) bool { return alike(at.value(old), element) }); i >= 0 {
+		if i := slices.IndexFunc(tuple.Exprs, func(old hclsyntax.Expression) bool { return Alike(at.value(old), element) }); i >= 0 {
 			line = t.draft.source(tuple.Exprs[i].Range())
 		}
 		lines = append(lines, line+",\n")

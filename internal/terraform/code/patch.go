@@ -89,12 +89,12 @@ func (d *Draft) Patch(address string, c Change, others Bystanders) (*Draft, erro
 	switch {
 	case !want.IsKnown():
 		return nil, errComputed
-	case alike(old, want):
+	case Alike(old, want):
 		return d, nil
 	}
 	t := tracer{draft: d, typ: in.typ}
 	t.body(in.site, in.body, "", c)
-	works := func(next *Draft) bool { return alike(next.argument(address, name), want) }
+	works := func(next *Draft) bool { return Alike(next.argument(address, name), want) }
 	may := func(at spot) bool {
 		if at.address == address {
 			return at.argument == name
@@ -178,8 +178,9 @@ func (d *Draft) refersTo(m *module, name string) bool {
 type Argument struct{ Name, HCL string }
 
 // Import adds an import block and its resource to the root module, in the file that has another
-// instance or its module's call, and with the same provider. It gives the new instance's address.
-func (d *Draft) Import(beside, typ, label, id string, arguments []Argument, others Bystanders) (*Draft, string, error) {
+// instance or its module's call, and with the same provider. The resource has one argument as HCL, and then
+// the members of an object. It gives the new instance's address.
+func (d *Draft) Import(beside, typ, label, id string, first Argument, rest cty.Value, others Bystanders) (*Draft, string, error) {
 	in, ok := d.find(beside)
 	if !ok {
 		return nil, "", errNoInstance
@@ -204,8 +205,9 @@ func (d *Draft) Import(beside, typ, label, id string, arguments []Argument, othe
 			fmt.Fprintf(&lines, "%s = %s\n", inherited, d.source(expr.Range()))
 		}
 	}
-	for _, a := range arguments {
-		fmt.Fprintf(&lines, "%s = %s\n", a.Name, a.HCL)
+	fmt.Fprintf(&lines, "%s = %s\n", first.Name, first.HCL)
+	for _, line := range renderContent(typ, "", rest) {
+		lines.WriteString(line + "\n")
 	}
 	t := tracer{draft: d}
 	t.edit(site{scope: root}, d.ending(neighbour.header.Filename, fmt.Sprintf("\nimport {\nto = %s\nid = %s\n}\n\nresource %q %q {\n%s}",

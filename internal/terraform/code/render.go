@@ -73,7 +73,16 @@ func isBlock(typ, path string) bool {
 
 // renderBlock writes the braces and content of a nested block, which is at a dotted path of a type.
 func renderBlock(typ, path string, object cty.Value) string {
-	lines := []string{"{"}
+	content := renderContent(typ, path, object)
+	if len(content) == 0 {
+		return "{}"
+	}
+	return "{\n" + strings.Join(content, "\n") + "\n}"
+}
+
+// renderContent writes a block's arguments, and then its nested blocks.
+func renderContent(typ, path string, object cty.Value) []string {
+	var arguments, blocks []string
 	for key, value := range object.Elements() {
 		name := key.AsString()
 		inner := terraform.Join(path, name)
@@ -81,11 +90,11 @@ func renderBlock(typ, path string, object cty.Value) string {
 		case value.IsNull():
 		case isBlock(typ, inner):
 			for _, block := range value.Elements() {
-				lines = append(lines, name+" "+renderBlock(typ, inner, block))
+				blocks = append(blocks, name+" "+renderBlock(typ, inner, block))
 			}
 		default:
-			lines = append(lines, name+" = "+Render(value))
+			arguments = append(arguments, name+" = "+Render(value))
 		}
 	}
-	return strings.Join(append(lines, "}"), "\n")
+	return append(arguments, blocks...)
 }

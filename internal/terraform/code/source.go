@@ -94,13 +94,13 @@ func (s *Sources) behind(at site, expr hclsyntax.Expression, path Path) hcl.Rang
 		return s.of(at, passedOn(at, e, path), path)
 	case *hclsyntax.ObjectConsExpr:
 		for _, item := range e.Items {
-			if len(path) > 0 && alike(at.value(item.KeyExpr), path[0]) {
+			if len(path) > 0 && Alike(at.value(item.KeyExpr), path[0]) {
 				return s.of(at, item.ValueExpr, path[1:])
 			}
 		}
 	case *hclsyntax.TupleConsExpr:
 		for i, element := range e.Exprs {
-			if len(path) > 0 && alike(cty.NumberIntVal(int64(i)), path[0]) {
+			if len(path) > 0 && Alike(cty.NumberIntVal(int64(i)), path[0]) {
 				return s.of(at, element, path[1:])
 			}
 		}

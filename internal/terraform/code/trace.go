@@ -246,7 +246,7 @@ func (t *tracer) object(at site, e *hclsyntax.ObjectConsExpr, c Change) {
 // tuple tries every element, since an index does not survive a set, a filter or concat.
 func (t *tracer) tuple(at site, e *hclsyntax.TupleConsExpr, c Change) {
 	var last *hcl.Range
-	matches := func(element hclsyntax.Expression) bool { return alike(at.value(element), c.Value) }
+	matches := func(element hclsyntax.Expression) bool { return Alike(at.value(element), c.Value) }
 	matched := c.Op == Remove && slices.ContainsFunc(e.Exprs, matches)
 	for _, element := range e.Exprs {
 		last = new(element.Range())
@@ -275,7 +275,7 @@ func (t *tracer) loop(at site, e *hclsyntax.ForExpr, c Change) {
 		if e.KeyVar != "" {
 			inner.symbols.Variables[e.KeyVar] = key
 		}
-		if e.KeyExpr == nil || alike(inner.value(e.KeyExpr), c.Path[0]) {
+		if e.KeyExpr == nil || Alike(inner.value(e.KeyExpr), c.Path[0]) {
 			t.trace(inner, e.ValExpr, c.inside())
 		}
 	}

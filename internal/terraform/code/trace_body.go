@@ -106,7 +106,7 @@ func (t *tracer) dynamic(at site, b body, name, path string, c Change) {
 		switch inner := bound(key, value); {
 		case len(c.Path) > 0:
 			t.body(inner, content, path, c.inside())
-		case c.Op == Add || c.Op == Remove && !alike(inner.block(content), c.Value):
+		case c.Op == Add || c.Op == Remove && !Alike(inner.block(content), c.Value):
 		case keyed(collection.Type()):
 			t.trace(at, forEach, Change{Set, Path{key}, null})
 		default:

@@ -27,6 +27,10 @@ func PullRequest(f *finding.Finding, changes []*judge.Change, by string) (title,
 	if len(changes) == 0 {
 		fmt.Fprintf(&b, "- %s UTC: %s\n", view.Minute(f.OpenedAt), code(f.Summary))
 	}
+	if f.Resource.State == "" {
+		fmt.Fprintf(&b, "\nFinding %s closes as imported once the state holds the resource.\n", code(f.ID))
+		return title, b.String()
+	}
 	fmt.Fprintf(&b, "\nFinding %s closes as adopted once a state or a plan of the default branch shows that the code agrees.\n", code(f.ID))
 	return title, b.String()
 }
