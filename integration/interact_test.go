@@ -48,6 +48,12 @@ func (h *hub) aButtonPressUpdatesItsAlert(t *testing.T) {
 	}
 	w.wantAlertToShow("lee@example.com")
 
+	// moto takes the invocation and runs nothing: the package adopt follows Keep to its end.
+	w.fromSlack(interacttest.Press(w.slack, "ULEE", w.button(finding.Keep)))
+	if told := w.slack.Responses(); !strings.Contains(told[len(told)-1].String(), "Working out the code") {
+		t.Errorf("Keep was answered with %v", told[len(told)-1])
+	}
+
 	w.fromSlack(interacttest.Press(w.slack, "ULEE", w.button(finding.Close)))
 	forms := w.slack.Forms()
 	if len(forms) != 1 {

@@ -36,8 +36,7 @@ var unseen = map[string]map[string]string{
 	},
 	"jobs": {"kms:Decrypt": byS3},
 	"interact": {
-		"dynamodb:DeleteItem":   "a decision finishes the work of an interrupted writer, which can move a finding",
-		"lambda:InvokeFunction": "only Keep, and a request for an exception, start a job",
+		"dynamodb:DeleteItem": "a decision finishes the work of an interrupted writer, which can move a finding",
 	},
 	auditor: {
 		"s3:ListBucket": byHand, "s3:ListBucketVersions": byHand, "s3:GetObjectVersion": byHand, "s3:GetObjectRetention": byHand,
