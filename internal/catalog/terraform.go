@@ -1,7 +1,9 @@
 package catalog
 
 import (
+	"maps"
 	"strings"
+	"sync"
 
 	"github.com/driftledger/driftledger/internal/base/memo"
 )
@@ -37,6 +39,21 @@ func TerraformType(name string) (Type, bool) {
 	})
 	return t, t.Name != ""
 }
+
+// OnlyReplaced reports whether the provider has calls to make an instance of a type, and none to update one.
+func OnlyReplaced(typ string) bool { return onlyReplaced()[typ] }
+
+var onlyReplaced = sync.OnceValue(func() map[string]bool {
+	made, updated := map[string]bool{}, map[string]bool{}
+	for line := range strings.Lines(string(calls)) {
+		fields := row(strings.Split(strings.TrimSuffix(line, "\n"), "\t"))
+		for _, c := range parseCallers(fields.field(3)) {
+			made[c.Type], updated[c.Type] = made[c.Type] || c.Create, updated[c.Type] || c.Update
+		}
+	}
+	maps.DeleteFunc(made, func(typ string, _ bool) bool { return updated[typ] })
+	return made
+})
 
 func parseCallers(field string) []Caller {
 	var callers []Caller

@@ -107,6 +107,8 @@ func TestOf(t *testing.T) {
 		{`rds:ModifyDBInstance {"dBInstanceIdentifier":"d","deletionProtection":false}`, "deletion_protection", state{database}, forecast.Reverts, "deletion_protection = false"},
 		{`elasticloadbalancing:ModifyLoadBalancerAttributes {"loadBalancerArn":"` + balancer + `","attributes":[{"key":"deletion_protection.enabled","value":"false"}]}`,
 			"enable_deletion_protection", state{`aws_lb {"id":"` + balancer + `","arn":"` + balancer + `","enable_deletion_protection":true}`}, forecast.Reverts, "enable_deletion_protection = false"},
+		{`ecr:PutLifecyclePolicy {"repositoryName":"r","lifecyclePolicyText":"{\"rules\":[]}"}`, "policy",
+			state{`aws_ecr_lifecycle_policy {"id":"r","repository":"r","policy":"{\"rules\":[{\"rulePriority\":1}]}"}`}, forecast.Replaces, ""},
 		{`sqs:CreateQueue {"queueName":"q"}`, "", nil, forecast.Blind, `id = "https://sqs.eu-west-1.amazonaws.com/111111111111/q"`},
 		{`monitoring:PutMetricAlarm {"alarmName":"5xx rate"}`, "", nil, forecast.Blind, "to = aws_cloudwatch_metric_alarm.imported_5xx_rate\n  id = \"5xx rate\""},
 		{`iam:CreatePolicy {"policyName":"p"}`, "", nil, forecast.Blind, "import id is not known"},

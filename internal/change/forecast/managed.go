@@ -58,7 +58,10 @@ func Undoing(m ownership.Manager, current, wanted setting.Value, replacing bool)
 }
 
 func forcesReplacement(m ownership.Manager, current, wanted setting.Value) bool {
-	a, _ := catalog.TerraformArgument(m.Type, m.Argument)
+	a, known := catalog.TerraformArgument(m.Type, m.Argument)
+	if known && !a.Probed && catalog.OnlyReplaced(m.Type) {
+		return true
+	}
 	return a.Replaces || replacedToFall[m.Type+"."+m.Argument] && rose(wanted, current)
 }
 
