@@ -22,8 +22,10 @@ func (t nameTable) coverage() string {
 
 // overwriting calls, like those named Put, empty what their request leaves out.
 var overwriting = []string{
-	"cloudfront:UpdateDistribution", "cognito-identity:UpdateIdentityPool", "cognito-idp:UpdateUserPool",
-	"cognito-idp:UpdateUserPoolClient", "glue:UpdateJob", "scheduler:UpdateSchedule", "wafv2:UpdateRuleGroup", "wafv2:UpdateWebACL",
+	"cloudfront:UpdateCachePolicy", "cloudfront:UpdateDistribution", "cloudfront:UpdateOriginRequestPolicy",
+	"cloudfront:UpdateResponseHeadersPolicy", "cognito-identity:UpdateIdentityPool", "cognito-idp:UpdateResourceServer",
+	"cognito-idp:UpdateUserPool", "cognito-idp:UpdateUserPoolClient", "glue:UpdateJob", "iam:UpdateAccountPasswordPolicy",
+	"scheduler:UpdateSchedule", "wafv2:UpdateIPSet", "wafv2:UpdateRegexPatternSet", "wafv2:UpdateRuleGroup", "wafv2:UpdateWebACL",
 }
 
 // merging calls are named Put, but keep what their request leaves out.

@@ -8,6 +8,7 @@ import (
 
 	"github.com/driftledger/driftledger/internal/catalog"
 	"github.com/driftledger/driftledger/internal/change/edit"
+	"github.com/driftledger/driftledger/internal/change/target"
 	"github.com/driftledger/driftledger/internal/terraform/setting"
 )
 
@@ -172,5 +173,26 @@ func TestACutRequestGivesNoResult(t *testing.T) {
 	in.Record.Cut = true
 	if got, listed := results(in)["addresses"]; !listed || got != setting.Unknown {
 		t.Errorf("got %v", results(in))
+	}
+}
+
+func TestACallResetsWhatTheCodeSetsAndItLeavesOut(t *testing.T) {
+	in := on(`aws_iam_account_password_policy {"require_symbols":false,"require_numbers":true}`, `iam:UpdateAccountPasswordPolicy account {"minimumPasswordLength":14}`)
+	in.Holder.Code = &setting.Code{Sets: []string{"require_symbols"}, Values: setting.Values{"require_symbols": setting.Of("true")}}
+	var got []string
+	for _, e := range edit.Describe(in).Edits {
+		got = append(got, e.Setting)
+	}
+	if diff := cmp.Diff([]string{"minimum_password_length", "require_symbols"}, got); diff != "" {
+		t.Errorf("(-want +got):\n%s", diff)
+	}
+}
+
+func TestRegisteringAManagedResourceAgainEditsIt(t *testing.T) {
+	in := on(`aws_appautoscaling_target {"max_capacity":10}`,
+		`application-autoscaling:RegisterScalableTarget scalable-target {"resourceId":"it","maxCapacity":50}`)
+	in.Action = target.Create
+	if diff := cmp.Diff(map[string]setting.Value{"max_capacity": setting.Of("50")}, results(in)); diff != "" {
+		t.Errorf("(-want +got):\n%s", diff)
 	}
 }

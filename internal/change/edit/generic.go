@@ -20,6 +20,10 @@ func (c *call) generic() {
 		return
 	}
 	f := c.flatten()
+	if c.registersAgain() {
+		f.settings("")
+		return
+	}
 	// A Put of a managed resource may have found it there, and then proves nothing of its other settings.
 	if c.Action == target.Create && (c.verb != "put" || c.Holder == nil && c.param("overwrite") != "true") {
 		f.created()
@@ -55,6 +59,12 @@ func (c *call) generic() {
 	default:
 		f.act(facet)
 	}
+}
+
+// registersAgain reports whether the call registers a managed resource that the provider also updates that way.
+func (c *call) registersAgain() bool {
+	return c.verb == "register" && c.Action == target.Create && c.Holder != nil &&
+		slices.ContainsFunc(c.Call.TerraformTypes, func(t catalog.Caller) bool { return t.Type == c.Holder.Type && t.Create && t.Update })
 }
 
 // subject names the target in the call's own words: "log group audit".

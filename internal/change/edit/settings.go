@@ -22,7 +22,7 @@ func (f *flattener) settings(facet string) {
 	f.fields = slices.DeleteFunc(f.fields, func(fl field) bool { return fl.name == "id" || fl.name == "arn" })
 	f.noteFields(prefix)
 	f.noteOmitted()
-	if f.verb == "put" && facet == "" {
+	if (f.verb == "put" || f.registersAgain()) && facet == "" {
 		for i := range f.notes {
 			f.notes[i].Upsert = true
 		}
@@ -69,14 +69,13 @@ func (f *flattener) noteOmitted() {
 	}
 	for _, name := range f.inputs.Overwritten {
 		a, _ := catalog.TerraformArgument(f.typ, name)
-		held := f.Holder.Value(name)
 		e := Edit{Setting: name, Op: Set, Old: f.old(name), Value: awsDefaults[f.typ+"."+name]}
 		switch {
 		case f.noted(name):
 		case e.Value != "":
 			e.Result = setting.Of(e.Value)
 			f.note(e, "", transition(name, e.Old, e.Value))
-		case held == setting.Unknown || unset(a, held) || a.Omitted == catalog.Kept || a.Replaces || noise(name, 0):
+		case !f.hasChosen(a) || a.Replaces || noise(name, 0):
 		case listOfValues(a):
 			e.Result = setting.Absent
 			f.note(e, "cleared", name)
@@ -84,6 +83,16 @@ func (f *flattener) noteOmitted() {
 			f.note(e, "reset", name)
 		}
 	}
+}
+
+// hasChosen reports whether the holder has a value for an argument that AWS would not give it unasked.
+// The code counts as well as the state, which may have been refreshed since the call.
+func (f *flattener) hasChosen(a catalog.Argument) bool {
+	given := func(v setting.Value) bool { return v != setting.Unknown && !unset(a, v) }
+	if code := f.Holder.Code; code != nil && slices.Contains(code.Sets, a.Name) && given(code.Values.Get(f.typ, a.Name)) {
+		return true
+	}
+	return a.Omitted != catalog.Kept && given(f.Holder.Value(a.Name))
 }
 
 // awsDefaults are what AWS gives an omitted argument for which the provider has no default.
