@@ -51,11 +51,11 @@ func (s *Sources) inBody(at site, b body, argument string, path Path) hcl.Range 
 	case len(blocks) == 0:
 		return s.of(at, b.arguments[name], path)
 	case blocks[0].dynamic:
-		return s.of(at, blocks[0].body.arguments["for_each"], nil)
+		return s.of(at, blocks[0].arguments["for_each"], nil)
 	case nested:
 		return s.inBody(at, blocks[0].body, inner, path)
 	}
-	return at.own(blocks[0].body.header)
+	return at.own(blocks[0].header)
 }
 
 // own passes over a place in a module from elsewhere, which its user cannot edit.
