@@ -220,7 +220,7 @@ run "hub_of_an_organization" {
       for s in jsondecode(function.policy).Statement : [
         for action in s.Action : action == "dynamodb:ListStreams" || !contains(s.Resource, "*") && (
           can(regex("^(s3:(Get|List)[A-Za-z]+|kms:Decrypt|secretsmanager:GetSecretValue|logs:(CreateLogStream|PutLogEvents))$", action)) ||
-          alltrue([for arn in s.Resource : can(regex("^arn:aws:(sqs:.*:mock$|lambda:.*:function:driftledger-jobs$|dynamodb:.*:table/driftledger(/|$)|kms:.*:key/seals$|s3:::seals/seals/|s3:::hub/reports/)", arn))])
+          alltrue([for arn in s.Resource : can(regex("^arn:aws:(sqs:.*:mock$|lambda:.*:function:driftledger-jobs:slack$|dynamodb:.*:table/driftledger(/|$)|kms:.*:key/seals$|s3:::seals/seals/|s3:::hub/reports/)", arn))])
         )
       ]
     ]]))
