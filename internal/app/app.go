@@ -84,7 +84,7 @@ func RequireState(ctx context.Context, l *ledger.Ledger, name, advice string) er
 // RefuseUninformedGate fails a gate that would pass only because the ledger has read nothing.
 // Call it before the listing, whose comment for a pull request would say that all is well.
 func RefuseUninformedGate(ctx context.Context, l *ledger.Ledger, found iter.Seq2[*finding.Finding, error]) error {
-	informed, err := l.HasReadRecordOrPlan(ctx)
+	informed, err := ingest.HasReadRecordOrPlan(ctx, l)
 	if informed || err != nil {
 		return err
 	}

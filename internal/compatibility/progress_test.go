@@ -56,7 +56,7 @@ func (s *session) progress() string {
 		keep("sweep")(gap.SweepMarks(ctx, l.Store))
 		keep("dropped")(gap.Dropped(ctx, l.Store, kept()))
 		keep("polls")(statepoll.Polls(l.Store).All(ctx))
-		keep("plans")(l.Plans(ctx, "network", 3))
+		keep("plans")(l.Plans().Latest(ctx, "network", 3))
 		keep("dispositions")(coverage.Dispositions(ctx, l.Store))
 		keep("coverage")(store.Values[jsontext.Value](ctx, l.Store, store.Query{Partition: "coverage"}))
 		whole, err := store.Read[jsontext.Value](ctx, l.Store, store.At("digest#2026-W09", "owner#"))

@@ -15,6 +15,7 @@ import (
 	"github.com/driftledger/driftledger/internal/finding"
 	"github.com/driftledger/driftledger/internal/judge"
 	"github.com/driftledger/driftledger/internal/ledger"
+	"github.com/driftledger/driftledger/internal/ledger/plans"
 	"github.com/driftledger/driftledger/internal/outbox"
 )
 
@@ -136,8 +137,8 @@ func (e *Escalator) ofPlans(ctx context.Context, excepted map[address]bool) ([]S
 	}
 	found := make([][]Sign, len(states))
 	err = parallel.Each(ctx, len(states), func(ctx context.Context, i int) error {
-		plans, err := e.Ledger.Plans(ctx, states[i].Name, tooOften)
-		found[i] = repeatedDiffs(states[i], plans)
+		stored, err := e.Ledger.Plans().Latest(ctx, states[i].Name, tooOften)
+		found[i] = repeatedDiffs(states[i], stored)
 		return err
 	})
 	return slices.DeleteFunc(slices.Concat(found...), func(s Sign) bool { return excepted[address{s.Resource.State, s.Resource.Address}] }), err
@@ -207,20 +208,20 @@ func (e *Escalator) suspects(ctx context.Context, now time.Time) (map[string]tim
 }
 
 // repeatedDiffs takes a state's plans, newest first.
-func repeatedDiffs(state judge.State, plans []ledger.StoredPlan) []Sign {
-	if len(plans) < tooOften {
+func repeatedDiffs(state judge.State, stored []plans.Stored) []Sign {
+	if len(stored) < tooOften {
 		return nil
 	}
-	plans = plans[:tooOften]
+	stored = stored[:tooOften]
 	var signs []Sign
-	for address, diff := range plans[0].Diffs {
-		if slices.ContainsFunc(plans, func(p ledger.StoredPlan) bool { return p.Diffs[address] != diff }) {
+	for address, diff := range stored[0].Diffs {
+		if slices.ContainsFunc(stored, func(p plans.Stored) bool { return p.Diffs[address] != diff }) {
 			continue
 		}
 		signs = append(signs, Sign{
-			Kind: RepeatedDiff, Since: plans[0].Time,
+			Kind: RepeatedDiff, Since: stored[0].Time,
 			Resource: finding.Resource{State: state.Name, Address: address, Owner: state.Owner},
-			Detail:   fmt.Sprintf("the same diff in the last %d plans, since %s", tooOften, minute(plans[tooOften-1].Time)),
+			Detail:   fmt.Sprintf("the same diff in the last %d plans, since %s", tooOften, minute(stored[tooOften-1].Time)),
 			Key:      keyOf(RepeatedDiff, state.Name, address, diff),
 		})
 	}

@@ -36,7 +36,7 @@ func (in *Ingester) Index(ctx context.Context, v tenure.Version) (Tally, error) 
 				return err
 			}
 		}
-		return w.ledger.KeepLines(ctx, v.Name, v.Lines)
+		return keepLines(ctx, w.ledger, v.Name, v.Lines)
 	})
 	if err != nil {
 		return tally, fmt.Errorf("index state %s: %w", v.Name, err)
@@ -107,27 +107,27 @@ func (w *work) index(ctx context.Context, indexing *ledger.Indexing, v tenure.Ve
 		version = *same
 	}
 	slot.Indexed = same != nil && same.Serial == version.Serial
-	var alterations []ledger.Alteration
+	var altered []ledger.TenureChange
 	if !known || indexing.Recovering() {
 		tenures, err := w.ledger.TenuresOf(ctx, v.Name)
 		if err != nil {
 			return err
 		}
-		for old, claim := range pairs(v, tenures) {
-			a := ledger.Alteration{Old: *old, New: *old}
+		for old, claim := range withClaims(v, tenures) {
+			a := ledger.TenureChange{Old: *old, New: *old}
 			if !known {
 				a.New = old.With(slot, claim)
 			}
-			if indexing.Undone(*old) && len(a.New.Spans) > 0 {
+			if indexing.MayBeUnfinished(*old) && len(a.New.Spans) > 0 {
 				a.Old.Spans = nil
 			}
 			if !a.New.Equal(a.Old) {
-				alterations = append(alterations, a)
+				altered = append(altered, a)
 			}
 		}
 	}
 
-	since, err := indexing.File(ctx, alterations, slot)
+	since, err := indexing.File(ctx, altered, slot)
 	if err != nil {
 		return err
 	}
@@ -152,7 +152,7 @@ func (w *work) refold(ctx context.Context, indexing *ledger.Indexing, state stri
 	if !altered {
 		return nil
 	}
-	receipt, err := indexing.TellFollowers(ctx)
+	receipt, err := indexing.UpdateFollowers(ctx)
 	w.tally.receive(receipt)
 	if err != nil {
 		return err
@@ -161,7 +161,7 @@ func (w *work) refold(ctx context.Context, indexing *ledger.Indexing, state stri
 	if slot.Previous.IsZero() { // the first version also covers the past
 		from = time.Time{}
 	}
-	plans, err := w.ledger.PlansSince(ctx, state, from)
+	plans, err := w.ledger.Plans().Since(ctx, state, from)
 	for _, p := range plans {
 		if err == nil && len(p.Drifted) > 0 {
 			err = w.takeStoredPlan(ctx, p)
@@ -170,8 +170,8 @@ func (w *work) refold(ctx context.Context, indexing *ledger.Indexing, state stri
 	return err
 }
 
-// pairs gives the tenure of every address that a state has had, with the version's claim on it, if any.
-func pairs(v tenure.Version, tenures map[string]tenure.Tenure) iter.Seq2[*tenure.Tenure, *ownership.Claim] {
+// withClaims gives the tenure of every address that a state has had, with the version's claim on it, if any.
+func withClaims(v tenure.Version, tenures map[string]tenure.Tenure) iter.Seq2[*tenure.Tenure, *ownership.Claim] {
 	return func(yield func(*tenure.Tenure, *ownership.Claim) bool) {
 		for i := range v.Claims {
 			address := v.Claims[i].Address

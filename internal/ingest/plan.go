@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/driftledger/driftledger/internal/finding"
-	"github.com/driftledger/driftledger/internal/ledger"
+	"github.com/driftledger/driftledger/internal/ledger/plans"
 	"github.com/driftledger/driftledger/internal/terraform/plan"
 )
 
@@ -35,21 +35,21 @@ func (in *Ingester) Plan(ctx context.Context, p plan.Plan, received time.Time) (
 		if err := finding.CheckPlan(p, tenures); err != nil {
 			return err
 		}
-		switch tied, found, err := w.ledger.PlanAt(ctx, p.State, p.Time); {
+		switch tied, found, err := w.ledger.Plans().At(ctx, p.State, p.Time); {
 		case err != nil:
 			return err
 		case found:
 			p = p.TiedWith(tied)
 		}
-		if err := w.ledger.StorePlan(ctx, p); err != nil {
+		if err := w.ledger.Plans().Add(ctx, p); err != nil {
 			return err
 		}
 		return w.takePlan(ctx, p.Summary, p.Observations)
 	})
 }
 
-func (w *work) takeStoredPlan(ctx context.Context, p ledger.StoredPlan) error {
-	observations, err := w.ledger.Observations(ctx, p, p.Drifted)
+func (w *work) takeStoredPlan(ctx context.Context, p plans.Stored) error {
+	observations, err := w.ledger.Plans().Observations(ctx, p, p.Drifted)
 	if err != nil {
 		return err
 	}

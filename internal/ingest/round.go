@@ -25,7 +25,7 @@ func (w *work) round(ctx context.Context, jobs []*job) error {
 	if err != nil {
 		return err
 	}
-	if err := w.ledger.KeepConfiguration(ctx, w.config.Hash, w.config.Text); err != nil {
+	if err := keepConfiguration(ctx, w.ledger, w.config.Hash, w.config.Text); err != nil {
 		return err
 	}
 	receipt, err := w.ledger.Record(ctx, updates)

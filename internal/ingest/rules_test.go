@@ -8,6 +8,7 @@ import (
 	"github.com/driftledger/driftledger/internal/change/effect"
 	"github.com/driftledger/driftledger/internal/change/severity"
 	"github.com/driftledger/driftledger/internal/cloudtrail"
+	"github.com/driftledger/driftledger/internal/ingest"
 	"github.com/driftledger/driftledger/internal/ledger"
 	"github.com/driftledger/driftledger/internal/testkit/story"
 )
@@ -164,7 +165,7 @@ func TestEachVerdictLeadsToItsConfiguration(t *testing.T) {
 			s.Play(dana.Retain(at(float64(i)), "audit", 1))
 		}
 		for i, c := range s.Changes(ledger.Filter{}) {
-			if text, _, err := s.Ledger.Configuration(t.Context(), c.ConfigHash); string(text) != texts[i] || err != nil {
+			if text, _, err := ingest.Configuration(t.Context(), s.Ledger, c.ConfigHash); string(text) != texts[i] || err != nil {
 				t.Errorf("change %d: got %q, %v", i, text, err)
 			}
 		}

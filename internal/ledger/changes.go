@@ -65,16 +65,16 @@ func between(q store.Query, since, until time.Time) store.Query {
 }
 
 func (f Filter) takes(c *judge.Change) bool {
-	return c.Effect.Stored() && fits(f.Account, c.Account) && fits(f.Origin, c.Origin) && (c.OutOfBand || !f.OutOfBand) &&
-		spells(f.Actor, c.Actor.Name) && spells(f.Call, c.Call) &&
+	return c.Effect.Stored() && matches(f.Account, c.Account) && matches(f.Origin, c.Origin) && (c.OutOfBand || !f.OutOfBand) &&
+		matchesAny(f.Actor, c.Actor.Name) && matchesAny(f.Call, c.Call) &&
 		slices.ContainsFunc(c.Resources, func(t judge.Touched) bool {
-			return f.reaches(t.Resource) && cmp.Or(t.Severity, c.Severity) >= f.Severity &&
-				spells(f.Region, c.Region, t.Region) && spells(f.Service, c.Service, t.Service)
+			return f.takesResource(t.Resource) && cmp.Or(t.Severity, c.Severity) >= f.Severity &&
+				matchesAny(f.Region, c.Region, t.Region) && matchesAny(f.Service, c.Service, t.Service)
 		})
 }
 
-func (f Filter) reaches(r finding.Resource) bool {
-	return fits(f.Owner, r.Owner) && fits(f.State, r.State) && f.Address.Matches(r.Address) && !OnlySharesName(f.Resource, r)
+func (f Filter) takesResource(r finding.Resource) bool {
+	return matches(f.Owner, r.Owner) && matches(f.State, r.State) && f.Address.Matches(r.Address) && !OnlySharesName(f.Resource, r)
 }
 
 // OnlySharesName reports a resource that only shares its name with an ARN. The history of a name holds
@@ -83,10 +83,10 @@ func OnlySharesName(name string, r finding.Resource) bool {
 	return strings.HasPrefix(name, "arn:") && r.ARN != "" && r.ARN != name && target.ShortName(r.ARN) == target.ShortName(name)
 }
 
-func fits[T ~string](want, got T) bool { return want == "" || want == got }
+func matches[T ~string](want, got T) bool { return want == "" || want == got }
 
-// spells is fits for any of several values, in any letter case.
-func spells(want string, got ...string) bool {
+// matchesAny is matches for any of several values, in any letter case.
+func matchesAny(want string, got ...string) bool {
 	return want == "" || slices.ContainsFunc(got, func(s string) bool { return strings.EqualFold(want, s) })
 }
 
@@ -121,7 +121,7 @@ func (l *Ledger) takesRevision(ctx context.Context, f Filter, r *Revision) (bool
 	if taken := f.takes(&r.Change); !taken || f.Status == "" {
 		return taken, nil
 	}
-	found, err := l.FindingsOf(ctx, r, f.reaches)
+	found, err := l.FindingsOf(ctx, r, f.takesResource)
 	return slices.ContainsFunc(found, func(g *finding.Finding) bool { return g.Status == f.Status }), err
 }
 

@@ -8,6 +8,7 @@ import (
 	"github.com/driftledger/driftledger/internal/change/ownership"
 	"github.com/driftledger/driftledger/internal/change/tenure"
 	"github.com/driftledger/driftledger/internal/finding"
+	"github.com/driftledger/driftledger/internal/ledger/plans"
 )
 
 // evidence is the state versions and plans that bear on a stretch of one resource's history.
@@ -24,7 +25,7 @@ type evidence struct {
 // unreadPlan stands in a history for a plan whose observations are read only if the timeline needs them.
 type unreadPlan struct {
 	entry *finding.Entry
-	plan  StoredPlan
+	plan  plans.Stored
 }
 
 // findEvidence makes a resource follow the claims that bear on a timeline and the entries to come, and reads them.
@@ -144,11 +145,11 @@ func (ev *evidence) departures(ctx context.Context, t tenure.Tenure) ([]finding.
 func (ev *evidence) plans(ctx context.Context) ([]unreadPlan, error) {
 	var unread []unreadPlan
 	for _, state := range statesIn(ev.tenures) {
-		plans, err := ev.PlansSince(ctx, state, ev.since)
+		stored, err := ev.Plans().Since(ctx, state, ev.since)
 		if err != nil {
 			return nil, err
 		}
-		for _, p := range plans {
+		for _, p := range stored {
 			unread = append(unread, unreadPlan{finding.PlanEntry(ev.subject, p.Summary, nil, nil), p})
 		}
 	}
@@ -156,13 +157,13 @@ func (ev *evidence) plans(ctx context.Context) ([]unreadPlan, error) {
 }
 
 // read gives a plan's entry with its observations.
-func (ev *evidence) read(ctx context.Context, p StoredPlan) (*finding.Entry, error) {
+func (ev *evidence) read(ctx context.Context, p plans.Stored) (*finding.Entry, error) {
 	var addresses []string
 	for _, t := range ev.tenures {
 		if t.State == p.State {
 			addresses = append(addresses, t.Address)
 		}
 	}
-	observations, err := ev.Observations(ctx, p, addresses)
+	observations, err := ev.Plans().Observations(ctx, p, addresses)
 	return finding.PlanEntry(ev.subject, p.Summary, ev.tenures, observations), err
 }

@@ -53,7 +53,8 @@ func (l *Ledger) findingQueries(ctx context.Context, f FindingFilter) ([]store.Q
 		return f.queries(), err
 	}
 	var queries []store.Query
-	for _, f.State = range states {
+	for _, state := range states {
+		f.State = state
 		queries = append(queries, f.queries()...)
 	}
 	return queries, err
@@ -62,14 +63,14 @@ func (l *Ledger) findingQueries(ctx context.Context, f FindingFilter) ([]store.Q
 func (f FindingFilter) takes(g *finding.Finding) bool {
 	return (len(f.Statuses) == 0 || slices.Contains(f.Statuses, g.Status)) && g.Severity >= f.Severity &&
 		!g.OpenedAt.Before(f.Since) && (f.Until.IsZero() || g.OpenedAt.Before(f.Until)) &&
-		fits(f.Owner, g.Resource.Owner) && fits(f.State, g.Resource.State) && !OnlySharesName(f.Resource, g.Resource) &&
+		matches(f.Owner, g.Resource.Owner) && matches(f.State, g.Resource.State) && !OnlySharesName(f.Resource, g.Resource) &&
 		(g.Status != finding.Reconciled || !ended(g).Before(f.CurrentAt) || g.Review != nil && g.Review.By == "")
 }
 
 func (f FindingFilter) takesChange(a *finding.Alert) bool {
 	r := a.Resource
-	return f.Address.Matches(r.Address) && spells(f.Account, a.Account, r.Account) && spells(f.Region, a.Region, r.Region) &&
-		spells(f.Service, a.Service, r.Service) && spells(f.Call, a.Call) && spells(f.Actor, a.Actor.Name) && fits(f.Origin, a.Origin)
+	return f.Address.Matches(r.Address) && matchesAny(f.Account, a.Account, r.Account) && matchesAny(f.Region, a.Region, r.Region) &&
+		matchesAny(f.Service, a.Service, r.Service) && matchesAny(f.Call, a.Call) && matchesAny(f.Actor, a.Actor.Name) && matches(f.Origin, a.Origin)
 }
 
 // hasChange reads a finding's changes only if its resource does not already answer.

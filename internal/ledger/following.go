@@ -1,6 +1,7 @@
 package ledger
 
 import (
+	"bytes"
 	"context"
 	"crypto/rand"
 	"maps"
@@ -62,19 +63,44 @@ func (l *Ledger) followOn(ctx context.Context, subject finding.Subject, h store.
 	return l.commit(ctx, &h)
 }
 
-// TellFollowers brings up to date the findings that follow the claims that File altered.
-func (x *Indexing) TellFollowers(ctx context.Context) (Receipt, error) {
-	return x.ledger.tellFollowers(ctx, x.followed, nil)
+// UpdateFollowers brings up to date the findings that follow the claims that File altered.
+func (x *Indexing) UpdateFollowers(ctx context.Context) (Receipt, error) {
+	return x.ledger.updateFollowers(ctx, x.followed, nil)
 }
 
 // VersionStored brings up to date the findings that any version of a state may close.
 func (l *Ledger) VersionStored(ctx context.Context, state string, at time.Time) (Receipt, error) {
-	return l.tellFollowers(ctx, map[topic]time.Time{versionsTopic(state): at.Add(-finding.UsualApply)}, nil)
+	return l.updateFollowers(ctx, map[topic]time.Time{versionsTopic(state): at.Add(-finding.UsualApply)}, nil)
 }
 
-// tellFollowers folds again the histories that follow some topics, from the time given with each, and takes
+// PlanStored brings up to date the findings that a stored plan bears on, given the entries for the drift that it found.
+func (l *Ledger) PlanStored(ctx context.Context, state string, at time.Time, found []finding.Entry) (Receipt, error) {
+	entries, keys := make([]*storedEntry, len(found)), make([]store.Key, len(found))
+	for i, e := range found {
+		entries[i] = &storedEntry{Entry: e}
+		keys[i] = entryKey(e.Subject, e.Position)
+	}
+	earlier, err := store.ReadAll[storedEntry](ctx, l.Store, keys)
+	if err != nil {
+		return Receipt{}, err
+	}
+	// A late state version can alter an entry, which then takes the next number.
+	for i, f := range entries {
+		old := earlier[keys[i]].Value
+		f.Seq, f.alerts = old.Seq, f.Alert() != nil || old.Alert() != nil
+		if old.Event == nil || !bytes.Equal(old.encoded().body, f.encoded().body) {
+			f.Seq, f.body = old.Seq+1, nil
+		}
+	}
+	if err := l.upgradeFollowers(ctx, state); err != nil {
+		return Receipt{}, err
+	}
+	return l.updateFollowers(ctx, map[topic]time.Time{plansTopic(state): at}, entries)
+}
+
+// updateFollowers folds again the histories that follow some topics, from the time given with each, and takes
 // some entries into theirs.
-func (l *Ledger) tellFollowers(ctx context.Context, since map[topic]time.Time, entries []*storedEntry) (Receipt, error) {
+func (l *Ledger) updateFollowers(ctx context.Context, since map[topic]time.Time, entries []*storedEntry) (Receipt, error) {
 	topics := slices.Collect(maps.Keys(since))
 	followers, err := parallel.Map(ctx, topics, l.waiters)
 	if err != nil {
@@ -90,5 +116,5 @@ func (l *Ledger) tellFollowers(ctx context.Context, since map[topic]time.Time, e
 			h.evidence = earliest(h.evidence, finding.At(since[t]))
 		}
 	}
-	return l.takeIn(ctx, touched.list)
+	return l.updateHistories(ctx, touched.list)
 }

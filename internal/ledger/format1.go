@@ -54,9 +54,9 @@ func (h *head) upgrade() {
 	h.Format = store.Format
 }
 
-// refiles reports whether an update differs from a revision of format 1 only by the form of its entries, which
+// upgradesInPlace reports whether an update differs from a revision of format 1 only by the form of its entries, which
 // may then stand under that revision's number. Once they do, they are what another verdict is compared with.
-func (l *Ledger) refiles(ctx context.Context, u Update) (bool, error) {
+func (l *Ledger) upgradesInPlace(ctx context.Context, u Update) (bool, error) {
 	if u.Previous == nil || u.Previous.Format != 0 || !bytes.Equal(u.Previous.observed, store.Encode(u.Observation)) {
 		return false, nil
 	}

@@ -78,24 +78,24 @@ func (l *Ledger) BeginIndexing(ctx context.Context, state judge.State, at time.T
 // Recovering reports that an earlier indexing may have left work undone.
 func (x *Indexing) Recovering() bool { return x.redo != nil }
 
-// Undone reports whether a tenure may be part of that work. If so, it is to be filed as if new.
-func (x *Indexing) Undone(t tenure.Tenure) bool {
+// MayBeUnfinished reports whether a tenure may be part of that work. If so, it is to be filed as if new.
+func (x *Indexing) MayBeUnfinished(t tenure.Tenure) bool {
 	return x.redo != nil && len(t.Spans) > 0 && !t.Spans[len(t.Spans)-1].From.Before(*x.redo)
 }
 
-// Alteration is one address's tenure before and after a version.
-type Alteration struct{ Old, New tenure.Tenure }
+// TenureChange is one address's tenure before and after a version.
+type TenureChange struct{ Old, New tenure.Tenure }
 
-// File makes alterations visible to changes, and returns the time from which each key's claims differ.
+// File makes altered tenures visible to changes, and returns the time from which each key's claims differ.
 // They are stored by address first, where a recovery finds them. Then claims begin before any
 // end, so a resource that moves is never without one.
-func (x *Indexing) File(ctx context.Context, alterations []Alteration, slot tenure.Slot) (map[ownership.Key]time.Time, error) {
+func (x *Indexing) File(ctx context.Context, altered []TenureChange, slot tenure.Slot) (map[ownership.Key]time.Time, error) {
 	var (
-		addresses  = make([]store.Write, 0, len(alterations))
-		begin, end = make([]store.Write, 0, len(alterations)), []store.Write(nil)
-		since      = make(map[ownership.Key]time.Time, len(alterations))
+		addresses  = make([]store.Write, 0, len(altered))
+		begin, end = make([]store.Write, 0, len(altered)), []store.Write(nil)
+		since      = make(map[ownership.Key]time.Time, len(altered))
 	)
-	for _, a := range alterations {
+	for _, a := range altered {
 		whole := tenureWrite(addressKey(a.New), a.New)
 		addresses = append(addresses, whole)
 		oldKeys := a.Old.Keys()

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/driftledger/driftledger/internal/finding"
+	"github.com/driftledger/driftledger/internal/ledger/plans"
 	"github.com/driftledger/driftledger/internal/outbox"
 	"github.com/driftledger/driftledger/internal/store"
 )
@@ -40,6 +41,9 @@ func (l *Ledger) Batch(ctx context.Context, work func(*Ledger) error) error {
 func (l *Ledger) Outbox(sink outbox.Sink) outbox.Outbox {
 	return outbox.Outbox{Store: l.Store, Now: l.Now, Sink: sink}
 }
+
+// Plans gives the stored plans. One that is added bears on no finding until PlanStored is called.
+func (l *Ledger) Plans() plans.Archive { return plans.Archive{Store: l.Store} }
 
 // enqueue gives the writes that queue alerts for every sink.
 func (l *Ledger) enqueue(alerts ...*finding.Alert) []store.Write {

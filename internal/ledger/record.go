@@ -78,13 +78,13 @@ func (l *Ledger) Record(ctx context.Context, updates []Update) (Receipt, error) 
 	for _, h := range touched.list {
 		h.mayPostpone = true
 	}
-	receipt, err := l.takeIn(ctx, touched.list)
+	receipt, err := l.updateHistories(ctx, touched.list)
 	receipt.Outcomes = outcomes
 	return receipt, err
 }
 
-// takeIn takes what is new into the histories of distinct resources.
-func (l *Ledger) takeIn(ctx context.Context, all []*history) (Receipt, error) {
+// updateHistories takes what is new into the histories of distinct resources.
+func (l *Ledger) updateHistories(ctx context.Context, all []*history) (Receipt, error) {
 	affected, err := l.appendUnaffecting(ctx, all)
 	if err != nil {
 		return Receipt{}, err

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/driftledger/driftledger/internal/finding"
+	"github.com/driftledger/driftledger/internal/ledger/plans"
 	"github.com/driftledger/driftledger/internal/store"
 )
 
@@ -68,17 +69,17 @@ func (l *Ledger) run(ctx context.Context, f *fold, h *head, entries []*finding.E
 	if err != nil {
 		return err
 	}
-	unread := map[*finding.Entry]StoredPlan{}
+	unread := map[*finding.Entry]plans.Stored{}
 	if ev != nil {
 		found, err := ev.versions(ctx)
 		if err != nil {
 			return err
 		}
-		plans, err := ev.plans(ctx)
+		stored, err := ev.plans(ctx)
 		if err != nil {
 			return err
 		}
-		for _, p := range plans {
+		for _, p := range stored {
 			found, unread[p.entry] = append(found, p.entry), p.plan
 		}
 		entries = append(entries, slices.DeleteFunc(found, func(e *finding.Entry) bool { return e.Position <= f.Timeline.Last })...)

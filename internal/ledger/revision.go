@@ -130,3 +130,12 @@ func (l *Ledger) Recorded(ctx context.Context, from Cursor) iter.Seq2[Recording,
 		return Recording{r, Cursor(store.Join(store.Stamp(r.RecordedAt), r.change()))}, nil
 	})
 }
+
+// LastConfiguration gives the hash that the latest verdict carries, or "" if there is none. It reads an index that may lag.
+func (l *Ledger) LastConfiguration(ctx context.Context) (string, error) {
+	last, found, err := store.First[*Revision](ctx, l.Store, store.Query{Index: store.ByRecording, Partition: "change", Descending: true})
+	if !found {
+		return "", err
+	}
+	return last.Change.ConfigHash, nil
+}

@@ -24,7 +24,8 @@ func specified(history []*finding.Entry) map[string]*finding.Finding {
 	var timeline finding.Timeline
 	for step := range finding.Steps(history) {
 		var episode *finding.Episode
-		if timeline, episode = timeline.Add(step); episode != nil {
+		timeline, episode = timeline.Add(step)
+		if episode != nil {
 			findings[episode.Finding.ID] = new(episode.Finding.Worded())
 		}
 	}

@@ -62,7 +62,7 @@ type draft struct {
 }
 
 func (l *Ledger) draft(ctx context.Context, u Update) (draft, error) {
-	refiles, err := l.refiles(ctx, u)
+	upgradesInPlace, err := l.upgradesInPlace(ctx, u)
 	if err != nil {
 		return draft{}, err
 	}
@@ -73,7 +73,7 @@ func (l *Ledger) draft(ctx context.Context, u Update) (draft, error) {
 	}
 	switch last := u.Previous; {
 	case last == nil:
-	case (last.Digest == r.Digest || refiles) && sameChange(last.Change, r.Change):
+	case (last.Digest == r.Digest || upgradesInPlace) && sameChange(last.Change, r.Change):
 		d.outcome, r = Repeated, last
 	default:
 		d.outcome = Amended

@@ -160,7 +160,7 @@ func (l *Ledger) EndWaits(ctx context.Context, due Due) (Receipt, error) {
 	for _, subject := range due.subjects {
 		touched.history(subject).waitEnded = true
 	}
-	receipt, err := l.takeIn(ctx, touched.list)
+	receipt, err := l.updateHistories(ctx, touched.list)
 	if err != nil {
 		return receipt, err
 	}

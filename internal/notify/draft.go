@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/driftledger/driftledger/internal/finding"
+	"github.com/driftledger/driftledger/internal/ingest"
 	"github.com/driftledger/driftledger/internal/ledger"
 	"github.com/driftledger/driftledger/internal/outbox"
 	"github.com/driftledger/driftledger/internal/view"
@@ -61,7 +62,7 @@ func nextDraft(ctx context.Context, l *ledger.Ledger, box outbox.Outbox, c outbo
 	d.Lines = map[string]string{}
 	for _, f := range d.Findings {
 		if err == nil && f != nil {
-			d.Lines[f.ID], err = l.LineOf(ctx, f)
+			d.Lines[f.ID], err = ingest.LineOf(ctx, l, f)
 		}
 	}
 	return d, err

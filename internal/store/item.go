@@ -82,7 +82,8 @@ func ReadAll[T any](ctx context.Context, s Store, keys []Key) (map[Key]Stored[T]
 		values[key] = Stored[T]{Key: key}
 	}
 	for key, item := range items {
-		if values[key], err = decoded[T](item); err != nil {
+		values[key], err = decoded[T](item)
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -14,6 +14,7 @@ import (
 	"github.com/driftledger/driftledger/internal/config"
 	"github.com/driftledger/driftledger/internal/finding"
 	"github.com/driftledger/driftledger/internal/gate"
+	"github.com/driftledger/driftledger/internal/ingest"
 	"github.com/driftledger/driftledger/internal/ledger"
 	"github.com/driftledger/driftledger/internal/terraform/plan"
 )
@@ -113,7 +114,7 @@ func withStates(ctx context.Context, s app.Service) (*config.Config, error) {
 	if hash == "" || err != nil {
 		return s.Config, err
 	}
-	text, _, err := s.Ledger.Configuration(ctx, hash)
+	text, _, err := ingest.Configuration(ctx, s.Ledger, hash)
 	if len(text) == 0 || err != nil {
 		return s.Config, err
 	}

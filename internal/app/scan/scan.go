@@ -102,7 +102,7 @@ func (s Scanner) Scan(ctx context.Context, service app.Service, found Inputs) (r
 	}
 	result.Tally.Add(ingest.TallyOf(result.Read.skipped))
 	if result.Records() > 0 {
-		if err := service.Ledger.NoteRecordRead(ctx); err != nil {
+		if err := ingest.NoteRecordRead(ctx, service.Ledger); err != nil {
 			return result, err
 		}
 	}

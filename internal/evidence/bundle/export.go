@@ -21,6 +21,7 @@ import (
 	"github.com/driftledger/driftledger/internal/export"
 	"github.com/driftledger/driftledger/internal/finding"
 	"github.com/driftledger/driftledger/internal/gap"
+	"github.com/driftledger/driftledger/internal/ingest"
 	"github.com/driftledger/driftledger/internal/judge"
 	"github.com/driftledger/driftledger/internal/ledger"
 )
@@ -40,6 +41,10 @@ func SourceOf(l *ledger.Ledger) Source { return ledgerSource{l, seal.LogOf(l)} }
 type ledgerSource struct {
 	*ledger.Ledger
 	seal.Log
+}
+
+func (s ledgerSource) Configuration(ctx context.Context, hash string) ([]byte, bool, error) {
+	return ingest.Configuration(ctx, s.Ledger, hash)
 }
 
 func (s ledgerSource) SweepMarks(ctx context.Context) ([]gap.SweepMark, error) {

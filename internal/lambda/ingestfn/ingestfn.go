@@ -108,7 +108,7 @@ func (in *invocation) noteRead(ctx context.Context) {
 	if !in.tookRecords || in.readNoted.Load() {
 		return
 	}
-	if err := in.Ledger.NoteRecordRead(ctx); err != nil {
+	if err := ingest.NoteRecordRead(ctx, in.Ledger); err != nil {
 		in.Log.WarnContext(ctx, "could not note that records were read", "error", err)
 		return
 	}

@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/driftledger/driftledger/internal/adapter/aws/trailqueue"
+	"github.com/driftledger/driftledger/internal/ingest"
 	"github.com/driftledger/driftledger/internal/lambda/ingestfn"
 	"github.com/driftledger/driftledger/internal/testkit/lambdaenv"
 	"github.com/driftledger/driftledger/internal/testkit/standin"
@@ -12,7 +13,7 @@ import (
 
 func (h *hub) expectRead(when string, want bool) {
 	h.t.Helper()
-	if got, err := h.ledger.HasReadRecordOrPlan(h.t.Context()); got != want || err != nil {
+	if got, err := ingest.HasReadRecordOrPlan(h.t.Context(), h.ledger); got != want || err != nil {
 		h.t.Errorf("%s: read is %t, with error %v", when, got, err)
 	}
 }

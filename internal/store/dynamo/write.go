@@ -66,7 +66,8 @@ func (s *Store) prepareAll(writes []store.Write, check func([]store.Write) error
 	}
 	requests = make([]request, len(writes))
 	for i := range writes {
-		if requests[i], err = s.prepare(&writes[i]); err != nil {
+		requests[i], err = s.prepare(&writes[i])
+		if err != nil {
 			return nil, err
 		}
 	}

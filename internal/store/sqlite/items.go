@@ -112,8 +112,21 @@ func (c *connection) allows(w store.Write) (bool, error) {
 	if w.If == store.Always {
 		return true, nil
 	}
-	old, err := c.get(w.Key)
-	return old.Version == w.Version-1 || w.If == store.IfHigher && old.Version < w.Version, err
+	old, err := c.version(w.Key)
+	return old == w.Version-1 || w.If == store.IfHigher && old < w.Version, err
+}
+
+// version gives an item's version, or 0 if there is none.
+func (c *connection) version(key store.Key) (version int64, err error) {
+	statement, err := c.prepared("SELECT version FROM items WHERE pk = ? AND sk = ?")
+	if err != nil {
+		return 0, err
+	}
+	err = statement.QueryRowContext(context.Background(), key.Partition, key.Sort).Scan(&version)
+	if errors.Is(err, sql.ErrNoRows) {
+		return 0, nil
+	}
+	return version, err
 }
 
 // apply makes a write, whatever its condition.

@@ -1,7 +1,7 @@
-package ledger
+// Package plans keeps each state's plans, which the ledger reads as evidence.
+package plans
 
 import (
-	"bytes"
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
@@ -11,7 +11,6 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/driftledger/driftledger/internal/finding"
 	"github.com/driftledger/driftledger/internal/store"
 	"github.com/driftledger/driftledger/internal/terraform/plan"
 )
@@ -24,8 +23,11 @@ const (
 	maxListed = 1000
 )
 
-// StoredPlan is the summary of a stored plan.
-type StoredPlan struct {
+// Archive is the plans in a store.
+type Archive struct{ Store store.Store }
+
+// Stored is the summary of a stored plan.
+type Stored struct {
 	plan.Summary
 	// Drifted lists the addresses at which it found a change made outside Terraform.
 	Drifted []string `json:"drifted,omitempty"`
@@ -34,52 +36,52 @@ type StoredPlan struct {
 	Observed bool `json:"observed,omitzero"`
 }
 
-func planPartition(state string) string { return store.Join("plan", state) }
+func partition(state string) string { return store.Join("plan", state) }
 
-func (p StoredPlan) listKey(address string) store.Key {
+func (p Stored) listKey(address string) store.Key {
 	shard, sort := int(crc32.ChecksumIEEE([]byte(address)))%p.Shards, "observed"
 	if !p.Observed {
 		sort = "clean"
 	}
-	return store.At(planPartition(p.State), store.Join(sort, store.Stamp(p.Time), strconv.Itoa(shard)))
+	return store.At(partition(p.State), store.Join(sort, store.Stamp(p.Time), strconv.Itoa(shard)))
 }
 
 func observationKey(state, digest string) store.Key {
 	return store.At(store.Join("observation", state, digest[:1]), digest)
 }
 
-// Plans gives a state's latest n plans, newest first.
-func (l *Ledger) Plans(ctx context.Context, state string, n int) ([]StoredPlan, error) {
-	q := store.Prefixed(planPartition(state), "plan#")
+// Latest gives a state's latest n plans, newest first.
+func (a Archive) Latest(ctx context.Context, state string, n int) ([]Stored, error) {
+	q := store.Prefixed(partition(state), "plan#")
 	q.Descending, q.Limit = true, n
-	return l.plans(ctx, state, q)
+	return a.query(ctx, state, q)
 }
 
-// PlansSince gives a state's plans from a time on, oldest first.
-func (l *Ledger) PlansSince(ctx context.Context, state string, since time.Time) ([]StoredPlan, error) {
-	q := store.Prefixed(planPartition(state), "plan#")
+// Since gives a state's plans from a time on, oldest first.
+func (a Archive) Since(ctx context.Context, state string, since time.Time) ([]Stored, error) {
+	q := store.Prefixed(partition(state), "plan#")
 	q.From += store.Stamp(since)
-	return l.plans(ctx, state, q)
+	return a.query(ctx, state, q)
 }
 
-func (l *Ledger) plans(ctx context.Context, state string, q store.Query) ([]StoredPlan, error) {
-	plans, err := store.Values[StoredPlan](ctx, l.Store, q)
+func (a Archive) query(ctx context.Context, state string, q store.Query) ([]Stored, error) {
+	plans, err := store.Values[Stored](ctx, a.Store, q)
 	for i := range plans {
 		plans[i].State = state
 	}
 	return plans, err
 }
 
-// PlanAt gives the whole of the plan that a state has for a second, if any.
-func (l *Ledger) PlanAt(ctx context.Context, state string, at time.Time) (plan.Plan, bool, error) {
-	key := store.At(planPartition(state), store.Join("plan", store.Stamp(at)))
-	found, err := store.ReadAll[StoredPlan](ctx, l.Store, []store.Key{key})
+// At gives the whole of the plan that a state has for a second, if any.
+func (a Archive) At(ctx context.Context, state string, at time.Time) (plan.Plan, bool, error) {
+	key := store.At(partition(state), store.Join("plan", store.Stamp(at)))
+	found, err := store.ReadAll[Stored](ctx, a.Store, []store.Key{key})
 	stored := found[key].Value
 	if err != nil || !stored.Observed {
 		return plan.Plan{}, false, err
 	}
 	stored.State = state
-	lists, err := store.Values[map[string]string](ctx, l.Store, store.Prefixed(planPartition(state), store.Join("observed", store.Stamp(at), "")))
+	lists, err := store.Values[map[string]string](ctx, a.Store, store.Prefixed(partition(state), store.Join("observed", store.Stamp(at), "")))
 	if err != nil {
 		return plan.Plan{}, false, err
 	}
@@ -87,15 +89,15 @@ func (l *Ledger) PlanAt(ctx context.Context, state string, at time.Time) (plan.P
 	for _, list := range lists {
 		addresses = slices.AppendSeq(addresses, maps.Keys(list))
 	}
-	observations, err := l.Observations(ctx, stored, addresses)
+	observations, err := a.Observations(ctx, stored, addresses)
 	maps.DeleteFunc(observations, func(address string, o *plan.Observation) bool { return o.MovedFrom == address })
 	return plan.Plan{Summary: stored.Summary, Observations: observations}, true, err
 }
 
-// StorePlan stores a plan, which PlanStored then takes into the findings. Its summary goes last, so that
+// Add stores a plan. Its summary goes last, so that
 // a plan that is listed is whole.
-func (l *Ledger) StorePlan(ctx context.Context, p plan.Plan) error {
-	stored := StoredPlan{Summary: p.Summary, Shards: 1 + len(p.Observations)/addressesPerList, Observed: true}
+func (a Archive) Add(ctx context.Context, p plan.Plan) error {
+	stored := Stored{Summary: p.Summary, Shards: 1 + len(p.Observations)/addressesPerList, Observed: true}
 	stored.Diffs = map[string]string{}
 	observations, lists := map[store.Key]store.Write{}, map[store.Key]map[string]string{}
 	list := func(address, digest string) {
@@ -124,7 +126,7 @@ func (l *Ledger) StorePlan(ctx context.Context, p plan.Plan) error {
 			stored.Drifted = append(stored.Drifted, address)
 		}
 	}
-	known, err := l.Store.Get(ctx, slices.Collect(maps.Keys(observations))...)
+	known, err := a.Store.Get(ctx, slices.Collect(maps.Keys(observations))...)
 	if err != nil {
 		return err
 	}
@@ -133,14 +135,14 @@ func (l *Ledger) StorePlan(ctx context.Context, p plan.Plan) error {
 	for key, digests := range lists {
 		writes = append(writes, store.Set(key, digests))
 	}
-	if _, err := l.Store.Put(ctx, writes...); err != nil {
+	if _, err := a.Store.Put(ctx, writes...); err != nil {
 		return err
 	}
-	return store.PutAll(ctx, l.Store, store.Set(store.At(planPartition(p.State), store.Join("plan", store.Stamp(p.Time))), stored))
+	return store.PutAll(ctx, a.Store, store.Set(store.At(partition(p.State), store.Join("plan", store.Stamp(p.Time))), stored))
 }
 
 // Observations gives what a stored plan says of some addresses. Those that it does not list are left out.
-func (l *Ledger) Observations(ctx context.Context, p StoredPlan, addresses []string) (map[string]*plan.Observation, error) {
+func (a Archive) Observations(ctx context.Context, p Stored, addresses []string) (map[string]*plan.Observation, error) {
 	var listKeys, keys []store.Key
 	for _, address := range addresses {
 		if key := p.listKey(address); !slices.Contains(listKeys, key) {
@@ -149,7 +151,7 @@ func (l *Ledger) Observations(ctx context.Context, p StoredPlan, addresses []str
 	}
 	observations := map[string]*plan.Observation{}
 	if !p.Observed {
-		lists, err := store.ReadAll[map[string][]string](ctx, l.Store, listKeys)
+		lists, err := store.ReadAll[map[string][]string](ctx, a.Store, listKeys)
 		for _, address := range addresses {
 			if sets, clean := lists[p.listKey(address)].Value[address]; clean {
 				observations[address] = &plan.Observation{Action: plan.NoOp, Sets: sets, Valueless: true}
@@ -157,7 +159,7 @@ func (l *Ledger) Observations(ctx context.Context, p StoredPlan, addresses []str
 		}
 		return observations, err
 	}
-	lists, err := store.ReadAll[map[string]string](ctx, l.Store, listKeys)
+	lists, err := store.ReadAll[map[string]string](ctx, a.Store, listKeys)
 	if err != nil {
 		return nil, err
 	}
@@ -168,36 +170,11 @@ func (l *Ledger) Observations(ctx context.Context, p StoredPlan, addresses []str
 			keys = append(keys, keyOf[address])
 		}
 	}
-	found, err := store.ReadAll[*plan.Observation](ctx, l.Store, keys)
+	found, err := store.ReadAll[*plan.Observation](ctx, a.Store, keys)
 	for address, key := range keyOf {
 		if o := found[key].Value; o != nil {
 			observations[address] = o
 		}
 	}
 	return observations, err
-}
-
-// PlanStored brings up to date the findings that a stored plan bears on, given the entries for the drift that it found.
-func (l *Ledger) PlanStored(ctx context.Context, state string, at time.Time, found []finding.Entry) (Receipt, error) {
-	entries, keys := make([]*storedEntry, len(found)), make([]store.Key, len(found))
-	for i, e := range found {
-		entries[i] = &storedEntry{Entry: e}
-		keys[i] = entryKey(e.Subject, e.Position)
-	}
-	earlier, err := store.ReadAll[storedEntry](ctx, l.Store, keys)
-	if err != nil {
-		return Receipt{}, err
-	}
-	// A late state version can alter an entry, which then takes the next number.
-	for i, f := range entries {
-		old := earlier[keys[i]].Value
-		f.Seq, f.alerts = old.Seq, f.Alert() != nil || old.Alert() != nil
-		if old.Event == nil || !bytes.Equal(old.encoded().body, f.encoded().body) {
-			f.Seq, f.body = old.Seq+1, nil
-		}
-	}
-	if err := l.upgradeFollowers(ctx, state); err != nil {
-		return Receipt{}, err
-	}
-	return l.tellFollowers(ctx, map[topic]time.Time{plansTopic(state): at}, entries)
 }

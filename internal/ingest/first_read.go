@@ -1,9 +1,10 @@
-package ledger
+package ingest
 
 import (
 	"context"
 	"fmt"
 
+	"github.com/driftledger/driftledger/internal/ledger"
 	"github.com/driftledger/driftledger/internal/store"
 )
 
@@ -13,7 +14,7 @@ func recordReadKey() store.Key { return store.At("records", "read") }
 
 // NoteRecordRead notes that a record has been read, stored or not. Only the first call on a ledger
 // writes, but each reads the same item, so a process should call it once.
-func (l *Ledger) NoteRecordRead(ctx context.Context) error {
+func NoteRecordRead(ctx context.Context, l *ledger.Ledger) error {
 	noted, err := store.Read[bool](ctx, l.Store, recordReadKey())
 	if err == nil && !noted.Value {
 		_, err = l.Store.Put(ctx, noted.Next(true)) // a conflict is another writer's same note
@@ -26,7 +27,7 @@ func (l *Ledger) NoteRecordRead(ctx context.Context) error {
 
 // HasReadRecordOrPlan reports whether the ledger was ever given anything that could show drift.
 // Until it has been, a lack of findings means nothing. It writes nothing, and reads indexes that may lag.
-func (l *Ledger) HasReadRecordOrPlan(ctx context.Context) (bool, error) {
+func HasReadRecordOrPlan(ctx context.Context, l *ledger.Ledger) (bool, error) {
 	noted, err := store.Read[bool](ctx, l.Store, recordReadKey())
 	if noted.Value || err != nil {
 		return noted.Value, err
@@ -40,7 +41,7 @@ func (l *Ledger) HasReadRecordOrPlan(ctx context.Context) (bool, error) {
 		return false, err
 	}
 	for _, state := range states {
-		plans, err := l.Plans(ctx, state.Name, 1)
+		plans, err := l.Plans().Latest(ctx, state.Name, 1)
 		if len(plans) > 0 || err != nil {
 			return err == nil, err
 		}

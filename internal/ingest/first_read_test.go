@@ -1,8 +1,9 @@
-package ledger_test
+package ingest_test
 
 import (
 	"testing"
 
+	"github.com/driftledger/driftledger/internal/ingest"
 	"github.com/driftledger/driftledger/internal/store"
 	"github.com/driftledger/driftledger/internal/testkit/storetest"
 	"github.com/driftledger/driftledger/internal/testkit/story"
@@ -13,13 +14,13 @@ func TestAChangeCountsAsReadWithoutANote(t *testing.T) {
 		s := story.New(t, store)
 		expect := func(when string, want bool) {
 			t.Helper()
-			if got, err := s.Ledger.HasReadRecordOrPlan(t.Context()); got != want || err != nil {
+			if got, err := ingest.HasReadRecordOrPlan(t.Context(), s.Ledger); got != want || err != nil {
 				t.Errorf("%s: got %t, %v", when, got, err)
 			}
 		}
-		s.Save("network", story.At(-60), story.Group("web", webGroup))
+		s.Save("network", story.At(-60), story.Group("web", web))
 		expect("with only a state", false)
-		openPorts(s, story.Console("dana@example.com"), 0, 1)
+		s.Play(dana.OpenPort(at(0), web, 22))
 		expect("with a change", true)
 	})
 }

@@ -1,4 +1,4 @@
-package ledger
+package ingest
 
 import (
 	"cmp"
@@ -7,14 +7,15 @@ import (
 
 	"github.com/driftledger/driftledger/internal/change/tenure"
 	"github.com/driftledger/driftledger/internal/finding"
+	"github.com/driftledger/driftledger/internal/ledger"
 	"github.com/driftledger/driftledger/internal/store"
 )
 
 // Where a state's blocks are in its code is kept apart from its claims, so that moving a block is no new fact.
-func linesKey(state string) store.Key { return store.At(statePartition(state), "lines") }
+func linesKey(state string) store.Key { return store.At(store.Join("state", state), "lines") }
 
-// KeepLines stores where a state's blocks and values are, as its code was last read.
-func (l *Ledger) KeepLines(ctx context.Context, state string, lines tenure.Lines) error {
+// keepLines stores where a state's blocks and values are, as its code was last read.
+func keepLines(ctx context.Context, l *ledger.Ledger, state string, lines tenure.Lines) error {
 	old, err := store.Read[tenure.Lines](ctx, l.Store, linesKey(state))
 	if err != nil || maps.Equal(old.Value, lines) {
 		return err
@@ -23,7 +24,7 @@ func (l *Ledger) KeepLines(ctx context.Context, state string, lines tenure.Lines
 }
 
 // LineOf gives the file and line of the value that a finding's next step is about, or else of the block. It is "" if neither is known.
-func (l *Ledger) LineOf(ctx context.Context, f *finding.Finding) (string, error) {
+func LineOf(ctx context.Context, l *ledger.Ledger, f *finding.Finding) (string, error) {
 	if f.Resource.State == "" {
 		return "", nil
 	}

@@ -1,8 +1,9 @@
-package ledger
+package ingest
 
 import (
 	"context"
 
+	"github.com/driftledger/driftledger/internal/ledger"
 	"github.com/driftledger/driftledger/internal/store"
 )
 
@@ -11,22 +12,13 @@ func configurationKey(hash string) store.Key {
 }
 
 // Configuration gives the text of a configuration that verdicts were reached under, by the hash that they carry.
-func (l *Ledger) Configuration(ctx context.Context, hash string) (text []byte, found bool, err error) {
+func Configuration(ctx context.Context, l *ledger.Ledger, hash string) (text []byte, found bool, err error) {
 	kept, err := store.Read[string](ctx, l.Store, configurationKey(hash))
 	return []byte(kept.Value), kept.Version > 0, err
 }
 
-// LastConfiguration gives the hash that the latest verdict carries, or "" if there is none. It reads an index that may lag.
-func (l *Ledger) LastConfiguration(ctx context.Context) (string, error) {
-	last, err := store.Values[*Revision](ctx, l.Store, store.Query{Index: store.ByRecording, Partition: "change", Descending: true, Limit: 1})
-	if len(last) == 0 {
-		return "", err
-	}
-	return last[0].Change.ConfigHash, nil
-}
-
-// KeepConfiguration stores a configuration's text. Of several that mean the same, the first stays.
-func (l *Ledger) KeepConfiguration(ctx context.Context, hash, text string) error {
+// keepConfiguration stores a configuration's text. Of several that mean the same, the first stays.
+func keepConfiguration(ctx context.Context, l *ledger.Ledger, hash, text string) error {
 	// A mark is read in place of the text, which may be large and is asked after by every batch.
 	mark := store.At(configurationKey(hash).Partition, "kept")
 	if kept, err := store.Read[bool](ctx, l.Store, mark); kept.Value || err != nil {
