@@ -15,7 +15,7 @@ type Alert struct {
 	// Subject and Position lead to its finding.
 	Subject  Subject  `json:"subject,omitzero"`
 	Position Position `json:"position,omitempty"`
-	// EventID is empty, as is Actor, for drift that only a plan showed.
+	// EventID is empty, as is Actor, for drift that only a plan or a reading showed.
 	EventID  string          `json:"event_id"`
 	Time     time.Time       `json:"time"`
 	Account  string          `json:"account"`
@@ -31,6 +31,8 @@ type Alert struct {
 	Match    ownership.Match `json:"match,omitempty"`
 	Summary  string          `json:"summary"`
 	Severity severity.Level  `json:"severity"`
+	// ByReading tells a reading's alert from a plan's.
+	ByReading bool `json:"by_reading,omitzero"`
 	// Withdrawn means that a late fact took its cause away, or gave it to another owner or actor.
 	Withdrawn bool `json:"withdrawn,omitzero"`
 	// Held, if set, is a reason to keep it from Slack, however severe it is.

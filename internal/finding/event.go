@@ -65,7 +65,7 @@ type ReplacementEvent struct {
 	Replaced ownership.Identity `json:"replaced"`
 }
 
-// PlanEvent is what one plan observed of the instances under the resource's names.
+// PlanEvent is what one plan, or one reading, observed of the instances under the resource's names.
 type PlanEvent struct {
 	Plan      plan.Summary
 	Instances []PlannedInstance
@@ -73,9 +73,11 @@ type PlanEvent struct {
 	// that other states then had.
 	Departures []Departure
 	Elsewhere  []ownership.Candidate
+	// Partial means that a reading left out one of those instances, which may be the one that decides a setting.
+	Partial bool
 }
 
-// PlanDriftEvent is what a plan found changed outside Terraform.
+// PlanDriftEvent is what a plan or a reading found changed outside Terraform.
 type PlanDriftEvent struct {
 	// Writes are what it means to undo, which opens a finding unless a record explains it. Alert is set if there are any.
 	Writes []Write `json:"writes,omitempty"`
@@ -84,6 +86,8 @@ type PlanDriftEvent struct {
 	Adopted []Write `json:"adopted,omitempty"`
 	// Since is the earliest time of a call that can explain it, as a plan finds only what its state lacks.
 	Since time.Time `json:"since,omitzero"`
+	// ReadAgainst is set only for a reading. It is the time of the state version that AWS was compared with.
+	ReadAgainst time.Time `json:"read_against,omitzero"`
 }
 
 func (*ChangeEvent) isEvent()      {}

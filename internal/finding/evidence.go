@@ -105,13 +105,15 @@ func PlanEntry(subject Subject, p plan.Summary, tenures []tenure.Tenure, observa
 			}
 		case o != nil && Observed{o}.IsOf(claim):
 			event.Instances = append(event.Instances, PlannedInstance{ownership.Candidate{State: t.State, Claim: asPlanned(claim, t, o)}, o})
+		case p.IsReading():
+			event.Partial = event.Partial || t.At(p.Time) != nil
 		case o == nil && p.Exhaustive:
 			departure := Departure{State: t.State, Address: t.Address, Identity: claim.Identity()}
 			departure.MayHaveMoved = slices.Contains(p.Creates, claim.Type) || tenure.HeldElsewhere(tenures, t, claim, p.Time)
 			event.Departures = append(event.Departures, departure)
 		}
 	}
-	return &Entry{Subject: subject, Position: At(p.Time) + planMark + Position(Fingerprint(p.State)), Time: p.Time, Event: event}
+	return &Entry{Subject: subject, Position: At(p.Time) + planMark + Position(Fingerprint(p.State)+p.Reading), Time: p.Time, Event: event}
 }
 
 // asPlanned gives a claim with the values that the plan would leave, so that it holds the parts that the

@@ -75,6 +75,8 @@ type Finding struct {
 	NextApply forecast.NextApply `json:"next_apply"`
 	Step      forecast.Step      `json:"step,omitzero"`
 	NextStep  string             `json:"next_step,omitempty"`
+	// Reading is set if the provider has read the resource since its latest change.
+	Reading *Reading `json:"reading,omitempty"`
 
 	AcknowledgedBy string `json:"acknowledged_by,omitempty"`
 	Assignee       string `json:"assignee,omitempty"`

@@ -45,6 +45,9 @@ func (ss *Settings) applyCalls(entries []*Entry) (out outcome) {
 			ss.review(entries, &out)
 			ss.bound()
 		}
+		if c.applied {
+			ss.Applied = c.entry.Time
+		}
 		var how How
 		switch {
 		case c.Path == edit.Whole:

@@ -14,8 +14,7 @@ import (
 	"github.com/driftledger/driftledger/internal/terraform/setting"
 )
 
-// settingReading is what some evidence shows of one setting at one time. A plan gives one; so could any other
-// look at the live resource.
+// settingReading is what some evidence shows of one setting at one time. A plan gives one, and so does a reading.
 type settingReading struct {
 	current, wanted setting.Value
 	// matches means that the two are known to be equal, even if neither can be shown.
@@ -60,16 +59,22 @@ func (s *Setting) writtenInSecondOf(plan *Entry) bool {
 func (ss *Settings) applyPlan(e *Entry, p *PlanEvent) (out outcome) {
 	closed := func(how How, address string) {
 		evidence := fmt.Sprintf("the plan of %s at %s", p.Plan.State, e.Time.UTC().Format(time.RFC3339))
+		if p.Plan.IsReading() {
+			evidence = fmt.Sprintf("the reading of %s at %s", address, e.Time.UTC().Format(time.RFC3339))
+		}
 		out.closing = closing{how, evidence, AfterCallsOf(e.Time, address)}
 	}
 	candidates := p.candidates()
 	for i := range ss.List {
 		s := &ss.List[i]
-		if s.Holder.Identity == "" || s.writtenInSecondOf(e) {
+		if s.Holder.Identity == "" || p.mayPredate(s, e) {
 			continue
 		}
-		how, before := PlanClean, *s
-		r := p.read(s, familyOf(s.Holder, candidates))
+		how, before, family := PlanClean, *s, familyOf(s.Holder, candidates)
+		r := p.read(s, family)
+		if p.Plan.IsReading() {
+			how, r = Reverted, p.distrustCode(r, s, family)
+		}
 		if s.Standing == InLine {
 			if !r.differs || !r.current.Differs(s.Current) {
 				continue
@@ -247,6 +252,9 @@ func (o Observed) Compares(m ownership.Manager) bool {
 
 // applyPlanDrift puts out of line what a plan found changed, unless a call accounts for it.
 func (ss *Settings) applyPlanDrift(e *Entry, d *PlanDriftEvent) (out outcome) {
+	if ss.duringApply(e, d) {
+		return out
+	}
 	for i := range d.Adopted {
 		if s := ss.findOrAdd(&d.Adopted[i]); s.Standing == InLine && !s.writtenInSecondOf(e) {
 			s.Current, s.Written, s.Wanted = d.Adopted[i].Value, e.Position, Wanted{d.Adopted[i].Value, e.Time}
@@ -254,10 +262,14 @@ func (ss *Settings) applyPlanDrift(e *Entry, d *PlanDriftEvent) (out outcome) {
 	}
 	for i := range d.Writes {
 		w := &d.Writes[i]
+		if !d.ReadAgainst.IsZero() {
+			ss.rename(w)
+		}
 		explains := func(s Setting) bool {
 			gone := s.Path == edit.Whole && s.within(w.Part) && s.Standing != InLine
 			excused := s.Excused && s.Written >= At(d.Since) && (s.Unmapped || s.overlaps(w) && !s.Current.Differs(w.Value))
-			return gone || s.overlaps(w) && (s.Standing == Drifted || s.writtenInSecondOf(e)) || excused
+			recent := s.writtenInSecondOf(e) || !d.ReadAgainst.IsZero() && s.writtenJustBefore(e)
+			return gone || s.overlaps(w) && (s.Standing == Drifted || recent) || excused
 		}
 		if slices.ContainsFunc(ss.List, explains) {
 			continue

@@ -93,6 +93,8 @@ type Settings struct {
 	// Forgotten is the time of the latest call that was left out to keep within the bounds. A wanted
 	// value from before then may be out of date.
 	Forgotten time.Time `json:"forgotten,omitzero"`
+	// Applied is the time of the latest call by the state's own pipeline.
+	Applied time.Time `json:"applied,omitzero"`
 }
 
 func (ss *Settings) find(w *Write) *Setting {

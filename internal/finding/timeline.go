@@ -120,6 +120,12 @@ func (t Timeline) Add(step []*Entry) (Timeline, *Episode) {
 			t.Summarised = e.Position
 		}
 	}
+	switch event := first.Event.(type) {
+	case *ChangeEvent:
+		f.Reading = nil
+	case *PlanEvent:
+		f.noteReading(first, event)
+	}
 	if !t.Settings.any(Drifted) {
 		t.close(last, out.closing)
 		if t.Settings.any(Dismissed) {
@@ -187,7 +193,7 @@ func (t *Timeline) reopenDismissed(by *Entry) {
 func (t *Timeline) close(e *Entry, why closing) {
 	f := &t.Open.Finding
 	f.Status, f.How, f.Evidence, f.ClosedAt, f.Request = Reconciled, why.how, why.evidence, new(e.Time), nil
-	f.Step, f.NextStep = forecast.Step{}, ""
+	f.Step, f.NextStep, f.Reading = forecast.Step{}, "", nil
 	t.Open.End, t.Closer = e.Position, why.position
 	t.Earlier = append(slices.Clone(t.Earlier[max(0, len(t.Earlier)-maxEarlier+1):]), f.OpenedAt)
 	t.Open = nil

@@ -72,7 +72,7 @@ func excused(ctx context.Context, l *ledger.Ledger, cfg *config.Config, state ju
 		}
 		facts.lists[key] = list
 	}
-	entry, _ := judge.Judge{Config: cfg, Facts: facts}.PlanDrift(state, p.Time, held, finding.Observed{Observation: &o})
+	entry, _ := judge.Judge{Config: cfg, Facts: facts}.PlanDrift(state, p.Summary, held, finding.Observed{Observation: &o})
 	found, ok := entry.Event.(*finding.PlanDriftEvent)
 	if !ok {
 		return false, nil

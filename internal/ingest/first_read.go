@@ -41,8 +41,8 @@ func HasReadRecordOrPlan(ctx context.Context, l *ledger.Ledger) (bool, error) {
 		return false, err
 	}
 	for _, state := range states {
-		plans, err := l.Plans().Latest(ctx, state.Name, 1)
-		if len(plans) > 0 || err != nil {
+		planned, err := l.Plans().HasAny(ctx, state.Name)
+		if planned || err != nil {
 			return err == nil, err
 		}
 	}

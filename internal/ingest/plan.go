@@ -48,6 +48,20 @@ func (in *Ingester) Plan(ctx context.Context, p plan.Plan, received time.Time) (
 	})
 }
 
+// Reading takes in what the provider found of some of an indexed state's instances.
+func (in *Ingester) Reading(ctx context.Context, r plan.Plan) (Tally, error) {
+	if len(r.Observations) == 0 {
+		return Tally{}, nil
+	}
+	r.Time = r.Time.UTC().Truncate(time.Second)
+	return in.batch(ctx, func(w *work) error {
+		if err := w.ledger.Plans().Add(ctx, r); err != nil {
+			return err
+		}
+		return w.takePlan(ctx, r.Summary, r.Observations)
+	})
+}
+
 func (w *work) takeStoredPlan(ctx context.Context, p plans.Stored) error {
 	observations, err := w.ledger.Plans().Observations(ctx, p, p.Drifted)
 	if err != nil {
@@ -70,7 +84,7 @@ func (w *work) takePlan(ctx context.Context, p plan.Summary, observations map[st
 		if err != nil {
 			return err
 		}
-		if e, ok := judge.PlanDrift(state, p.Time, held, finding.Observed{Observation: o}); ok {
+		if e, ok := judge.PlanDrift(state, p, held, finding.Observed{Observation: o}); ok {
 			found = append(found, e)
 		}
 	}

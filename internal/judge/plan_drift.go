@@ -15,16 +15,17 @@ import (
 	"github.com/driftledger/driftledger/internal/change/target"
 	"github.com/driftledger/driftledger/internal/change/tenure"
 	"github.com/driftledger/driftledger/internal/finding"
+	"github.com/driftledger/driftledger/internal/terraform/plan"
 	"github.com/driftledger/driftledger/internal/terraform/setting"
 )
 
 // maxNamed is how many settings the summary of a plan's drift names.
 const maxNamed = 5
 
-// PlanDrift gives the entry for the drift that a plan found at one address, in the history that a record
-// of it would go to. It reports false if the address did not hold the resource that the plan saw.
-func (j Judge) PlanDrift(state State, at time.Time, held tenure.Tenure, o finding.Observed) (finding.Entry, bool) {
-	span := held.Last(at)
+// PlanDrift gives the entry for the drift that a plan or a reading found at one address, in the history that
+// a record of it would go to. It reports false if the address did not hold the resource that the plan saw.
+func (j Judge) PlanDrift(state State, p plan.Summary, held tenure.Tenure, o finding.Observed) (finding.Entry, bool) {
+	at, span := p.Time, held.Last(p.Time)
 	if span.Claim == nil || !o.IsOf(span.Claim) {
 		return finding.Entry{}, false
 	}
@@ -45,8 +46,17 @@ func (j Judge) PlanDrift(state State, at time.Time, held tenure.Tenure, o findin
 		subject = finding.NewSubject(subject.Name, state.Name, claim.Address)
 	}
 
-	event := &finding.PlanDriftEvent{Writes: plannedWrites(family, at, o), Adopted: adoptedWrites(family, o), Since: span.From.Add(-tenure.LongestApply)}
-	e := finding.Entry{Subject: subject, Position: finding.AfterCallsOf(at, claim.Address), Time: at, State: state.Name, Event: event}
+	since := span.From
+	if p.IsReading() {
+		o, since = withAbsorbed(held, at, o)
+	}
+	event := &finding.PlanDriftEvent{Writes: plannedWrites(family, at, o), Adopted: adoptedWrites(family, o), Since: since.Add(-tenure.LongestApply)}
+	summary := driftSummary("a plan", o)
+	if p.IsReading() {
+		distrustCode(held, at, event.Writes)
+		event.ReadAgainst, summary = span.From, readingSummary(o, claim)
+	}
+	e := finding.Entry{Subject: subject, Position: finding.AfterCallsOf(at, claim.Address+p.Reading), Time: at, State: state.Name, Event: event}
 	if len(event.Writes) == 0 {
 		return e, len(event.Adopted) > 0
 	}
@@ -58,19 +68,23 @@ func (j Judge) PlanDrift(state State, at time.Time, held tenure.Tenure, o findin
 	event.Alert = &finding.Alert{
 		ID: finding.Fingerprint(string(e.Position), subject.Name, subject.Scope), Subject: subject, Position: e.Position,
 		Time: at, Account: claim.Account, Region: claim.Region, Service: kind.Prefix,
-		Kind: finding.Drift, Match: ownership.Exact, Severity: severity.Medium, Summary: "a plan found it deleted",
+		Kind: finding.Drift, Match: ownership.Exact, Severity: severity.Medium, Summary: summary, ByReading: p.IsReading(),
 		Resource: finding.Resource{
 			ID: cmp.Or(claim.ID, subject.Name), ARN: claim.ARN, State: state.Name, Address: claim.Address, Owner: e.Owner,
 			Account: claim.Account, Region: claim.Region, Service: kind.Prefix, Type: catalog.KindOf(claim.ARN),
 		},
 	}
-	if !o.Gone {
-		event.Alert.Summary = "a plan found " + strings.Join(o.Undoes[:min(len(o.Undoes), maxNamed)], ", ") + " changed"
-	}
 	if finding.ClassOf(kind.Prefix, event.Alert.Resource.Type) != finding.Other {
 		event.Alert.Severity = severity.High
 	}
 	return e, true
+}
+
+func driftSummary(finder string, o finding.Observed) string {
+	if o.Gone {
+		return finder + " found it deleted"
+	}
+	return finder + " found " + strings.Join(o.Undoes[:min(len(o.Undoes), maxNamed)], ", ") + " changed"
 }
 
 // adoptedWrites gives the settings that a plan found changed to the very value that the code has.

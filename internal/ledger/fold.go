@@ -90,7 +90,7 @@ func (f *fold) restated() []*finding.Episode {
 		g := e.Finding
 		return store.Encode(finding.Finding{
 			ID: g.ID, Status: g.Status, How: g.How, Assignee: g.Assignee, Exception: g.Exception, Request: g.Request, NextApply: g.NextApply,
-			Undo: g.Undo, PullRequest: g.PullRequest,
+			Undo: g.Undo, PullRequest: g.PullRequest, Reading: g.Reading,
 		})
 	}
 	var restated []*finding.Episode

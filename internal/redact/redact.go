@@ -8,7 +8,10 @@
 // stored gives the same as redacting the original, on which rescans and `evidence verify --trail` rely.
 package redact
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // Version counts the sets of rules. Raise it when they tighten, so that stored records are redacted again.
 const Version = 2
@@ -35,6 +38,15 @@ func IsPlaceholder(value string) bool {
 	rest := strings.Trim(value, "* ")
 	return rest == "" || rest == "REDACTED"
 }
+
+// fetching holds the Terraform types whose reading fetches a secret or stored data, though their schemas mark no computed attribute as sensitive.
+var fetching = []string{
+	"aws_secretsmanager_secret_version", "aws_cognito_identity_provider", "aws_glue_connection",
+	"aws_dynamodb_table_item", "aws_cloudfrontkeyvaluestore_key", "aws_cloudfrontkeyvaluestore_keys_exclusive",
+}
+
+// ReadFetchesSecret reports whether the provider is known to ask AWS for a secret, or for stored data, to read an instance of a type.
+func ReadFetchesSecret(typ string) bool { return SecretID(typ) || slices.Contains(fetching, typ) }
 
 // SecretID reports whether the id of a Terraform type's instances holds a secret, which state does not mark.
 func SecretID(typ string) bool { return typ == "aws_appsync_api_key" || typ == "aws_wafv2_api_key" }

@@ -198,7 +198,7 @@ func changeLine(a, lead *finding.Alert, cfg *config.Config, linked bool) message
 	}
 	when := a.Time.UTC().Format(dayAndTime)
 	if planned(a) {
-		when = "plan of " + when
+		when = finder(a) + " of " + when
 	}
 	line := message.Line{
 		{Text: badge(a.Severity), Bold: true},

@@ -19,6 +19,14 @@ func NamesNoResource(a *finding.Alert) bool { return a.Resource.ID == "" && a.Re
 // planned reports whether only a plan showed the drift, so that nobody knows who made it, or when.
 func planned(a *finding.Alert) bool { return a.EventID == "" }
 
+// finder names what showed the drift of an alert that has no record.
+func finder(a *finding.Alert) string {
+	if a.ByReading {
+		return "reading"
+	}
+	return "plan"
+}
+
 // subject is the name that an owner knows the resource by, or the call if it has none.
 func subject(a *finding.Alert) string {
 	if NamesNoResource(a) {
@@ -69,7 +77,7 @@ func via(a *finding.Alert) string {
 	tool := text.OneLine(a.Tool, MaxName)
 	switch {
 	case planned(a):
-		return "found by a plan"
+		return "found by a " + finder(a)
 	case a.Origin == origin.Pipeline:
 		return "via the " + text.OneLine(a.Pipeline, MaxName) + " pipeline"
 	case a.Origin == origin.IaC:

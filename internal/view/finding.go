@@ -50,8 +50,10 @@ var forecasts = map[forecast.NextApply]forecastWords{
 	forecast.Blind:     {"blind to the change, so no plan will undo it", "will not undo this."},
 }
 
-func forecastOf(f *finding.Finding) forecastWords {
-	return cmp.Or(forecasts[f.NextApply], forecastWords{"unknown", "may or may not undo this."})
+func forecastOf(f *finding.Finding) forecastWords { return wordsFor(f.NextApply) }
+
+func wordsFor(next forecast.NextApply) forecastWords {
+	return cmp.Or(forecasts[next], forecastWords{"unknown", "may or may not undo this."})
 }
 
 // NextApply says what the next apply will do to a finding's drift.

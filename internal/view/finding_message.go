@@ -44,7 +44,7 @@ func Buttons(f *finding.Finding) []message.Button {
 // Progress says where a finding stands.
 func Progress(f *finding.Finding) []message.Line {
 	first := append(statusLine(f), message.Span{Text: separator}, message.Span{Text: text.OneLine(f.ID, MaxName), Code: true})
-	lines := []message.Line{first}
+	lines := append(readingLines(f), first)
 	if f.PullRequest != "" {
 		lines = append(lines, message.Line{{Text: "The pull request that keeps it", URL: f.PullRequest}})
 	}

@@ -78,7 +78,7 @@ func (m Medium) Remarks(f *finding.Finding) []string {
 
 // Notes gives all that there is to say under a finding whose status a list has named.
 func (m Medium) Notes(f *finding.Finding) []string {
-	var notes []string
+	notes := m.Reading(f)
 	switch {
 	case f.ClosedAt != nil:
 		notes = append(notes, Join("closed "+Minute(*f.ClosedAt), string(f.How), Labelled("evidence:", f.Evidence)))

@@ -124,3 +124,17 @@ func (f finder) list(ctx context.Context, p *pattern) ([]blob.File, error) {
 	}
 	return nil, fmt.Errorf("no state matches %s (lock files and backups are left out)", p.text)
 }
+
+// List gives the configured states. Unlike Find it reads nobody's code, so one bad folder does not stop work on the rest.
+func (l Loader) List(ctx context.Context, cfg *config.Config) ([]tenure.Source, error) {
+	uncoded := *cfg
+	uncoded.States = slices.Clone(cfg.States)
+	for i := range uncoded.States {
+		uncoded.States[i].Code = ""
+	}
+	sources, err := l.Find(ctx, &uncoded, nil)
+	for i, s := range sources {
+		sources[i], _ = At(cfg, s.Location) // the same entry matches it
+	}
+	return sources, err
+}

@@ -38,6 +38,20 @@ var errNoHCP = errors.New("HCP Terraform is not available here")
 
 // Load reads a state and its code: the given S3 or HCP Terraform version, or the current one if that is empty.
 func (l Loader) Load(ctx context.Context, s tenure.Source, version string) (tenure.Version, error) {
+	contents, err := l.Read(ctx, s, version)
+	return contents.Version, err
+}
+
+// Contents are a version of a state, with what it was made from. All but the Version hold secrets.
+type Contents struct {
+	Version    tenure.Version
+	State      *state.State
+	Code       *code.Code
+	Evaluation code.Evaluation
+}
+
+// Read is Load for a caller that needs more than the ledger keeps.
+func (l Loader) Read(ctx context.Context, s tenure.Source, version string) (Contents, error) {
 	c, err := l.Code(ctx, s)
 	if errors.Is(err, errNoCode) {
 		if l.Warn != nil {
@@ -46,25 +60,27 @@ func (l Loader) Load(ctx context.Context, s tenure.Source, version string) (tenu
 		c, err = &code.Code{}, nil
 	}
 	if err != nil {
-		return tenure.Version{}, err
+		return Contents{}, err
 	}
 	file, modified, err := l.open(ctx, s.Location, version)
 	if err != nil {
-		return tenure.Version{}, fmt.Errorf("state %s: %w", s.Name, err)
+		return Contents{}, fmt.Errorf("state %s: %w", s.Name, err)
 	}
 	state, err := state.Read(file)
 	err = errors.Join(err, file.Close())
 	if err != nil {
-		return tenure.Version{}, fmt.Errorf("read state %s: %w", s.Location, err)
+		return Contents{}, fmt.Errorf("read state %s: %w", s.Location, err)
 	}
 	claims := ownership.Claims(state, ownership.Scope{Account: s.Account, Region: s.Region})
 	inputs := Inputs(s, state)
-	unapplied := wanted.AddCode(claims, c, c.Evaluate(inputs))
+	evaluation := c.Evaluate(inputs)
+	unapplied := wanted.AddCode(claims, c, evaluation)
 	place, err := identity(s.Location)
-	return tenure.Version{
+	loaded := tenure.Version{
 		Source: s, Place: place, Time: modified.UTC(), Serial: state.Serial, Lineage: state.Lineage,
 		Claims: claims, Unapplied: unapplied, Lines: wanted.Lines(claims, c, inputs),
-	}, err
+	}
+	return Contents{Version: loaded, State: state, Code: c, Evaluation: evaluation}, err
 }
 
 func (l Loader) open(ctx context.Context, location, version string) (io.ReadCloser, time.Time, error) {

@@ -15,7 +15,6 @@ import (
 	"github.com/driftledger/driftledger/internal/change/ownership"
 	"github.com/driftledger/driftledger/internal/change/tenure"
 	"github.com/driftledger/driftledger/internal/cloudtrail"
-	"github.com/driftledger/driftledger/internal/config"
 	"github.com/driftledger/driftledger/internal/finding"
 	"github.com/driftledger/driftledger/internal/fix"
 	"github.com/driftledger/driftledger/internal/ledger"
@@ -48,7 +47,7 @@ func Propose(ctx context.Context, service app.Service, loader statesource.Loader
 	case in.State != "" && importInto != "" && importInto != in.State:
 		return Proposed{}, fmt.Errorf("the state %s holds the resource, so it cannot be imported into %s", in.State, importInto)
 	}
-	sources, err := listSources(ctx, loader, service.Config)
+	sources, err := loader.List(ctx, service.Config)
 	if err != nil {
 		return Proposed{}, err
 	}
@@ -100,20 +99,6 @@ func onlyStateFor(r finding.Resource, sources []tenure.Source) string {
 		return ""
 	}
 	return names[0]
-}
-
-// listSources lists the configured states. Unlike Loader.Find it reads nobody's code, so one bad folder does not stop every patch.
-func listSources(ctx context.Context, loader statesource.Loader, cfg *config.Config) ([]tenure.Source, error) {
-	uncoded := *cfg
-	uncoded.States = slices.Clone(cfg.States)
-	for i := range uncoded.States {
-		uncoded.States[i].Code = ""
-	}
-	sources, err := loader.Find(ctx, &uncoded, nil)
-	for i, s := range sources {
-		sources[i], _ = statesource.At(cfg, s.Location) // the same entry matches it
-	}
-	return sources, err
 }
 
 func readDraft(ctx context.Context, loader statesource.Loader, s tenure.Source) (*code.Draft, error) {

@@ -29,7 +29,7 @@ func OfSetting(f ownership.Family, m ownership.Manager, current setting.Value) F
 	case intent.Treatment == setting.Undecided:
 		return withoutCode(f, m, current)
 	case intent.Value.Equals(current):
-		return with(Blind, ConfirmCode)
+		return Confirmed(m, current)
 	case m.Code.ShadowsDefaultTag(m.Path) && current != setting.Absent:
 		return with(Unknown, RunPlan)
 	}
@@ -129,6 +129,13 @@ func stepFor(m ownership.Manager, current setting.Value) Step {
 		step.Value, step.Bare = "0", true
 	}
 	return step
+}
+
+// Confirmed is the forecast for a setting whose current value the code has, though no state or plan shows that yet.
+func Confirmed(m ownership.Manager, current setting.Value) Forecast {
+	step := stepFor(m, current)
+	step.Action = ConfirmCode
+	return Forecast{Blind, step}
 }
 
 // Unseen is the forecast for a setting that a plan has found out of line, and left alone.

@@ -1,4 +1,4 @@
-// Package plans keeps each state's plans, which the ledger reads as evidence.
+// Package plans keeps each state's plans and readings, which the ledger reads as evidence.
 package plans
 
 import (
@@ -38,12 +38,30 @@ type Stored struct {
 
 func partition(state string) string { return store.Join("plan", state) }
 
+// moment orders a state's plans, or its readings. Only readings can share a second.
+func (p Stored) moment() string {
+	if p.IsReading() {
+		return store.Join(store.Stamp(p.Time), p.Reading)
+	}
+	return store.Stamp(p.Time)
+}
+
+func (p Stored) key() store.Key {
+	if p.IsReading() {
+		return store.At(partition(p.State), "reading#"+p.moment())
+	}
+	return store.At(partition(p.State), "plan#"+p.moment())
+}
+
 func (p Stored) listKey(address string) store.Key {
 	shard, sort := int(crc32.ChecksumIEEE([]byte(address)))%p.Shards, "observed"
-	if !p.Observed {
+	switch {
+	case p.IsReading():
+		sort = "found"
+	case !p.Observed:
 		sort = "clean"
 	}
-	return store.At(partition(p.State), store.Join(sort, store.Stamp(p.Time), strconv.Itoa(shard)))
+	return store.At(partition(p.State), sort+"#"+p.moment()+"#"+strconv.Itoa(shard))
 }
 
 func observationKey(state, digest string) store.Key {
@@ -57,11 +75,26 @@ func (a Archive) Latest(ctx context.Context, state string, n int) ([]Stored, err
 	return a.query(ctx, state, q)
 }
 
-// Since gives a state's plans from a time on, oldest first.
+// Since gives a state's plans from a time on, oldest first, and then its readings.
 func (a Archive) Since(ctx context.Context, state string, since time.Time) ([]Stored, error) {
-	q := store.Prefixed(partition(state), "plan#")
-	q.From += store.Stamp(since)
-	return a.query(ctx, state, q)
+	var all []Stored
+	for _, prefix := range []string{"plan#", "reading#"} {
+		q := store.Prefixed(partition(state), prefix)
+		q.From += store.Stamp(since)
+		found, err := a.query(ctx, state, q)
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, found...)
+	}
+	return all, nil
+}
+
+// HasAny reports whether a state has a plan or a reading.
+func (a Archive) HasAny(ctx context.Context, state string) (bool, error) {
+	// Their summaries sort after the lists of observations, of which a writer that died may have left some.
+	found, err := a.query(ctx, state, store.Query{Partition: partition(state), From: "plan#", Limit: 1})
+	return len(found) > 0, err
 }
 
 func (a Archive) query(ctx context.Context, state string, q store.Query) ([]Stored, error) {
@@ -94,8 +127,7 @@ func (a Archive) At(ctx context.Context, state string, at time.Time) (plan.Plan,
 	return plan.Plan{Summary: stored.Summary, Observations: observations}, true, err
 }
 
-// Add stores a plan. Its summary goes last, so that
-// a plan that is listed is whole.
+// Add stores a plan or a reading. Its summary goes last, so that one that is listed is whole.
 func (a Archive) Add(ctx context.Context, p plan.Plan) error {
 	stored := Stored{Summary: p.Summary, Shards: 1 + len(p.Observations)/addressesPerList, Observed: true}
 	stored.Diffs = map[string]string{}
@@ -138,7 +170,7 @@ func (a Archive) Add(ctx context.Context, p plan.Plan) error {
 	if _, err := a.Store.Put(ctx, writes...); err != nil {
 		return err
 	}
-	return store.PutAll(ctx, a.Store, store.Set(store.At(partition(p.State), store.Join("plan", store.Stamp(p.Time))), stored))
+	return store.PutAll(ctx, a.Store, store.Set(stored.key(), stored))
 }
 
 // Observations gives what a stored plan says of some addresses. Those that it does not list are left out.

@@ -41,6 +41,8 @@ type Instance struct {
 	// Unknown lists the paths that could not be evaluated, and so may be null. Secret lists those that
 	// are set, to a sensitive value. Both are dotted, without list indexes; a map's key counts as a name.
 	Unknown, Secret []string
+	// Withheld lists those of the secret paths that Values leaves empty, since even their keys are secret.
+	Withheld []string
 	// Nulls lists the top-level arguments that are written, and come to null.
 	Nulls []string
 	// Ignores is ignore_changes, spelt as settings are: "tags[Name]", "health_check.interval". "*" is all.
@@ -52,6 +54,8 @@ type Instance struct {
 	// IgnoredTagsUnknown means that ignore_tags could not be evaluated. Any tag
 	// may then be ignored, so IgnoredTagPrefixes holds only the empty prefix.
 	IgnoredTagsUnknown bool
+	// Provider is shared by the instances of one provider configuration.
+	Provider Provider
 }
 
 // Evaluate never fails: what it cannot work out is unknown. It does no I/O, and may be called concurrently.

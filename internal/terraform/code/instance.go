@@ -13,6 +13,7 @@ import (
 func (s *scope) instance(r resource, at repetition, st stored) Instance {
 	p := s.providerOf(r)
 	in := Instance{Type: r.typ, Ignores: r.Ignores, IgnoredTags: p.keys, IgnoredTagPrefixes: p.prefixes, IgnoredTagsUnknown: p.ignoredUnknown}
+	in.Provider = p.Provider
 	values := map[string]cty.Value{"tags": null}
 	for _, name := range r.settings {
 		values[name] = s.argument(r.body, name, at.symbols)
@@ -36,6 +37,7 @@ func (s *scope) instance(r resource, at repetition, st stored) Instance {
 	}
 	e.value("", cty.ObjectVal(values))
 	in.Values, in.Unknown, in.Secret = string(e.text), distinct(e.unknown), distinct(e.secret)
+	in.Withheld = distinct(e.withheld)
 	return in
 }
 
@@ -46,9 +48,9 @@ func distinct(paths []string) []string {
 
 // encoder writes an instance's values as JSON, and notes the paths that are unknown or secret.
 type encoder struct {
-	typ             string
-	text            []byte
-	unknown, secret []string
+	typ                       string
+	text                      []byte
+	unknown, secret, withheld []string
 }
 
 var primitives = map[catalog.Form]cty.Type{catalog.String: cty.String, catalog.Number: cty.Number, catalog.Bool: cty.Bool}
@@ -66,6 +68,7 @@ func (e *encoder) value(path string, marked cty.Value) {
 	}
 	switch {
 	case marked.IsMarked() && present(v) && keyed(v.Type()): // its keys are secret too
+		e.withheld = append(e.withheld, path)
 		e.text = append(e.text, "{}"...)
 	case !v.IsKnown() || !v.IsNull() && v.Type() == cty.Number && v.AsBigFloat().IsInf():
 		e.unknown = append(e.unknown, path)

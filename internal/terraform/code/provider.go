@@ -9,8 +9,17 @@ import (
 	"github.com/zclconf/go-cty/cty"
 )
 
-// provider is what a provider's configuration says of tags. The zero value says nothing.
+// Provider is what is known of the settings that alter what a provider reads. It leaves out credentials and endpoints.
+type Provider struct {
+	Region string
+	// DefaultTags may hold secrets.
+	DefaultTags                  map[string]string
+	S3PathStyle, FIPS, DualStack bool
+}
+
+// provider is what a provider's configuration says. The zero value says nothing.
 type provider struct {
+	Provider
 	defaultTags    tags
 	keys, prefixes []string // of ignore_tags
 	ignoredUnknown bool
@@ -79,6 +88,13 @@ func (s *scope) configure(b body) provider {
 		})
 	}
 	p := provider{defaultTags: tagsOf(setting("default_tags", "tags"))}
+	p.Region, _ = asText(s.argument(b, "region", nil))
+	isSet := func(name string) bool {
+		text, _ := asText(s.argument(b, name, nil))
+		return text == "true"
+	}
+	p.S3PathStyle, p.FIPS, p.DualStack = isSet("s3_use_path_style"), isSet("use_fips_endpoint"), isSet("use_dualstack_endpoint")
+	p.DefaultTags = p.defaultTags.known()
 	var keysKnown, prefixesKnown bool
 	p.keys, keysKnown = texts(setting("ignore_tags", "keys"))
 	p.prefixes, prefixesKnown = texts(setting("ignore_tags", "key_prefixes"))
@@ -128,6 +144,20 @@ func tagsOf(marked cty.Value) tags {
 		}
 	}
 	return t
+}
+
+// known gives the tags whose values are known. It is nil if there are none.
+func (t tags) known() map[string]string {
+	var all map[string]string
+	for key, value := range t.values {
+		if text, ok := asText(value); ok {
+			if all == nil {
+				all = map[string]string{}
+			}
+			all[key] = text
+		}
+	}
+	return all
 }
 
 // over gives a resource's tags together with the defaults, and the keys that only the defaults have.

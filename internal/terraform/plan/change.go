@@ -70,14 +70,7 @@ func (c *change) UnmarshalJSONFrom(dec *jsontext.Decoder) error {
 		c.Type = names[len(names)-2]
 	}
 	before, after := gjson.ParseBytes(raw.Change.Before), gjson.ParseBytes(raw.Change.After)
-	c.ID, c.ARN = strings.Clone(before.Get("id").Str), strings.Clone(before.Get("arn").Str)
-	sensitive := slices.Concat(marked(raw.Change.BeforeSensitive), marked(raw.Change.AfterSensitive))
-	if slices.Contains(sensitive, "id") || slices.Contains(sensitive, "") {
-		c.ID = ""
-	}
-	unknown := marked(raw.Change.Unknown)
-	c.Before, c.After = c.read(before, sensitive), c.read(after, slices.Concat(sensitive, unknown))
-	c.Altered = c.altered(before, after)
+	c.reduce(before, after, slices.Concat(marked(raw.Change.BeforeSensitive), marked(raw.Change.AfterSensitive)), marked(raw.Change.Unknown))
 	if c.does("update") {
 		c.Members = map[string][]string{}
 		for _, argument := range c.Altered {
@@ -86,13 +79,23 @@ func (c *change) UnmarshalJSONFrom(dec *jsontext.Decoder) error {
 			}
 		}
 	}
-	for _, path := range unknown {
-		c.Unknown = append(c.Unknown, argumentOf(path))
-	}
 	for _, path := range gjson.ParseBytes(raw.Change.ReplacePaths).Array() {
 		c.Replacing = append(c.Replacing, strings.Clone(path.Get("0").Str))
 	}
 	return nil
+}
+
+// reduce takes what is no secret from the values before and after, given the dotted paths that are sensitive or not yet known.
+func (c *change) reduce(before, after gjson.Result, sensitive, unknown []string) {
+	c.ID, c.ARN = strings.Clone(before.Get("id").Str), strings.Clone(before.Get("arn").Str)
+	if slices.Contains(sensitive, "id") || slices.Contains(sensitive, "") {
+		c.ID = ""
+	}
+	c.Before, c.After = c.read(before, sensitive), c.read(after, slices.Concat(sensitive, unknown))
+	c.Altered = c.altered(before, after)
+	for _, path := range unknown {
+		c.Unknown = append(c.Unknown, argumentOf(path))
+	}
 }
 
 func (c *change) read(object gjson.Result, hidden []string) setting.Values {

@@ -20,6 +20,8 @@ type Plan struct {
 type Summary struct {
 	State string    `json:"-"`
 	Time  time.Time `json:"time"`
+	// Reading is set only on a reading, which it tells from the others of its second.
+	Reading string `json:"reading,omitempty"`
 	// Diffs holds a digest of what is planned for each address that has anything. The same diff has the same digest.
 	Diffs map[string]string `json:"diffs,omitempty"`
 	// Exhaustive means that the code does not want an instance that has no observation, unless it has
@@ -79,6 +81,10 @@ type Observation struct {
 	// Leaves lists those that it would not.
 	Undoes []string `json:"undoes,omitempty"`
 	Leaves []string `json:"leaves,omitempty"`
+	// Unevaluated and Differences are set only in a reading. The first lists the settings whose values in the code
+	// are not known, where the empty path is the whole instance.
+	Unevaluated []string     `json:"unevaluated,omitempty"`
+	Differences []Difference `json:"differences,omitempty"`
 	// Valueless marks an observation from format 1 of the ledger, which kept no values.
 	Valueless bool `json:"valueless,omitzero"`
 }
@@ -86,8 +92,10 @@ type Observation struct {
 // ShowsDrift reports whether an apply would undo something that was done outside Terraform.
 func (o *Observation) ShowsDrift() bool { return o.Gone || len(o.Undoes) > 0 }
 
-// FoundChange reports whether anything was done outside Terraform.
-func (o *Observation) FoundChange() bool { return o.ShowsDrift() || len(o.Leaves) > 0 }
+// FoundChange reports whether anything was done outside Terraform, or in a reading may have been.
+func (o *Observation) FoundChange() bool {
+	return o.ShowsDrift() || len(o.Leaves) > 0 || slices.ContainsFunc(o.Differences, func(d Difference) bool { return d.InState })
+}
 
 // Inconclusive is the error for a well-formed plan that proves nothing. Its text says why.
 type Inconclusive string

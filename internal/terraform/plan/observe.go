@@ -31,7 +31,9 @@ func (d *document) observe(state string, at time.Time) Plan {
 		if !c.isAWS() {
 			continue
 		}
-		o := c.observation(cmp.Or(refreshed[c.Address], refreshed[c.PreviousAddress]), blocks[c.block()])
+		b := blocks[c.block()]
+		o := c.observation(cmp.Or(refreshed[c.Address], refreshed[c.PreviousAddress]), arguments(b.expressions))
+		o.Constants = b.constants(c)
 		plan.Observations[c.Address] = o
 		// A plan that has seen no resource cannot be told from that of an empty workspace.
 		plan.Exhaustive = plan.Exhaustive || o.Action != Create || o.Gone
@@ -75,12 +77,9 @@ func (c *change) parts() []NewPart {
 	return parts
 }
 
-// observation joins a planned change to what the refresh found, if anything, and to its block.
-func (c *change) observation(found *change, b block) *Observation {
-	o := &Observation{
-		Action: c.action(), ID: c.ID, ARN: c.ARN, MovedFrom: c.PreviousAddress,
-		Before: c.Before, Constants: b.constants(c), Sets: arguments(b.expressions),
-	}
+// observation joins a planned change to what the refresh found, if anything, and to the arguments that the code sets.
+func (c *change) observation(found *change, sets []string) *Observation {
+	o := &Observation{Action: c.action(), ID: c.ID, ARN: c.ARN, MovedFrom: c.PreviousAddress, Before: c.Before, Sets: sets}
 	if o.Action != NoOp {
 		o.After, o.Changed, o.Replacing = c.After, c.Altered, c.Replacing
 	}

@@ -79,6 +79,9 @@ func (v Value) Text() (string, bool) {
 	return "", false
 }
 
+// IsDigest reports whether the value stands for one that is too long to keep.
+func (v Value) IsDigest() bool { return strings.HasPrefix(string(v), digestMark) }
+
 // Comparable reports whether the value can be told from another one.
 func (v Value) Comparable() bool { return v != Unknown && !strings.HasPrefix(string(v), opaqueMark) }
 

@@ -59,6 +59,8 @@ func (p *parser) shownResource() bool {
 			in.Provider = p.intern(p.scalar())
 		case "deposed_key":
 			deposed = p.text()
+		case "schema_version":
+			in.SchemaVersion = p.integer()
 		case "values":
 			in.Attributes, in.Values = p.attributes()
 		case "identity":

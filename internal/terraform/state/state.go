@@ -41,6 +41,8 @@ type Instance struct {
 	// terraform show -json does not tell aliases apart.
 	Provider string
 	Deposed  bool
+	// SchemaVersion is that of its type, in the provider that last wrote it.
+	SchemaVersion int64
 	// Account and Region are those of its resource identity, which recent providers record.
 	Account, Region string
 	// Attributes are its short plain values. Left out are those that are empty or marked sensitive,

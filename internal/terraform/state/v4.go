@@ -72,6 +72,8 @@ func (p *parser) instanceV4() {
 			deposed = p.text()
 		case "provider": // OpenTofu, with for_each on a provider
 			in.Provider = p.intern(p.scalar())
+		case "schema_version":
+			in.SchemaVersion = p.integer()
 		case "attributes":
 			attributes, values := p.attributes()
 			in.Attributes, in.Values = append(attributes, in.Attributes...), values

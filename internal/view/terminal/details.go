@@ -65,7 +65,7 @@ func (r *report) finding(d *lookup.Details) {
 	tabulate(r, Findings(), d.Finding)
 	if len(d.Changes) == 0 {
 		r.heading("Changes")
-		r.screen.Line("No record explains it: only a plan showed this drift.")
+		r.screen.Line("No record explains it: only a plan or a reading showed this drift.")
 		return
 	}
 	r.heading(fmt.Sprintf("Changes (the latest %d of %d)", len(d.Changes), d.Finding.Changes))

@@ -1,0 +1,94 @@
+package finding
+
+import (
+	"slices"
+	"time"
+
+	"github.com/driftledger/driftledger/internal/change/edit"
+	"github.com/driftledger/driftledger/internal/change/forecast"
+	"github.com/driftledger/driftledger/internal/change/ownership"
+	"github.com/driftledger/driftledger/internal/change/tenure"
+	"github.com/driftledger/driftledger/internal/terraform/setting"
+)
+
+// A reading goes through the fold as a plan does. This file holds where the two differ.
+
+// Propagation is how long after a call AWS may still give a reader the value from before it.
+const Propagation = 15 * time.Second
+
+// mayPredate reports whether evidence may show a setting as it was before the call that last wrote it.
+func (p *PlanEvent) mayPredate(s *Setting, e *Entry) bool {
+	return s.writtenInSecondOf(e) || p.Plan.IsReading() && s.writtenJustBefore(e)
+}
+
+func (s *Setting) writtenJustBefore(reading *Entry) bool {
+	return s.Written.isCall() && reading.Time.Sub(s.Written.Time()) < Propagation
+}
+
+// distrustCode takes from what a reading shows of a setting all that rests on the code alone, which may be a working
+// copy. The setting is in line if AWS has the value that was wanted, or one that the state and the code agree on.
+func (p *PlanEvent) distrustCode(r settingReading, s *Setting, f ownership.Family) settingReading {
+	decider, path := f.Holder, ""
+	m, managed := s.manager(f)
+	if managed {
+		decider, path = m.Candidate, m.Argument
+	}
+	o := p.observation(decider)
+	if o.Observation == nil {
+		return settingReading{}
+	}
+	if managed && setting.Under(s.Path, "tags") {
+		path = s.Path
+	}
+	asInState := !slices.ContainsFunc(o.Drifted, func(argument string) bool { return path == "" || setting.Under(path, argument) })
+	switch {
+	case !o.Evaluated(path), p.Partial && setting.Shared(s.Path):
+		r.matches, r.forecast = false, forecast.Forecast{}
+	case r.matches && !asInState:
+		r.matches = false
+		if managed && r.current.Differs(s.Wanted.Value) {
+			r.forecast = forecast.Confirmed(m, r.current)
+		}
+	}
+	r.wanted, r.recoded = setting.Unknown, false
+	if r.current.Equals(s.Wanted.Value) {
+		r.matches, r.differs = true, false
+	}
+	return r
+}
+
+// duringApply reports whether a reading's drift may be the work of an apply that has yet to write its state. Unlike a
+// plan, a reading does not hold the state's lock.
+func (ss *Settings) duringApply(e *Entry, d *PlanDriftEvent) bool {
+	return !d.ReadAgainst.IsZero() && ss.Applied.After(d.ReadAgainst) && e.Time.Sub(ss.Applied) < tenure.LongestApply
+}
+
+// rename gives Terraform's name to a drifted setting that had only the API's, if a reading has found the very value that the call wrote.
+func (ss *Settings) rename(w *Write) {
+	for s := range ss.outOfLine {
+		if s.Unmapped && s.Current.Comparable() && s.Current == w.Value && ss.find(w) == nil {
+			s.Part, s.Path, s.Alias, s.Unmapped, s.Expectation = w.Part, w.Path, "", false, *w.Expected
+		}
+	}
+}
+
+// noteReading keeps what a reading found, unless it came too soon after a change to be believed.
+func (f *Finding) noteReading(e *Entry, p *PlanEvent) {
+	if !p.Plan.IsReading() || len(p.Instances) == 0 || f.Changes > 0 && e.Time.Sub(f.ChangedAt) < Propagation {
+		return
+	}
+	found := []Difference{}
+	for _, in := range p.Instances {
+		for _, d := range (Observed{in.Observation}).Found(in.Claim) {
+			d.Address = in.Address
+			found = append(found, d)
+		}
+	}
+	if len(found) == 0 && p.Partial {
+		return // the drift may be in a part that was not read
+	}
+	found = found[:min(len(found), edit.MaxEdits)]
+	if f.Reading == nil || !slices.Equal(f.Reading.Differences, found) {
+		f.Reading = &Reading{Time: e.Time, Differences: found}
+	}
+}

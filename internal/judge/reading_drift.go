@@ -1,0 +1,68 @@
+package judge
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/driftledger/driftledger/internal/change/ownership"
+	"github.com/driftledger/driftledger/internal/change/tenure"
+	"github.com/driftledger/driftledger/internal/finding"
+	"github.com/driftledger/driftledger/internal/terraform/setting"
+)
+
+// A reading's code may be a working copy, so what it wants counts only if some version of the state has agreed with it.
+
+// lastAgreed gives the latest value of a setting, as of a time, that a state version and its code both had.
+func lastAgreed(held tenure.Tenure, at time.Time, path string) finding.Wanted {
+	latest := held.Last(at)
+	for _, span := range slices.Backward(held.Spans) {
+		if span.From.After(latest.From) {
+			continue
+		}
+		if span.Claim.Identity() != latest.Claim.Identity() {
+			break
+		}
+		m, ok := ownership.Family{Holder: ownership.Candidate{Claim: span.Claim}}.Manager(path)
+		if ok && m.Agreed() {
+			return finding.Wanted{Value: m.Value(), Since: span.From}
+		}
+	}
+	return finding.Wanted{}
+}
+
+// withAbsorbed gives a reading's observation with the drift that a refresh has taken into state: the settings that an
+// apply would put back to what was last agreed. It also gives the time after which that drift was made.
+func withAbsorbed(held tenure.Tenure, at time.Time, o finding.Observed) (_ finding.Observed, since time.Time) {
+	all, claim := *o.Observation, held.Last(at).Claim
+	all.Undoes, since = slices.Clone(all.Undoes), held.Last(at).From
+	for _, d := range o.Differences {
+		agreed := lastAgreed(held, at, d.Setting)
+		if d.InState && agreed.Value.Equals(setting.Normal(claim.Type, d.Setting, d.Wanted)) {
+			all.Undoes = append(all.Undoes, d.Setting)
+			since = slices.MinFunc([]time.Time{since, agreed.Since}, time.Time.Compare)
+		}
+	}
+	return finding.Observed{Observation: &all}, since
+}
+
+// distrustCode gives each write of a reading the wanted value that the state vouches for.
+func distrustCode(held tenure.Tenure, at time.Time, writes []finding.Write) {
+	claim := held.Last(at).Claim
+	for _, w := range writes {
+		stored := setting.Normal(claim.Type, w.Path, claim.Value(w.Path))
+		if !w.Deletes() && !stored.Equals(w.Expected.Wanted.Value) {
+			w.Expected.Wanted.Value = lastAgreed(held, at, w.Path).Value
+		}
+	}
+}
+
+// readingSummary gives the values too, where one setting is all that differs.
+func readingSummary(o finding.Observed, claim *ownership.Claim) string {
+	for _, d := range o.Found(claim) {
+		if len(o.Undoes) == 1 && d.Setting == o.Undoes[0] && d.Old != "" && d.Value != "" {
+			return fmt.Sprintf("a reading found %s changed from %s to %s", d.Setting, d.Old, d.Value)
+		}
+	}
+	return driftSummary("a reading", o)
+}
