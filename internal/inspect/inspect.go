@@ -65,12 +65,30 @@ type Result struct {
 	Address string               `json:"address"`
 	Outcome Outcome              `json:"result"`
 	Edits   []finding.Difference `json:"edits"`
+	// Unapplied is what the code would change of values that AWS and the state agree on, with no sign that those drifted.
+	Unapplied []finding.Difference `json:"unapplied,omitempty"`
 	// Reason says why it is unchecked, or why it is not known what the next apply will do.
 	Reason string `json:"reason,omitempty"`
 	// Failed means that it is unchecked though it could be read: the read did not work, or was past the limit.
 	Failed bool `json:"failed,omitzero"`
 
 	observation *plan.Observation
+}
+
+// SetApartUnapplied takes out of the edits those that the state has too, unless they are known to be drift.
+func (r *Result) SetApartUnapplied(isDrift func(finding.Difference) bool) {
+	all := r.Edits
+	r.Edits = nil
+	for _, d := range all {
+		if d.InState && !isDrift(d) {
+			r.Unapplied = append(r.Unapplied, d)
+		} else {
+			r.Edits = append(r.Edits, d)
+		}
+	}
+	if r.Outcome == Differs && len(r.Edits) == 0 {
+		r.Outcome = Same
+	}
 }
 
 // Batch is the results for some instances, and the reading that they make together.

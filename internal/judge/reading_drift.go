@@ -13,34 +13,15 @@ import (
 
 // A reading's code may be a working copy, so what it wants counts only if some version of the state has agreed with it.
 
-// lastAgreed gives the latest value of a setting, as of a time, that a state version and its code both had.
-func lastAgreed(held tenure.Tenure, at time.Time, path string) finding.Wanted {
-	latest := held.Last(at)
-	for _, span := range slices.Backward(held.Spans) {
-		if span.From.After(latest.From) {
-			continue
-		}
-		if span.Claim.Identity() != latest.Claim.Identity() {
-			break
-		}
-		m, ok := ownership.Family{Holder: ownership.Candidate{Claim: span.Claim}}.Manager(path)
-		if ok && m.Agreed() {
-			return finding.Wanted{Value: m.Value(), Since: span.From}
-		}
-	}
-	return finding.Wanted{}
-}
-
 // withAbsorbed gives a reading's observation with the drift that a refresh has taken into state: the settings that an
 // apply would put back to what was last agreed. It also gives the time after which that drift was made.
 func withAbsorbed(held tenure.Tenure, at time.Time, o finding.Observed) (_ finding.Observed, since time.Time) {
-	all, claim := *o.Observation, held.Last(at).Claim
+	all := *o.Observation
 	all.Undoes, since = slices.Clone(all.Undoes), held.Last(at).From
 	for _, d := range o.Differences {
-		agreed := lastAgreed(held, at, d.Setting)
-		if d.InState && agreed.Value.Equals(setting.Normal(claim.Type, d.Setting, d.Wanted)) {
+		if from, absorbed := held.Absorbed(at, d.Setting, d.Wanted); d.InState && absorbed {
 			all.Undoes = append(all.Undoes, d.Setting)
-			since = slices.MinFunc([]time.Time{since, agreed.Since}, time.Time.Compare)
+			since = slices.MinFunc([]time.Time{since, from}, time.Time.Compare)
 		}
 	}
 	return finding.Observed{Observation: &all}, since
@@ -52,7 +33,7 @@ func distrustCode(held tenure.Tenure, at time.Time, writes []finding.Write) {
 	for _, w := range writes {
 		stored := setting.Normal(claim.Type, w.Path, claim.Value(w.Path))
 		if !w.Deletes() && !stored.Equals(w.Expected.Wanted.Value) {
-			w.Expected.Wanted.Value = lastAgreed(held, at, w.Path).Value
+			w.Expected.Wanted.Value, _ = held.LastAgreed(at, w.Path)
 		}
 	}
 }

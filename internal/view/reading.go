@@ -38,6 +38,15 @@ func DifferenceOutlook(d finding.Difference) string {
 	return "the next apply " + wordsFor(d.NextApply).sentence
 }
 
+// Unapplied says what the code would change of a value that AWS and the state agree on.
+func Unapplied(d finding.Difference) string {
+	said := d.Setting + ": " + Join("the code has a change that is not applied", Labelled("to", d.Old))
+	if d.NextApply == forecast.Replaces {
+		said += ", which " + wordsFor(d.NextApply).phrase
+	}
+	return said
+}
+
 // maxDifferences is how many of a reading's differences are told with its finding.
 const maxDifferences = 5
 

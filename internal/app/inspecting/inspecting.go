@@ -4,6 +4,7 @@ package inspecting
 import (
 	"context"
 	"fmt"
+	"iter"
 	"slices"
 	"strings"
 	"time"
@@ -113,7 +114,38 @@ func (r Reader) Read(ctx context.Context, s *State, addresses []string) (Inspect
 		done.Results = append(done.Results, batch.Results...)
 	}
 	slices.SortFunc(done.Results, func(a, b inspect.Result) int { return strings.Compare(a.Address, b.Address) })
-	return done, nil
+	return done, r.setApartUnapplied(ctx, s, done.Results)
+}
+
+// setApartUnapplied asks the ledger which of the values that the state has too are drift: those that a refresh took in,
+// and any of a resource whose finding is open.
+func (r Reader) setApartUnapplied(ctx context.Context, s *State, results []inspect.Result) error {
+	var open []string
+	for f, err := range r.OpenFindings(ctx, s.Version.Name) {
+		if err != nil {
+			return err
+		}
+		open = append(open, f.Resource.Address)
+	}
+	for i, result := range results {
+		if slices.Contains(open, result.Address) || !slices.ContainsFunc(result.Edits, func(d finding.Difference) bool { return d.InState }) {
+			continue
+		}
+		held, err := r.Service.Ledger.TenureOf(ctx, s.Version.Name, result.Address)
+		if err != nil {
+			return err
+		}
+		results[i].SetApartUnapplied(func(d finding.Difference) bool {
+			_, absorbed := held.Absorbed(r.Service.Now(), d.Setting, d.Before)
+			return absorbed
+		})
+	}
+	return nil
+}
+
+// OpenFindings gives those of a state's findings that are not reconciled.
+func (r Reader) OpenFindings(ctx context.Context, state string) iter.Seq2[*finding.Finding, error] {
+	return r.Service.Ledger.Findings(ctx, ledger.FindingFilter{State: state, Statuses: finding.UnreconciledStatuses(), Brief: true})
 }
 
 // AddressesOf gives the instances that have a say in a finding: its resource, and that resource's parts.
@@ -131,7 +163,7 @@ func (r Reader) AddressesOf(ctx context.Context, s *State, f *finding.Finding) (
 // Settled gives the time from which AWS can be trusted to show the latest recorded change of any of a state's open findings.
 func (r Reader) Settled(ctx context.Context, state string) (time.Time, error) {
 	var settled time.Time
-	for f, err := range r.Service.Ledger.Findings(ctx, ledger.FindingFilter{State: state, Statuses: finding.UnreconciledStatuses(), Brief: true}) {
+	for f, err := range r.OpenFindings(ctx, state) {
 		if err != nil {
 			return settled, err
 		}

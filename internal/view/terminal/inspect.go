@@ -25,7 +25,7 @@ func WriteInspection(out *text.Screen, state string, results []inspect.Result, c
 			reasons, unchecked[r.Reason] = append(reasons, r.Reason), []string{r.Address}
 		case r.Outcome == inspect.Unchecked:
 			unchecked[r.Reason] = append(unchecked[r.Reason], r.Address)
-		case r.Outcome != inspect.Same:
+		case r.Outcome != inspect.Same, len(r.Unapplied) > 0:
 			writeDifferences(out, r)
 		case r.Reason != "":
 			unplanned++
@@ -53,6 +53,9 @@ func writeDifferences(out *text.Screen, r inspect.Result) {
 		}
 		out.Print(text.Plain, "  - ", "    ", view.Difference(d))
 		out.Print(style, "    ", "    ", view.DifferenceOutlook(d))
+	}
+	for _, d := range r.Unapplied {
+		out.Print(text.Faint, "  - ", "    ", view.Unapplied(d))
 	}
 	if r.Reason != "" {
 		out.Print(text.Faint, "  ", "  ", r.Reason)
