@@ -73,7 +73,7 @@ func (ss *Settings) applyPlan(e *Entry, p *PlanEvent) (out outcome) {
 		how, before, family := PlanClean, *s, familyOf(s.Holder, candidates)
 		r := p.read(s, family)
 		if p.Plan.IsReading() {
-			how, r = Reverted, p.distrustCode(r, s, family)
+			how, r = Reverted, p.distrustCode(r, s, family, e)
 		}
 		if s.Standing == InLine {
 			if !r.differs || !r.current.Differs(s.Current) {
@@ -278,6 +278,9 @@ func (ss *Settings) applyPlanDrift(e *Entry, d *PlanDriftEvent) (out outcome) {
 		s.Current, s.Written, s.Excused = w.Value, e.Position, false
 		s.expect(w.Expected, w.Expected.Wanted)
 		out.drifted = []Position{e.Position}
+	}
+	if !d.ReadAgainst.IsZero() {
+		ss.markFound(e, d.Writes)
 	}
 	return out
 }

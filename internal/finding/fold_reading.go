@@ -27,7 +27,7 @@ func (s *Setting) writtenJustBefore(reading *Entry) bool {
 
 // distrustCode takes from what a reading shows of a setting all that rests on the code alone, which may be a working
 // copy. The setting is in line if AWS has the value that was wanted, or one that the state and the code agree on.
-func (p *PlanEvent) distrustCode(r settingReading, s *Setting, f ownership.Family) settingReading {
+func (p *PlanEvent) distrustCode(r settingReading, s *Setting, f ownership.Family, e *Entry) settingReading {
 	decider, path := f.Holder, ""
 	m, managed := s.manager(f)
 	if managed {
@@ -54,7 +54,18 @@ func (p *PlanEvent) distrustCode(r settingReading, s *Setting, f ownership.Famil
 	if r.current.Equals(s.Wanted.Value) {
 		r.matches, r.differs = true, false
 	}
+	if r.matches && s.Found.Second() == e.Position.Second() {
+		return settingReading{} // another reading of this second says otherwise, and which came last is not known
+	}
 	return r
+}
+
+func (ss *Settings) markFound(reading *Entry, writes []Write) {
+	for s := range ss.outOfLine {
+		if slices.ContainsFunc(writes, func(w Write) bool { return s.overlaps(&w) }) {
+			s.Found = reading.Position
+		}
+	}
 }
 
 // duringApply reports whether a reading's drift may be the work of an apply that has yet to write its state. Unlike a

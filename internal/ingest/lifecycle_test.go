@@ -112,28 +112,33 @@ func TestWhatClosesAFinding(t *testing.T) {
 			return denied
 		}())}, []string{"open"}},
 	} {
-		t.Run(name, func(t *testing.T) {
-			play := func(t *testing.T, s *story.Stage, events []event) []*finding.Finding {
-				t.Helper()
-				s.Save("network", at(0), logs, group, role)
-				for _, e := range events {
-					e(t, s)
-				}
-				if diff := cmp.Diff(c.want, endings(s)); diff != "" {
-					t.Errorf("(-want +got):\n%s", diff)
-				}
-				return s.Findings()
-			}
-			timely := play(t, story.New(t, inMemory(t)), c.events)
-			late := slices.Clone(c.events)
-			slices.Reverse(late)
-			onEachStore(t, func(t *testing.T, s *story.Stage) {
-				if diff := cmp.Diff(timely, play(t, s, late)); diff != "" {
-					t.Errorf("(-timely +late):\n%s", diff)
-				}
-			})
-		})
+		t.Run(name, func(t *testing.T) { wantInAnyOrder(t, save(0, logs, group, role), c.events, c.want) })
 	}
+}
+
+// wantInAnyOrder plays some events after a first, in order and then in reverse on each store, and gives the findings.
+func wantInAnyOrder(t *testing.T, first event, events []event, want []string) []*finding.Finding {
+	t.Helper()
+	play := func(t *testing.T, s *story.Stage, events []event) []*finding.Finding {
+		t.Helper()
+		first(t, s)
+		for _, e := range events {
+			e(t, s)
+		}
+		if diff := cmp.Diff(want, endings(s)); diff != "" {
+			t.Errorf("(-want +got):\n%s", diff)
+		}
+		return s.Findings()
+	}
+	timely := play(t, story.New(t, inMemory(t)), events)
+	late := slices.Clone(events)
+	slices.Reverse(late)
+	onEachStore(t, func(t *testing.T, s *story.Stage) {
+		if diff := cmp.Diff(timely, play(t, s, late)); diff != "" {
+			t.Errorf("(-timely +late):\n%s", diff)
+		}
+	})
+	return timely
 }
 
 func TestAPlanOpensAFindingOnlyForDriftWithNoRecord(t *testing.T) {

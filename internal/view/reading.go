@@ -18,7 +18,7 @@ func Difference(d finding.Difference) string {
 	case d.Setting == edit.Whole:
 		return "the resource is gone"
 	case d.Op == edit.Add:
-		return d.Setting + ": " + Join("added", Labelled("as", d.Value))
+		return d.Setting + ": " + Join("added", Labelled("with", d.Value))
 	case d.Op == edit.Remove:
 		return d.Setting + ": " + Join("removed", Labelled("was", d.Old))
 	case d.Value == "" && d.Old == "":
@@ -40,7 +40,7 @@ func DifferenceOutlook(d finding.Difference) string {
 
 // Unapplied says what the code would change of a value that AWS and the state agree on.
 func Unapplied(d finding.Difference) string {
-	said := d.Setting + ": " + Join("the code has a change that is not applied", Labelled("to", d.Old))
+	said := d.Setting + ": " + Join("the code has a change that is not applied", Labelled("to set it to", d.Old))
 	if d.NextApply == forecast.Replaces {
 		said += ", which " + wordsFor(d.NextApply).phrase
 	}

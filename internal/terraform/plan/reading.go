@@ -18,16 +18,11 @@ import (
 
 // NewReading gives the reading of some instances, by their addresses in the state, which began at a time.
 func NewReading(state string, at time.Time, observations map[string]*Observation) Plan {
-	// Two readings may share a second. The first letter puts the one that found something last, so that a tie closes nothing.
-	order, content := "a", sha256.New()
+	content := sha256.New()
 	for _, address := range slices.Sorted(maps.Keys(observations)) {
-		o := observations[address]
-		if o.Gone || len(o.Differences) > 0 {
-			order = "b"
-		}
-		content.Write(fmt.Append(nil, address, *o))
+		content.Write(fmt.Append(nil, address, *observations[address]))
 	}
-	id := order + hex.EncodeToString(content.Sum(nil)[:6])
+	id := hex.EncodeToString(content.Sum(nil)[:6])
 	return Plan{Summary: Summary{State: state, Time: at, Reading: id}, Observations: observations}
 }
 
