@@ -7,8 +7,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"slices"
-	"strings"
 	"time"
 
 	"github.com/hashicorp/go-hclog"
@@ -29,6 +27,7 @@ var handshake = plugin.HandshakeConfig{
 // process is one running copy of the provider.
 type process struct {
 	conn *grpc.ClientConn
+	log  *listener
 	// stop kills it, and removes its socket. The provider holds nothing that needs a graceful end.
 	stop func()
 }
@@ -45,11 +44,12 @@ func (e Executable) start(ctx context.Context) (*process, error) {
 	}
 	running, kill := context.WithCancel(ctx)
 	cmd := exec.CommandContext(running, path)
-	cmd.Env = append(withoutLogging(e.Env), plugin.EnvUnixSocketDir+"="+sockets)
+	cmd.Env = append(withLog(e.Env), plugin.EnvUnixSocketDir+"="+sockets)
 	confine(cmd)
+	log := &listener{hearings: map[string]*hearing{}}
 	client := plugin.NewClient(&plugin.ClientConfig{
 		HandshakeConfig: handshake, Plugins: plugin.PluginSet{}, AllowedProtocols: []plugin.Protocol{plugin.ProtocolGRPC},
-		Cmd: cmd, SkipHostEnv: true, AutoMTLS: true, StartTimeout: startTimeout, Logger: hclog.NewNullLogger(),
+		Cmd: cmd, SkipHostEnv: true, AutoMTLS: true, StartTimeout: startTimeout, Logger: hclog.NewNullLogger(), Stderr: log,
 	})
 	stop := func() {
 		kill()
@@ -68,11 +68,5 @@ func (e Executable) start(ctx context.Context) (*process, error) {
 		}
 		return nil, fmt.Errorf("%s did not answer as the Terraform AWS provider does", e.Path)
 	}
-	return &process{conn: connected.Conn, stop: stop}, nil
-}
-
-// withoutLogging turns the provider's logs off, since they repeat what AWS replies, secrets included.
-func withoutLogging(env []string) []string {
-	env = slices.DeleteFunc(slices.Clone(env), func(setting string) bool { return strings.HasPrefix(setting, "TF_LOG") })
-	return append(env, "TF_LOG_SDK=off", "TF_LOG_PROVIDER_AWS=off")
+	return &process{conn: connected.Conn, log: log, stop: stop}, nil
 }

@@ -31,7 +31,7 @@ type session struct {
 	life       context.Context // of its processes, which outlast any one request
 	settings   cty.Value
 
-	// turn is shared by requests, and held alone by one that is tried again after a crash.
+	// turn is shared by requests, and held alone by one that is tried again after a crash or a refusal.
 	turn     sync.RWMutex
 	timeouts atomic.Int32
 
@@ -100,12 +100,13 @@ func encode(value cty.Value, typ cty.Type) (encoded, error) {
 	return encoded{Msgpack: body}, err
 }
 
-// call makes a request. A crash takes all the requests in hand with it, so each is tried again alone, and only its cause fails.
+// call makes a request. A crash takes all the requests in hand with it, and a refusal casts doubt on all those of its type.
+// So each is tried again alone, and only the cause fails.
 func (s *session) call(ctx context.Context, m method, r request) (response, error) {
 	s.turn.RLock()
 	reply, err := s.try(ctx, m, r)
 	s.turn.RUnlock()
-	if errors.Is(err, errCrashed) {
+	if _, refused := errors.AsType[refusedError](err); refused || errors.Is(err, errCrashed) {
 		s.turn.Lock()
 		reply, err = s.try(ctx, m, r)
 		s.turn.Unlock()
@@ -126,7 +127,12 @@ func (s *session) try(ctx context.Context, m method, r request) (response, error
 	}
 	timed, cancel := context.WithTimeout(ctx, s.executable.Timeout)
 	defer cancel()
-	reply, err := p.call(timed, m, r)
+	var reply response
+	if m == readResource {
+		reply, err = p.read(timed, r)
+	} else {
+		reply, err = p.call(timed, m, r)
+	}
 	switch code := status.Code(err); {
 	case err == nil, ctx.Err() != nil:
 		return reply, ctx.Err()
