@@ -34,6 +34,14 @@ func (s side) says(path string) bool {
 	return !slices.ContainsFunc(s.blind, func(blind string) bool { return setting.Under(path, blind) })
 }
 
+// get gives the value of a setting that one of the sides lists. A part that this side does not hold is Absent.
+func (s side) get(typ, path string) setting.Value {
+	if _, held := s.values.Holder(typ, path); !held && s.says(setting.Attribute(path)) {
+		return setting.Absent
+	}
+	return s.values.Get(typ, path)
+}
+
 // comparison holds the live value of an instance against another side.
 type comparison struct {
 	typ         string
@@ -78,9 +86,12 @@ var dotted = strings.NewReplacer("[", ".", "]", "")
 
 // at gives the differences at one setting, given the leaves that differ in its argument.
 func (c comparison) at(path string, leaves []Difference) []Difference {
-	wanted, current := c.other.values.Get(c.typ, path), c.live.values.Get(c.typ, path)
+	wanted, current := c.other.get(c.typ, path), c.live.get(c.typ, path)
 	inside := slices.DeleteFunc(slices.Clone(leaves), func(leaf Difference) bool { return !setting.Under(leaf.Setting, dotted.Replace(path)) })
+	partlyKnown := slices.ContainsFunc(c.other.blind, func(blind string) bool { return setting.Under(blind, path) })
 	switch {
+	case current.IsDigest() && partlyKnown && slices.ContainsFunc(inside, Difference.hasText):
+		return inside // a digest shows that the blocks hold no secret
 	case !wanted.Comparable() || !current.Comparable():
 		if len(inside) > 0 {
 			return []Difference{{Setting: path}}

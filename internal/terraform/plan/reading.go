@@ -71,6 +71,9 @@ func (a Answer) Observation() *Observation {
 		apply.Actions = []string{"no-op"}
 	case len(apply.Replacing) > 0:
 		apply.Actions = []string{"delete", "create"}
+		for i, d := range drift { // the new resource has all that the code sets, whatever the provider planned for the old one
+			drift[i].Undone = slices.Contains(a.Sets, setting.Attribute(d.Setting))
+		}
 	}
 
 	o := apply.observation(&refresh, a.Sets)
