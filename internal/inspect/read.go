@@ -20,7 +20,7 @@ func (r *run) whyNotRead(i *instance) string {
 	switch {
 	case !known:
 		return "the provider has no such type"
-	case resource.ReturnsSecret(), redact.ReadFetchesSecret(i.Type), gjson.Get(i.stored.Values, "get_password_data").Bool():
+	case fetchesSecret(Type{i.Type, resource}, i.stored.Values):
 		return "reading it would fetch a secret or stored data"
 	case i.stored.Values == "":
 		return "the state is from before Terraform 0.12"
@@ -30,6 +30,12 @@ func (r *run) whyNotRead(i *instance) string {
 		return "its region is not known: set `region` in the state's entry"
 	}
 	return ""
+}
+
+// fetchesSecret reports whether reading an instance would ask AWS for a secret, or for stored data.
+func fetchesSecret(t Type, attributes string) bool {
+	return redact.ReadFetchesSecret(t.Name) || t.HoldsComputedSecret(attributes) && !redact.SecretGivenOnce(t.Name) ||
+		gjson.Get(attributes, "get_password_data").Bool()
 }
 
 func failed(i *instance, err error) Result {

@@ -39,11 +39,24 @@ func IsPlaceholder(value string) bool {
 	return rest == "" || rest == "REDACTED"
 }
 
-// fetching holds the Terraform types whose reading fetches a secret or stored data, though their schemas mark no computed attribute as sensitive.
+// fetching holds the Terraform types whose reading fetches a secret or stored data, whatever their schemas and states show.
 var fetching = []string{
-	"aws_secretsmanager_secret_version", "aws_cognito_identity_provider", "aws_glue_connection",
-	"aws_dynamodb_table_item", "aws_cloudfrontkeyvaluestore_key", "aws_cloudfrontkeyvaluestore_keys_exclusive",
+	"aws_secretsmanager_secret_version", "aws_ssm_parameter", "aws_api_gateway_api_key", "aws_api_gateway_usage_plan_key",
+	"aws_amplify_app", "aws_amplify_branch", "aws_cognito_identity_provider", "aws_glue_connection", "aws_dms_certificate",
+	"aws_directory_service_radius_settings", "aws_media_package_channel", "aws_pinpoint_baidu_channel", "aws_pinpoint_gcm_channel",
+	"aws_dx_bgp_peer", "aws_dx_private_virtual_interface", "aws_dx_public_virtual_interface", "aws_dx_transit_virtual_interface",
+	"aws_dx_hosted_private_virtual_interface", "aws_dx_hosted_public_virtual_interface", "aws_dx_hosted_transit_virtual_interface",
+	"aws_appconfig_hosted_configuration_version", "aws_dynamodb_table_item",
+	"aws_cloudfrontkeyvaluestore_key", "aws_cloudfrontkeyvaluestore_keys_exclusive",
 }
+
+// givenOnce holds the Terraform types whose secret AWS gives when it makes the resource, and never to a reader.
+var givenOnce = []string{
+	"aws_iam_access_key", "aws_iam_user_login_profile", "aws_iam_service_specific_credential", "aws_kms_grant", "aws_iot_certificate",
+}
+
+// SecretGivenOnce reports whether the provider reads a type's instances without the secret that their state holds.
+func SecretGivenOnce(typ string) bool { return slices.Contains(givenOnce, typ) }
 
 // ReadFetchesSecret reports whether the provider is known to ask AWS for a secret, or for stored data, to read an instance of a type.
 func ReadFetchesSecret(typ string) bool { return SecretID(typ) || slices.Contains(fetching, typ) }

@@ -128,10 +128,10 @@ func (b Block) Sensitive() []string {
 	return paths
 }
 
-// ReturnsSecret reports whether one of the block's own attributes is a secret that the provider gets from AWS.
-func (b Block) ReturnsSecret() bool {
-	for _, a := range b.Attributes {
-		if a.Sensitive && a.Computed {
+// HoldsComputedSecret reports whether an instance, given its attributes as a state has them, has a secret that came from AWS.
+func (b Block) HoldsComputedSecret(attributes string) bool {
+	for name, a := range b.Attributes {
+		if a.Sensitive && a.Computed && gjson.Get(attributes, name).String() != "" {
 			return true
 		}
 	}
