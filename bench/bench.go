@@ -52,7 +52,8 @@ func (b *bench) build(ctx context.Context, pkg string) (string, error) {
 // usage is what one run of a program took.
 type usage struct {
 	wall time.Duration
-	mib  float64 // peak resident memory
+	cpu  time.Duration // of the program and of those that it waited for
+	mib  float64       // peak resident memory
 }
 
 // timed runs a command to its end. Its error quotes what the command said.
@@ -63,7 +64,7 @@ func timed(cmd *exec.Cmd) (usage, error) {
 	if err := cmd.Run(); err != nil {
 		return usage{}, fmt.Errorf("run %s: %w\n%s", filepath.Base(cmd.Path), err, bytes.TrimSpace(said.Bytes()))
 	}
-	return usage{time.Since(start), peakMiB(cmd.ProcessState)}, nil
+	return usage{time.Since(start), cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime(), peakMiB(cmd.ProcessState)}, nil
 }
 
 // eachLine runs a command, and takes its output a line at a time, so that none is kept.

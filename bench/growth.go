@@ -82,5 +82,5 @@ func (t trail) repeat(ctx context.Context, runs int, scan func(context.Context) 
 		}
 		walls, peak = append(walls, used.wall), max(peak, used.mib)
 	}
-	return usage{median(walls), peak}, t.check(ctx)
+	return usage{wall: median(walls), mib: peak}, t.check(ctx)
 }

@@ -34,6 +34,7 @@ var benchmarks = []benchmark{
 	{"cost", "the price of a million changes on AWS", costPerMillion},
 	{"surge", "the busiest partition, with 1,000 accounts at 2,000 changes a second", busiestPartitions},
 	{"cold", "ingest's cold start beside an empty function", coldStart},
+	{"inspect", "the processor time of inspect beside that of terraform plan", inspectBesidePlan},
 }
 
 func main() {

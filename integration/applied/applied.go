@@ -4,7 +4,6 @@ package applied
 import (
 	"bytes"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"testing"
 
@@ -21,22 +20,19 @@ type State struct {
 // Apply runs Terraform in dir, with the provider that scripts/install.sh installs.
 func Apply(t *testing.T, cloud *standin.Cloud, dir string) State {
 	t.Helper()
-	// Some clients put the account in front of the endpoint's host. As a proxy, the stand-in gets those calls too.
-	env := append(cloud.Env(), "PATH="+os.Getenv("PATH"), "HOME="+dir, "TF_IN_AUTOMATION=1",
-		"HTTP_PROXY="+cloud.URL, "HTTPS_PROXY="+cloud.URL, "NO_PROXY=127.0.0.1")
 	terraform := func(args ...string) []byte {
 		var complaints bytes.Buffer
-		command := exec.CommandContext(t.Context(), "terraform", args...)
-		command.Dir, command.Env, command.Stderr = dir, env, &complaints
+		command := Terraform(t.Context(), cloud, dir, dir, args...)
+		command.Stderr = &complaints
 		output, err := command.Output()
 		if err != nil {
 			t.Fatalf("terraform %s: %v\n%s", args[0], err, &complaints)
 		}
 		return output
 	}
-	terraform("init", "-no-color", "-input=false", "-plugin-dir", plugins(t))
+	terraform("init", "-plugin-dir", plugins(t))
 	// The provider waits 25 seconds on each queue and each queue's policy: let it wait on all at once.
-	terraform("apply", "-no-color", "-input=false", "-auto-approve", "-parallelism=64")
+	terraform("apply", "-auto-approve", "-parallelism=64")
 	return Read(terraform("show", "-json"))
 }
 
