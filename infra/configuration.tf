@@ -28,6 +28,8 @@ resource "aws_s3_object" "manifest" {
     regions       = module.rules.regions
     trail         = local.trail
     state_buckets = var.state_buckets
+    architecture  = "arm64"
+    inspection    = local.inspecting
   })
 }
 

@@ -1,6 +1,6 @@
 locals {
   # A function is an entry here, one in local.grants, and NAME.zip among the artifacts.
-  functions = {
+  every_function = {
     ingest = {
       description     = "Records CloudTrail's events as changes and findings"
       memory_mb       = 1024
@@ -34,7 +34,16 @@ locals {
         "CODE_HOST", "CODE_HOST_SECRET", "CODE_HOST_API",
       ]
     }
+    inspect = {
+      description     = "Reads live values through the Terraform provider"
+      memory_mb       = 3008 # a state as large as index takes, and some 600 MB for the provider
+      storage_mb      = 3072 # version 6.46 of the provider is 1,330 MB, and each is larger than the last
+      timeout_seconds = 300
+      settings        = ["TFE_SECRET", "TFE_ADDRESS", "INSPECT_QUEUE", "READ_ROLE", "PROVIDER_BUCKET", "PROVIDER_VERSION", "PROVIDER_SHA256", "STATE_READS"]
+    }
   }
+
+  functions = { for name, function in local.every_function : name => function if name != "inspect" || local.inspecting }
 
   # Spelled out, since one instance of module.function cannot refer to another.
   slack_alias   = "slack"
@@ -42,7 +51,7 @@ locals {
 
   common_settings = ["TABLE", "TABLE_ARN", "CONFIG"]
 
-  settings = {
+  settings = merge(local.inspect_settings, {
     TABLE          = aws_dynamodb_table.ledger.name
     TABLE_ARN      = aws_dynamodb_table.ledger.arn
     CONFIG         = "s3://${aws_s3_object.configuration.bucket}/${aws_s3_object.configuration.key}"
@@ -61,7 +70,7 @@ locals {
     CODE_HOST        = var.code_host == null ? "" : var.code_host.kind
     CODE_HOST_SECRET = var.code_host == null ? "" : var.code_host.secret_arn
     CODE_HOST_API    = var.code_host == null ? "" : var.code_host.api_url
-  }
+  })
 }
 
 module "function" {
@@ -72,6 +81,7 @@ module "function" {
   description        = each.value.description
   zip                = "${coalesce(var.artifacts, "${path.module}/../dist")}/${each.key}.zip"
   memory_mb          = each.value.memory_mb
+  storage_mb         = try(each.value.storage_mb, null)
   timeout_seconds    = each.value.timeout_seconds
   log_retention_days = var.log_retention_days
   environment        = { for key in concat(local.common_settings, each.value.settings) : "DRIFTLEDGER_${key}" => local.settings[key] }

@@ -18,6 +18,7 @@ locals {
     regions       = setunion(var.regions, [local.region])
     session_roles = var.session_roles
     state_buckets = var.state_buckets
+    inspector     = local.inspecting ? local.inspector : null
   }
 
   trail        = var.trail == "" ? "" : "${trimsuffix(var.trail, "/")}/"

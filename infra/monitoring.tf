@@ -11,13 +11,13 @@ locals {
       metric      = "ApproximateNumberOfMessagesVisible"
       dimensions  = { QueueName = queue.name }
     } },
-    { for part, seconds in { ingest = 900, index = 3600, backfill = 86400 } : "${part}-behind" => {
+    { for part, seconds in { ingest = 900, index = 3600, backfill = 86400, inspect = 3600 } : "${part}-behind" => {
       description                   = "A message has waited over ${seconds / 60} minutes. Look for errors or throttling in the function that reads this queue."
       namespace                     = "AWS/SQS"
       metric                        = "ApproximateAgeOfOldestMessage"
       dimensions                    = { QueueName = aws_sqs_queue.work[part].name }
       above                         = seconds
-    } },
+    } if contains(keys(local.queues), part) },
     { for part, function in module.function : "${part}-errors" => {
       description = "The function has kept failing for 15 minutes. Read /aws/lambda/${function.name}."
       namespace   = "AWS/Lambda"

@@ -14,6 +14,10 @@ locals {
     )
 
     interact = ["ReadSlackSecret", "StartSlackJobs"]
+    inspect = concat(
+      ["WriteInBulk", "LambdaListsStreams", "LambdaReadsStream", "ListStates", "ReadStates", "DecryptStates", "ReadHCPToken", "DecryptHCPToken"],
+      keys(local.inspect_statements),
+    )
   }
 
   state_bucket_arns = [for bucket in var.state_buckets : "arn:${local.partition}:s3:::${bucket}"]
@@ -22,7 +26,7 @@ locals {
   consume    = ["sqs:ReceiveMessage", "sqs:DeleteMessage", "sqs:GetQueueAttributes"]
   through_s3 = { "kms:ViaService" = ["s3.*.amazonaws.com", "s3.*.${data.aws_partition.current.dns_suffix}"] }
 
-  statements = merge(local.inventory_statements, {
+  statements = merge(local.inventory_statements, local.inspect_statements, {
     # A transaction is authorised as the puts and deletes in it.
     UseLedger = {
       actions   = ["dynamodb:BatchGetItem", "dynamodb:Query", "dynamodb:PutItem", "dynamodb:DeleteItem", "dynamodb:DescribeTable"]
@@ -156,7 +160,7 @@ locals {
         {
           Sid       = "Driftledger${sid}"
           Effect    = "Allow"
-          Principal = { AWS = [for function, sids in local.grants : module.function[function].role_arn if contains(sids, sid)] }
+          Principal = { AWS = [for name, function in module.function : function.role_arn if contains(local.grants[name], sid)] }
           Action    = local.statements[sid].actions
           Resource  = startswith(sid, "Decrypt") ? "*" : resource
         },

@@ -1,13 +1,16 @@
 locals {
   # History has a queue of its own, with few readers, so that it never delays live events.
-  queues = {
+  every_queue = {
     ingest   = { function = "ingest", batch = 10, concurrency = 20 }
     backfill = { function = "ingest", batch = 2, concurrency = 4 }
     index    = { function = "index", batch = 1, concurrency = 4 }
+    inspect  = { function = "inspect", batch = 10, concurrency = 2 }
   }
 
+  queues = { for part, queue in local.every_queue : part => queue if contains(keys(local.functions), queue.function) }
+
   # A queue's dead letters take its rules' failures too. Those of notify come from the table's stream,
-  # and those of jobs from the schedules and from Lambda.
+  # and those of jobs from the schedules and from Lambda. Those of inspect come from all of these.
   dead_letters = setunion(keys(local.queues), ["notify", "jobs"])
 
   fourteen_days = 14 * 24 * 60 * 60

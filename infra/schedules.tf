@@ -75,8 +75,8 @@ resource "aws_iam_role_policy" "scheduler" {
   policy = jsonencode({
     Version = "2012-10-17"
     Statement = [
-      { Effect = "Allow", Action = "lambda:InvokeFunction", Resource = module.function["jobs"].arn },
-      { Effect = "Allow", Action = "sqs:SendMessage", Resource = aws_sqs_queue.dead_letters["jobs"].arn },
+      { Effect = "Allow", Action = "lambda:InvokeFunction", Resource = [for name, function in module.function : function.arn if contains(["jobs", "inspect"], name)] },
+      { Effect = "Allow", Action = "sqs:SendMessage", Resource = concat([aws_sqs_queue.dead_letters["jobs"].arn], local.inspect_dead_letters) },
     ]
   })
 }

@@ -143,6 +143,22 @@ variable "inventory" {
   }
 }
 
+variable "inspection" {
+  description = "Turns on the inspect function, with what `driftledger provider upload` prints. Above 0, resources_per_hour also has it work through whole states."
+  type        = object({ provider_version = string, provider_sha256 = string, resources_per_hour = optional(number, 0) })
+  default     = null
+
+  validation {
+    condition     = var.inspection == null || can(regex("^[0-9]+[.][0-9]+[.][0-9]+(-[a-z]+[0-9]*)? [0-9a-f]{64}$", "${var.inspection.provider_version} ${var.inspection.provider_sha256}"))
+    error_message = "Give provider_version and provider_sha256 as `driftledger provider upload` prints them."
+  }
+
+  validation {
+    condition     = var.inspection == null || try(var.inspection.resources_per_hour >= 0 && var.inspection.resources_per_hour <= 18000, false)
+    error_message = "resources_per_hour must be from 0 to 18000, which is about as many as the function has time for."
+  }
+}
+
 variable "session_roles" {
   description = "Forward AssumeRole records only for these role ARNs, in which * matches anything. Empty forwards all but those of AWS services."
   type        = set(string)

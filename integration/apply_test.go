@@ -26,6 +26,7 @@ func apply(t *testing.T) (*standin.Cloud, applied.State) {
 	}
 	write("main.tf", readFile(t, "testdata", "main.tf"))
 	write("infra/moto_override.tf", readFile(t, "testdata", "moto_override.tf"))
+	write("infra/modules/forwarder/moto_override.tf", readFile(t, "testdata", "forwarder_override.tf"))
 	write("driftledger.yaml", sampleEstate(t).config)
 	check(t, fs.WalkDir(os.DirFS(".."), "infra", func(name string, entry fs.DirEntry, err error) error {
 		switch {

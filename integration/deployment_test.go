@@ -38,6 +38,7 @@ func TestDeployment(t *testing.T) {
 	t.Run("alerts", h.theAlertsJobSendsWhatIsQueued)
 	t.Run("interact", h.aButtonPressUpdatesItsAlert)
 	t.Run("inbox", h.aPlanInTheInboxClosesAFinding)
+	t.Run("inspect", h.aReadingShowsAnEditAndThenItsUndoing)
 	t.Run("digest", h.theDigestGoesOutOnce)
 	t.Run("coverage", h.coverageReachesTheReportAndTheDigest)
 	t.Run("escalate", h.anOverdueFindingIsEscalatedOnce)

@@ -19,7 +19,7 @@ func (h *hub) empty(t *testing.T) {
 	t.Helper()
 	h.emptyBucket(t, stateBucket)
 	h.emptyBucket(t, trailBucket)
-	for _, part := range []deployment.Part{deployment.Ingest, deployment.Backfill, deployment.Index} {
+	for _, part := range []deployment.Part{deployment.Ingest, deployment.Backfill, deployment.Index, deployment.Inspect} {
 		h.take(t, self.NameOf(part))
 	}
 	h.emptyTable(t)

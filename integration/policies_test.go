@@ -35,6 +35,12 @@ var unseen = map[string]map[string]string{
 		"dynamodb:BatchWriteItem": "it keeps the alerts that it holds back",
 	},
 	"jobs": {"kms:Decrypt": byS3},
+	"inspect": {
+		"sqs:ReceiveMessage": byMapping, "sqs:DeleteMessage": byMapping, "sqs:GetQueueAttributes": byMapping, "kms:Decrypt": byS3,
+		"dynamodb:DescribeStream": byMapping, "dynamodb:GetRecords": byMapping, "dynamodb:GetShardIterator": byMapping,
+		"dynamodb:ListStreams": byMapping,
+		"dynamodb:DeleteItem":  "a reading can move or withdraw a finding",
+	},
 	"interact": {
 		"dynamodb:DeleteItem": "a decision finishes the work of an interrupted writer, which can move a finding",
 	},
@@ -57,10 +63,12 @@ type callLog struct {
 	unknown  []error
 }
 
-// of records the calls of one function.
+// of records the calls of one function, but not those that it makes under another role.
 func (l *callLog) of(function string) standin.Layer {
 	return func(call standin.Call, send standin.Send) standin.Reply {
-		l.add(function, call)
+		if call.Request.Header.Get("X-Amz-Security-Token") == "" {
+			l.add(function, call)
+		}
 		return send(call)
 	}
 }

@@ -6,8 +6,10 @@ import (
 	"bytes"
 	"maps"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/aws/aws-sdk-go-v2/service/s3"
 	"github.com/aws/aws-sdk-go-v2/service/secretsmanager"
@@ -32,7 +34,9 @@ type world struct {
 	// settings are added to the environment of each function that has yet to start.
 	settings  map[string]string
 	functions map[deployment.Part]*lambdatest.Function
-	stream    *lambdatest.Stream
+	streams   map[deployment.Part]*lambdatest.Stream
+	// statesWritten, if set, is when the functions are told that each state was written.
+	statesWritten time.Time
 	// meter, if set, sees the calls of each function that has yet to start.
 	meter *meter.Meter
 }
@@ -40,6 +44,7 @@ type world struct {
 func (h *hub) newWorld(t *testing.T, e estate) *world {
 	t.Helper()
 	w := &world{hub: h, t: t, estate: e, slack: slacktest.New(t), functions: map[deployment.Part]*lambdatest.Function{}}
+	w.streams = map[deployment.Part]*lambdatest.Stream{}
 	w.settings = map[string]string{"SLACK_API_URL": w.slack.URL}
 	h.empty(t)
 	_, err := secretsmanager.NewFromConfig(h.cloud.Config()).PutSecretValue(t.Context(), &secretsmanager.PutSecretValueInput{
@@ -63,7 +68,7 @@ func (w *world) function(part deployment.Part) *lambdatest.Function {
 			settings[key] = value.Str
 		}
 		maps.Copy(settings, w.settings)
-		layer := standin.Chain(w.calls.of(name), ageTrailFiles)
+		layer := standin.Chain(w.calls.of(name), ageTrailFiles, w.ageStates)
 		if w.meter != nil {
 			layer = standin.Chain(w.meter.Of(string(part)), layer)
 		}
@@ -72,23 +77,26 @@ func (w *world) function(part deployment.Part) *lambdatest.Function {
 	return w.functions[part]
 }
 
-// mapped gives the function that the module maps a queue or a stream to, and the mapping.
-func (w *world) mapped(sourceARN string) (*lambdatest.Function, gjson.Result) {
+// mapped gives the function that the module maps a queue to.
+func (w *world) mapped(queueARN string) *lambdatest.Function {
 	w.t.Helper()
-	mapping := w.state.One(w.t, "aws_lambda_event_source_mapping", "event_source_arn", sourceARN)
+	return w.function(w.readerOf(w.state.One(w.t, "aws_lambda_event_source_mapping", "event_source_arn", queueARN)))
+}
+
+func (w *world) readerOf(mapping gjson.Result) deployment.Part {
+	w.t.Helper()
 	if mapping.Get("function_response_types.0").Str != "ReportBatchItemFailures" {
-		w.t.Fatalf("the mapping of %s would take a failed message for done", sourceARN)
+		w.t.Fatalf("the mapping of %s would take a failed message for done", mapping.Get("event_source_arn").Str)
 	}
 	_, part, _ := strings.Cut(mapping.Get("function_arn").Str, ":function:"+self.Name+"-")
-	return w.function(deployment.Part(part)), mapping
+	return deployment.Part(part)
 }
 
 // drain moves a queue's messages to its function.
 func (w *world) drain(part deployment.Part) lambdatest.Moved {
 	w.t.Helper()
 	queue := w.state.One(w.t, "aws_sqs_queue", "name", self.NameOf(part))
-	function, _ := w.mapped(queue.Get("arn").Str)
-	return function.DrainQueue(w.cloud, queue.Get("url").Str)
+	return w.mapped(queue.Get("arn").Str).DrainQueue(w.cloud, queue.Get("url").Str)
 }
 
 // work drains a queue that must hold messages, none of which may fail.
@@ -99,18 +107,29 @@ func (w *world) work(part deployment.Part) {
 	}
 }
 
-// drainStream moves the table's stream to its function, through the mapping's filters.
+// drainStream moves the table's stream to the notify function.
 func (w *world) drainStream() lambdatest.Moved {
 	w.t.Helper()
-	if w.stream == nil {
-		function, mapping := w.mapped(w.state.One(w.t, "aws_dynamodb_table", "name", self.Name).Get("stream_arn").Str)
+	return w.drainStreamTo(deployment.Notify)
+}
+
+// drainStreamTo moves the table's stream to a function, through its mapping's filters.
+func (w *world) drainStreamTo(part deployment.Part) lambdatest.Moved {
+	w.t.Helper()
+	if w.streams[part] == nil {
+		stream := w.state.One(w.t, "aws_dynamodb_table", "name", self.Name).Get("stream_arn").Str
+		mappings := w.state.Where("aws_lambda_event_source_mapping", "event_source_arn", stream)
+		i := slices.IndexFunc(mappings, func(mapping gjson.Result) bool { return w.readerOf(mapping) == part })
+		if i < 0 {
+			w.t.Fatalf("the stream does not feed %s", part)
+		}
 		var filters []string
-		for _, pattern := range mapping.Get("filter_criteria.0.filter.#.pattern").Array() {
+		for _, pattern := range mappings[i].Get("filter_criteria.0.filter.#.pattern").Array() {
 			filters = append(filters, pattern.Str)
 		}
-		w.stream = function.Follow(w.cloud, self.Name, filters...)
+		w.streams[part] = w.function(part).Follow(w.cloud, self.Name, filters...)
 	}
-	return w.stream.Drain()
+	return w.streams[part].Drain()
 }
 
 // runJob does what the job's schedule does.

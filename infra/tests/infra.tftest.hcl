@@ -48,6 +48,7 @@ run "bad_inputs_are_refused" {
     hcp_terraform      = { secret_arn = "a-token" }
     code_host          = { kind = "github", secret_arn = "a-token" }
     inventory          = "resource-explorer:*"
+    inspection         = { provider_version = "latest", provider_sha256 = "abc" }
     session_roles      = ["terraform-apply"]
     alarm_topics       = ["alarms"]
     seal_lock          = { mode = "forever", days = 0 }
@@ -58,7 +59,7 @@ run "bad_inputs_are_refused" {
 
   expect_failures = [
     var.config_file, var.regions, var.accounts, var.organization_id, var.trail, var.state_buckets, var.kms_keys,
-    var.hcp_terraform, var.code_host, var.inventory, var.session_roles, var.alarm_topics, var.seal_lock, var.auditors, var.log_retention_days, var.name,
+    var.hcp_terraform, var.code_host, var.inventory, var.inspection, var.session_roles, var.alarm_topics, var.seal_lock, var.auditors, var.log_retention_days, var.name,
   ]
 }
 
@@ -113,6 +114,11 @@ run "least_inputs_in_govcloud_paused_and_unmonitored" {
   assert {
     condition     = length(aws_lambda_function_url.interact) == 0 && !can(jsondecode(output.slack_manifest).settings.interactivity)
     error_message = "GovCloud has no function URLs."
+  }
+
+  assert {
+    condition     = !contains(concat(keys(module.function), keys(aws_sqs_queue.dead_letters)), "inspect") && output.hub.inspector == null
+    error_message = "Unless asked for, there must be no inspect function, and no read role."
   }
 
   assert {
@@ -346,13 +352,43 @@ run "inventory_from_an_aggregator" {
   }
 }
 
+run "inspection" {
+  variables {
+    regions       = ["eu-central-1"]
+    state_buckets = ["acme-states"]
+    inspection    = { provider_version = "6.46.0", provider_sha256 = sha256("a provider"), resources_per_hour = 600 }
+  }
+
+  assert {
+    condition = (
+      [for name, function in module.function : name if can(regex("sts:AssumeRole|/providers/", function.policy))] == ["inspect"] &&
+      [for s in jsondecode(module.function["inspect"].policy).Statement : s.Resource if contains(s.Action, "sts:AssumeRole")] == [["arn:aws:iam::*:role/driftledger-forward-read"]] &&
+      !strcontains(module.function["inspect"].policy, aws_secretsmanager_secret.slack.arn)
+    )
+    error_message = "Only inspect may fetch the provider and assume a role, and only the read role."
+  }
+
+  assert {
+    condition = (
+      aws_lambda_event_source_mapping.findings[0].enabled && aws_lambda_event_source_mapping.queue["inspect"].enabled &&
+      aws_scheduler_schedule.rounds[0].schedule_expression == "rate(5 minutes)" && module.function["inspect"].environment.DRIFTLEDGER_STATE_READS == "50"
+    )
+    error_message = "The stream, the queue and the schedule must start the function, which must keep to the rate."
+  }
+
+  assert {
+    condition     = length(setsubtract(["inspect-dlq", "inspect-behind", "inspect-errors"], keys(aws_cloudwatch_metric_alarm.hub))) == 0 && jsondecode(aws_s3_object.manifest.content).inspection
+    error_message = "The alarms and doctor must know of the function."
+  }
+}
+
 run "forwarder" {
   module {
     source = "./modules/forwarder"
   }
 
   variables {
-    hub              = run.hub_of_an_organization.hub
+    hub              = run.inspection.hub
     alarm_topic_name = "pager"
   }
 
@@ -369,6 +405,27 @@ run "forwarder" {
     condition     = alltrue([for target in aws_cloudwatch_event_target.hub : target.arn == var.hub.bus_arn && length(target.dead_letter_config) == 1])
     error_message = "Every rule must send to the hub, and keep what it cannot."
   }
+
+  assert {
+    condition = (
+      jsondecode(one(values(aws_iam_role.read)).assume_role_policy).Statement[*].Condition.ArnEquals["aws:PrincipalArn"] == ["arn:aws:iam::111111111111:role/driftledger-inspect"] &&
+      aws_iam_role_policy_attachment.read["driftledger-forward-read"].policy_arn == "arn:aws:iam::aws:policy/SecurityAudit"
+    )
+    error_message = "There must be one read role, built on SecurityAudit, that trusts only the inspect function."
+  }
+
+  assert {
+    condition = (
+      alltrue(flatten([for s in jsondecode(one(values(aws_iam_role_policy.read)).policy).Statement : [
+        for action in s.Action : can(regex(":(Get|List|Describe|View|Validate)[A-Za-z]+$", action))
+      ] if s.Effect == "Allow"])) &&
+      length(setsubtract(
+        ["secretsmanager:GetSecretValue", "ssm:GetParameter", "kms:Decrypt", "s3:GetObject", "dynamodb:GetItem", "dynamodb:Scan"],
+        flatten([for s in jsondecode(one(values(aws_iam_role_policy.read)).policy).Statement : s.Action if s.Effect == "Deny"]),
+      )) == 0
+    )
+    error_message = "The read role may only read, and must be denied secrets, decryption and data."
+  }
 }
 
 run "stackset" {
@@ -377,7 +434,7 @@ run "stackset" {
   }
 
   variables {
-    hub                  = run.hub_of_an_organization.hub
+    hub                  = run.inspection.hub
     organizational_units = ["r-ab12"]
   }
 
@@ -397,5 +454,10 @@ run "stackset" {
   assert {
     condition     = jsondecode(output.template).Resources.Role.Properties.RoleName["Fn::Sub"] == "driftledger-forward-$${AWS::Region}"
     error_message = "Two regions of one account must not make the same role."
+  }
+
+  assert {
+    condition     = jsondecode(output.template).Conditions[jsondecode(output.template).Resources.ReadRole.Condition]["Fn::Equals"][1] == "eu-west-1"
+    error_message = "Only the stack in the hub's region may make the read role."
   }
 }

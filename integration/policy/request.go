@@ -3,6 +3,7 @@ package policy
 import (
 	"fmt"
 	"net/http"
+	"net/url"
 	"path"
 	"strings"
 
@@ -46,6 +47,10 @@ func (a Account) Requests(call standin.Call) (requests []Request, err error) {
 	case "lambda":
 		if function, ok := strings.CutSuffix(call.Request.URL.Path, "/invocations"); ok {
 			requests = []Request{{Action: "lambda:InvokeFunction", Resource: path.Base(function)}}
+		}
+	case "sts":
+		if form, err := url.ParseQuery(string(call.Body)); err == nil && form.Has("RoleArn") {
+			requests = []Request{{Action: "sts:" + form.Get("Action"), Resource: form.Get("RoleArn")}}
 		}
 	case "tagging": // signed under one name, and authorised under another
 		requests = []Request{{Action: "tag:" + call.Operation, Resource: "*"}}

@@ -29,6 +29,13 @@ run "plan" {
 }
 `
 
+// withEveryFunction turns on the one that is optional.
+const withEveryFunction = `
+module "driftledger" {
+  inspection = { provider_version = "6.46.0", provider_sha256 = sha256("a provider") }
+}
+`
+
 // wantDeployable plans the manual's own main.tf in dir, where the functions' archive is unpacked.
 // Each function's code must be the zip that `make build` left in the clone.
 func wantDeployable(t *testing.T, r repository, dir, clone string) {
@@ -37,6 +44,7 @@ func wantDeployable(t *testing.T, r repository, dir, clone string) {
 		t.Fatal("docs/deploy.md has no main.tf")
 	}
 	write(t, dir, "main.tf", strings.ReplaceAll(main[1], "X.Y.Z", version))
+	write(t, dir, "main_override.tf", withEveryFunction)
 	write(t, dir, "driftledger.yaml", "version: 1\n")
 	write(t, dir, "plan.tftest.hcl", planWithoutAWS)
 

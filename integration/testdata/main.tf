@@ -21,6 +21,8 @@ module "hub" {
   state_buckets = ["example-states"]
   inventory     = "tagging"
   auditors      = ["arn:aws:iam::444444444444:role/audit"]
+  # The scenario that uploads the provider puts its version and hash in the place of these.
+  inspection = { provider_version = "0.0.0", provider_sha256 = sha256(""), resources_per_hour = 600 }
   kms_keys = {
     states = ["arn:aws:kms:us-east-1:123456789012:key/states"]
     trail  = ["arn:aws:kms:us-east-1:123456789012:key/trail"]

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	awshttp "github.com/aws/aws-sdk-go-v2/aws/transport/http"
 	"github.com/aws/aws-sdk-go-v2/service/cloudtrail"
 	"github.com/aws/aws-sdk-go-v2/service/eventbridge"
 	"github.com/aws/aws-sdk-go-v2/service/lambda"
@@ -67,7 +68,7 @@ func (a *application) doctor(ctx context.Context, flags doctorFlags) (err error)
 
 	cfg, configuration := doctor.Configuration(ctx, a.files(), hub)
 	records := doctor.Records{Ledger: l, Hub: hub, Manifest: manifest, Config: cfg, Now: a.env.Now()}
-	report := doctor.Report(doctor.Run(ctx, flags.timeout, []doctor.Check{
+	checks := []doctor.Check{
 		configuration,
 		doctor.Trail(cloudtrail.NewFromConfig(cloud)),
 		doctor.Forwarders(eventbridge.NewFromConfig(cloud), hub, manifest),
@@ -76,11 +77,17 @@ func (a *application) doctor(ctx context.Context, flags doctorFlags) (err error)
 		doctor.StateEvents(awsclient.S3(cloud), manifest.StateBuckets),
 		records.States(a.loader()),
 		records.Polling(),
-		doctor.Mappings(lambda.NewFromConfig(cloud), hub),
-		doctor.DeadLetters(sqs.NewFromConfig(cloud), hub),
+		doctor.Mappings(lambda.NewFromConfig(cloud), hub, manifest),
+		doctor.DeadLetters(sqs.NewFromConfig(cloud), hub, manifest),
 		records.Alerts(),
 		doctor.Slack{Hub: hub, Secrets: secretsmanager.NewFromConfig(cloud), APIURL: a.env.Getenv("SLACK_API_URL"), Config: cfg, TestAlert: flags.testAlert}.Check(),
-	}))
+	}
+	if manifest.Inspection {
+		// A cold function first fetches the provider, which may take longer than the usual client waits.
+		patient := func(o *lambda.Options) { o.HTTPClient = awshttp.NewBuildableClient() }
+		checks = append(checks, records.Inspection(lambda.NewFromConfig(cloud, patient)))
+	}
+	report := doctor.Report(doctor.Run(ctx, flags.timeout, checks))
 	if err := ctx.Err(); err != nil {
 		return err
 	}

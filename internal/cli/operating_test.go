@@ -2,6 +2,7 @@ package cli_test
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"net/http"
 	"slices"
@@ -26,7 +27,7 @@ import (
 )
 
 // TestOperating runs sessions against a deployment, $NAME, whose functions do not run. What is
-// asked of Lambda lands on the queue "jobs".
+// asked of the function $FUNCTION, or else of jobs, lands on the queue "jobs".
 func TestOperating(t *testing.T) {
 	cloud := standin.AWS(t)
 	queues, files := sqs.NewFromConfig(cloud.Config()), awsclient.S3(cloud.Config())
@@ -43,7 +44,8 @@ func TestOperating(t *testing.T) {
 		Dir: "testdata/operating",
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
 			"exits": exits,
-			"deploy": func(ts *testscript.TestScript, _ bool, _ []string) {
+			// deploy [inspection]
+			"deploy": func(ts *testscript.TestScript, _ bool, args []string) {
 				table, err := dynamodb.NewFromConfig(cloud.Config()).DescribeTable(t.Context(), &dynamodb.DescribeTableInput{TableName: new(storetest.Table(t, cloud))})
 				ts.Check(err)
 				hub, _ := deployment.OfTable(*table.Table.TableArn)
@@ -51,7 +53,7 @@ func TestOperating(t *testing.T) {
 				ts.Setenv("BUCKET", hub.Bucket())
 				_, err = files.CreateBucket(t.Context(), &s3.CreateBucketInput{Bucket: new(hub.Bucket())})
 				ts.Check(err)
-				put(ts, "deployment.json", `{"version":1,"trail":"s3://`+hub.Bucket()+`/trail/"}`)
+				put(ts, "deployment.json", fmt.Sprintf(`{"version":1,"trail":"s3://%s/trail/","inspection":%t}`, hub.Bucket(), slices.Contains(args, "inspection")))
 				for _, part := range redrive.Parts() {
 					for _, name := range []string{hub.NameOf(part), hub.DeadLetters(part)} {
 						_, err := queues.CreateQueue(t.Context(), &sqs.CreateQueueInput{QueueName: &name})
@@ -63,7 +65,7 @@ func TestOperating(t *testing.T) {
 			"aws": func(ts *testscript.TestScript, _ bool, args []string) {
 				fault, jobs := queueFault(strings.Join(args, "")), urlOf(ts, "jobs")
 				for _, setting := range cloud.Through(t, func(call standin.Call, send standin.Send) standin.Reply {
-					if !strings.HasSuffix(call.Request.URL.Path, "/functions/"+ts.Getenv("NAME")+"-jobs/invocations") {
+					if !strings.HasSuffix(call.Request.URL.Path, "/functions/"+ts.Getenv("NAME")+"-"+cmp.Or(ts.Getenv("FUNCTION"), "jobs")+"/invocations") {
 						return fault(call, send)
 					}
 					if _, err := queues.SendMessage(t.Context(), &sqs.SendMessageInput{QueueUrl: &jobs, MessageBody: new(string(call.Body))}); err != nil {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/aws/aws-sdk-go-v2/service/lambda"
 	"github.com/aws/aws-sdk-go-v2/service/sqs"
@@ -42,7 +43,7 @@ start. Mend the cause first, or they will come back.`,
 }
 
 func (a *application) redrive(ctx context.Context, o redriveOptions) error {
-	hub, _, err := a.findDeployment(ctx, o.table)
+	hub, manifest, err := a.findDeployment(ctx, o.table)
 	if err != nil {
 		return err
 	}
@@ -51,7 +52,10 @@ func (a *application) redrive(ctx context.Context, o redriveOptions) error {
 		return err
 	}
 	r := redrive.Redriver{Hub: hub, SQS: sqs.NewFromConfig(cfg), Lambda: lambda.NewFromConfig(cfg)}
-	parts := redrive.Parts()
+	if manifest.Lacks(o.queue) {
+		return fmt.Errorf("deployment %s has no %s queue: its inspection is off", hub.Name, o.queue)
+	}
+	parts := slices.DeleteFunc(redrive.Parts(), manifest.Lacks)
 	if o.queue != "" {
 		parts = []deployment.Part{o.queue}
 	}

@@ -30,6 +30,7 @@ const (
 	Notify   Part = "notify"
 	Interact Part = "interact"
 	Jobs     Part = "jobs"
+	Inspect  Part = "inspect" // only if inspection is on
 	Forward  Part = "forward" // in each account and region
 )
 
@@ -51,6 +52,9 @@ func (d Deployment) DeadLetters(p Part) string { return d.NameOf(p) + "-dlq" }
 
 // SlackSecret is the name of the secret that holds Slack's token and signing secret.
 func (d Deployment) SlackSecret() string { return d.Name + "-slack" }
+
+// ReadRole is the name of the role, in each account, with which Inspect reads. The forwarder makes it.
+func (d Deployment) ReadRole() string { return d.NameOf(Forward) + "-read" }
 
 // Bucket is the name of the bucket that holds the configuration and the manifest.
 func (d Deployment) Bucket() string { return d.Name + "-" + d.Account + "-" + d.Region }
@@ -86,13 +90,19 @@ type Manifest struct {
 	// Trail is the s3:// folder that holds AWSLogs/, if the module was given one.
 	Trail        string   `json:"trail"`
 	StateBuckets []string `json:"state_buckets"`
+	// Architecture is the functions', as Go names it. An older manifest has none, and means arm64.
+	Architecture string `json:"architecture"`
+	Inspection   bool   `json:"inspection"`
 }
+
+// Lacks reports whether a part is one that the deployment was made without.
+func (m Manifest) Lacks(p Part) bool { return p == Inspect && !m.Inspection }
 
 const maxManifestSize = 1 << 20
 
 // ReadManifest reads deployment.json.
 func ReadManifest(in io.Reader) (Manifest, error) {
-	var m Manifest
+	m := Manifest{Architecture: "arm64"}
 	if err := json.UnmarshalRead(input.Text(in, maxManifestSize), &m); err != nil {
 		return m, fmt.Errorf("read the deployment's manifest: %w", err)
 	}

@@ -99,6 +99,20 @@ func (s *Stack) WithFamilies(addresses ...string) []string {
 	return slices.DeleteFunc(s.Addresses(), func(address string) bool { return !wholes[s.instances[address].whole] })
 }
 
+// Families groups some addresses by their wholes. The addresses of each are in order, as are the first of all.
+func (s *Stack) Families(addresses []string) [][]string {
+	var families [][]string
+	for _, instances := range s.families(addresses) {
+		family := make([]string, len(instances))
+		for n, i := range instances {
+			family[n] = i.Address
+		}
+		families = append(families, family)
+	}
+	slices.SortFunc(families, slices.Compare)
+	return families
+}
+
 // families groups some instances by their wholes, in the order of those.
 func (s *Stack) families(addresses []string) [][]*instance {
 	byWhole := map[string][]*instance{}

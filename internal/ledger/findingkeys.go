@@ -53,6 +53,16 @@ func findingWrite(e *finding.Episode) store.Write {
 	return w
 }
 
+// UnreconciledIn gives the finding that an item holds, or nil if it holds none that is unreconciled.
+// The filter in infra/inspect.tf passes just these items.
+func UnreconciledIn(item store.Item) (*finding.Finding, error) {
+	if item.Indexed.In(store.Pending).Partition != unreconciled {
+		return nil, nil
+	}
+	e, err := store.Decode[finding.Episode](item)
+	return &e.Finding, err
+}
+
 // ended is when a reconciled finding closed, and never before it opened.
 func ended(f *finding.Finding) time.Time {
 	return slices.MaxFunc([]time.Time{f.OpenedAt, *f.ClosedAt}, time.Time.Compare)

@@ -25,6 +25,7 @@ module "driftledger" {
   state_buckets   = var.state_buckets
   kms_keys        = var.kms_keys
   alarm_topics    = var.alarm_topics
+  inspection      = var.inspection
 }
 
 # Every member account, the hub's included.

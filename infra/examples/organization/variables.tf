@@ -41,3 +41,9 @@ variable "management_profile" {
   description = "The AWS profile of the organisation's management account."
   type        = string
 }
+
+variable "inspection" {
+  description = "What `driftledger provider upload` prints, to read live values through the provider."
+  type        = object({ provider_version = string, provider_sha256 = string, resources_per_hour = optional(number, 0) })
+  default     = null
+}

@@ -31,3 +31,9 @@ variable "alarm_topics" {
   type        = list(string)
   default     = []
 }
+
+variable "inspection" {
+  description = "What `driftledger provider upload` prints, to read live values through the provider."
+  type        = object({ provider_version = string, provider_sha256 = string, resources_per_hour = optional(number, 0) })
+  default     = null
+}

@@ -20,6 +20,8 @@ locals {
     for pair in setproduct(module.rules.regions, keys(module.rules.rules)) :
     join("/", pair) => merge(module.rules.rules[pair[1]], { region = pair[0] })
   }
+
+  read_roles = { for role in module.rules.read_roles : role.name => role if var.read_role }
 }
 
 resource "aws_iam_role" "forward" {
@@ -45,6 +47,29 @@ resource "aws_iam_role_policy" "forward" {
     Version   = "2012-10-17"
     Statement = [{ Effect = "Allow", Action = "events:PutEvents", Resource = var.hub.bus_arn }]
   })
+}
+
+resource "aws_iam_role" "read" {
+  for_each = local.read_roles
+
+  name               = each.key
+  description        = each.value.description
+  assume_role_policy = jsonencode(each.value.trust)
+}
+
+resource "aws_iam_role_policy" "read" {
+  for_each = local.read_roles
+
+  name   = each.key
+  role   = aws_iam_role.read[each.key].id
+  policy = jsonencode(each.value.policy)
+}
+
+resource "aws_iam_role_policy_attachment" "read" {
+  for_each = local.read_roles
+
+  role       = aws_iam_role_policy.read[each.key].role # so that the denials come first
+  policy_arn = each.value.managed_policy
 }
 
 resource "aws_cloudwatch_event_rule" "forward" {

@@ -4,6 +4,13 @@ variable "hub" {
   nullable    = false
 }
 
+variable "read_role" {
+  description = "Whether to make the role with which the hub reads live values, if it has inspection on."
+  type        = bool
+  default     = true
+  nullable    = false
+}
+
 variable "monitoring" {
   description = "Whether to make an alarm on each region's dead letters."
   type        = bool

@@ -52,6 +52,10 @@ resource "aws_lambda_function" "this" {
   memory_size      = var.memory_mb
   timeout          = var.timeout_seconds
 
+  ephemeral_storage {
+    size = var.storage_mb
+  }
+
   environment {
     variables = { for key, value in var.environment : key => value if value != "" }
   }

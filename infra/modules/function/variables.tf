@@ -18,6 +18,13 @@ variable "memory_mb" {
   type        = number
 }
 
+variable "storage_mb" {
+  description = "The size of the function's /tmp."
+  type        = number
+  default     = 512
+  nullable    = false
+}
+
 variable "timeout_seconds" {
   description = "The longest that one invocation may run."
   type        = number

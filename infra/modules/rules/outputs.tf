@@ -12,3 +12,8 @@ output "regions" {
   description = "The regions asked for, and those of the global services."
   value       = setunion(var.hub.regions, lookup(local.global_regions, var.partition, []))
 }
+
+output "read_roles" {
+  description = "The read role's name, description, trust and policies, in a list that is empty unless the hub has inspection on."
+  value       = local.read_roles
+}

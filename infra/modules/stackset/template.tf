@@ -96,9 +96,29 @@ locals {
     }
   }
 
-  template = {
-    AWSTemplateFormatVersion = "2010-09-09"
-    Description              = "Forwards CloudTrail's events to driftledger"
-    Resources                = merge(local.delivery, local.forwarding, var.monitoring ? { DeadLettersAlarm = local.alarm } : {})
+  # An account has one read role, so only its stack in the hub's region makes it.
+  reading = {
+    for role in module.rules.read_roles : "ReadRole" => {
+      Type      = "AWS::IAM::Role"
+      Condition = "InHubRegion"
+      Properties = {
+        RoleName                 = role.name
+        Description              = role.description
+        AssumeRolePolicyDocument = role.trust
+        ManagedPolicyArns        = [role.managed_policy]
+        Policies                 = [{ PolicyName = role.name, PolicyDocument = role.policy }]
+      }
+    } if var.read_role
   }
+
+  conditions = { InHubRegion = { "Fn::Equals" = [{ Ref = "AWS::Region" }, split(":", var.hub.bus_arn)[3]] } }
+
+  template = merge(
+    {
+      AWSTemplateFormatVersion = "2010-09-09"
+      Description              = "Forwards CloudTrail's events to driftledger"
+      Resources                = merge(local.delivery, local.forwarding, local.reading, var.monitoring ? { DeadLettersAlarm = local.alarm } : {})
+    },
+    { for role in local.reading : "Conditions" => local.conditions },
+  )
 }

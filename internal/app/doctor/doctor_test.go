@@ -89,8 +89,8 @@ func examine(t *testing.T, changed replies, testAlert bool) doctor.Report {
 		doctor.Trail(cloudtrail.NewFromConfig(cloud)),
 		doctor.Forwarders(eventbridge.NewFromConfig(cloud), hub, deployment.Manifest{Regions: []string{"eu-west-1"}}),
 		doctor.StateEvents(buckets, []string{"states"}),
-		doctor.Mappings(lambda.NewFromConfig(cloud), hub),
-		doctor.DeadLetters(sqs.NewFromConfig(cloud), hub),
+		doctor.Mappings(lambda.NewFromConfig(cloud), hub, deployment.Manifest{}),
+		doctor.DeadLetters(sqs.NewFromConfig(cloud), hub, deployment.Manifest{}),
 		doctor.Slack{Hub: hub, Secrets: secretsmanager.NewFromConfig(cloud), APIURL: server.URL, Config: cfg, TestAlert: testAlert}.Check(),
 	})
 }

@@ -2,6 +2,7 @@ package doctor
 
 import (
 	"context"
+	"slices"
 	"strings"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
@@ -9,13 +10,14 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/sqs"
 
 	"github.com/driftledger/driftledger/internal/adapter/aws/queue"
+	"github.com/driftledger/driftledger/internal/app/redrive"
 	"github.com/driftledger/driftledger/internal/base/text"
 	"github.com/driftledger/driftledger/internal/deployment"
 )
 
 // DeadLetters checks that the hub's dead-letter queues are there, and empty.
-func DeadLetters(client *sqs.Client, hub deployment.Deployment) Check {
-	parts := []deployment.Part{deployment.Ingest, deployment.Backfill, deployment.Index, deployment.Notify, deployment.Jobs}
+func DeadLetters(client *sqs.Client, hub deployment.Deployment, manifest deployment.Manifest) Check {
+	parts := slices.DeleteFunc(redrive.Parts(), manifest.Lacks)
 	return Check{"dead letters", func(ctx context.Context) []Result {
 		return orPass(each(parts, len(parts), func(part deployment.Part) []Result {
 			name := hub.DeadLetters(part)
@@ -44,12 +46,16 @@ func depth(ctx context.Context, client *sqs.Client, name string) (int, error) {
 }
 
 // Mappings checks that each queue, and the table's stream, feeds its function.
-func Mappings(client lambda.ListEventSourceMappingsAPIClient, hub deployment.Deployment) Check {
+func Mappings(client lambda.ListEventSourceMappingsAPIClient, hub deployment.Deployment, manifest deployment.Manifest) Check {
 	feeds := []feed{
 		{hub.NameOf(deployment.Ingest), hub.NameOf(deployment.Ingest)},
 		{hub.NameOf(deployment.Ingest), hub.NameOf(deployment.Backfill)},
 		{hub.NameOf(deployment.Index), hub.NameOf(deployment.Index)},
 		{hub.NameOf(deployment.Notify), ""},
+	}
+	if manifest.Inspection {
+		inspect := hub.NameOf(deployment.Inspect)
+		feeds = append(feeds, feed{inspect, ""}, feed{inspect, inspect})
 	}
 	return Check{"mappings", func(ctx context.Context) []Result {
 		return orPass(each(feeds, len(feeds), func(f feed) []Result { return f.examine(ctx, client, hub) }),

@@ -16,6 +16,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/driftledger/driftledger/internal/adapter/aws/queue"
+	"github.com/driftledger/driftledger/internal/app/inspectjob"
 	"github.com/driftledger/driftledger/internal/deployment"
 )
 
@@ -25,7 +26,7 @@ const hiddenFor = 60
 // Parts lists those whose dead letters can be replayed. A forwarder's are left to the sweep: they
 // lie in another account, whose word the hub does not take for what CloudTrail recorded.
 func Parts() []deployment.Part {
-	return []deployment.Part{deployment.Ingest, deployment.Backfill, deployment.Index, deployment.Notify, deployment.Jobs}
+	return []deployment.Part{deployment.Ingest, deployment.Backfill, deployment.Index, deployment.Notify, deployment.Jobs, deployment.Inspect}
 }
 
 // Redriver replays one deployment's dead letters.
@@ -100,21 +101,39 @@ func (r Redriver) move(ctx context.Context, from string, message *types.Message,
 func (r Redriver) sender(ctx context.Context, part deployment.Part) (sendFunc, error) {
 	switch part {
 	case deployment.Notify: // a letter only points into the stream, but the alerts are still in the ledger
-		return r.starter(func(string) string { return "alerts" }), nil
+		return r.starter(deployment.Jobs, func(string) string { return "alerts" }), nil
 	case deployment.Jobs:
-		return r.starter(jobOf), nil
+		return r.starter(deployment.Jobs, jobOf), nil
+	case deployment.Inspect:
+		return r.inspectSender(ctx)
 	default:
-		url, err := queue.URL(ctx, r.SQS, r.Hub.NameOf(part))
-		return func(ctx context.Context, body string) error {
-			_, err := r.SQS.SendMessage(ctx, &sqs.SendMessageInput{QueueUrl: &url, MessageBody: &body})
-			return err
-		}, err
+		return r.requeuer(ctx, part)
 	}
+}
+
+func (r Redriver) requeuer(ctx context.Context, part deployment.Part) (sendFunc, error) {
+	url, err := queue.URL(ctx, r.SQS, r.Hub.NameOf(part))
+	return func(ctx context.Context, body string) error {
+		_, err := r.SQS.SendMessage(ctx, &sqs.SendMessageInput{QueueUrl: &url, MessageBody: &body})
+		return err
+	}, err
+}
+
+// inspectSender takes three kinds of letter: a request for a reading, a job, and a stretch of the table's stream.
+func (r Redriver) inspectSender(ctx context.Context) (sendFunc, error) {
+	requeue, err := r.requeuer(ctx, deployment.Inspect)
+	start := r.starter(deployment.Inspect, func(body string) string { return cmp.Or(jobOf(body), string(inspectjob.Unread)) })
+	return func(ctx context.Context, body string) error {
+		if gjson.Get(body, "finding").Exists() {
+			return requeue(ctx, body)
+		}
+		return start(ctx, body)
+	}, err
 }
 
 // starter starts each job once, as one run does all that is due. Lambda queues the invocation, and
 // makes a new dead letter if it fails.
-func (r Redriver) starter(jobOf func(body string) string) sendFunc {
+func (r Redriver) starter(function deployment.Part, jobOf func(body string) string) sendFunc {
 	started := map[string]bool{}
 	return func(ctx context.Context, body string) error {
 		job := jobOf(body)
@@ -127,7 +146,7 @@ func (r Redriver) starter(jobOf func(body string) string) sendFunc {
 		payload, err := json.Marshal(map[string]string{"job": job})
 		if err == nil {
 			_, err = r.Lambda.Invoke(ctx, &lambda.InvokeInput{
-				FunctionName: new(r.Hub.NameOf(deployment.Jobs)), InvocationType: lambdatypes.InvocationTypeEvent, Payload: payload,
+				FunctionName: new(r.Hub.NameOf(function)), InvocationType: lambdatypes.InvocationTypeEvent, Payload: payload,
 			})
 		}
 		started[job] = err == nil
