@@ -104,7 +104,9 @@ func (w *world) uploadProvider() {
 	w.t.Helper()
 	manifest := w.state.One(w.t, "aws_s3_object", "key", "deployment.json").Get("content").Str
 	w.put(self.Bucket(), "deployment.json", []byte(strings.Replace(manifest, "arm64", runtime.GOARCH, 1)))
-	printed := strings.Join(w.cli("provider", "upload", "--table", self.Name, applied.Provider(w.t)), "")
+	provider, err := applied.Provider()
+	check(w.t, err)
+	printed := strings.Join(w.cli("provider", "upload", "--table", self.Name, provider), "")
 	for _, input := range regexp.MustCompile(`(provider_\w+) += "(.+)"`).FindAllStringSubmatch(printed, -1) {
 		w.settings["DRIFTLEDGER_"+strings.ToUpper(input[1])] = input[2]
 	}

@@ -49,16 +49,6 @@ func plugins(t *testing.T) string {
 	return dir
 }
 
-// Provider gives the executable of the provider that Apply uses.
-func Provider(t *testing.T) string {
-	t.Helper()
-	found, err := filepath.Glob(filepath.Join(plugins(t), "*", "hashicorp", "aws", "*", "*", "terraform-provider-aws*"))
-	if err != nil || len(found) != 1 {
-		t.Fatalf("find the AWS provider's executable: %v, %v", found, err)
-	}
-	return found[0]
-}
-
 // Read reads the output of `terraform show -json`.
 func Read(shown []byte) State {
 	var s State
