@@ -14,8 +14,8 @@ import (
 	"github.com/driftledger/driftledger/internal/terraform/setting"
 )
 
-// settingReading is what some evidence shows of one setting at one time. A plan gives one, and so does a reading.
-type settingReading struct {
+// shown is what some evidence shows of one setting at one time. A plan gives one, and so does a reading.
+type shown struct {
 	current, wanted setting.Value
 	// matches means that the two are known to be equal, even if neither can be shown.
 	matches bool
@@ -26,8 +26,8 @@ type settingReading struct {
 	forecast forecast.Forecast
 }
 
-// take notes a reading, and reports whether it shows the setting to be in line.
-func (s *Setting) take(r settingReading, e *Entry) bool {
+// take notes what some evidence shows, and reports whether the setting is then in line.
+func (s *Setting) take(r shown, e *Entry) bool {
 	if s.Deferred && !r.differs && !r.current.Differs(s.Wanted.Value) {
 		return false // the write has yet to take effect
 	}
@@ -117,9 +117,9 @@ func (p *PlanEvent) observation(c ownership.Candidate) Observed {
 }
 
 // read gives what the plan shows of a setting.
-func (p *PlanEvent) read(s *Setting, f ownership.Family) settingReading {
+func (p *PlanEvent) read(s *Setting, f ownership.Family) shown {
 	if !s.Holder.IsSetting && p.wouldMake(s, f.Whole.Claim) {
-		return settingReading{recoded: true}
+		return shown{recoded: true}
 	}
 	if m, ok := s.manager(f); ok {
 		return p.readManaged(s, f, m)
@@ -127,16 +127,16 @@ func (p *PlanEvent) read(s *Setting, f ownership.Family) settingReading {
 	o := p.observation(f.Holder)
 	switch lists := f.RuleLists(s.Path); {
 	case o.Observation == nil || s.Path == edit.Unlisted:
-		return settingReading{}
+		return shown{}
 	case len(lists) > 0:
-		return settingReading{matches: !slices.ContainsFunc(lists, func(m ownership.Manager) bool { return !o.Compares(m) || o.changes(m) })}
+		return shown{matches: !slices.ContainsFunc(lists, func(m ownership.Manager) bool { return !o.Compares(m) || o.changes(m) })}
 	case !s.Holder.IsSetting:
-		return settingReading{}
+		return shown{}
 	case o.Gone:
-		return settingReading{current: setting.Absent, differs: true, forecast: forecast.Deleted(f.Holder.Address)}
+		return shown{current: setting.Absent, differs: true, forecast: forecast.Deleted(f.Holder.Address)}
 	}
 	// The setting is all that the instance is for, so the plan must find nothing amiss with any of it.
-	return settingReading{matches: o.Action == plan.NoOp && len(o.Drifted) == 0 && (len(f.Holder.IgnoredPaths()) == 0 || s.Path == edit.Whole)}
+	return shown{matches: o.Action == plan.NoOp && len(o.Drifted) == 0 && (len(f.Holder.IgnoredPaths()) == 0 || s.Path == edit.Whole)}
 }
 
 // wouldMake reports whether the plan would make an instance of its own for a part of a whole, which may be nil.
@@ -147,10 +147,10 @@ func (p *PlanEvent) wouldMake(s *Setting, whole *ownership.Claim) bool {
 	})
 }
 
-func (p *PlanEvent) readManaged(s *Setting, f ownership.Family, m ownership.Manager) (r settingReading) {
+func (p *PlanEvent) readManaged(s *Setting, f ownership.Family, m ownership.Manager) (r shown) {
 	o, treatment := p.observation(m.Candidate), m.Intent().Treatment
 	if treatment == setting.Unread || setting.Under(s.Path, "tags") && m.Code == nil && p.Plan.IgnoresTags {
-		return settingReading{}
+		return shown{}
 	}
 	r.current = p.current(s, f, m)
 	attribute := m
@@ -191,7 +191,7 @@ func (p *PlanEvent) current(s *Setting, f ownership.Family, m ownership.Manager)
 	// A part that a call added, and that the plan seems to lack, may be there under another spelling.
 	attribute := setting.Attribute(s.Path)
 	if value == setting.Absent && s.Current != setting.Absent && IsPart(s.Path) && !source.Exclusive &&
-		(slices.Contains(o.Changed, attribute) || slices.Contains(o.Drifted, attribute) && !o.Compares(m)) {
+		(slices.Contains(o.Changed, attribute) || slices.Contains(o.Drifted, attribute) && (!o.Compares(m) || !o.Evaluated(attribute))) {
 		return setting.Unknown
 	}
 	return value
@@ -262,14 +262,14 @@ func (ss *Settings) applyPlanDrift(e *Entry, d *PlanDriftEvent) (out outcome) {
 	}
 	for i := range d.Writes {
 		w := &d.Writes[i]
-		if !d.ReadAgainst.IsZero() {
-			ss.rename(w)
+		if d.byReading() {
+			ss.rename(w, d.Writes)
 		}
 		explains := func(s Setting) bool {
-			gone := s.Path == edit.Whole && s.within(w.Part) && s.Standing != InLine
+			gone := s.Path == edit.Whole && s.within(w.Part) && (s.Standing == Drifted || s.Standing == Dismissed && s.Current == setting.Absent)
 			excused := s.Excused && s.Written >= At(d.Since) && (s.Unmapped || s.overlaps(w) && !s.Current.Differs(w.Value))
-			recent := s.writtenInSecondOf(e) || !d.ReadAgainst.IsZero() && s.writtenJustBefore(e)
-			return gone || s.overlaps(w) && (s.Standing == Drifted || recent) || excused
+			misread := s.writtenInSecondOf(e) || d.byReading() && (s.writtenJustBefore(e) || s.wasApplied(w.Value))
+			return gone || s.overlaps(w) && (s.Standing == Drifted || misread) || excused
 		}
 		if slices.ContainsFunc(ss.List, explains) {
 			continue
@@ -279,8 +279,8 @@ func (ss *Settings) applyPlanDrift(e *Entry, d *PlanDriftEvent) (out outcome) {
 		s.expect(w.Expected, w.Expected.Wanted)
 		out.drifted = []Position{e.Position}
 	}
-	if !d.ReadAgainst.IsZero() {
-		ss.markFound(e, d.Writes)
+	if d.byReading() {
+		ss.markSeenDrifted(e, d.Writes)
 	}
 	return out
 }

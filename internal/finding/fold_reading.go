@@ -27,7 +27,7 @@ func (s *Setting) writtenJustBefore(reading *Entry) bool {
 
 // distrustCode takes from what a reading shows of a setting all that rests on the code alone, which may be a working
 // copy. The setting is in line if AWS has the value that was wanted, or one that the state and the code agree on.
-func (p *PlanEvent) distrustCode(r settingReading, s *Setting, f ownership.Family, e *Entry) settingReading {
+func (p *PlanEvent) distrustCode(r shown, s *Setting, f ownership.Family, e *Entry) shown {
 	decider, path := f.Holder, ""
 	m, managed := s.manager(f)
 	if managed {
@@ -35,7 +35,7 @@ func (p *PlanEvent) distrustCode(r settingReading, s *Setting, f ownership.Famil
 	}
 	o := p.observation(decider)
 	if o.Observation == nil {
-		return settingReading{}
+		return shown{}
 	}
 	if managed && setting.Under(s.Path, "tags") {
 		path = s.Path
@@ -54,32 +54,47 @@ func (p *PlanEvent) distrustCode(r settingReading, s *Setting, f ownership.Famil
 	if r.current.Equals(s.Wanted.Value) {
 		r.matches, r.differs = true, false
 	}
-	if r.matches && s.Found.Second() == e.Position.Second() {
-		return settingReading{} // another reading of this second says otherwise, and which came last is not known
+	if r.matches && s.SeenDrifted.Second() == e.Position.Second() {
+		return shown{} // another reading of this second says otherwise, and which came last is not known
 	}
 	return r
 }
 
-func (ss *Settings) markFound(reading *Entry, writes []Write) {
+func (ss *Settings) markSeenDrifted(reading *Entry, writes []Write) {
 	for s := range ss.outOfLine {
 		if slices.ContainsFunc(writes, func(w Write) bool { return s.overlaps(&w) }) {
-			s.Found = reading.Position
+			s.SeenDrifted = reading.Position
 		}
 	}
 }
 
+func (d *PlanDriftEvent) byReading() bool { return !d.ReadAgainst.IsZero() }
+
 // duringApply reports whether a reading's drift may be the work of an apply that has yet to write its state. Unlike a
 // plan, a reading does not hold the state's lock.
 func (ss *Settings) duringApply(e *Entry, d *PlanDriftEvent) bool {
-	return !d.ReadAgainst.IsZero() && ss.Applied.After(d.ReadAgainst) && e.Time.Sub(ss.Applied) < tenure.LongestApply
+	return d.byReading() && ss.Applied.After(d.ReadAgainst) && e.Time.Sub(ss.Applied) < tenure.LongestApply
 }
 
-// rename gives Terraform's name to a drifted setting that had only the API's, if a reading has found the very value that the call wrote.
-func (ss *Settings) rename(w *Write) {
+// wasApplied reports whether a value is the last that the pipeline gave the setting. Code that would undo it is only behind.
+func (s *Setting) wasApplied(value setting.Value) bool {
+	return s.Standing == InLine && !s.Excused && s.Current.Equals(value) && s.Wanted.Value.Equals(value)
+}
+
+// rename gives Terraform's name to a drifted setting that had only the API's, if one of a reading's writes has the very
+// value that the call gave it. Neither side may have that value twice, and it must be one that seldom comes by chance.
+func (ss *Settings) rename(w *Write, all []Write) {
+	common := []setting.Value{setting.Absent, setting.Present, setting.Of("true"), setting.Of("false"), setting.Of("0")}
+	var unmapped []*Setting
 	for s := range ss.outOfLine {
-		if s.Unmapped && s.Current.Comparable() && s.Current == w.Value && ss.find(w) == nil {
-			s.Part, s.Path, s.Alias, s.Unmapped, s.Expectation = w.Part, w.Path, "", false, *w.Expected
+		if s.Unmapped && s.Current == w.Value {
+			unmapped = append(unmapped, s)
 		}
+	}
+	twice := slices.ContainsFunc(all, func(other Write) bool { return other.Value == w.Value && other.Path != w.Path })
+	if len(unmapped) == 1 && !twice && w.Value.Comparable() && !slices.Contains(common, w.Value) && ss.find(w) == nil {
+		s := unmapped[0]
+		s.Part, s.Path, s.Alias, s.Unmapped, s.Expectation = w.Part, w.Path, "", false, *w.Expected
 	}
 }
 

@@ -74,7 +74,7 @@ func (u Unreconciled) Preview(p plan.Proposal) []SettingPreview {
 		if managed {
 			v.Address = p.Follow(m.Address)
 		}
-		var r settingReading
+		var r shown
 		if s.Holder.Identity != "" {
 			r = event.read(&s, f)
 		}
@@ -132,7 +132,7 @@ func (u Unreconciled) adopts(e *Entry, p *PlanEvent, s Setting) bool {
 }
 
 // foresee gives the setting's fate, and the value that it would be left with.
-func (v SettingPreview) foresee(p plan.Proposal, r settingReading, adopted bool) (Fate, setting.Value) {
+func (v SettingPreview) foresee(p plan.Proposal, r shown, adopted bool) (Fate, setting.Value) {
 	o := p.Observations[v.Address]
 	undone := o != nil && slices.ContainsFunc(o.Undoes, func(path string) bool { return v.Explains(v.Address, path) })
 	switch {

@@ -41,8 +41,8 @@ type Setting struct {
 	Standing Standing      `json:"standing,omitempty"`
 	// Written is the call or the plan that last showed it being changed.
 	Written Position `json:"written"`
-	// Found is the last reading that found it out of line.
-	Found Position `json:"found,omitempty"`
+	// SeenDrifted is the last reading that found it out of line.
+	SeenDrifted Position `json:"seen_drifted,omitempty"`
 	// Excused means that this was a call that needs no finding, though no pipeline made it.
 	Excused  bool `json:"excused,omitzero"`
 	Unmapped bool `json:"unmapped,omitzero"`

@@ -81,6 +81,8 @@ func TestWhatAReadingProves(t *testing.T) {
 		"no close on two readings of one second":      {[]event{read(10, 30, 1, 30), read(10, 30, 30, 30)}, []string{"open"}},
 		"no finding for code that awaits its apply":   {[]event{read(10, 30, 30, 90)}, nil},
 		"no finding if no apply is known to undo it":  {[]event{read(10, 30, 1, unevaluated)}, nil},
+		"no finding for a checkout that is behind":    {[]event{call(infra.Retain(at(4), "audit", 90)), coded(5, 90, 30), read(10, 90, 90, 30)}, nil},
+		"no finding against a state since replaced":   {[]event{coded(5, 90, 90), read(10, 30, 90, 30)}, nil},
 		"no finding for an apply that is running":     {[]event{call(infra.Retain(at(9), "audit", 90)), read(10, 30, 90, 30)}, nil},
 		"no finding for a value that is being undone": {[]event{shortened, call(lee.Retain(at(20), "audit", 30)), read(20.1, 30, 1, 30)}, []string{"reverted@20"}},
 	} {

@@ -75,12 +75,12 @@ type Result struct {
 	observation *plan.Observation
 }
 
-// SetApartUnapplied takes out of the edits those that the state has too, unless they are known to be drift.
-func (r *Result) SetApartUnapplied(isDrift func(finding.Difference) bool) {
+// SetApartUnapplied takes out of the edits those that the state has too. It is for an instance that is not known to have drifted.
+func (r *Result) SetApartUnapplied() {
 	all := r.Edits
 	r.Edits = nil
 	for _, d := range all {
-		if d.InState && !isDrift(d) {
+		if d.InState {
 			r.Unapplied = append(r.Unapplied, d)
 		} else {
 			r.Edits = append(r.Edits, d)

@@ -53,12 +53,13 @@ func (j Judge) PlanDrift(state State, p plan.Summary, held tenure.Tenure, o find
 	event := &finding.PlanDriftEvent{Writes: plannedWrites(family, at, o), Adopted: adoptedWrites(family, o), Since: since.Add(-tenure.LongestApply)}
 	summary := driftSummary("a plan", o)
 	if p.IsReading() {
-		distrustCode(held, at, event.Writes)
-		event.ReadAgainst, summary = span.From, readingSummary(o, claim)
+		event.Writes = vouchedFor(held, at, event.Writes)
+		event.ReadAgainst, summary = cmp.Or(p.Against, span.From), readingSummary(o, claim)
 	}
 	e := finding.Entry{Subject: subject, Position: finding.AfterCallsOf(at, claim.Address+p.Reading), Time: at, State: state.Name, Event: event}
 	if len(event.Writes) == 0 {
-		return e, len(event.Adopted) > 0
+		// A late state version can take a reading's drift away, so its empty entry must replace the one that was stored.
+		return e, len(event.Adopted) > 0 || p.IsReading()
 	}
 	e.Owner = state.Owner
 	if e.Owner == "" {

@@ -27,8 +27,8 @@ func withAbsorbed(held tenure.Tenure, at time.Time, o finding.Observed) (_ findi
 	return finding.Observed{Observation: &all}, since
 }
 
-// distrustCode gives each write of a reading the wanted value that the state vouches for.
-func distrustCode(held tenure.Tenure, at time.Time, writes []finding.Write) {
+// vouchedFor gives a reading's writes the wanted values that the state vouches for, and leaves out those that then have them.
+func vouchedFor(held tenure.Tenure, at time.Time, writes []finding.Write) []finding.Write {
 	claim := held.Last(at).Claim
 	for _, w := range writes {
 		stored := setting.Normal(claim.Type, w.Path, claim.Value(w.Path))
@@ -36,6 +36,7 @@ func distrustCode(held tenure.Tenure, at time.Time, writes []finding.Write) {
 			w.Expected.Wanted.Value, _ = held.LastAgreed(at, w.Path)
 		}
 	}
+	return slices.DeleteFunc(writes, func(w finding.Write) bool { return w.Value.Equals(w.Expected.Wanted.Value) })
 }
 
 // readingSummary gives the values too, where one setting is all that differs.

@@ -106,6 +106,7 @@ func (r Reader) Read(ctx context.Context, s *State, addresses []string) (Inspect
 		if err != nil {
 			return done, fmt.Errorf("state %s: %w", s.Version.Name, err)
 		}
+		batch.Reading.Against = s.Version.Time.Truncate(time.Second)
 		tally, err := r.Service.Ingester().Reading(ctx, batch.Reading)
 		done.Tally.Add(tally)
 		if err != nil {
@@ -117,8 +118,8 @@ func (r Reader) Read(ctx context.Context, s *State, addresses []string) (Inspect
 	return done, r.setApartUnapplied(ctx, s, done.Results)
 }
 
-// setApartUnapplied asks the ledger which of the values that the state has too are drift: those that a refresh took in,
-// and any of a resource whose finding is open.
+// setApartUnapplied asks the ledger which of the values that the state has too are drift: those of a resource whose
+// finding is open. The reading has opened one if a refresh took drift in.
 func (r Reader) setApartUnapplied(ctx context.Context, s *State, results []inspect.Result) error {
 	var open []string
 	for f, err := range r.OpenFindings(ctx, s.Version.Name) {
@@ -127,18 +128,11 @@ func (r Reader) setApartUnapplied(ctx context.Context, s *State, results []inspe
 		}
 		open = append(open, f.Resource.Address)
 	}
-	for i, result := range results {
-		if slices.Contains(open, result.Address) || !slices.ContainsFunc(result.Edits, func(d finding.Difference) bool { return d.InState }) {
-			continue
+	drifted := s.WithFamilies(open...)
+	for i := range results {
+		if _, isDrift := slices.BinarySearch(drifted, results[i].Address); !isDrift {
+			results[i].SetApartUnapplied()
 		}
-		held, err := r.Service.Ledger.TenureOf(ctx, s.Version.Name, result.Address)
-		if err != nil {
-			return err
-		}
-		results[i].SetApartUnapplied(func(d finding.Difference) bool {
-			_, absorbed := held.Absorbed(r.Service.Now(), d.Setting, d.Before)
-			return absorbed
-		})
 	}
 	return nil
 }

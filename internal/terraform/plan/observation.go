@@ -20,8 +20,10 @@ type Plan struct {
 type Summary struct {
 	State string    `json:"-"`
 	Time  time.Time `json:"time"`
-	// Reading is set only on a reading, which it tells from the others of its second.
-	Reading string `json:"reading,omitempty"`
+	// Reading and Against are set only on a reading. The first tells it from the others of its second, and
+	// the second is the time of the state version that AWS was compared with.
+	Reading string    `json:"reading,omitempty"`
+	Against time.Time `json:"against,omitzero"`
 	// Diffs holds a digest of what is planned for each address that has anything. The same diff has the same digest.
 	Diffs map[string]string `json:"diffs,omitempty"`
 	// Exhaustive means that the code does not want an instance that has no observation, unless it has
