@@ -56,6 +56,7 @@ linters:
             - {pkg: github.com/driftledger/driftledger/internal/fix, desc: it is in row 5}
             - {pkg: github.com/driftledger/driftledger/internal/export, desc: it is in row 5}
             - {pkg: github.com/driftledger/driftledger/internal/inspect, desc: it is in row 5}
+            - {pkg: github.com/driftledger/driftledger/internal/trace, desc: it is in row 5}
             - {pkg: github.com/driftledger/driftledger/internal/gap, desc: it is in row 5}
             - {pkg: github.com/driftledger/driftledger/internal/coverage, desc: it is in row 5}
             - {pkg: github.com/driftledger/driftledger/internal/modules, desc: it is in row 5}
@@ -63,20 +64,20 @@ linters:
             - {pkg: github.com/driftledger/driftledger/internal/escalation, desc: it is in row 5}
             - {pkg: github.com/driftledger/driftledger/internal/evidence, desc: it is in row 5}
         row-6:
-          files: ["**/internal/{base,catalog,cloudtrail,config,deployment,redact,terraform,change,finding,judge,store,ledger,outbox,ingest,lookup,export,gate,fix,inspect,gap,coverage,modules,digest,escalation,evidence}/**", "!$test"]
+          files: ["**/internal/{base,catalog,cloudtrail,config,deployment,redact,terraform,change,finding,judge,store,ledger,outbox,ingest,lookup,export,gate,fix,inspect,trace,gap,coverage,modules,digest,escalation,evidence}/**", "!$test"]
           deny:
             - {pkg: github.com/driftledger/driftledger/internal/view, desc: it is in row 6}
             - {pkg: github.com/driftledger/driftledger/internal/notify, desc: it is in row 6}
         row-7:
-          files: ["**/internal/{base,catalog,cloudtrail,config,deployment,redact,terraform,change,finding,judge,store,ledger,outbox,ingest,lookup,export,gate,fix,inspect,gap,coverage,modules,digest,escalation,evidence,view,notify}/**", "!$test"]
+          files: ["**/internal/{base,catalog,cloudtrail,config,deployment,redact,terraform,change,finding,judge,store,ledger,outbox,ingest,lookup,export,gate,fix,inspect,trace,gap,coverage,modules,digest,escalation,evidence,view,notify}/**", "!$test"]
           deny:
             - {pkg: github.com/driftledger/driftledger/internal/adapter, desc: it is in row 7}
         row-8:
-          files: ["**/internal/{base,catalog,cloudtrail,config,deployment,redact,terraform,change,finding,judge,store,ledger,outbox,ingest,lookup,export,gate,fix,inspect,gap,coverage,modules,digest,escalation,evidence,view,notify,adapter}/**", "!$test"]
+          files: ["**/internal/{base,catalog,cloudtrail,config,deployment,redact,terraform,change,finding,judge,store,ledger,outbox,ingest,lookup,export,gate,fix,inspect,trace,gap,coverage,modules,digest,escalation,evidence,view,notify,adapter}/**", "!$test"]
           deny:
             - {pkg: github.com/driftledger/driftledger/internal/app, desc: it is in row 8}
         row-9:
-          files: ["**/internal/{base,catalog,cloudtrail,config,deployment,redact,terraform,change,finding,judge,store,ledger,outbox,ingest,lookup,export,gate,fix,inspect,gap,coverage,modules,digest,escalation,evidence,view,notify,adapter,app}/**", "!$test"]
+          files: ["**/internal/{base,catalog,cloudtrail,config,deployment,redact,terraform,change,finding,judge,store,ledger,outbox,ingest,lookup,export,gate,fix,inspect,trace,gap,coverage,modules,digest,escalation,evidence,view,notify,adapter,app}/**", "!$test"]
           deny:
             - {pkg: github.com/driftledger/driftledger/internal/cli, desc: it is in row 9}
             - {pkg: github.com/driftledger/driftledger/internal/lambda, desc: it is in row 9}
@@ -87,7 +88,7 @@ linters:
             - {pkg: net/http, desc: rows 0 to 3 do no I/O}
             - {pkg: os, desc: rows 0 to 3 do no I/O}
         no-sdk:
-          files: ["**/internal/{base,catalog,cloudtrail,config,deployment,redact,terraform,change,finding,judge,store,ledger,outbox,ingest,lookup,export,gate,fix,inspect,gap,coverage,modules,digest,escalation,evidence,view,notify}/**", "!$test", "!**/store/dynamo/**", "!**/store/sqlite/**"]
+          files: ["**/internal/{base,catalog,cloudtrail,config,deployment,redact,terraform,change,finding,judge,store,ledger,outbox,ingest,lookup,export,gate,fix,inspect,trace,gap,coverage,modules,digest,escalation,evidence,view,notify}/**", "!$test", "!**/store/dynamo/**", "!**/store/sqlite/**"]
           deny:
             - {pkg: github.com/aws, desc: SDKs are for the two stores and rows 7 to 9}
             - {pkg: github.com/slack-go, desc: SDKs are for the two stores and rows 7 to 9}
@@ -97,12 +98,12 @@ linters:
             - {pkg: github.com/hashicorp/go-plugin, desc: SDKs are for the two stores and rows 7 to 9}
             - {pkg: modernc.org, desc: SDKs are for the two stores and rows 7 to 9}
         any-store:
-          files: ["**/internal/{base,catalog,cloudtrail,config,deployment,redact,terraform,change,finding,judge,store,ledger,outbox,ingest,lookup,export,gate,fix,inspect,gap,coverage,modules,digest,escalation,evidence,view,notify,adapter,app}/**", "!$test"]
+          files: ["**/internal/{base,catalog,cloudtrail,config,deployment,redact,terraform,change,finding,judge,store,ledger,outbox,ingest,lookup,export,gate,fix,inspect,trace,gap,coverage,modules,digest,escalation,evidence,view,notify,adapter,app}/**", "!$test"]
           deny:
             - {pkg: github.com/driftledger/driftledger/internal/store/dynamo, desc: only an entry point chooses a store}
             - {pkg: github.com/driftledger/driftledger/internal/store/sqlite, desc: only an entry point chooses a store}
         test-support:
-          files: ["**/internal/{base,catalog,cloudtrail,config,deployment,redact,terraform,change,finding,judge,store,ledger,outbox,ingest,lookup,export,gate,fix,inspect,gap,coverage,modules,digest,escalation,evidence,view,notify,adapter,app,cli,lambda}/**", "!$test"]
+          files: ["**/internal/{base,catalog,cloudtrail,config,deployment,redact,terraform,change,finding,judge,store,ledger,outbox,ingest,lookup,export,gate,fix,inspect,trace,gap,coverage,modules,digest,escalation,evidence,view,notify,adapter,app,cli,lambda}/**", "!$test"]
           deny:
             - {pkg: github.com/driftledger/driftledger/internal/testkit, desc: it is for tests}
         lambda:

@@ -5,9 +5,13 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/driftledger/driftledger/internal/base/stream"
+	"github.com/driftledger/driftledger/internal/base/text"
 	"github.com/driftledger/driftledger/internal/change/origin"
 	"github.com/driftledger/driftledger/internal/finding"
+	"github.com/driftledger/driftledger/internal/judge"
 	"github.com/driftledger/driftledger/internal/ledger"
+	"github.com/driftledger/driftledger/internal/trace"
 	"github.com/driftledger/driftledger/internal/view/terminal"
 )
 
@@ -15,8 +19,9 @@ type changesOptions struct {
 	store  storeFlags
 	format terminal.Format
 	filterFlags
-	statuses  []finding.Status
-	outOfBand bool
+	statuses   []finding.Status
+	outOfBand  bool
+	unapproved bool
 }
 
 func (a *application) changesCommand() *cobra.Command {
@@ -48,6 +53,8 @@ In CSV, a change has a row for each resource.`,
 	a.filterFlags(command, &o.filterFlags)
 	choicesFlag(command, &o.statuses, "status", "only those in a finding with `STATUS`", append(finding.UnreconciledStatuses(), finding.Reconciled)...)
 	command.Flags().BoolVar(&o.outOfBand, "out-of-band", false, "only those from console, cli, iac or sdk")
+	command.Flags().BoolVar(&o.unapproved, "unapproved", false, "only a pipeline's that trace found nobody to have approved")
+	command.MarkFlagsMutuallyExclusive("out-of-band", "unapproved")
 	return command
 }
 
@@ -72,10 +79,20 @@ func (a *application) changes(ctx context.Context, o changesOptions) (err error)
 	if err := o.resolve(ctx, l, filters); err != nil {
 		return err
 	}
-	count, err := terminal.Changes(cfg).Write(a.out, o.format, l.Changes(ctx, filters...))
+	unknown := 0
+	changes := stream.Filter(trace.Joined(ctx, l.Store, l.Changes(ctx, filters...)), func(c *judge.Change) (bool, error) {
+		if c.Run.Review == origin.ReviewUnknown {
+			unknown++
+		}
+		return !o.unapproved || c.Run.Review == origin.Unapproved, nil
+	})
+	count, err := terminal.Changes(cfg).Write(a.out, o.format, changes)
+	if err == nil && o.unapproved && unknown > 0 {
+		a.log.warn("the review of " + text.Count(unknown, "other change") + " is unknown; `driftledger trace` looks runs up")
+	}
 	switch {
 	case err != nil || count > 0:
-	case takeAll(filters):
+	case takeAll(filters) && !o.unapproved:
 		a.log.note("the ledger holds no changes; `driftledger scan INPUT` records them")
 	default:
 		a.log.note("no changes match these filters")

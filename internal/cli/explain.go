@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/driftledger/driftledger/internal/judge"
+	"github.com/driftledger/driftledger/internal/trace"
 	"github.com/driftledger/driftledger/internal/view/terminal"
 )
 
@@ -58,7 +59,7 @@ func (a *application) explain(ctx context.Context, o explainOptions, paths []str
 	}
 	var count int
 	read, err := a.scanner().Explain(ctx, a.service(ctx, l, storeFlags{}, cfg), found, func(verdicts iter.Seq2[*judge.Change, error]) (err error) {
-		count, err = terminal.Verdicts(cfg).Write(a.out, o.format, verdicts)
+		count, err = terminal.Verdicts(cfg).Write(a.out, o.format, trace.Joined(ctx, l.Store, verdicts))
 		return err
 	})
 	switch {

@@ -62,6 +62,7 @@ changes your resources.`,
 		a.reportCommand(),
 		a.scanCommand(),
 		a.showCommand(),
+		a.traceCommand(),
 		a.unmanagedCommand(),
 	)
 	takeOnlyFlags(root)

@@ -39,6 +39,10 @@ type Pipeline struct {
 	Roles     Globs  `yaml:"roles" doc:"Patterns for role ARNs, with the role's path."`
 	Sessions  Globs  `yaml:"sessions" doc:"Patterns for the session name, which the caller chooses."`
 	AssumedBy Globs  `yaml:"assumed_by" doc:"Patterns for who may assume the role: an OIDC or SAML subject, or an ARN."`
+
+	Repository  string `yaml:"repository" doc:"Where its commits are looked up if no OIDC subject says: github:OWNER/NAME or gitlab:GROUP/NAME."`
+	SessionName string `yaml:"session_name" doc:"How its sessions are named, with {run}, {attempt}, {commit}, {pull_request} and * for what varies."`
+	RunURL      string `yaml:"run_url" doc:"The link to a run, with the same placeholders and {repository}."`
 }
 
 // Automation is a trusted actor other than Terraform. It needs roles; the rest of its Match narrows the trust.

@@ -25,3 +25,9 @@ func SplitRepository(text string) (host CodeHost, path string, ok bool) {
 	host, path = CodeHost(strings.ToLower(m[1])), m[2]
 	return host, path, host == GitLab || strings.Count(path, "/") == 1
 }
+
+func (v validator) repository(at, text string) {
+	if _, _, ok := SplitRepository(text); text != "" && !ok {
+		v.fail(at+".repository", "%q is not github:OWNER/NAME or gitlab:GROUP/NAME; GITHUB_API_URL or CI_API_V4_URL names a host of your own", text)
+	}
+}

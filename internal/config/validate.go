@@ -34,6 +34,7 @@ func (v validator) check(c *Config) {
 	for i, p := range c.Pipelines {
 		at := index("pipelines", i)
 		v.define(pipelines, at, p.Name)
+		v.runs(at, p)
 		v.roles(at+".roles", p.Roles)
 		v.patterns(at+".sessions", p.Sessions)
 		v.patterns(at+".assumed_by", p.AssumedBy)
@@ -100,8 +101,8 @@ func (v validator) state(at string, s *State, states, owners, pipelines names) {
 		v.fail(at, "var_files, variables and workspace are for a state's code; give its folder as code")
 	}
 	filled(at+".repository_folder", s.RepositoryFolder)
-	if _, _, ok := SplitRepository(s.Repository); !filled(at+".repository", s.Repository) && s.Repository != "" && !ok {
-		v.fail(at+".repository", "%q is not github:OWNER/NAME or gitlab:GROUP/NAME; GITHUB_API_URL or CI_API_V4_URL names a host of your own", s.Repository)
+	if !filled(at+".repository", s.Repository) {
+		v.repository(at, s.Repository)
 	}
 	if s.Repository != "" && s.Code == "" || s.RepositoryFolder != "" && s.Repository == "" {
 		v.fail(at, "repository needs the state's code, and repository_folder needs repository")

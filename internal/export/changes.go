@@ -21,6 +21,7 @@ func ChangeFields() []string {
 		"event_id", "time", "account", "region", "service", "call", "effect", "error", "action", "origin",
 		"out_of_band", "pipeline", "actor", "actor_arn", "severity", "summary",
 		"resource_id", "resource_arn", "state", "address", "owner", "reasons", "ignored_by",
+		"repository", "branch", "run", "commit", "pull_request", "pull_request_url", "author", "approvers", "deployment_approvers", "review",
 	}
 }
 
@@ -30,7 +31,10 @@ func ChangeRecords(c *judge.Change) [][]string {
 	if len(resources) == 0 {
 		resources = []judge.Touched{{}}
 	}
-	records := make([][]string, len(resources))
+	records, run, pullRequest := make([][]string, len(resources)), c.Run, ""
+	if run.PullRequest > 0 {
+		pullRequest = strconv.Itoa(run.PullRequest)
+	}
 	for i, r := range resources {
 		summary := cmp.Or(r.Summary, c.Summary)
 		if summary != "" && c.Effect == effect.Failed {
@@ -40,6 +44,8 @@ func ChangeRecords(c *judge.Change) [][]string {
 			c.EventID, c.Time.UTC().Format(time.RFC3339), c.Account, c.Region, c.Service, c.Call, string(c.Effect), c.Error, string(c.Action), string(c.Origin),
 			strconv.FormatBool(c.OutOfBand), c.Pipeline, c.Actor.Name, c.Actor.ARN, cmp.Or(r.Severity, c.Severity).String(), summary,
 			r.ID, r.ARN, r.State, r.Address, r.Owner, strings.Join(c.Reasons, "; "), r.IgnoredBy,
+			run.Repository, run.Branch, run.ID, run.Commit, pullRequest, run.PullRequestURL, run.Author,
+			strings.Join(run.Approvers, " "), strings.Join(run.Deployers, " "), string(run.Review),
 		}
 	}
 	return records

@@ -15,6 +15,7 @@ import (
 	"github.com/driftledger/driftledger/internal/finding"
 	"github.com/driftledger/driftledger/internal/judge"
 	"github.com/driftledger/driftledger/internal/ledger"
+	"github.com/driftledger/driftledger/internal/trace"
 )
 
 // Blame is the story of one resource, as far as the ledger knows it.
@@ -208,5 +209,5 @@ func Complete(ctx context.Context, l *ledger.Ledger, blame *Blame) error {
 	slices.SortFunc(blame.Findings, func(a, b *finding.Finding) int {
 		return cmp.Or(a.OpenedAt.Compare(b.OpenedAt), cmp.Compare(a.ID, b.ID))
 	})
-	return nil
+	return trace.NewJoiner(l.Store).Join(ctx, append([]*judge.Change{blame.Created, blame.LastRun}, blame.Since...)...)
 }

@@ -19,6 +19,7 @@ import (
 	"github.com/driftledger/driftledger/internal/ledger"
 	"github.com/driftledger/driftledger/internal/outbox"
 	"github.com/driftledger/driftledger/internal/store"
+	"github.com/driftledger/driftledger/internal/trace"
 )
 
 // ErrNoChange means that no change is stored under the id.
@@ -72,6 +73,10 @@ func Change(ctx context.Context, l *ledger.Ledger, id string, since, until time.
 		}
 	}
 	if err != nil {
+		return nil, err
+	}
+	d.Change = new(*d.Change) // the revisions stay as they are stored
+	if err := trace.NewJoiner(l.Store).Join(ctx, d.Change); err != nil {
 		return nil, err
 	}
 	for _, sink := range l.Sinks {

@@ -1,4 +1,4 @@
-// Package github opens pull requests on GitHub and GitHub Enterprise.
+// Package github opens pull requests, and looks up runs and reviews, on GitHub and GitHub Enterprise.
 package github
 
 import (
@@ -17,14 +17,15 @@ import (
 
 const patience = 30 * time.Second
 
-// Client acts with one token, which needs write access to a repository's contents and pull requests.
+// Client acts with one token. To open a pull request, that needs write access to a repository's contents and pull
+// requests. To look up, it needs read access to those and to its actions.
 type Client struct{ api *gh.Client }
 
 // New reads GITHUB_TOKEN and, for any host but github.com, GITHUB_API_URL.
 func New(getenv func(string) string) (*Client, error) {
 	token := strings.TrimSpace(getenv("GITHUB_TOKEN"))
 	if token == "" {
-		return nil, errors.New("set GITHUB_TOKEN to open a pull request")
+		return nil, errors.New("set GITHUB_TOKEN to reach GitHub")
 	}
 	base := strings.TrimSuffix(cmp.Or(getenv("GITHUB_API_URL"), "https://api.github.com"), "/") + "/"
 	api, err := gh.NewClient(gh.WithAuthToken(token), gh.WithURLs(&base, &base), gh.WithTimeout(patience))
@@ -33,8 +34,7 @@ func New(getenv func(string) string) (*Client, error) {
 
 // Open gives the address of a request's pull request, which it opens unless one is open or merged.
 func (c *Client) Open(ctx context.Context, r fix.PullRequest) (string, error) {
-	owner, name, _ := strings.Cut(r.Repository, "/")
-	repo := repository{c.api, owner, name}
+	repo := c.repository(r.Repository)
 	url, err := repo.open(ctx, r)
 	if err != nil {
 		// Whoever asked at the same moment may have opened it first.
@@ -49,6 +49,11 @@ func (c *Client) Open(ctx context.Context, r fix.PullRequest) (string, error) {
 type repository struct {
 	api         *gh.Client
 	owner, name string
+}
+
+func (c *Client) repository(path string) repository {
+	owner, name, _ := strings.Cut(path, "/")
+	return repository{c.api, owner, name}
 }
 
 func (repo repository) open(ctx context.Context, r fix.PullRequest) (string, error) {

@@ -15,6 +15,7 @@ const (
 // chain is who stands behind a role session.
 type chain struct {
 	links  []Caller // who assumed the role, then who assumed that caller's role, and so on
+	hints  []hints  // what each of those said of its run
 	awaits []string // the key whose session would lengthen the chain, if there is one
 }
 
@@ -33,7 +34,7 @@ func follow(who Caller, at time.Time, sessions Sessions) chain {
 			c.awaits = []string{who.Key}
 			break
 		}
-		c.links = append(c.links, s.By)
+		c.links, c.hints = append(c.links, s.By), append(c.hints, s.Hints)
 		if s.By.isHidden() {
 			c.awaits = []string{who.Key}
 		}

@@ -3,6 +3,7 @@ package origin_test
 import (
 	"fmt"
 	"math/rand/v2"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -94,7 +95,7 @@ func TestRun(t *testing.T) {
 		{"x", "botocore-session-1796115600", origin.Run{}},
 	} {
 		sessions := learn(assume(oidc(tc.subject), "deploy", "K"))
-		if got := origin.Of(call(session("deploy", tc.session, "K"), boto), estate(t), sessions.find).Run; got != tc.want {
+		if got := origin.Of(call(session("deploy", tc.session, "K"), boto), estate(t), sessions.find).Run; !reflect.DeepEqual(got, tc.want) {
 			t.Errorf("%s: got %+v, want %+v", tc.session, got, tc.want)
 		}
 	}

@@ -79,7 +79,7 @@ func Of(r *cloudtrail.Record, cfg *config.Config, sessions Sessions) Verdict {
 	}
 
 	switch {
-	case v.byPipeline(pipelines, who, via, behind):
+	case v.byPipeline(r, pipelines, who, via, behind):
 	case len(pipelines) == 0 && v.byAutomation(automation, who, via):
 	default:
 		if why := actsAlone(r, who, via, behind); why != "" && len(pipelines) == 0 {

@@ -1,12 +1,85 @@
 package origin
 
-import "strings"
+import (
+	"cmp"
+	"slices"
+	"strings"
 
-// Run is what the records tell of a pipeline's run.
+	"github.com/driftledger/driftledger/internal/cloudtrail"
+	"github.com/driftledger/driftledger/internal/config"
+)
+
+// Run is what the records tell of a pipeline's run. Its repository is from the signed OIDC subject, or from the
+// pipeline's entry. The caller chose most of the rest.
 type Run struct {
-	Repository string `json:"repository,omitempty"`
-	Branch     string `json:"branch,omitempty"`
-	ID         string `json:"id,omitempty"`
+	Repository  string `json:"repository,omitempty"`
+	Branch      string `json:"branch,omitempty"`
+	ID          string `json:"id,omitempty"`
+	Attempt     int    `json:"attempt,omitzero"`
+	Commit      string `json:"commit,omitempty"`
+	PullRequest int    `json:"pull_request,omitzero"`
+	URL         string `json:"url,omitempty"`
+	// Approval is never stored with a change: package trace adds it when one is read.
+	Approval
+}
+
+// Review is whether a pipeline's change had been approved.
+type Review string
+
+// The reviews.
+const (
+	Approved      Review = "approved"   // by someone other than its author, when it was merged
+	Unapproved    Review = "unapproved" // it is known that nobody had
+	ReviewUnknown Review = "unknown"
+)
+
+// Approval is what the code's host says of a run's commit.
+type Approval struct {
+	Review Review `json:"review,omitempty"`
+	// Why explains a review that is not a plain approval.
+	Why string `json:"review_reason,omitempty"`
+	// Unconfirmed means that only the pipeline's own word ties the change to the commit: no run on the host does.
+	Unconfirmed bool `json:"unconfirmed,omitzero"`
+	// Title, PullRequestURL and Author are the pull request's. Logins and titles are users' text.
+	Title          string   `json:"title,omitempty"`
+	PullRequestURL string   `json:"pull_request_url,omitempty"`
+	Author         string   `json:"author,omitempty"`
+	Approvers      []string `json:"approvers,omitzero"`
+	// Deployers are those who approved the run itself.
+	Deployers []string `json:"deployment_approvers,omitempty"`
+}
+
+// runOf gathers what a pipeline's call, and the calls that issued its session, say of its run. It looks along the whole
+// chain, because a provider that assumes a second role seldom names that session.
+func runOf(r *cloudtrail.Record, p *config.Pipeline, who Caller, behind chain) Run {
+	var h hints
+	for _, issued := range behind.hints {
+		h = h.or(issued)
+	}
+	h = h.or(inUserAgent(r.UserAgent))
+	for _, c := range append([]Caller{who}, behind.links...) {
+		if c.Kind == role {
+			h = h.or(inName(c.Session, p, c.Role)).or(inName(c.SourceIdentity, p, c.Role))
+		}
+	}
+	run := sourceOf(behind.subject())
+	if _, repository, ok := config.SplitRepository(p.Repository); ok {
+		run.Repository = cmp.Or(run.Repository, repository)
+	}
+	run.Branch, run.ID, run.Attempt, run.Commit, run.PullRequest = cmp.Or(run.Branch, h.Branch), h.ID, h.Attempt, h.Commit, h.PullRequest
+	run.URL = p.RunLink(config.RunFields{Repository: run.Repository, Run: run.ID, Attempt: run.Attempt, Commit: run.Commit, PullRequest: run.PullRequest})
+	return run
+}
+
+// SubjectOf gives the OIDC subject that the sessions behind a call start from, or "". It is all that an identity provider has signed.
+func SubjectOf(r *cloudtrail.Record, known []Session) string {
+	return follow(callerOf(&r.Identity), r.Time, func(key string) (Session, bool) {
+		i := slices.IndexFunc(known, func(s Session) bool { return s.Key == key })
+		if i < 0 {
+			return Session{}, false
+		}
+		return known[i], true
+	}).subject()
 }
 
 // sourceOf reads the repository and branch in a GitHub or GitLab OIDC subject.
@@ -43,74 +116,3 @@ func withoutIDs(subject string) string {
 	claims[1] = strings.Join(names, "/")
 	return strings.Join(claims, ":")
 }
-
-// runID looks along the whole chain, because a provider that assumes a second role seldom names that session.
-func runID(who Caller, behind chain) string {
-	id := who.runID()
-	for i := 0; id == "" && i < len(behind.links); i++ {
-		id = behind.links[i].runID()
-	}
-	return id
-}
-
-func (c Caller) runID() string {
-	if c.Kind != role || isInstanceID(c.Session) || strings.HasPrefix(c.Session, "botocore-session-") {
-		return ""
-	}
-	return runIn(c.Session)
-}
-
-const (
-	digits    = "0123456789"
-	letters   = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz"
-	crockford = digits + "ABCDEFGHJKMNPQRSTVWXYZ"
-)
-
-// runIn finds a run's id in a session name: that of CodeBuild, HCP Terraform or Spacelift, or else a closing number.
-func runIn(session string) string {
-	if id, ok := strings.CutPrefix(session, "AWSCodeBuild-"); ok && len(id) == 36 && madeOf(id, digits+"abcdef-") {
-		return id
-	}
-	var previous string
-	for start := 0; start < len(session); {
-		word := session[start:]
-		if end := strings.IndexFunc(word, endsWord); end >= 0 {
-			word = word[:end]
-		}
-		switch {
-		case previous == "run" && session[start-1] == '-' && len(word) == 16 && madeOf(word, digits+letters):
-			return "run-" + word
-		case len(word) == 26 && word[0] == '0' && madeOf(word, crockford):
-			return word
-		}
-		previous, start = word, start+len(word)+1
-	}
-	return closingNumber(session)
-}
-
-func endsWord(r rune) bool {
-	return r != '_' && (r < '0' || r > '9') && (r < 'A' || r > 'Z') && (r < 'a' || r > 'z')
-}
-
-// closingNumber gives the number that ends a name, or comes before that of an attempt: "gha-8421-2".
-// It is at most 12 digits, which leaves out the nanoseconds with which SDKs name a session.
-func closingNumber(session string) string {
-	before, separator, number := cutNumber(session)
-	if number != "" && len(number) <= 2 && madeOf(separator, "-_.") {
-		if _, _, run := cutNumber(before); run != "" {
-			return run
-		}
-	}
-	return number
-}
-
-// cutNumber cuts a separator and a number off the end of a name. With none, the number is empty.
-func cutNumber(name string) (before, separator, number string) {
-	i := len(strings.TrimRight(name, digits))
-	if i == 0 || len(name)-i > 12 || !madeOf(name[i-1:i], "-_.@=") {
-		return "", "", ""
-	}
-	return name[:i-1], name[i-1 : i], name[i:]
-}
-
-func madeOf(s, alphabet string) bool { return strings.Trim(s, alphabet) == "" }

@@ -21,6 +21,8 @@ type Session struct {
 	Expires time.Time `json:"expires"`
 	Role    string    `json:"role"`
 	By      Caller    `json:"by"`
+	// Hints are what that caller said of its run.
+	Hints hints `json:"hints,omitzero"`
 }
 
 // Sessions finds a session by its key.
@@ -44,6 +46,7 @@ func SessionOf(r *cloudtrail.Record) (Session, bool) {
 	if s.Key == "" || s.By.Kind == awsService || s.By.Kind == linkedRole || isLinkedRole(s.Role) || isCenterRole(s.Role) {
 		return Session{}, false
 	}
+	s.Hints = inIssuingCall(r)
 	s.Expires = expiry(s.Issued, response("credentials.expiration"), gjson.GetBytes(r.Request, "durationSeconds").Int())
 
 	switch r.Name {
@@ -81,7 +84,7 @@ func MergeSessions(a, b Session) Session {
 		cmp.Compare(a.Key, b.Key), cmp.Compare(a.Role, b.Role),
 		cmp.Compare(a.By.Kind, b.By.Kind), cmp.Compare(a.By.Name, b.By.Name), cmp.Compare(a.By.ARN, b.By.ARN),
 		cmp.Compare(a.By.Role, b.By.Role), cmp.Compare(a.By.Session, b.By.Session), cmp.Compare(a.By.Key, b.By.Key),
-		cmp.Compare(a.By.SourceIdentity, b.By.SourceIdentity))
+		cmp.Compare(a.By.SourceIdentity, b.By.SourceIdentity), cmp.Compare(a.Hints.order(), b.Hints.order()))
 	if order < 0 {
 		return b
 	}

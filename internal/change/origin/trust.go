@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/driftledger/driftledger/internal/cloudtrail"
 	"github.com/driftledger/driftledger/internal/config"
 )
 
@@ -38,13 +39,13 @@ const (
 )
 
 // byPipeline gives the call to the pipeline that it fits best, if any. Otherwise it says why each refused it.
-func (v *Verdict) byPipeline(pipelines []*config.Pipeline, who Caller, via channel, behind chain) bool {
-	best := refused
+func (v *Verdict) byPipeline(r *cloudtrail.Record, pipelines []*config.Pipeline, who Caller, via channel, behind chain) bool {
+	best, chosen := refused, (*config.Pipeline)(nil)
 	for _, p := range pipelines {
 		fit, reasons := judge(p, who, via, behind)
 		switch {
 		case fit > best:
-			best, v.Pipeline, v.Tied, v.Reasons = fit, p.Name, nil, reasons
+			best, chosen, v.Pipeline, v.Tied, v.Reasons = fit, p, p.Name, nil, reasons
 		case best == refused:
 			v.Reasons = append(v.Reasons, reasons...)
 		case fit == best:
@@ -54,7 +55,7 @@ func (v *Verdict) byPipeline(pipelines []*config.Pipeline, who Caller, via chann
 	if best == refused {
 		return false
 	}
-	v.Origin, v.Unverified, v.Run.ID = Pipeline, best == unverified, runID(who, behind)
+	v.Origin, v.Unverified, v.Run = Pipeline, best == unverified, runOf(r, chosen, who, behind)
 	return true
 }
 

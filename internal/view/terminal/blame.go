@@ -2,6 +2,7 @@ package terminal
 
 import (
 	"cmp"
+	"strings"
 
 	"github.com/driftledger/driftledger/internal/base/text"
 	"github.com/driftledger/driftledger/internal/config"
@@ -31,6 +32,11 @@ func WriteBlame(screen *text.Screen, cfg *config.Config, blame *lookup.Blame) er
 	r.field("Owner", cmp.Or(resource.Owner, "not known"))
 	r.field("Created", r.describe(blame.Created, "not known: the ledger has no record of its creation"))
 	r.field("Last run", r.describe(blame.LastRun, "not known: the ledger has no record of a pipeline changing it"))
+	if last := blame.LastRun; last != nil {
+		r.field("From", view.Full.PullRequest(last.Run))
+		r.field("Review", view.Full.Review(last.Run))
+		r.field("Links", strings.TrimSpace(view.Link(last.Run.PullRequestURL)+" "+view.Link(last.Run.URL)))
+	}
 
 	if blame.LastRun == nil {
 		r.heading("Changes")
@@ -54,7 +60,7 @@ func (r *report) describe(c *judge.Change, otherwise string) string {
 		return otherwise
 	}
 	line := view.Join(view.Minute(c.Time)+" UTC by "+c.Actor.Name+" ("+view.Join(string(c.Origin), c.Pipeline)+")", callLine(c, r.cfg), "event "+c.EventID)
-	if c.Pipeline != "" && c.Run.ID == "" {
+	if c.Pipeline != "" && c.Run.ID == "" && c.Run.Commit == "" && c.Run.PullRequest == 0 {
 		line += "; the records do not name the run"
 	}
 	return line

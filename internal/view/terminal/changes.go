@@ -52,6 +52,9 @@ func changeRow(c *judge.Change, cfg *config.Config) table.Row {
 		},
 		Details: []table.Detail{{Text: callLine(c, cfg)}},
 	}
+	if traced := view.Full.Traced(c.Run); traced != "" {
+		row.Details = append(row.Details, table.Detail{Text: traced})
+	}
 	for _, touched := range c.Resources {
 		row.Details = append(row.Details, resourceDetail(touched.Resource, view.Join(view.Labelled("owner", touched.Owner), view.Labelled("ignored by", touched.IgnoredBy))))
 		if summary := cmp.Or(touched.Summary, c.Summary); summary != "" && c.Effect != effect.Failed {
@@ -67,7 +70,7 @@ func callLine(c *judge.Change, cfg *config.Config) string {
 		parts[0] += " in " + place
 	}
 	parts = append(parts, view.Labelled("via", c.Tool), view.Labelled("failed with", c.Error))
-	parts = append(parts, view.Labelled("from", c.Run.Repository), view.Labelled("branch", c.Run.Branch), view.Labelled("run", c.Run.ID))
+	parts = append(parts, view.Labelled("from", c.Run.Repository), view.Labelled("branch", c.Run.Branch), view.Labelled("run", c.Run.ID), view.Commit(c.Run))
 	if c.OutOfBand && slices.ContainsFunc(cfg.Pipelines, func(p config.Pipeline) bool { return p.Roles.Match(c.Actor.Role) }) {
 		parts = append(parts, "with a pipeline's role")
 	}
