@@ -22,7 +22,9 @@ type Answer struct {
 	// Found is believed only of a call that falls within one of the Spans.
 	Found origin.Run `json:"found"`
 	Spans []Span     `json:"spans,omitempty"`
-	// Provisional means that asking again may give another answer: the run had not ended, or its pull request was open.
+	// Signed means that it was asked with the OIDC subject of the run's session.
+	Signed bool `json:"signed,omitzero"`
+	// Provisional means that asking again may give another answer: the run had not ended, or its pull request was open or may yet come.
 	Provisional bool `json:"provisional,omitzero"`
 }
 
@@ -37,7 +39,7 @@ func (a *Answer) Onto(c *judge.Change) origin.Run {
 	case len(a.Spans) == 0:
 		run.Review, run.Why = origin.ReviewUnknown, a.Found.Why
 	case !slices.ContainsFunc(a.Spans, func(s Span) bool { return s.holds(c.Time) }):
-		run.Review, run.Why = origin.ReviewUnknown, "the call was not made in the time of the run that it names"
+		run.Review, run.Why = origin.ReviewUnknown, "the call was not made in the time of the run, or the approval, that it names"
 	default:
 		found := a.Found
 		run.Repository, run.Branch, run.ID = cmp.Or(run.Repository, found.Repository), cmp.Or(found.Branch, run.Branch), cmp.Or(run.ID, found.ID)

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/driftledger/driftledger/internal/base/text"
 	"github.com/driftledger/driftledger/internal/change/origin"
@@ -16,14 +17,22 @@ import (
 
 // lookUp asks the hosts about one run. An error is no answer.
 func (t *Tracer) lookUp(ctx context.Context, q Question) (Answer, error) {
+	ask := t.takeItsWord
 	switch {
 	case q.inWorkspace():
-		return t.lookUpInWorkspace(ctx, q)
+		ask = t.lookUpInWorkspace
 	case q.Signed:
-		return t.lookUpOnHost(ctx, q)
+		ask = t.lookUpOnHost
 	}
-	return t.takeItsWord(ctx, q)
+	answer, err := ask(ctx, q)
+	inNone := answer.Found.Review == origin.Unapproved && answer.Found.PullRequest == 0
+	answer.Provisional = answer.Provisional || inNone && t.Now().Sub(q.Calls.Until) < pullRequestMayCome
+	answer.Signed = q.hasSubject()
+	return answer, err
 }
+
+// pullRequestMayCome is how long after a commit was applied it is still asked whether a pull request has it.
+const pullRequestMayCome = 7 * 24 * time.Hour
 
 func unknown(why string) Answer {
 	return Answer{Found: origin.Run{Approval: origin.Approval{Review: origin.ReviewUnknown, Why: why}}}
@@ -42,7 +51,10 @@ func (t *Tracer) lookUpOnHost(ctx context.Context, q Question) (Answer, error) {
 	if err != nil {
 		return Answer{}, err
 	}
-	if run.ChoosesCommit {
+	switch {
+	case run.ChoosesCommit && sameCommit(run.Commit, q.Named.Commit): // the pipeline only repeats the run's own
+		run.Commit, run.Branch = "", ""
+	case run.ChoosesCommit:
 		run.Commit, run.Branch = q.Named.Commit, ""
 	}
 	answer, err := t.ofRun(ctx, q.Host, q.Named.Repository, run)
@@ -51,10 +63,15 @@ func (t *Tracer) lookUpOnHost(ctx context.Context, q Question) (Answer, error) {
 }
 
 // findRun finds the run that the records name or, failing that, one of their commit that was running at the time.
+// A run of another branch than the signed one is somebody else's.
 func findRun(ctx context.Context, host Host, q Question) (Run, error) {
 	named := q.Named
+	onOtherBranch := func(r Run) bool { return named.Branch != "" && r.Branch != named.Branch }
 	if named.ID != "" {
 		run, err := host.Run(ctx, named.Repository, named.ID, named.Attempt)
+		if err == nil && onOtherBranch(run) {
+			return Run{}, ErrNotFound
+		}
 		if !errors.Is(err, ErrNotFound) {
 			return run, err
 		}
@@ -63,16 +80,14 @@ func findRun(ctx context.Context, host Host, q Question) (Run, error) {
 		return Run{}, ErrNotFound
 	}
 	runs, err := host.RunsOf(ctx, named.Repository, named.Commit)
-	runs = slices.DeleteFunc(runs, func(r Run) bool {
-		return !slices.ContainsFunc(r.Spans, func(s Span) bool { return s.holds(q.Calls.Since) || s.holds(q.Calls.Until) })
-	})
+	runs = slices.DeleteFunc(runs, func(r Run) bool { return onOtherBranch(r) || !q.fallsIn(r.Spans) })
 	if err != nil || len(runs) == 0 {
 		return Run{}, cmp.Or(err, ErrNotFound)
 	}
 	// Which of them made the calls is not known, but all are of the one commit.
 	merged := Run{Commit: runs[0].Commit, Branch: runs[0].Branch}
 	for _, r := range runs {
-		merged.Spans = append(merged.Spans, r.Spans...)
+		merged.Spans, merged.ChoosesCommit = append(merged.Spans, r.Spans...), merged.ChoosesCommit || r.ChoosesCommit
 	}
 	return merged, nil
 }
@@ -135,42 +150,39 @@ func (t *Tracer) takeItsWord(ctx context.Context, q Question) (Answer, error) {
 	if q.Named.Commit == "" && q.Named.PullRequest == 0 {
 		return unknown("the records name neither a commit nor a pull request"), nil
 	}
-	answer, pull, err := t.ofCommit(ctx, q.Host, q.Named.Repository, q.Named.Commit, q.Named.PullRequest)
+	answer, span, err := t.ofCommit(ctx, q.Host, q.Named.Repository, q.Named.Commit, q.Named.PullRequest)
 	if err != nil || answer.Found.Review == origin.ReviewUnknown {
 		return answer, err
-	}
-	span := Span{Since: pull.OpenedAt}
-	if q.Named.Commit == "" { // only a pipeline that applies before the merge knows just the number
-		span.Until = pull.ClosedAt
 	}
 	answer.Spans, answer.Found.Unconfirmed = []Span{span}, true
 	return answer, nil
 }
 
-// ofCommit judges a commit by its pull request, or with no commit the pull request of a number.
-func (t *Tracer) ofCommit(ctx context.Context, kind config.CodeHost, repository, commit string, number int) (Answer, PullRequest, error) {
+// ofCommit judges a commit by its pull request, or with no commit the pull request of a number. It also gives the
+// span in which that code can have been applied.
+func (t *Tracer) ofCommit(ctx context.Context, kind config.CodeHost, repository, commit string, number int) (Answer, Span, error) {
 	host, err := t.Host(kind)
 	if err != nil {
-		return Answer{}, PullRequest{}, err
+		return Answer{}, Span{}, err
 	}
 	holding, err := pullRequests(ctx, host, repository, commit, number)
 	switch {
 	case errors.Is(err, ErrNotFound):
-		return unknown(fmt.Sprintf("%s has no such commit or pull request", repository)), PullRequest{}, nil
+		return unknown(fmt.Sprintf("%s has no such commit or pull request", repository)), Span{}, nil
 	case err != nil:
-		return Answer{}, PullRequest{}, err
+		return Answer{}, Span{}, err
 	case len(holding) == 0:
 		approval := origin.Approval{Review: origin.Unapproved, Why: "its commit is in no pull request"}
-		return Answer{Found: origin.Run{Approval: approval}}, PullRequest{}, nil
+		return Answer{Found: origin.Run{Approval: approval}}, Span{}, nil
 	}
-	pull := pullRequestOf(commit, holding)
+	pull := decisive(commit, holding)
 	var verdicts []Verdict
 	if pull.merged() {
 		verdicts, err = host.Verdicts(ctx, repository, pull.Number)
 	}
 	pull.Title = usersText(pull.Title)
 	found := origin.Run{PullRequest: pull.Number, Approval: approvalOf(commit, pull, verdicts)}
-	return Answer{Found: found, Provisional: !pull.merged() && pull.ClosedAt.IsZero()}, pull, err
+	return Answer{Found: found, Provisional: !pull.merged() && pull.ClosedAt.IsZero()}, pull.applicable(commit, verdicts), err
 }
 
 func pullRequests(ctx context.Context, host Host, repository, commit string, number int) ([]PullRequest, error) {

@@ -1,6 +1,7 @@
 package trace
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -78,4 +79,17 @@ func (q Question) With(other Question) Question {
 		q.Calls.Until = other.Calls.Until
 	}
 	return q
+}
+
+func (q Question) hasSubject() bool { return q.Signed || q.Workspace != "" }
+
+// fallsIn reports whether the first or the last of the calls was made within one of some spans.
+func (q Question) fallsIn(spans []Span) bool {
+	return slices.ContainsFunc(spans, func(s Span) bool { return s.holds(q.Calls.Since) || s.holds(q.Calls.Until) })
+}
+
+// settledBy reports whether there is no need to ask again. There is if the run has gone on, as it does when it is
+// started again, or if the record that issued its session has come since. The answer may be nil.
+func (q Question) settledBy(a *Answer) bool {
+	return a != nil && !a.Provisional && !q.Calls.Until.After(a.RecordedAt) && (a.Signed || !q.hasSubject())
 }

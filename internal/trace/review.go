@@ -20,8 +20,8 @@ func (p PullRequest) delivers(commit string) bool {
 
 func (p PullRequest) merged() bool { return !p.MergedAt.IsZero() }
 
-// pullRequestOf picks, of those that hold a commit, the one that speaks for it: the first to merge it as it is, or else one that still may.
-func pullRequestOf(commit string, holding []PullRequest) PullRequest {
+// decisive picks, of those that hold a commit, the one that speaks for it: the first to merge it as it is, or else one that still may.
+func decisive(commit string, holding []PullRequest) PullRequest {
 	rank := func(p PullRequest) int {
 		switch {
 		case p.merged() && p.delivers(commit):
@@ -71,4 +71,17 @@ func approvalOf(commit string, p PullRequest, verdicts []Verdict) origin.Approva
 		}
 	}
 	return a
+}
+
+// applicable gives the span in which a pull request's code can have been applied. A pipeline that names only the number applies before
+// the merge, and what it applied before the first approval need not be what was approved.
+func (p PullRequest) applicable(commit string, verdicts []Verdict) Span {
+	if commit != "" {
+		return Span{Since: p.OpenedAt}
+	}
+	span := Span{Since: p.OpenedAt, Until: p.ClosedAt}
+	if approvals := slices.Collect(maps.Values(p.approvals(verdicts))); len(approvals) > 0 {
+		span.Since = slices.MinFunc(approvals, func(a, b Verdict) int { return a.At.Compare(b.At) }).At
+	}
+	return span
 }

@@ -102,7 +102,7 @@ func (a *asking) ask(ctx context.Context, q Question) error {
 	if err != nil {
 		return err
 	}
-	if answer == nil || answer.Provisional {
+	if !q.settledBy(answer) {
 		fresh, ok := a.find(ctx, q)
 		if !ok {
 			a.tally.Failed = append(a.tally.Failed, q)
@@ -114,7 +114,7 @@ func (a *asking) ask(ctx context.Context, q Question) error {
 		return err
 	}
 	review := origin.ReviewUnknown
-	if slices.ContainsFunc(answer.Spans, func(s Span) bool { return s.holds(q.Calls.Since) || s.holds(q.Calls.Until) }) {
+	if q.fallsIn(answer.Spans) {
 		review = answer.Found.Review
 	}
 	a.tally.Reviews[review]++

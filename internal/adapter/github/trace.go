@@ -1,6 +1,7 @@
 package github
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -25,7 +26,7 @@ const (
 )
 
 // eventsOfOtherCode start a run whose own commit is the default branch's, whatever code it goes on to apply.
-var eventsOfOtherCode = []string{"issue_comment", "pull_request_target", "workflow_run"}
+var eventsOfOtherCode = []string{"issue_comment", "pull_request_target", "repository_dispatch", "workflow_run"}
 
 // Run gives a run of GitHub Actions.
 func (c *Client) Run(ctx context.Context, repository, id string, attempt int) (trace.Run, error) {
@@ -123,20 +124,27 @@ func (c *Client) PullRequests(ctx context.Context, repository, commit string) ([
 	found, err := ask(ctx, repo, func() ([]*gh.PullRequest, error) {
 		return stream.Collect(repo.api.PullRequests.ListPullRequestsWithCommitIter(ctx, repo.owner, repo.name, commit, &gh.ListOptions{PerPage: pageSize}))
 	})
+	// A fork's commit can also be in a pull request to the repository that it was forked from.
+	elsewhere := func(pull *gh.PullRequest) bool {
+		base := pull.GetBase().GetRepo().GetFullName()
+		return base != "" && !strings.EqualFold(base, repository)
+	}
+	if err == nil && slices.ContainsFunc(found, elsewhere) {
+		repository, err = repo.currentName(ctx)
+	}
 	var pulls []trace.PullRequest
-	for _, pull := range found {
-		// A fork's commit can also be in a pull request to the repository that it was forked from.
-		if base := pull.GetBase().GetRepo().GetFullName(); base == "" || strings.EqualFold(base, repository) || len(found) == 1 && renamed(ctx, repo, base) {
-			pulls = append(pulls, pullRequestOf(pull))
-		}
+	for _, pull := range slices.DeleteFunc(found, elsewhere) {
+		pulls = append(pulls, pullRequestOf(pull))
 	}
 	return pulls, err
 }
 
-// renamed reports whether a repository now has another name.
-func renamed(ctx context.Context, repo repository, name string) bool {
-	about, _, err := repo.api.Repositories.Get(ctx, repo.owner, repo.name)
-	return err == nil && strings.EqualFold(about.GetFullName(), name)
+// currentName is the repository's own name, unless it has been renamed.
+func (repo repository) currentName(ctx context.Context) (string, error) {
+	return ask(ctx, repo, func() (string, error) {
+		about, _, err := repo.api.Repositories.Get(ctx, repo.owner, repo.name)
+		return about.GetFullName(), err
+	})
 }
 
 // PullRequest gives the one of a number.
@@ -169,7 +177,8 @@ func (c *Client) Verdicts(ctx context.Context, repository string, number int) ([
 	var verdicts []trace.Verdict
 	for _, r := range reviews {
 		if slices.Contains([]string{"APPROVED", "CHANGES_REQUESTED", "DISMISSED"}, r.GetState()) && r.GetUser().GetType() != "Bot" {
-			verdicts = append(verdicts, trace.Verdict{By: r.GetUser().GetLogin(), Approves: r.GetState() == "APPROVED", At: r.GetSubmittedAt().UTC(), Commit: r.GetCommitID()})
+			by := cmp.Or(r.GetUser().GetLogin(), "ghost") // as GitHub calls an account that was deleted
+			verdicts = append(verdicts, trace.Verdict{By: by, Approves: r.GetState() == "APPROVED", At: r.GetSubmittedAt().UTC(), Commit: r.GetCommitID()})
 		}
 	}
 	slices.SortStableFunc(verdicts, func(a, b trace.Verdict) int { return a.At.Compare(b.At) })
