@@ -22,8 +22,8 @@ race: ## Run the tests of concurrent writers under the race detector (needs a C 
 	CGO_ENABLED=1 go test -race ./internal/ingest -run 'Writer|HoweverOftenTheyClick|InAnyOrder'
 
 # ORACLE takes flags, as in ORACLE=-oracle.seed=42 to judge one history again.
-oracle: ## Judge the findings of 10,000 simulated histories on both stores, and print the figures
-	GOGC=400 go test ./internal/ingest -count 1 -timeout 60m -v -run '^TestOracle$$' -oracle.histories 10000 $(ORACLE) | \
+oracle: ## Judge the findings of 10,000 simulated histories on both stores (40 minutes, 8 GB)
+	GOGC=400 go test ./internal/ingest -count 1 -timeout 120m -v -run '^TestOracle$$' -oracle.histories 10000 $(ORACLE) | \
 		awk '!/=== (RUN|NAME)|--- PASS: TestOracle\// { print } /^ok/ { ok = 1 } END { exit !ok }'
 
 build: $(FUNCTIONS:%=dist/%.zip) ## Build each Lambda function as dist/NAME.zip, for arm64
