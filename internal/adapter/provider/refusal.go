@@ -138,10 +138,11 @@ func (p *process) read(ctx context.Context, r request) (response, error) {
 	mark, h := rand.Text(), &hearing{typ: r.TypeName, refused: map[string]refusedError{}, caughtUp: make(chan struct{})}
 	defer p.log.open(mark, h)()
 	reply, err := p.call(ctx, readResource, r)
-	if err != nil || reply.err() != nil {
+	if err != nil {
 		return reply, err
 	}
-	// The log may be behind the answer. A request about a type that does not exist puts a line in it to wait for.
+	// The log may be behind the answer, and what is left of it would count against the next read.
+	// A request about a type that does not exist puts a line in it to wait for.
 	if _, err := p.call(ctx, upgradeState, request{TypeName: mark}); err != nil {
 		return response{}, err
 	}
@@ -150,7 +151,7 @@ func (p *process) read(ctx context.Context, r request) (response, error) {
 	case <-ctx.Done():
 		return response{}, ctx.Err()
 	}
-	if len(h.refused) > 0 {
+	if len(h.refused) > 0 && reply.err() == nil {
 		return response{}, h.refused[slices.Min(slices.Collect(maps.Keys(h.refused)))]
 	}
 	return reply, nil

@@ -79,6 +79,7 @@ func (fake) ReadResource(ctx context.Context, r *tfprotov5.ReadResourceRequest) 
 		err = syscall.Kill(os.Getpid(), syscall.SIGSTOP)
 		<-ctx.Done()
 	case "complain":
+		answered(429, "")
 		reply.Diagnostics = complaint("it cannot be read")
 	case "denied":
 		answered(400, `{"__type":"AccessDeniedException"}`)
