@@ -18,7 +18,7 @@ func (s *Stack) heldElsewhere(i *instance, d plan.Difference) bool {
 		return true // the part was never this instance's: an apply may have destroyed the one that held it
 	}
 	mirrored := func(other *instance) bool { return other != i && other.holds(i, d.Setting) }
-	return slices.ContainsFunc(slices.Concat([]string{i.ID, i.ARN, i.Claim.Identifiers["name"]}, i.Names), func(name string) bool {
+	return slices.ContainsFunc(slices.Concat([]string{i.ID, i.ARN, i.Identifiers["name"]}, i.Names), func(name string) bool {
 		return name != "" && slices.ContainsFunc(s.referring[setting.Of(name)], mirrored)
 	})
 }
