@@ -60,7 +60,7 @@ infra-check: ## Validate, test and lint the Terraform module and its examples
 integration: ## Apply the module to moto, and run the real functions on it (needs micromamba)
 	scripts/install.sh moto lambda-emulator terraform terraform-provider-aws chromium goreleaser
 	go mod download
-	PATH="$(TOOLS)/bin:$$PATH" go test -tags integration -count 1 -timeout 30m ./internal/store/... $(addprefix ./integration/,. adopt browser faults release)
+	PATH="$(TOOLS)/bin:$$PATH" go test -tags integration -count 1 -timeout 30m ./internal/store/... $(addprefix ./integration/,. adopt browser faults inspect release)
 
 # golangci-lint's cache holds file names, so one that is shared reports what it found in another checkout.
 lint: export GOLANGCI_LINT_CACHE := $(TOOLS)/golangci-lint$(CURDIR)
@@ -74,7 +74,7 @@ catalog: ## Generate the catalog of AWS calls and Terraform types again
 
 # BENCH takes flags and the names of benchmarks, as in BENCH='-scale 0.1 scan'. BENCH=-help lists them.
 bench: ## Measure speed and scale beside their baselines (needs micromamba)
-	scripts/install.sh duckdb lambda-emulator
+	scripts/install.sh duckdb lambda-emulator moto terraform terraform-provider-aws
 	PATH="$(TOOLS)/bin:$$PATH" go run ./bench $(BENCH)
 
 microbench: ## Run each package's own Go benchmarks
