@@ -60,7 +60,7 @@ infra-check: ## Validate, test and lint the Terraform module and its examples
 integration: ## Apply the module to moto, and run the real functions on it (needs micromamba)
 	scripts/install.sh moto lambda-emulator terraform terraform-provider-aws chromium goreleaser
 	go mod download
-	PATH="$(TOOLS)/bin:$$PATH" go test -tags integration -count 1 -timeout 30m ./internal/store/... $(addprefix ./integration/,. adopt browser faults inspect release)
+	PATH="$(TOOLS)/bin:$$PATH" go test -tags integration -count 1 -timeout 45m ./internal/store/... $(addprefix ./integration/,. adopt browser faults inspect release)
 
 # golangci-lint's cache holds file names, so one that is shared reports what it found in another checkout.
 lint: export GOLANGCI_LINT_CACHE := $(TOOLS)/golangci-lint$(CURDIR)

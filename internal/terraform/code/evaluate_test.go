@@ -142,6 +142,7 @@ resource "aws_lambda_function" "f" {
 		Values:  `{"environment":[{"variables":{"N":"n0"}}],"tags":{"Name":"k"},"tags_all":{"Name":"k","team":"t"}}`,
 		Ignores: []string{"environment.variables[N]"}, Nulls: []string{"vpc_config"}, DefaultTags: []string{"team"},
 		IgnoredTagPrefixes: []string{""}, IgnoredTagsUnknown: true,
+		Provider: code.Provider{DefaultTags: map[string]string{"Name": "default", "team": "t"}},
 	}}}
 	if diff := cmp.Diff(want, c.Evaluate(code.Inputs{})); diff != "" {
 		t.Errorf("(-want +got):\n%s", diff)

@@ -46,6 +46,8 @@ func (s side) get(typ, path string) setting.Value {
 type comparison struct {
 	typ         string
 	live, other side
+	// sensitive lists the dotted paths of secrets. The sides' settings lack those, but their JSON has them.
+	sensitive []string
 }
 
 // differences lists those in some arguments.
@@ -126,7 +128,11 @@ func (c comparison) differingLeaves(argument string) []Difference {
 	var found []Difference
 	for _, path := range slices.AppendSeq(slices.Collect(maps.Keys(current)), maps.Keys(wanted)) {
 		added, removed := without(current[path], wanted[path]), without(wanted[path], current[path])
-		if len(added)+len(removed) > 0 && c.other.says(path) {
+		switch {
+		case len(added)+len(removed) == 0, !c.other.says(path):
+		case slices.ContainsFunc(c.sensitive, func(secret string) bool { return secret == "" || setting.Under(path, secret) }):
+			found = append(found, Difference{Setting: path})
+		default:
 			found = append(found, Difference{Setting: path, Wanted: joined(path, removed), Current: joined(path, added)})
 		}
 	}

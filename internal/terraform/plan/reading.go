@@ -59,8 +59,8 @@ func (a Answer) Observation() *Observation {
 	apply.reduce(live, planned, a.Sensitive, a.Unknown)
 
 	inAWS := side{values: apply.Before, json: live}
-	drift := comparison{a.Type, inAWS, side{refresh.Before, stored, a.Unstored}}.differences(a.Arguments)
-	undone := comparison{a.Type, inAWS, side{apply.After, planned, a.Unknown}}.differences(a.Arguments)
+	drift := comparison{a.Type, inAWS, side{refresh.Before, stored, a.Unstored}, a.Sensitive}.differences(a.Arguments)
+	undone := comparison{a.Type, inAWS, side{apply.After, planned, a.Unknown}, a.Sensitive}.differences(a.Arguments)
 	for i, d := range undone {
 		undone[i].Undone, undone[i].InState = true, !slices.ContainsFunc(drift, d.overlaps)
 	}
