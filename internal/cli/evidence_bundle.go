@@ -27,7 +27,8 @@ func (a *application) evidenceExportCommand() *cobra.Command {
 		Short: "Write an auditor's bundle for a period",
 		Long: `Write a zip that holds a period's changes, decisions, findings and exceptions,
 the configurations behind its verdicts, the seals that prove it complete, a CSV,
-and a page to read first (index.html).
+and a page to read first (index.html). Run trace first, so that a pipeline's
+changes have their pull requests and approvers.
 
 Whatever is new is sealed first. If the ledger disagrees with its seals, nothing
 is written. Findings are those that were open at any time in the period, as they
@@ -100,7 +101,8 @@ of the text SEED:EVENT_ID, smallest first. To redo one by hand:
     printf '%s:%s' SEED EVENT_ID | sha256sum
 
 The auditor should choose the seed after receiving the bundle, and verify the
-bundle first: drawing a sample checks no signature.`,
+bundle first: drawing a sample checks no signature. With --all, a pipeline's
+change shows its commit, pull request and approvers, if it had been traced.`,
 		Example: `  driftledger evidence sample --size 25 --seed 4711 --format csv 2026-Q4.zip`,
 		Args:    oneArgument("bundle, FILE.zip"),
 		RunE:    a.action(func(ctx context.Context, args []string) error { return a.sampleBundle(ctx, args[0], draw, format) }),

@@ -28,10 +28,10 @@ func (a *application) evidenceSealCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "seal --key KEY",
 		Short: "Sign all that is new in the ledger",
-		Long: `Cover the changes, amendments and decisions that no seal covers yet, however old
-their events are. Each seal is signed, and chained to the one before. Keep a
-copy of the latest away from the ledger: audit and verify take it as --earlier.
---format json prints it, even if nothing was new.`,
+		Long: `Cover the changes, amendments, decisions and answers of trace that no seal
+covers yet, however old their events are. Each seal is signed, and chained to
+the one before. Keep a copy of the latest away from the ledger: audit and verify
+take it as --earlier. --format json prints it, even if nothing was new.`,
 		Example: `  driftledger evidence seal --key audit.key --format json > seal.json
 
   # Change keys: the old one hands over, and the new one takes over
@@ -125,9 +125,10 @@ func (a *application) evidenceAuditCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "audit --key KEY",
 		Short: "Check the ledger against its seals",
-		Long: `Check that no sealed change, amendment or decision was edited, added or deleted,
-and that the ledger lists what was sealed. It only reads. Only --earlier can
-show that the latest seals were removed, or that the key's holder sealed anew.`,
+		Long: `Check that no sealed change, amendment, decision or answer of trace was edited,
+added or deleted, and that the ledger lists what was sealed. It only reads. Only
+--earlier can show that the latest seals were removed, or that the key's holder
+sealed anew.`,
 		Example: `  driftledger evidence audit --key audit.pub --earlier seal.json`,
 		RunE: a.action(func(ctx context.Context, _ []string) error {
 			return a.auditLedger(ctx, o)

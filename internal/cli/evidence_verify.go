@@ -39,7 +39,7 @@ change of the period in CloudTrail's own files must be in the bundle, with the
 same hash. An INPUT is a file, a folder or an s3:// prefix.
 
 A bundle is limited to 10,000 files, 32 GiB unpacked and 8 MiB a line; its seals
-to 64 MiB, and its manifest to 4 MiB.`,
+to 64 MiB, its manifest to 4 MiB, and a day's answers of trace to 256 MiB.`,
 		Example: `  driftledger evidence verify --key audit.pub --earlier 2026-Q3.zip 2026-Q4.zip`,
 		Args:    oneArgument("bundle, FILE.zip"),
 		RunE:    a.action(func(ctx context.Context, args []string) error { return a.verifyBundle(ctx, args[0], o) }),

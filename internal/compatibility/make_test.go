@@ -50,6 +50,13 @@ func makeFixture(t *testing.T, dir string) {
 	table.run("ledger export --out " + dumpFile)
 	table.saveTable(tableFile)
 
+	sample := strings.Join(strings.Fields(file.bare("evidence sample --all --seed 1 "+bundleFile)), " ")
+	for _, want := range []string{"commit " + appliedCommit[:10], "pull request #52", "approved by lee"} {
+		if !strings.Contains(sample, want) {
+			t.Errorf("a sample of the bundle lacks %q:\n%s", want, sample)
+		}
+	}
+
 	findings := file.run(allFindings)
 	for _, status := range []string{"open", "acknowledged", "excepted", "reconciled"} {
 		if !gjson.Get(findings, fmt.Sprintf("..#(status==%q)", status)).Exists() {

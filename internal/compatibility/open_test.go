@@ -1,7 +1,10 @@
 package compatibility
 
 import (
+	"archive/zip"
+	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"testing"
@@ -120,6 +123,17 @@ func (s *session) wantWhole() {
 
 	s.run("evidence export --period 2026-03-02 --key audit.key --out new.zip")
 	s.bare("evidence verify --key audit.pub new.zip")
+	if diff := cmp.Diff(s.run(allChanges), s.changesIn("new.zip")); diff != "" {
+		s.t.Errorf("the bundle's changes (-listed +bundled):\n%s", diff)
+	}
+}
+
+func (s *session) changesIn(bundle string) string {
+	archive, err := zip.OpenReader(bundle)
+	check(s.t, err)
+	lines, err := fs.ReadFile(archive, "changes.jsonl")
+	check(s.t, errors.Join(err, archive.Close()))
+	return string(lines)
 }
 
 func (s *session) count(query string) int64 { return gjson.Get(s.run(query), "..#").Int() }

@@ -31,6 +31,8 @@ type session struct {
 	cloud *standin.Cloud
 	slack *slacktest.Server
 	now   time.Time
+	// github is the address of a stand-in, once there is one.
+	github string
 	// Only one of these is set.
 	file, table string
 }
@@ -50,6 +52,9 @@ func (s *session) bare(line string) string {
 	s.t.Helper()
 	var out, complaints strings.Builder
 	settings := map[string]string{"SLACK_BOT_TOKEN": "xoxb-test", "SLACK_API_URL": s.slack.URL}
+	if s.github != "" {
+		settings["GITHUB_TOKEN"], settings["GITHUB_API_URL"] = "test", s.github
+	}
 	status := cli.Run(s.t.Context(), strings.Fields(line), cli.Env{
 		Stdin: strings.NewReader(""), Stdout: &out, Stderr: &complaints,
 		Now:    func() time.Time { return s.now },

@@ -2,6 +2,8 @@ package compatibility
 
 import (
 	"fmt"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"strings"
 	"testing"
@@ -18,6 +20,8 @@ const (
 	web  = "sg-0000000000000000a"
 	db   = "sg-0000000000000000b"
 	busy = "sg-0000000000000000c"
+	// appliedCommit is what the pipeline says that it applied.
+	appliedCommit = "0123456789abcdef0123456789abcdef01234567"
 )
 
 func logGroups() []string {
@@ -49,6 +53,7 @@ func program(role string) story.Caller {
 func records() (first, late, later []*cloudtrail.Record) {
 	dana, at := story.Console("dana@example.com"), story.At
 	runner, apply := program("ci/runner"), story.Pipeline("ci/apply", "ASIAAPPLY")
+	apply.Agent += " commit/" + appliedCommit
 	awaited, apps := story.Pipeline("ci/apply", "ASIAAWAITED"), story.Pipeline("ci/apps", "ASIAAPPS")
 	first = []*cloudtrail.Record{
 		runner.Assume(at(1), apply),
@@ -157,6 +162,25 @@ func (s *session) tell() {
 
 	s.now = kept()
 	s.run("scan " + trailFile)
+	s.trace()
 	s.run("evidence seal --key audit.key")
 	s.saveProgress()
+}
+
+// trace looks the runs up on a GitHub where lee approved the pull request that was applied.
+func (s *session) trace() {
+	at := func(minute float64) string { return story.At(minute).UTC().Format(time.RFC3339) }
+	mux := http.NewServeMux()
+	for path, reply := range map[string]string{
+		"commits/" + appliedCommit + "/pulls": fmt.Sprintf(`[{"number": 52, "title": "Keep logs <longer>", "user": {"login": "dana"},
+			"merge_commit_sha": %q, "created_at": %q, "closed_at": %[3]q, "merged_at": %[3]q}]`, appliedCommit, at(-30), at(-10)),
+		"pulls/52/reviews": fmt.Sprintf(`[{"user": {"login": "lee"}, "state": "APPROVED", "submitted_at": %q}]`, at(-20)),
+	} {
+		mux.HandleFunc("GET /repos/acme/infra/"+path, func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write([]byte(reply)) })
+	}
+	server := httptest.NewServer(mux)
+	defer server.Close()
+	s.github = server.URL
+	s.run("trace --since 2026-03-02")
+	s.github = ""
 }

@@ -22,6 +22,7 @@ func ChangeFields() []string {
 		"out_of_band", "pipeline", "actor", "actor_arn", "severity", "summary",
 		"resource_id", "resource_arn", "state", "address", "owner", "reasons", "ignored_by",
 		"repository", "branch", "run", "commit", "pull_request", "pull_request_url", "author", "approvers", "deployment_approvers", "review",
+		"review_reason", "unconfirmed",
 	}
 }
 
@@ -45,7 +46,7 @@ func ChangeRecords(c *judge.Change) [][]string {
 			strconv.FormatBool(c.OutOfBand), c.Pipeline, c.Actor.Name, c.Actor.ARN, cmp.Or(r.Severity, c.Severity).String(), summary,
 			r.ID, r.ARN, r.State, r.Address, r.Owner, strings.Join(c.Reasons, "; "), r.IgnoredBy,
 			run.Repository, run.Branch, run.ID, run.Commit, pullRequest, run.PullRequestURL, run.Author,
-			strings.Join(run.Approvers, " "), strings.Join(run.Deployers, " "), string(run.Review),
+			strings.Join(run.Approvers, " "), strings.Join(run.Deployers, " "), string(run.Review), run.Why, strconv.FormatBool(run.Unconfirmed),
 		}
 	}
 	return records

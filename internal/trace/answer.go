@@ -29,6 +29,7 @@ type Answer struct {
 }
 
 // Onto gives a change's run with what the answer adds to it. The answer may be nil. Only a pipeline's change has a review.
+// Bundles are verified by this and KeyOf, so what they give, wording included, is part of the bundle's format.
 func (a *Answer) Onto(c *judge.Change) origin.Run {
 	run := c.Run
 	switch {
@@ -61,15 +62,31 @@ type storedAnswer struct {
 
 func (k Key) partition() string { return store.Join("trace", k.Day, k.Run) }
 
+// LatestQuery reads a run's answers, the last first.
+func (k Key) LatestQuery() store.Query {
+	return store.Query{Partition: k.partition(), Descending: true}
+}
+
+func (a *Answer) itemKey() store.Key { return store.At(a.Key.partition(), fmt.Sprintf("%06d", a.Seq)) }
+
+// AnswerIn reads an answer's item. It fails for one that is not stored where its run's changes would find it.
+func AnswerIn(item store.Item) (*Answer, error) {
+	stored, err := store.Decode[storedAnswer](item)
+	if err == nil && (stored.Answer == nil || stored.Answer.itemKey() != item.Key) {
+		return nil, fmt.Errorf("ledger item %s %s is damaged: it is not the answer that its key names", item.Partition, item.Sort)
+	}
+	return stored.Answer, err
+}
+
 // Latest gives the last answer that a store has for a key, or nil.
 func Latest(ctx context.Context, s store.Store, k Key) (*Answer, error) {
-	last, _, err := store.First[storedAnswer](ctx, s, store.Query{Partition: k.partition(), Descending: true})
+	last, _, err := store.First[storedAnswer](ctx, s, k.LatestQuery())
 	return last.Answer, err
 }
 
 // write fails its condition if another writer has stored an answer of this number.
 func (a *Answer) write() store.Write {
-	key := store.At(a.Key.partition(), fmt.Sprintf("%06d", a.Seq))
+	key := a.itemKey()
 	w := store.Create(key, storedAnswer{a})
 	w.Indexed.Set(store.ByRecording, store.At(Recorded, store.Join(store.Stamp(a.RecordedAt), a.Key.Day, a.Key.Run, key.Sort)))
 	return w

@@ -40,12 +40,24 @@ func TestABundleVerifiesHoweverItIsZipped(t *testing.T) {
 	f := w.export(t, bundle.Period{Since: "2026-12-02", Until: "2026-12-03"})
 	for _, zipped := range [][]byte{f.zip(""), f.zip("Q4/", func(z *zip.Writer) { must(z.Create("Q4/configurations/")) })} {
 		proof, err := verify(zipped, w.key)
-		if want := (bundle.Contents{Entries: 8, Changes: 6, Decisions: 1}); err != nil || proof.Contents != want {
+		if want := (bundle.Contents{Entries: 10, Changes: 6, Decisions: 1}); err != nil || proof.Contents != want {
 			t.Errorf("got %+v, %v; want %+v", proof, err, want)
 		}
 	}
 	if n := bytes.Count(f["changes.jsonl"], []byte(`"origin":"pipeline"`)); n != 1 {
 		t.Errorf("%d changes are as amended, want 1", n)
+	}
+}
+
+func TestEveryPipelineChangeHasItsRunsReview(t *testing.T) {
+	f := newWorld(t, 30, newKey()).export(t, whole)
+	for name, want := range map[string]string{
+		"changes.jsonl": `"commit":"aaaaaaa","pull_request":52,"review":"approved","approvers":["lee"]}`,
+		"changes.csv":   ",aaaaaaa,52,,,lee,,approved,,false\n",
+	} {
+		if n := bytes.Count(f[name], []byte(want)); n != 6 {
+			t.Errorf("%s has %s %d times, want 6", name, want, n)
+		}
 	}
 }
 
@@ -89,6 +101,12 @@ func TestVerifySaysWhatIsWrong(t *testing.T) {
 		l[4] = bytes.Replace(l[4], []byte(`"origin":"console"`), []byte(`"origin":"pipeline"`), 1)
 		return l
 	}
+	replace := func(from, to string) func([][]byte) [][]byte {
+		return func(l [][]byte) [][]byte {
+			l[0] = bytes.Replace(l[0], []byte(from), []byte(to), 1)
+			return l
+		}
+	}
 	for _, c := range []struct {
 		file string
 		edit func([][]byte) [][]byte
@@ -100,7 +118,11 @@ func TestVerifySaysWhatIsWrong(t *testing.T) {
 		{"changes.jsonl", repeat, "line 31: a line was added"},
 		{"decisions.jsonl", drop(0), "decisions.jsonl, line 1: a line was omitted"},
 		{"entries.jsonl", edit, "an entry of 2026-12-01 was edited"},
-		{"entries.jsonl", drop(1), "an entry of 2026-12-01 was omitted: seal 2"},
+		{"entries.jsonl", drop(2), "an entry of 2026-12-01 was omitted: seal 2"},
+		{"changes.jsonl", replace(`"lee"`, `"mei"`), `event "event-0" was edited: "run" differs`},
+		{"changes.jsonl", replace(`"approved"`, `"unknown"`), `event "event-0" was edited: "run" differs`},
+		{"entries.jsonl", replace(`"lee"`, `"mei"`), "an entry of 2026-12-01 was edited"},
+		{"entries.jsonl", drop(0), "an entry of 2026-12-01 was omitted: seal 2"},
 		{"entries.jsonl", repeat, "repeated or out of order"},
 		{"entries.jsonl", func([][]byte) [][]byte { return [][]byte{make([]byte, 9<<20)} }, "line 1: it is longer than the limit of 8 MiB"},
 		{"seals.jsonl", drop(0), "seal 1 is missing"},
@@ -129,7 +151,8 @@ func TestVerifySaysWhatIsWrong(t *testing.T) {
 	for want, zipped := range map[string][]byte{
 		"signed by another key":             newWorld(t, 30, newKey()).export(t, whole).zip(""),
 		"the manifest was signed by key":    resigned(newKey()),
-		"version 2":                         resigned(w.key, func(m *bundle.Manifest) { m.Version = 2 }),
+		`no entry of the kind "answer"`:     resigned(w.key, func(m *bundle.Manifest) { m.Version = 1 }),
+		"version 3":                         resigned(w.key, func(m *bundle.Manifest) { m.Version = 3 }),
 		"is not a range of days":            resigned(w.key, func(m *bundle.Manifest) { m.Period.Until = "" }),
 		"covers nothing of":                 resigned(w.key, func(m *bundle.Manifest) { m.Period.Since = "2026-12-02" }),
 		`"index.html" is missing`:           without("index.html").zip(""),

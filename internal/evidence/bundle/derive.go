@@ -40,30 +40,41 @@ type entry struct {
 	Order    string         `json:"order"`
 	Change   jsontext.Value `json:"change"`
 	Decision jsontext.Value `json:"decision"`
+	Answer   jsontext.Value `json:"answer"`
 }
 
 // deriver turns entries, in their order, into the lines of changes.jsonl and decisions.jsonl.
 // Export writes what it gives, and Verify expects it.
 type deriver struct {
 	change, decision func(jsontext.Value) error
+	answers          *answers       // nil for a format that has none
 	last             jsontext.Value // a change that the next entry may still amend
 	place            string
 	moved            map[string]bool
 }
 
+// asSealed allows in JSON all that a seal does.
+var asSealed = json.JoinOptions(jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+
 func parseEntry(body []byte) (e entry, err error) {
-	err = json.Unmarshal(body, &e, jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+	err = json.Unmarshal(body, &e, asSealed)
 	return e, err
 }
 
 func (d *deriver) add(e entry) error {
-	switch e.Kind {
-	case seal.Decision:
+	switch {
+	case e.Kind == seal.Decision:
 		return d.decision(e.Decision)
-	case seal.Change, seal.Amendment:
+	case e.Kind == seal.Change || e.Kind == seal.Amendment:
 		return d.revise(e)
+	case e.Kind == seal.Answer && d.answers != nil:
+		// The last change of the day before still needs that day's answers.
+		if err := d.flush(); err != nil {
+			return err
+		}
+		return d.answers.add(e)
 	default:
-		return errors.New("an entry is neither a change, an amendment nor a decision")
+		return fmt.Errorf("the bundle's format has no entry of the kind %.40q", e.Kind)
 	}
 }
 
@@ -98,5 +109,12 @@ func (d *deriver) flush() error {
 	if !effect.Effect(gjson.GetBytes(last, "effect").Str).Stored() {
 		return nil
 	}
-	return d.change(last)
+	if d.answers == nil {
+		return d.change(last)
+	}
+	joined, err := d.answers.join(last)
+	if err != nil {
+		return err
+	}
+	return d.change(joined)
 }

@@ -160,7 +160,7 @@ func (x *exporter) addAlong(name string, others []string, write func(io.Writer) 
 func (x *exporter) addEntries(ctx context.Context) error {
 	return x.addAlong(entriesFile, []string{changesFile, sheetFile, decisionsFile}, func(w io.Writer) error {
 		x.sheet = export.NewSheet(x.spools[sheetFile], export.ChangeFields())
-		return cmp.Or(x.copyEntries(ctx, w, deriver{decision: x.addDecision, change: x.addChange}), x.sheet.Flush())
+		return cmp.Or(x.copyEntries(ctx, w, deriver{decision: x.addDecision, change: x.addChange, answers: new(answers)}), x.sheet.Flush())
 	})
 }
 

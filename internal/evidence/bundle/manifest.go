@@ -1,6 +1,6 @@
 // Package bundle writes, verifies and samples an auditor's bundle: a zip that holds every sealed
 // entry of a period, with the seals that prove it. Entries are streamed, so memory does not grow
-// with their number.
+// with their number: only one day's answers about runs are held.
 package bundle
 
 import (
@@ -14,7 +14,10 @@ import (
 )
 
 // Version is the format that this package writes, and the newest that it reads.
-const Version = 1
+const Version = 2
+
+// firstWithAnswers is the first format that has answers among its entries, and reviews in its changes.
+const firstWithAnswers = 2
 
 // The files of a bundle.
 const (
@@ -39,8 +42,9 @@ const purpose = "manifest"
 const (
 	maxFiles     = 10_000
 	maxLine      = 8 << 20
-	maxDocument  = 4 << 20  // the manifest, its signature, or a seal on its own
-	maxSeals     = 64 << 20 // the chain is held in memory
+	maxDocument  = 4 << 20   // the manifest, its signature, or a seal on its own
+	maxSeals     = 64 << 20  // the chain is held in memory
+	maxAnswers   = 256 << 20 // of one day, which are held in memory
 	maxUnpacked  = 32 << 30
 	maxDirectory = 8 << 20 // the zip's own list of files
 )
@@ -94,7 +98,7 @@ func parseManifest(text []byte) (m Manifest, err error) {
 	}
 	switch {
 	case format.Version > Version:
-		return m, fmt.Errorf("the bundle's format is version %d, and this driftledger reads version %d: use a newer one", format.Version, Version)
+		return m, fmt.Errorf("the bundle's format is version %d, and this driftledger reads up to version %d: use a newer one", format.Version, Version)
 	case format.Version < 1:
 		return m, errors.New("it has no version")
 	}

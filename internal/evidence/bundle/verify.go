@@ -100,6 +100,9 @@ func (b *Bundle) checkEntries(ctx context.Context, seals []seal.Signed) (Content
 	entries, changes, decisions := b.lines(entriesFile), &expected{lines: b.lines(changesFile)}, &expected{lines: b.lines(decisionsFile)}
 	checker := seal.NewChecker(seals, b.Manifest.Period.Since, b.Manifest.Period.Until)
 	derive := deriver{change: changes.match, decision: decisions.match}
+	if b.Manifest.Version >= firstWithAnswers {
+		derive.answers = new(answers)
+	}
 	// An edited entry also disagrees with its line of changes.jsonl, but only the end of its day
 	// shows which of the two is false. So the entries have the first word.
 	var mismatch error

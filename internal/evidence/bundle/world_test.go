@@ -25,9 +25,13 @@ import (
 	"github.com/driftledger/driftledger/internal/gap"
 	"github.com/driftledger/driftledger/internal/judge"
 	"github.com/driftledger/driftledger/internal/ledger"
+	"github.com/driftledger/driftledger/internal/trace"
 )
 
-const days = 10
+const (
+	days          = 10
+	changesInARun = 50
+)
 
 var (
 	start = time.Date(2026, 12, 1, 0, 0, 0, 0, time.UTC)
@@ -42,7 +46,8 @@ func must[T any](value T, err error) T {
 }
 
 // world is a sealed ledger whose entries are made as they are read. Seal 1 covers its changes.
-// Seal 2 covers an amendment to every fifth, and a decision after every seventh.
+// Seal 2 covers an amendment to every fifth, which makes it a pipeline's, an approving
+// answer about each run, and a decision after every seventh.
 type world struct {
 	changes  int
 	key      seal.Signer
@@ -80,15 +85,44 @@ type body struct {
 	Change   *judge.Change     `json:"change,omitzero"`
 	Record   map[string]string `json:"record,omitzero"`
 	Decision *finding.Decision `json:"decision,omitzero"`
+	Answer   *trace.Answer     `json:"answer,omitzero"`
+}
+
+func (w *world) timeOf(change int) time.Time { return start.AddDate(0, 0, change*days/w.changes) }
+
+func runOf(change int) origin.Run { return origin.Run{ID: fmt.Sprint(change / changesInARun)} }
+
+// answersFrom gives those about the runs of the day that begins with a change.
+func (w *world) answersFrom(first int) (bodies []body) {
+	at := w.timeOf(first)
+	for i := first; w.timeOf(i).Equal(at); i += changesInARun - i%changesInARun {
+		key, _ := trace.KeyOf(&judge.Change{Time: at, Origin: origin.Pipeline, Run: runOf(i)})
+		approval := origin.Approval{Review: origin.Approved, Approvers: []string{"lee"}}
+		bodies = append(bodies, body{Kind: seal.Answer, Day: key.Day, Order: fmt.Sprintf("+%09d", i), Answer: &trace.Answer{
+			Key: key, Seq: 1, Found: origin.Run{Commit: "aaaaaaa", PullRequest: 52, Approval: approval}, Spans: []trace.Span{{Since: at}},
+		}})
+	}
+	return bodies
 }
 
 func (w *world) SealedEntries(_ context.Context, firstDay, lastDay string) iter.Seq2[seal.Entry, error] {
 	return func(yield func(seal.Entry, error) bool) {
+		give := func(b body, number int) (more bool) {
+			e := seal.Entry{Kind: b.Kind, Day: b.Day, Order: b.Order, Seal: number, Body: must(seal.Canonical(must(json.Marshal(b))))}
+			return w.tamper != nil && !w.tamper(&e) || yield(e, nil)
+		}
 		for i := range w.changes {
-			at := start.AddDate(0, 0, i*days/w.changes)
+			at := w.timeOf(i)
 			day, hash := at.Format(time.DateOnly), fmt.Sprintf("%x", sha256.Sum256(fmt.Append(nil, i)))
 			if day < firstDay || day > lastDay {
 				continue
+			}
+			if i == 0 || w.timeOf(i-1).Before(at) {
+				for _, b := range w.answersFrom(i) {
+					if !give(b, 2) {
+						return
+					}
+				}
 			}
 			change := judge.Change{
 				EventID: fmt.Sprint("event-", i), Time: at, Account: "111122223333", Region: "us-east-1", Service: "ec2",
@@ -101,7 +135,7 @@ func (w *world) SealedEntries(_ context.Context, firstDay, lastDay string) iter.
 			bodies := []body{{Kind: seal.Change, Change: &change, Record: record}}
 			if i%5 == 0 {
 				amended := change
-				amended.Origin, amended.OutOfBand = origin.Pipeline, false
+				amended.Origin, amended.OutOfBand, amended.Run = origin.Pipeline, false, runOf(i)
 				bodies = append(bodies, body{Kind: seal.Amendment, Change: &amended, Record: record})
 			}
 			if i%7 == 0 {
@@ -109,8 +143,7 @@ func (w *world) SealedEntries(_ context.Context, firstDay, lastDay string) iter.
 			}
 			for n, b := range bodies {
 				b.Day, b.Order = day, fmt.Sprintf("%09d-%[1]d.%d", i, n)
-				e := seal.Entry{Kind: b.Kind, Day: day, Order: b.Order, Seal: min(n, 1) + 1, Body: must(seal.Canonical(must(json.Marshal(b))))}
-				if (w.tamper == nil || w.tamper(&e)) && !yield(e, nil) {
+				if !give(b, min(n, 1)+1) {
 					return
 				}
 			}

@@ -14,17 +14,18 @@ import (
 	"github.com/driftledger/driftledger/internal/judge"
 	"github.com/driftledger/driftledger/internal/ledger"
 	"github.com/driftledger/driftledger/internal/store"
+	"github.com/driftledger/driftledger/internal/trace"
 )
 
 // Audited is what an audit found to be in order.
 type Audited struct {
 	Seals   []Signed
 	Entries int // sealed, and unaltered
-	Waiting int // listed changes and decisions that are too new to have been sealed
+	Waiting int // listed changes, decisions and answers that are too new to have been sealed
 }
 
 // Audit checks the whole ledger against its seals, as a bundle is checked, and also that the
-// changes and decisions that it lists are the sealed ones, but for those that are too new.
+// changes, decisions and answers that it lists are the sealed ones, but for those that are too new.
 func (l Log) Audit(ctx context.Context, trusted ...PublicKey) (Audited, error) {
 	// Read sealing's progress before the chain. In the other order, a seal made in between would count
 	// as progress and yet be missing from the chain.
@@ -42,12 +43,16 @@ func (l Log) Audit(ctx context.Context, trusted ...PublicKey) (Audited, error) {
 	if place.Version == 0 && len(c.seals) > 0 {
 		return Audited{}, errors.New("the ledger has seals, and no note of how far they reach: it was removed, or the first sealing has just begun")
 	}
-	a := &auditor{Log: l, found: Audited{Seals: c.seals}, due: place.Value.Through.Add(-sealOverlap), listed: stream.NewCursor(l.ledger.Revisions(ctx, ledger.Filter{}))}
+	a := &auditor{Log: l, found: Audited{Seals: c.seals}, due: place.Value.Through.Add(-sealOverlap)}
+	a.listed = stream.NewCursor(a.checkingAnswers(ctx, c, l.ledger.Revisions(ctx, ledger.Filter{})))
 	defer a.listed.Stop()
 	if err := a.entries(ctx, c); err != nil {
 		return Audited{}, err
 	}
 	if err := a.decisions(ctx, c); err != nil {
+		return Audited{}, err
+	}
+	if _, err := a.countSealed(ctx, c, store.Query{Index: store.ByRecording, Partition: trace.Recorded}, describeAnswer); err != nil {
 		return Audited{}, err
 	}
 	return a.found, nil
@@ -78,6 +83,8 @@ func (a *auditor) entries(ctx context.Context, c chain) error {
 		a.found.Entries++
 		if e.Kind == Decision {
 			a.sealedDecisions++
+		}
+		if e.Kind == Decision || e.Kind == Answer {
 			continue
 		}
 		if mismatch == nil && last.Order != "" && positionIn(last.Order) != positionIn(e.Order) {
@@ -167,9 +174,15 @@ func (a *auditor) passUnsealed(position string) error {
 	return a.listed.Err
 }
 
-// countUnsealed counts an entry that no seal covers yet. It fails if sealing has already passed the
-// time at which the entry was recorded, since the entry must then have been added behind its back.
+// countUnsealed counts an entry that no seal covers yet, if checkUnsealed allows it.
 func (a *auditor) countUnsealed(what string, recorded time.Time) error {
+	a.found.Waiting++
+	return a.checkUnsealed(what, recorded)
+}
+
+// checkUnsealed fails if sealing has already passed the time at which an entry was recorded, since
+// the entry must then have been added behind its back.
+func (a *auditor) checkUnsealed(what string, recorded time.Time) error {
 	if recorded.After(a.ledger.Now().Add(sealOverlap)) {
 		return fmt.Errorf("%s is in no seal, and is dated %s, in the future", what, recorded.UTC().Format(time.RFC3339))
 	}
@@ -177,38 +190,57 @@ func (a *auditor) countUnsealed(what string, recorded time.Time) error {
 		return fmt.Errorf("%s is in no seal, though it is dated %s, before the last: it was added afterwards, or by a slow clock\n"+
 			"if it is genuine, `driftledger evidence seal --full` covers it", what, recorded.UTC().Format(time.RFC3339))
 	}
-	a.found.Waiting++
 	return nil
 }
 
 func (a *auditor) decisions(ctx context.Context, c chain) error {
-	listed := 0
-	for page, err := range stream.Pages(a.ledger.Store.Query(ctx, store.Query{Index: store.ByTime, Partition: "decision"}), sealPage) {
-		if err != nil {
-			return fmt.Errorf("list the decisions: %w", err)
-		}
-		keys := make([]store.Key, len(page))
-		for i, item := range page {
-			e, err := placeOf(item)
-			if err != nil {
-				return err
-			}
-			keys[i] = markerKey(e)
-		}
-		markers, err := store.ReadAll[marker](ctx, a.ledger.Store, keys)
-		if err != nil {
-			return err
-		}
-		for i, item := range page {
-			if m := markers[keys[i]]; c.holds(m) && m.Value.Item == item.Key {
-				listed++
-			} else if err := a.countUnsealed("a decision on finding "+gjson.GetBytes(item.Body, "decision.finding").Str, recordedAt(item)); err != nil {
-				return err
-			}
-		}
-	}
-	if listed != a.sealedDecisions {
+	listed, err := a.countSealed(ctx, c, store.Query{Index: store.ByTime, Partition: "decision"}, func(item store.Item) string {
+		return "a decision on finding " + gjson.GetBytes(item.Body, "decision.finding").Str
+	})
+	if err == nil && listed != a.sealedDecisions {
 		return fmt.Errorf("the seals cover %d decisions, and the ledger lists %d of them", a.sealedDecisions, listed)
 	}
-	return nil
+	return err
+}
+
+// countSealed counts the items of a list that a seal covers. The rest go to countUnsealed.
+func (a *auditor) countSealed(ctx context.Context, c chain, list store.Query, describe func(store.Item) string) (sealed int, err error) {
+	for page, err := range stream.Pages(a.ledger.Store.Query(ctx, list), sealPage) {
+		if err != nil {
+			return 0, fmt.Errorf("read the ledger's %q list: %w", list.Partition, err)
+		}
+		rest, err := a.uncovered(ctx, c, page)
+		if err != nil {
+			return 0, err
+		}
+		sealed += len(page) - len(rest)
+		for _, item := range rest {
+			if err := a.countUnsealed(describe(item), recordedAt(item)); err != nil {
+				return 0, err
+			}
+		}
+	}
+	return sealed, nil
+}
+
+// uncovered gives those of some items that no seal covers.
+func (a *auditor) uncovered(ctx context.Context, c chain, items []store.Item) (rest []store.Item, err error) {
+	keys := make([]store.Key, len(items))
+	for i, item := range items {
+		e, err := placeOf(item)
+		if err != nil {
+			return nil, err
+		}
+		keys[i] = markerKey(e)
+	}
+	markers, err := store.ReadAll[marker](ctx, a.ledger.Store, keys)
+	if err != nil {
+		return nil, err
+	}
+	for i, item := range items {
+		if m := markers[keys[i]]; !c.holds(m) || m.Value.Item != item.Key {
+			rest = append(rest, item)
+		}
+	}
+	return rest, nil
 }

@@ -16,6 +16,7 @@ import (
 	"github.com/driftledger/driftledger/internal/judge"
 	"github.com/driftledger/driftledger/internal/ledger"
 	"github.com/driftledger/driftledger/internal/store"
+	"github.com/driftledger/driftledger/internal/trace"
 )
 
 const (
@@ -23,7 +24,7 @@ const (
 	sealPage     = 500 // entries read at once
 )
 
-// Log is the chain of seals that a ledger keeps over its changes and decisions.
+// Log is the chain of seals that a ledger keeps over its changes, decisions and answers.
 type Log struct{ ledger *ledger.Ledger }
 
 // LogOf gives a ledger's log.
@@ -142,9 +143,10 @@ type entryBody struct {
 	Change     jsontext.Value `json:"change,omitempty"`
 	Record     jsontext.Value `json:"record,omitempty"`
 	Decision   jsontext.Value `json:"decision,omitempty"`
+	Answer     jsontext.Value `json:"answer,omitempty"`
 }
 
-// fillFromItem fills in the kind and body of an entry that has its place, from a revision's or decision's item.
+// fillFromItem fills in the kind and body of an entry that has its place.
 func fillFromItem(e *Entry, item store.Item) (err error) {
 	text, err := Canonical(item.Body)
 	if err != nil {
@@ -157,10 +159,17 @@ func fillFromItem(e *Entry, item store.Item) (err error) {
 		}
 		return nil
 	}
-	body := entryBody{Kind: Decision, Day: e.Day, Order: e.Order, Decision: raw("decision")}
-	if body.Decision != nil {
-		body.RecordedAt = raw("decision.at")
-	} else {
+	body := entryBody{Day: e.Day, Order: e.Order, Decision: raw("decision"), Answer: raw("trace")}
+	switch {
+	case body.Answer != nil:
+		// An answer that was moved to another key is as good as deleted.
+		if _, err := trace.AnswerIn(item); err != nil {
+			return err
+		}
+		body.Kind, body.RecordedAt = Answer, raw("trace.recorded_at")
+	case body.Decision != nil:
+		body.Kind, body.RecordedAt = Decision, raw("decision.at")
+	default:
 		body.Kind, body.RecordedAt, body.Seq, body.Cause = Amendment, raw("recorded_at"), raw("seq"), raw("cause")
 		body.Change, body.Record = raw("change"), raw("observation.record")
 		if string(body.Seq) == "1" {
@@ -172,17 +181,22 @@ func fillFromItem(e *Entry, item store.Item) (err error) {
 	return err
 }
 
-// placeOf gives the day and order of a revision's or decision's item.
+// placeOf gives the day and order of a revision's, decision's or answer's item.
 func placeOf(item store.Item) (Entry, error) {
 	found, err := store.Decode[struct {
 		Seq         int64              `json:"seq"`
 		Change      jsontext.Value     `json:"change"`
 		Observation *judge.Observation `json:"observation"`
 		Decision    *finding.Decision  `json:"decision"`
+		Answer      *trace.Answer      `json:"trace"`
 	}](item)
 	switch {
 	case err != nil:
 		return Entry{}, err
+	case found.Answer != nil:
+		// The day's first hyphen sorts before a digit of any other order. So a bundle's reader has a day's answers before its changes.
+		key := found.Answer.Key
+		return Entry{Day: key.Day, Order: fmt.Sprintf("%s+%s.%06d", key.Day, key.Run, found.Answer.Seq)}, nil
 	case found.Decision != nil:
 		sum := sha256.Sum256([]byte(item.Partition + "\x00" + item.Sort))
 		return Entry{Day: sealDay(found.Decision.At), Order: fmt.Sprintf("%s+%x", store.Stamp(found.Decision.At), sum[:12])}, nil
@@ -202,10 +216,12 @@ func orderOf(r *ledger.Revision) string {
 	return fmt.Sprintf("%s.%06d", j.Position(), r.Seq)
 }
 
-// recordedAt is when the ledger learned of a revision's or decision's item.
+// recordedAt is when the ledger learned of a revision's, decision's or answer's item.
 func recordedAt(item store.Item) time.Time {
-	if at := gjson.GetBytes(item.Body, "recorded_at"); at.Exists() {
-		return at.Time()
+	for _, path := range []string{"recorded_at", "trace.recorded_at"} {
+		if at := gjson.GetBytes(item.Body, path); at.Exists() {
+			return at.Time()
+		}
 	}
 	return gjson.GetBytes(item.Body, "decision.at").Time()
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/driftledger/driftledger/internal/base/stream"
 	"github.com/driftledger/driftledger/internal/store"
+	"github.com/driftledger/driftledger/internal/trace"
 )
 
 const (
@@ -108,7 +109,7 @@ func (s *sealer) begin(ctx context.Context, full bool) (err error) {
 func (s *sealer) pass(ctx context.Context, next PublicKey) error {
 	place, read := &s.place.Value, 0
 	var newest time.Time
-	for _, partition := range []string{"decision", "change"} {
+	for _, partition := range []string{"decision", trace.Recorded, "change"} {
 		q := store.Query{Index: store.ByRecording, Partition: partition, From: place.Resume[partition]}
 		if q.From == "" && !place.Through.IsZero() {
 			q.From = store.Stamp(place.Through.Add(-sealOverlap))

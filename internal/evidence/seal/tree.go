@@ -17,9 +17,10 @@ const (
 	Change    = "change"
 	Amendment = "amendment"
 	Decision  = "decision"
+	Answer    = "answer" // what was found of a pipeline's run
 )
 
-// Entry is a change, an amendment or a decision, as it was sealed.
+// Entry is a change, an amendment, a decision or an answer, as it was sealed.
 type Entry struct {
 	Kind, Day, Order string // as Body has them
 	Seal             int    // the number of the seal that covers it

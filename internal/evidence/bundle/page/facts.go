@@ -29,10 +29,39 @@ type Facts struct {
 
 	made       map[origin.Origin]int
 	failed     map[origin.Origin]int
+	reviews    reviews
 	findings   map[standing]int
 	exceptions []exception
 	excepted   int
 	seen       map[place]*activity
+}
+
+// reviews counts the changes that pipelines made.
+type reviews struct {
+	Approved, Unapproved, Unknown reviewed
+	// Qualified counts the approved ones whose review has a reservation.
+	Qualified int
+}
+
+// reviewed counts the changes of one review, and those of them that only their pipeline ties to a commit.
+type reviewed struct{ Changes, Unconfirmed int }
+
+func (r *reviews) add(run origin.Run) {
+	row := &r.Unknown
+	switch run.Review {
+	case origin.Approved:
+		row = &r.Approved
+	case origin.Unapproved:
+		row = &r.Unapproved
+	case origin.ReviewUnknown:
+	}
+	row.Changes++
+	if run.Unconfirmed {
+		row.Unconfirmed++
+	}
+	if run.Review == origin.Approved && run.Why != "" {
+		r.Qualified++
+	}
 }
 
 type standing struct {
@@ -62,6 +91,9 @@ func (f *Facts) AddChange(c *judge.Change) {
 		f.failed[c.Origin]++
 	} else {
 		f.made[c.Origin]++
+	}
+	if c.Effect != effect.Failed && c.Origin == origin.Pipeline {
+		f.reviews.add(c.Run)
 	}
 	at, day := place{c.Account, c.Region}, c.Time.UTC().Format(time.DateOnly)
 	a := f.seen[at]

@@ -32,6 +32,7 @@ type view struct {
 	Unfinished                                     bool
 	Origins                                        []originRow
 	Changes, OutOfBand, Failed                     int
+	Reviews                                        reviews
 	Severities                                     []severityRow
 	Findings, Unresolved                           int
 	Exceptions                                     []exception
@@ -62,7 +63,7 @@ func Write(w io.Writer, facts Facts) error {
 		return fmt.Errorf("the page's last day: %w", err)
 	}
 	end := last.AddDate(0, 0, 1)
-	v := view{Facts: facts, Exceptions: facts.exceptions, Excepted: facts.excepted}
+	v := view{Facts: facts, Reviews: facts.reviews, Exceptions: facts.exceptions, Excepted: facts.excepted}
 	v.Unfinished = !facts.Exported.IsZero() && facts.Exported.Before(end)
 	if v.Unfinished {
 		end = facts.Exported

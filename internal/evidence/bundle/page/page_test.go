@@ -52,6 +52,23 @@ func TestFigures(t *testing.T) {
 		"size &lt;b&gt;matters", "only the days with records are known", `2<div class="soft whole">2026-03-02 to 2026-03-09`)
 }
 
+func TestApprovalIsClaimedOnlyOfWhatWasTraced(t *testing.T) {
+	f := facts() // with one pipeline change that was not looked up
+	for _, a := range []origin.Approval{
+		{Review: origin.Approved},
+		{Review: origin.Approved, Unconfirmed: true},
+		{Review: origin.Approved, Why: "it was changed after it was approved"},
+		{Review: origin.Unapproved},
+		{Review: origin.Unapproved},
+	} {
+		for _, e := range []effect.Effect{effect.Change, effect.Failed} {
+			f.AddChange(&judge.Change{Time: march(9), Origin: origin.Pipeline, Effect: e, Run: origin.Run{Approval: a}})
+		}
+	}
+	const cell = `</td><td class="n">`
+	render(t, f, "was merged"+cell+"3"+cell+"1<", "nobody had"+cell+"2"+cell+"0<", "be traced"+cell+"1"+cell+"0<", "For 1 of the approved changes")
+}
+
 func TestGapsAreCutToThePeriod(t *testing.T) {
 	f := facts()
 	f.Marks = []gap.SweepMark{
