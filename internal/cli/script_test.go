@@ -23,6 +23,7 @@ import (
 	"github.com/driftledger/driftledger/internal/adapter/aws/awsclient"
 	"github.com/driftledger/driftledger/internal/base/text"
 	"github.com/driftledger/driftledger/internal/cli"
+	"github.com/driftledger/driftledger/internal/testkit/codehost"
 	"github.com/driftledger/driftledger/internal/testkit/slacktest"
 	"github.com/driftledger/driftledger/internal/testkit/standin"
 )
@@ -43,6 +44,7 @@ func TestScripts(t *testing.T) {
 		Setup: func(env *testscript.Env) error {
 			slack := slacktest.New(t)
 			env.Values["slack"] = slack
+			env.Values["host"] = codehost.NewCanned(t)
 			env.Vars = append(env.Vars, cloud.Env()...)
 			env.Setenv("SLACK_API_URL", slack.URL)
 			env.Setenv("NAME", standin.Name("cli"))
@@ -52,6 +54,7 @@ func TestScripts(t *testing.T) {
 			"exits":  exits,
 			"fits":   fits,
 			"slack":  slackCommand,
+			"host":   hostCommand,
 			"unzip":  unzip,
 			"gunzip": gunzip,
 			"dated":  dated,
@@ -122,6 +125,15 @@ func slackCommand(ts *testscript.TestScript, _ bool, args []string) {
 		ts.Check(err)
 	default:
 		ts.Fatalf("usage: slack down|up|messages|blocks|archive CHANNEL")
+	}
+}
+
+// host PATH FILE has the stand-in for the code hosts reply with a file, and sets the variables that lead to it.
+func hostCommand(ts *testscript.TestScript, _ bool, args []string) {
+	host := ts.Value("host").(*codehost.Canned)
+	host.Set(args[0], ts.ReadFile(args[1]))
+	for name, value := range host.Env() {
+		ts.Setenv(name, value)
 	}
 }
 

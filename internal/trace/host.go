@@ -33,7 +33,9 @@ type Host interface {
 
 // Workspaces is HCP Terraform or Terraform Enterprise.
 type Workspaces interface {
-	WorkspaceRun(ctx context.Context, id string) (WorkspaceRun, error)
+	// WorkspaceRun takes the workspace, as "organization/name", that the run is expected in. Without one,
+	// ErrNotFound may also mean that the token cannot see the run.
+	WorkspaceRun(ctx context.Context, workspace, id string) (WorkspaceRun, error)
 }
 
 // Run is one run of a pipeline, as its host tells it.
@@ -69,6 +71,8 @@ const clockSlack = time.Minute
 func (s Span) holds(t time.Time) bool {
 	return !t.Before(s.Since.Add(-clockSlack)) && (s.Until.IsZero() || !t.After(s.Until.Add(clockSlack)))
 }
+
+func (s Span) overlaps(other Span) bool { return s.holds(other.Since) || other.holds(s.Since) }
 
 // PullRequest is a pull request, or a merge request.
 type PullRequest struct {

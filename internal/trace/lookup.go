@@ -34,6 +34,9 @@ func (t *Tracer) lookUp(ctx context.Context, q Question) (Answer, error) {
 // pullRequestMayCome is how long after a commit was applied it is still asked whether a pull request has it.
 const pullRequestMayCome = 7 * 24 * time.Hour
 
+// accessMayCome is how long a run is still asked for that a better token might find.
+const accessMayCome = 7 * 24 * time.Hour
+
 func unknown(why string) Answer {
 	return Answer{Found: origin.Run{Approval: origin.Approval{Review: origin.ReviewUnknown, Why: why}}}
 }
@@ -80,7 +83,7 @@ func findRun(ctx context.Context, host Host, q Question) (Run, error) {
 		return Run{}, ErrNotFound
 	}
 	runs, err := host.RunsOf(ctx, named.Repository, named.Commit)
-	runs = slices.DeleteFunc(runs, func(r Run) bool { return onOtherBranch(r) || !q.fallsIn(r.Spans) })
+	runs = slices.DeleteFunc(runs, func(r Run) bool { return onOtherBranch(r) || !slices.ContainsFunc(r.Spans, q.Calls.overlaps) })
 	if err != nil || len(runs) == 0 {
 		return Run{}, cmp.Or(err, ErrNotFound)
 	}
@@ -97,8 +100,14 @@ func (t *Tracer) lookUpInWorkspace(ctx context.Context, q Question) (Answer, err
 	if err != nil {
 		return Answer{}, err
 	}
-	run, err := workspaces.WorkspaceRun(ctx, q.Named.ID)
+	run, err := workspaces.WorkspaceRun(ctx, q.Workspace, q.Named.ID)
 	switch {
+	case errors.Is(err, ErrNotFound) && q.Workspace != "":
+		return unknown("HCP Terraform has no such run in " + q.Workspace), nil
+	case errors.Is(err, ErrNotFound):
+		answer := unknown("HCP Terraform has no such run, or the token may not see it")
+		answer.Provisional = t.Now().Sub(q.Calls.Until) < accessMayCome
+		return answer, nil
 	case err != nil:
 		return Answer{}, err
 	case q.Workspace != "" && !strings.EqualFold(q.Workspace, run.Organization+"/"+run.Workspace):

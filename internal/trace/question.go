@@ -72,11 +72,28 @@ func (q Question) inWorkspace() bool { return !q.Signed && strings.HasPrefix(q.N
 
 // With gives one question for the changes of two with the same key.
 func (q Question) With(other Question) Question {
+	if other.hasSubject() {
+		q.Host, q.Signed, q.Workspace = other.Host, other.Signed, other.Workspace
+	}
 	if other.Calls.Since.Before(q.Calls.Since) {
 		q.Calls.Since = other.Calls.Since
 	}
 	if other.Calls.Until.After(q.Calls.Until) {
 		q.Calls.Until = other.Calls.Until
+	}
+	return q
+}
+
+// covering widens a question to the runs that an earlier answer, which may be nil, found on the host. The answer to
+// a question of only the latest calls would otherwise leave out the earlier runs of their commit.
+func (q Question) covering(earlier *Answer) Question {
+	if earlier == nil || !q.Signed {
+		return q
+	}
+	for _, span := range earlier.Spans {
+		if !span.Since.IsZero() {
+			q = q.With(Question{Calls: Span{span.Since, span.Since}})
+		}
 	}
 	return q
 }

@@ -103,7 +103,7 @@ func (a *asking) ask(ctx context.Context, q Question) error {
 		return err
 	}
 	if !q.settledBy(answer) {
-		fresh, ok := a.find(ctx, q)
+		fresh, ok := a.find(ctx, q.covering(answer))
 		if !ok {
 			a.tally.Failed = append(a.tally.Failed, q)
 			return nil

@@ -72,7 +72,7 @@ func (h *host) Verdicts(context.Context, string, int) ([]trace.Verdict, error) {
 	return h.verdicts, nil
 }
 
-func (h *host) WorkspaceRun(context.Context, string) (trace.WorkspaceRun, error) {
+func (h *host) WorkspaceRun(context.Context, string, string) (trace.WorkspaceRun, error) {
 	run := trace.WorkspaceRun{Run: h.run, Organization: "acme", Workspace: "network", Host: config.GitHub, Repository: "acme/infra"}
 	run.ID = hcpRun
 	return run, nil

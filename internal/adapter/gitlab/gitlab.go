@@ -1,4 +1,4 @@
-// Package gitlab opens merge requests on GitLab.
+// Package gitlab opens merge requests, and looks up pipelines and approvals, on GitLab.
 package gitlab
 
 import (
@@ -6,23 +6,29 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/http"
 	"strings"
+	"time"
 
 	gl "gitlab.com/gitlab-org/api/client-go/v3"
 
 	"github.com/driftledger/driftledger/internal/fix"
 )
 
-// Client acts with one token, which needs the api scope and the Developer role.
+const patience = 30 * time.Second
+
+// Client acts with one token. To open a merge request, that needs the api scope and the Developer role. To look up,
+// it needs read_api and Reporter.
 type Client struct{ api *gl.Client }
 
 // New reads GITLAB_TOKEN and, for any host but gitlab.com, CI_API_V4_URL.
 func New(getenv func(string) string) (*Client, error) {
 	token := strings.TrimSpace(getenv("GITLAB_TOKEN"))
 	if token == "" {
-		return nil, errors.New("set GITLAB_TOKEN to open a merge request")
+		return nil, errors.New("set GITLAB_TOKEN to reach GitLab")
 	}
-	api, err := gl.NewClient(token, gl.WithBaseURL(cmp.Or(getenv("CI_API_V4_URL"), "https://gitlab.com/api/v4")))
+	base := cmp.Or(getenv("CI_API_V4_URL"), "https://gitlab.com/api/v4")
+	api, err := gl.NewClient(token, gl.WithBaseURL(base), gl.WithHTTPClient(&http.Client{Timeout: patience}))
 	return &Client{api}, err
 }
 

@@ -1,4 +1,4 @@
-// Package hcp reads states from HCP Terraform and Terraform Enterprise.
+// Package hcp reads states and runs from HCP Terraform and Terraform Enterprise.
 package hcp
 
 import (

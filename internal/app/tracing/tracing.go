@@ -6,6 +6,8 @@ import (
 	"sync"
 
 	"github.com/driftledger/driftledger/internal/adapter/github"
+	"github.com/driftledger/driftledger/internal/adapter/gitlab"
+	"github.com/driftledger/driftledger/internal/adapter/hcp"
 	"github.com/driftledger/driftledger/internal/app"
 	"github.com/driftledger/driftledger/internal/config"
 	"github.com/driftledger/driftledger/internal/trace"
@@ -15,10 +17,13 @@ import (
 func Tracer(service app.Service, getenv func(string) string) *trace.Tracer {
 	hosts := map[config.CodeHost]func() (trace.Host, error){
 		config.GitHub: connecting(func() (trace.Host, error) { return github.New(getenv) }),
+		config.GitLab: connecting(func() (trace.Host, error) { return gitlab.New(getenv) }),
 	}
+	workspaces := hcp.New(getenv)
 	return &trace.Tracer{
 		Store: service.Ledger.Store, Now: service.Now,
-		Host: func(kind config.CodeHost) (trace.Host, error) { return hosts[kind]() },
+		Host:       func(kind config.CodeHost) (trace.Host, error) { return hosts[kind]() },
+		Workspaces: func() (trace.Workspaces, error) { return workspaces, nil },
 	}
 }
 

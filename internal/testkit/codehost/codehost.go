@@ -1,5 +1,5 @@
 // Package codehost is a stand-in for the parts of GitHub's and GitLab's APIs that opening a pull request
-// uses. Both serve one repository, acme/infra, whose default branch is trunk.
+// uses. Both serve one repository, acme/infra, whose default branch is trunk. Canned is for lookups.
 package codehost
 
 import (
