@@ -26,12 +26,12 @@ locals {
       settings        = ["SLACK_SECRET", "JOBS_FUNCTION"]
     }
     jobs = {
-      description     = "Sweeps the trail, polls states, sends overdue alerts, seals the ledger, reports and opens pull requests"
+      description     = "Sweeps the trail, polls states, traces runs, sends overdue alerts, seals the ledger, reports and opens pull requests"
       memory_mb       = 1024
       timeout_seconds = 840
       settings = [
         "SLACK_SECRET", "TRAIL", "BACKFILL_QUEUE", "INDEX_QUEUE", "TFE_SECRET", "TFE_ADDRESS", "SEAL_KEY", "SEAL_BUCKET", "INVENTORY", "REPORT_BUCKET",
-        "CODE_HOST", "CODE_HOST_SECRET", "CODE_HOST_API",
+        "CODE_HOST", "CODE_HOST_SECRET", "CODE_HOST_API", "TRACING",
       ]
     }
     inspect = {
@@ -70,6 +70,7 @@ locals {
     CODE_HOST        = var.code_host == null ? "" : var.code_host.kind
     CODE_HOST_SECRET = var.code_host == null ? "" : var.code_host.secret_arn
     CODE_HOST_API    = var.code_host == null ? "" : var.code_host.api_url
+    TRACING          = jsonencode(var.tracing)
   })
 }
 

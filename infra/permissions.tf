@@ -10,7 +10,8 @@ locals {
     notify = ["WriteInBulk", "LambdaListsStreams", "LambdaReadsStream", "LambdaKeepsFailedAlerts", "ReadSlackSecret"]
     jobs = concat(
       ["WriteInBulk", "LambdaKeepsFailedJobs", "QueueWork", "ListTrail", "ListStates", "ReadStates", "DecryptStates", "ReadHCPToken", "DecryptHCPToken", "ReadSlackSecret"],
-      ["SignSeals", "PublishSeals", "PublishReports", "ReadCodeHostToken", "DecryptCodeHostToken"], keys(local.inventory_statements),
+      ["SignSeals", "PublishSeals", "PublishReports", "ReadCodeHostToken", "DecryptCodeHostToken", "ReadTracingTokens", "DecryptTracingTokens"],
+      keys(local.inventory_statements),
     )
 
     interact = ["ReadSlackSecret", "StartSlackJobs"]
@@ -22,6 +23,7 @@ locals {
 
   state_bucket_arns = [for bucket in var.state_buckets : "arn:${local.partition}:s3:::${bucket}"]
   trail_bucket_arns = local.trail == "" ? [] : ["arn:${local.partition}:s3:::${local.trail_bucket}"]
+  tracing_secrets   = distinct([for host in var.tracing : host.secret_arn])
 
   consume    = ["sqs:ReceiveMessage", "sqs:DeleteMessage", "sqs:GetQueueAttributes"]
   through_s3 = { "kms:ViaService" = ["s3.*.amazonaws.com", "s3.*.${data.aws_partition.current.dns_suffix}"] }
@@ -74,6 +76,15 @@ locals {
       actions   = ["kms:Decrypt"]
       resources = [for key in var.kms_keys.code_host : key if var.code_host != null]
       like      = { "kms:EncryptionContext:SecretARN" = var.code_host[*].secret_arn }
+    }
+    ReadTracingTokens = {
+      actions   = ["secretsmanager:GetSecretValue"]
+      resources = local.tracing_secrets
+    }
+    DecryptTracingTokens = {
+      actions   = ["kms:Decrypt"]
+      resources = [for key in var.kms_keys.tracing : key if length(var.tracing) > 0]
+      like      = { "kms:EncryptionContext:SecretARN" = local.tracing_secrets }
     }
     StartSlackJobs = {
       actions   = ["lambda:InvokeFunction"]

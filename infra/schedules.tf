@@ -7,6 +7,7 @@ locals {
     escalate = "rate(1 hour)"
     seal     = "rate(1 hour)"
     report   = "cron(30 * * * ? *)"
+    trace    = length(var.tracing) == 0 ? "" : "rate(15 minutes)"
     coverage = var.inventory == "" ? "" : "cron(15 3 * * ? *)"
   }
 }

@@ -79,8 +79,8 @@ variable "state_buckets" {
 }
 
 variable "kms_keys" {
-  description = "The ARNs of the customer managed keys that encrypt the states, the trail's files, and the secrets of hcp_terraform and code_host."
-  type        = object({ states = optional(set(string), []), trail = optional(set(string), []), hcp_terraform = optional(set(string), []), code_host = optional(set(string), []) })
+  description = "The ARNs of the customer managed keys that encrypt the states, the trail's files, and the secrets of hcp_terraform, code_host and tracing."
+  type        = object({ states = optional(set(string), []), trail = optional(set(string), []), hcp_terraform = optional(set(string), []), code_host = optional(set(string), []), tracing = optional(set(string), []) })
   default     = {}
   nullable    = false
 
@@ -123,6 +123,28 @@ variable "code_host" {
 
   validation {
     condition     = var.code_host == null || can(regex("^(https://.+)?$", var.code_host.api_url))
+    error_message = "api_url must start with https://."
+  }
+}
+
+variable "tracing" {
+  description = "To look up who approved each pipeline run. For each of github, gitlab and hcp_terraform that you use: the ARN of a secret of yours that holds a read-only token, and the API's URL if you host it yourself."
+  type        = map(object({ secret_arn = string, api_url = optional(string, "") }))
+  default     = {}
+  nullable    = false
+
+  validation {
+    condition     = length(setsubtract(keys(var.tracing), ["github", "gitlab", "hcp_terraform"])) == 0
+    error_message = "Each key must be github, gitlab or hcp_terraform."
+  }
+
+  validation {
+    condition     = alltrue([for host in var.tracing : can(regex("^arn:[a-z-]+:secretsmanager:[a-z0-9-]+:[0-9]{12}:secret:[^*?]+-[A-Za-z0-9]{6}$", host.secret_arn))])
+    error_message = "secret_arn must be the whole ARN of a Secrets Manager secret, with its suffix of six characters, and never the token itself."
+  }
+
+  validation {
+    condition     = alltrue([for host in var.tracing : can(regex("^(https://.+)?$", host.api_url))])
     error_message = "api_url must start with https://."
   }
 }

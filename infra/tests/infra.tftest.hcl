@@ -47,6 +47,7 @@ run "bad_inputs_are_refused" {
     kms_keys           = { states = ["arn:aws:kms:eu-west-1:111111111111:alias/states"] }
     hcp_terraform      = { secret_arn = "a-token" }
     code_host          = { kind = "github", secret_arn = "a-token" }
+    tracing            = { bitbucket = { secret_arn = "a-token" } }
     inventory          = "resource-explorer:*"
     inspection         = { provider_version = "latest", provider_sha256 = "abc" }
     session_roles      = ["terraform-apply"]
@@ -59,7 +60,7 @@ run "bad_inputs_are_refused" {
 
   expect_failures = [
     var.config_file, var.regions, var.accounts, var.organization_id, var.trail, var.state_buckets, var.kms_keys,
-    var.hcp_terraform, var.code_host, var.inventory, var.inspection, var.session_roles, var.alarm_topics, var.seal_lock, var.auditors, var.log_retention_days, var.name,
+    var.hcp_terraform, var.code_host, var.tracing, var.inventory, var.inspection, var.session_roles, var.alarm_topics, var.seal_lock, var.auditors, var.log_retention_days, var.name,
   ]
 }
 
@@ -144,6 +145,10 @@ run "hub_of_an_organization" {
     alarm_topics    = ["arn:aws:sns:eu-west-1:111111111111:pager"]
     hcp_terraform   = { secret_arn = "arn:aws:secretsmanager:eu-west-1:111111111111:secret:hcp-AbCdEf" }
     code_host       = { kind = "github", secret_arn = "arn:aws:secretsmanager:eu-west-1:111111111111:secret:github-AbCdEf" }
+    tracing = {
+      github = { secret_arn = "arn:aws:secretsmanager:eu-west-1:111111111111:secret:github-read-AbCdEf" }
+      gitlab = { secret_arn = "arn:aws:secretsmanager:eu-west-1:111111111111:secret:gitlab-read-AbCdEf", api_url = "https://gitlab.example.com/api/v4" }
+    }
     kms_keys = {
       states        = ["arn:aws:kms:eu-west-1:222222222222:key/1"]
       trail         = ["arn:aws:kms:eu-west-1:333333333333:key/2"]
@@ -256,6 +261,21 @@ run "hub_of_an_organization" {
   }
 
   assert {
+    condition = alltrue([
+      for host in var.tracing : join(",", [for name, function in module.function : name if strcontains(function.policy, host.secret_arn)]) == "jobs"
+    ])
+    error_message = "Only jobs may read the tokens for tracing."
+  }
+
+  assert {
+    condition = (
+      aws_scheduler_schedule.job["trace"].state == "ENABLED" &&
+      jsondecode(module.function["jobs"].environment.DRIFTLEDGER_TRACING).gitlab.api_url == var.tracing.gitlab.api_url
+    )
+    error_message = "A token for tracing must start the job, and tell it of the host."
+  }
+
+  assert {
     condition = (
       jsondecode(output.slack_manifest).settings.interactivity.request_url == output.slack_url &&
       jsondecode(output.slack_manifest).features.slash_commands[*].url == [output.slack_url] &&
@@ -304,6 +324,11 @@ run "hub_of_an_organization" {
   assert {
     condition     = [for action in flatten([for s in jsondecode(output.export_policy).Statement : s.Action if !can(s.Condition["ForAllValues:StringLike"]["dynamodb:LeadingKeys"])]) : action if !can(regex(":(Get|BatchGet|Query|Describe)", action))] == ["kms:Sign"]
     error_message = "An exporter must be able to sign, and to write only to listed partitions."
+  }
+
+  assert {
+    condition     = contains(keys(aws_scheduler_schedule.job), "trace") == (length(var.tracing) > 0)
+    error_message = "With no token, nothing is traced."
   }
 
   assert {

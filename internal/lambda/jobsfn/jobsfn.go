@@ -33,6 +33,7 @@ func New(rt *lambda.Runtime) (lambda.Handler[Event, struct{}], error) {
 		"seal":     sealJob(rt),
 		"states":   statesJob(rt),
 		"sweep":    sweepJob(rt),
+		"trace":    traceJob(rt),
 	}
 	pressed := map[string]func(jobevent.Press) job{jobevent.Keep: keepJob(rt), jobevent.TellApprovers: tellApproversJob(rt)}
 	return func(ctx context.Context, event Event) (struct{}, error) {

@@ -1,6 +1,7 @@
 package jobsfn
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"strings"
@@ -78,9 +79,6 @@ func codeHostSettings(ctx context.Context, rt *lambda.Runtime) (map[string]strin
 		return map[string]string{}, nil
 	}
 	token, err := tokenenv.Read(ctx, rt.AWS, id)
-	api := rt.Getenv("DRIFTLEDGER_CODE_HOST_API")
-	if rt.Getenv("DRIFTLEDGER_CODE_HOST") == "gitlab" {
-		return map[string]string{"GITLAB_TOKEN": token, "CI_API_V4_URL": api}, err
-	}
-	return map[string]string{"GITHUB_TOKEN": token, "GITHUB_API_URL": api}, err
+	names := hostVariables[cmp.Or(rt.Getenv("DRIFTLEDGER_CODE_HOST"), "github")]
+	return map[string]string{names.token: token, names.url: rt.Getenv("DRIFTLEDGER_CODE_HOST_API")}, err
 }
