@@ -2,6 +2,7 @@ name: driftledger
 description: >-
   Stop a Terraform plan that would overwrite drift, and say why in one comment on the pull request.
   On the default branch, also give the hub the plan and the code.
+  Make the job's later steps, such as the apply, name their commit and run in CloudTrail.
 
 inputs:
   name:
@@ -29,6 +30,17 @@ inputs:
 runs:
   using: composite
   steps:
+    - name: Have Terraform name the commit and run in CloudTrail
+      shell: bash
+      run: |
+        commit=$(git rev-parse --quiet --verify HEAD 2> /dev/null) || commit=$GITHUB_SHA
+        words="commit/$commit run/$GITHUB_RUN_ID attempt/$GITHUB_RUN_ATTEMPT"
+        own=${TF_APPEND_USER_AGENT:-}
+        case "$own" in
+          *"$words"*) ;; # the Action has run for another state
+          *) echo "TF_APPEND_USER_AGENT=${own:+$own }$words" >> "$GITHUB_ENV" ;;
+        esac
+
     - name: Build driftledger, unless it is on the path
       shell: bash
       run: |

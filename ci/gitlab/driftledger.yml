@@ -62,3 +62,9 @@
         post > /dev/null || echo "driftledger could not comment: GITLAB_TOKEN needs the api scope" >&2
       fi
       [ "$status" = 0 ] || exit "$status"
+
+# Makes Terraform name the commit and pipeline in CloudTrail. Extend it in the job that applies. If that job has
+# a before_script of its own, start it with: !reference [.driftledger-apply, before_script]
+.driftledger-apply:
+  before_script:
+    - export TF_APPEND_USER_AGENT="${TF_APPEND_USER_AGENT:+$TF_APPEND_USER_AGENT }commit/$CI_COMMIT_SHA run/$CI_PIPELINE_ID"

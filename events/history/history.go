@@ -9,6 +9,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/driftledger/driftledger/events/reviews"
 	"github.com/driftledger/driftledger/internal/app"
 	"github.com/driftledger/driftledger/internal/app/snapshot"
 	"github.com/driftledger/driftledger/internal/change/ownership"
@@ -63,9 +64,10 @@ func (p *player) week(ctx context.Context, n int) error {
 			return err
 		}
 	}
-	records := slices.Clone(p.estate.Records)
+	records, host := slices.Clone(p.estate.Records), reviews.Estate()
 	if n < earlierWeeks {
 		records = trail(n)
+		host = merges(n, records)
 	}
 	slices.SortStableFunc(records, func(a, b *cloudtrail.Record) int { return a.Time.Compare(b.Time) })
 	for i, record := range records {
@@ -81,6 +83,9 @@ func (p *player) week(ctx context.Context, n int) error {
 	}
 	p.clock = monday(n + 1).Add(-time.Hour)
 	if _, err := p.service.Ingester().Resume(ctx); err != nil {
+		return err
+	}
+	if err := host.Trace(ctx, p.service.Ledger, p.service.Config, p.service.Now, monday(n)); err != nil {
 		return err
 	}
 	_, err := snapshot.Take(ctx, p.service, listedIn(n, p.estate.Inventory))

@@ -9,6 +9,7 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/driftledger/driftledger/events/reviews"
 	"github.com/driftledger/driftledger/internal/cloudtrail"
 )
 
@@ -59,6 +60,26 @@ func (c caller) makes(what call, at time.Time) *cloudtrail.Record {
 	}
 }
 
+// runAt gives the id of the run that makes its first call at a time.
+func runAt(at time.Time) string { return fmt.Sprint(16000 + int(at.Sub(start).Hours())) }
+
+// merges gives a pull request for each run in a week's records. In the first weeks, the day's second is merged with no approval.
+func merges(n int, records []*cloudtrail.Record) reviews.Host {
+	const laxWeeks = 4
+	var host reviews.Host
+	for _, r := range records {
+		if r.Name != "AssumeRoleWithWebIdentity" {
+			continue
+		}
+		m := reviews.Merge{Number: 100 + 10*n + len(host), Title: "Update the stacks", Author: "mei", At: r.Time, Run: runAt(r.Time.Add(time.Minute))}
+		if n >= laxWeeks || len(host) != 1 {
+			m.Approver = "noor"
+		}
+		host = append(host, m)
+	}
+	return host
+}
+
 // apply is a run of the pipeline: it signs in from GitHub, and a minute later makes its calls.
 func apply(at time.Time, calls ...call) []*cloudtrail.Record {
 	const (
@@ -66,7 +87,7 @@ func apply(at time.Time, calls ...call) []*cloudtrail.Record {
 		subject = "repo:example/infra:ref:refs/heads/main"
 	)
 	run := caller{
-		"ci/terraform-apply", fmt.Sprint("gha-", 16000+int(at.Sub(start).Hours())),
+		"ci/terraform-apply", "gha-" + runAt(at),
 		"APN/1.0 HashiCorp/1.0 Terraform/1.13.3 (+https://www.terraform.io) terraform-provider-aws/6.14.0",
 	}
 	signIn := run.makes(call{"sts", "AssumeRoleWithWebIdentity",

@@ -6,18 +6,23 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/driftledger/driftledger/events"
+	"github.com/driftledger/driftledger/events/reviews"
 	"github.com/driftledger/driftledger/internal/app"
 	"github.com/driftledger/driftledger/internal/app/scan"
 	"github.com/driftledger/driftledger/internal/base/text"
 	"github.com/driftledger/driftledger/internal/base/text/table"
 	"github.com/driftledger/driftledger/internal/change/effect"
 	"github.com/driftledger/driftledger/internal/change/forecast"
+	"github.com/driftledger/driftledger/internal/config"
 	"github.com/driftledger/driftledger/internal/finding"
 	"github.com/driftledger/driftledger/internal/ledger"
+	"github.com/driftledger/driftledger/internal/lookup"
 	"github.com/driftledger/driftledger/internal/notify"
 	"github.com/driftledger/driftledger/internal/view/terminal"
 )
@@ -72,8 +77,8 @@ func (a *application) demo(ctx context.Context, out string) (err error) {
 	if err != nil {
 		return err
 	}
-	result, err := a.scanner().Scan(ctx, app.Service{Ledger: l, Config: cfg, Now: a.env.Now}, found)
-	if err := errors.Join(err, result.Read.Err()); err != nil {
+	result, err := a.scanSample(ctx, app.Service{Ledger: l, Config: cfg, Now: a.env.Now}, found)
+	if err != nil {
 		return err
 	}
 
@@ -87,7 +92,10 @@ func (a *application) demo(ctx context.Context, out string) (err error) {
 		return err
 	}
 	if len(texts) > 0 {
-		a.showAlert(texts[0])
+		a.showAlert("The first alert, as "+texts[0].Channel+" would get it:", texts[0].Lines)
+	}
+	if err := a.showTraced(ctx, l, cfg, texts); err != nil {
+		return err
 	}
 	if err := a.showRepairs(ctx, l, filepath.Join(dir, events.RepairsFile)); err != nil {
 		return err
@@ -107,6 +115,40 @@ func (a *application) demo(ctx context.Context, out string) (err error) {
 		a.out.Line("\nNext: " + a.out.Paint(text.Bold, shellLine("cd", out)+" && driftledger explain "+events.TrailFile))
 	}
 	return nil
+}
+
+// scanSample scans a trail of the sample estate, and traces its runs on the estate's made-up GitHub.
+func (a *application) scanSample(ctx context.Context, service app.Service, found scan.Inputs) (scan.Result, error) {
+	result, err := a.scanner().Scan(ctx, service, found)
+	if err := errors.Join(err, result.Read.Err()); err != nil {
+		return result, err
+	}
+	return result, reviews.Estate().Trace(ctx, service.Ledger, service.Config, service.Now, time.Time{})
+}
+
+// showTraced shows the alert and the story of a resource that the pipeline changed before a person did.
+func (a *application) showTraced(ctx context.Context, l *ledger.Ledger, cfg *config.Config, alerts []notify.Text) error {
+	const address = "aws_lambda_function.checkout"
+	for _, alert := range alerts {
+		if strings.HasPrefix(alert.Lines[0], address) {
+			a.showAlert("The last names the pull request that set the value:", alert.Lines)
+		}
+	}
+	resources, err := lookup.Resources(ctx, l, address, nil)
+	if err != nil {
+		return err
+	}
+	blame, err := blameOptions{}.choose(address, resources)
+	if err != nil {
+		return err
+	}
+	if err := lookup.Complete(ctx, l, blame); err != nil {
+		return err
+	}
+	a.out.Line("")
+	a.out.Print(text.Bold, "", "", "driftledger blame "+address+" tells its story:")
+	a.out.Line("")
+	return terminal.WriteBlame(a.out, cfg, blame)
 }
 
 // writeEstate moves the sample's files into a folder only once all of them are written.
@@ -146,12 +188,12 @@ func headline(s scan.Result) string {
 		text.Count(s.Records(), "record"), text.Count(s.Tally.Effects[effect.Change], "change"), bypassed)
 }
 
-func (a *application) showAlert(t notify.Text) {
+func (a *application) showAlert(story string, lines []string) {
 	a.out.Line("")
-	a.out.Print(text.Bold, "", "", "The first alert, as "+t.Channel+" would get it:")
+	a.out.Print(text.Bold, "", "", story)
 	a.out.Line("")
 	style := text.Bold // the first line is the notification
-	for _, line := range t.Lines {
+	for _, line := range lines {
 		if line != "" {
 			a.out.Print(style, "  │ ", "  │ ", line)
 		}

@@ -33,8 +33,7 @@ func (a *application) showRepairs(ctx context.Context, l *ledger.Ledger, trail s
 	if err != nil {
 		return err
 	}
-	result, err := a.scanner().Scan(ctx, app.Service{Ledger: l, Config: cfg, Now: a.env.Now}, found)
-	if err := errors.Join(err, result.Read.Err()); err != nil {
+	if _, err := a.scanSample(ctx, app.Service{Ledger: l, Config: cfg, Now: a.env.Now}, found); err != nil {
 		return err
 	}
 	a.out.Line("")
@@ -66,6 +65,7 @@ func (a *application) showWeek(ctx context.Context, l *ledger.Ledger, cfg *confi
 		a.out.Print(text.Plain, "  │ ", "  │   ", fmt.Sprintf(format, args...))
 	}
 	line("%s, %d out of band. %s opened, %d reconciled.", text.Count(d.Changes, "change"), d.OutOfBand, text.Count(d.Opened, "finding"), d.Reconciled)
+	line("Of %s, %d approved, %d not, %d unknown.", text.Count(d.Pipeline, "pipeline change"), d.Approved, d.Unapproved, d.Unknown)
 	for _, action := range d.Actions {
 		line("Needs action from %s: %s (%s)", action.Owner, action.Resource, action.Severity)
 	}

@@ -10,9 +10,11 @@ import (
 
 	"github.com/driftledger/driftledger/internal/app"
 	"github.com/driftledger/driftledger/internal/base/stream"
+	"github.com/driftledger/driftledger/internal/change/origin"
 	"github.com/driftledger/driftledger/internal/finding"
 	"github.com/driftledger/driftledger/internal/ledger"
 	"github.com/driftledger/driftledger/internal/lookup"
+	"github.com/driftledger/driftledger/internal/trace"
 	"github.com/driftledger/driftledger/internal/view/markdown"
 	"github.com/driftledger/driftledger/internal/view/terminal"
 )
@@ -119,7 +121,8 @@ func (a *application) findings(ctx context.Context, o findingsOptions) (err erro
 	}
 	var count int
 	if o.format == asMarkdown {
-		count, err = markdown.WriteComment(a.out, strings.Join(o.states, ", "), found)
+		runBehind := func(f *finding.Finding) (origin.Run, error) { return trace.RunBehind(ctx, l, f) }
+		count, err = markdown.WriteComment(a.out, strings.Join(o.states, ", "), found, runBehind)
 	} else {
 		count, err = terminal.Findings().Write(a.out, o.format, found)
 	}

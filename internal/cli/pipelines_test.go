@@ -23,12 +23,18 @@ const fakeTools = `
 terraform() {
   case "$*" in
     init*) ;;
+    apply*) printenv TF_APPEND_USER_AGENT || true ;;
     plan*-out=tfplan) echo binary > tfplan ;;
     "show -json tfplan") rm tfplan; cat shown.json ;;
     *) return 1 ;;
   esac
 }
-terragrunt() { mkdir "$4/$STATE"; cp shown.json "$4/$STATE/tfplan.json"; }
+terragrunt() {
+  case "$*" in
+    *"-- apply") terraform apply ;;
+    *) mkdir "$4/$STATE"; cp shown.json "$4/$STATE/tfplan.json" ;;
+  esac
+}
 aws() {
   case "$2 $4" in
     "cp s3://hub/plans/network/7"*.json) driftledger plan --table "$LEDGER" --name network "$3" ;;
@@ -66,7 +72,7 @@ func shellSteps(t *testing.T, document string) (steps []string) {
 			}
 		case yaml.MapSlice:
 			for _, item := range node {
-				script := item.Key == "run" || item.Key == "script" || item.Key == "before_script"
+				script := item.Key == "run" || item.Key == "command" || item.Key == "script" || item.Key == "before_script"
 				if script {
 					steps = append(steps, "")
 				}
@@ -133,8 +139,9 @@ func (r runner) run(script string, status int, want string, env ...string) strin
 	return string(out)
 }
 
-func TestPipelineSnippets(t *testing.T) {
-	var steps []string
+// snippets gives the shell steps of the page on pipelines, in order.
+func snippets(t *testing.T) (steps []string) {
+	t.Helper()
 	for block := range slices.Chunk(strings.Split(projectFile(t, "docs/pipelines.md"), "```")[1:], 2) {
 		if language, text, _ := strings.Cut(block[0], "\n"); language == "sh" {
 			steps = append(steps, text)
@@ -142,6 +149,11 @@ func TestPipelineSnippets(t *testing.T) {
 			steps = append(steps, shellSteps(t, text)...)
 		}
 	}
+	return steps
+}
+
+func TestPipelineSnippets(t *testing.T) {
+	steps := snippets(t)
 	const overwrites = "overwrites module.web.aws_security_group.this"
 	wants := []struct {
 		drifted, misspelt int
@@ -149,8 +161,9 @@ func TestPipelineSnippets(t *testing.T) {
 	}{
 		{2, 1, overwrites}, {0, 1, "Plan of network"},
 		{0, 0, ""}, {0, 0, ""}, // the plans of GitHub Actions and GitLab
-		{0, 1, overwrites}, {2, 1, overwrites}, // Atlantis
-		{2, 1, overwrites}, // Terragrunt
+		{0, 0, ""},                                         // GitLab's apply
+		{0, 1, overwrites}, {2, 1, overwrites}, {0, 0, ""}, // Atlantis
+		{2, 1, overwrites}, {0, 0, ""}, // Terragrunt
 	}
 	if len(steps) != len(wants) {
 		t.Fatalf("the page has %d shell steps, want %d", len(steps), len(wants))
@@ -193,7 +206,7 @@ func TestActionAndTemplate(t *testing.T) {
 		{
 			file: "ci/github/action.yml",
 			env: []string{
-				"RUNNER_TEMP=.", "GITHUB_STEP_SUMMARY=summary.md", "GITHUB_REPOSITORY=acme/infra", "GITHUB_RUN_ID=7", "GITHUB_RUN_ATTEMPT=1",
+				"RUNNER_TEMP=.", "GITHUB_ENV=github.env", "GITHUB_SHA=abc1234", "GITHUB_STEP_SUMMARY=summary.md", "GITHUB_REPOSITORY=acme/infra", "GITHUB_RUN_ID=7", "GITHUB_RUN_ATTEMPT=1",
 				"GITHUB_REF=refs/heads/main", "DEFAULT_BRANCH=main", "GH_TOKEN=t", "AUTHOR=github-actions[bot]",
 			},
 			review:        []string{"GITHUB_EVENT_NAME=pull_request_target", "PULL_REQUEST=3"},
@@ -236,5 +249,34 @@ func TestActionAndTemplate(t *testing.T) {
 				"./stack/main.tf ./stack/prod.tfvars only\nPlan of network", ci.defaultBranch...)
 			r.run(job, 1, "no state named", append(ci.defaultBranch, "STATE=netwrok")...)
 		})
+	}
+}
+
+func TestAnApplyNamesItsCommitAndRun(t *testing.T) {
+	setting := func(steps []string) []string {
+		return slices.DeleteFunc(steps, func(step string) bool { return !strings.Contains(step, "TF_APPEND_USER_AGENT") })
+	}
+	action, template := setting(shellSteps(t, projectFile(t, "ci/github/action.yml"))), setting(shellSteps(t, projectFile(t, "ci/gitlab/driftledger.yml")))
+	page := setting(snippets(t))
+	const (
+		checkedOut = "git() { echo def5678; }\n"
+		nextStep   = "export \"$(tail -n 1 github.env)\"\n" // as GitHub does
+	)
+	for name, c := range map[string]struct{ script, want string }{
+		"the Action, for two states":   {checkedOut + action[0] + nextStep + action[0] + nextStep + "terraform apply", "commit/def5678 run/7 attempt/2"},
+		"the Action, with no checkout": {"git() { return 1; }\n" + action[0] + nextStep + "terraform apply", "commit/abc1234 run/7 attempt/2"},
+		"the template":                 {template[0] + "terraform apply", "commit/abc1234 run/7"},
+		"Atlantis":                     {page[0], "commit/abc1234 pull/3"},
+		"Terragrunt":                   {checkedOut + page[1], "commit/def5678 run/7"},
+	} {
+		for own, kept := range map[string]string{"": "", "team/a $x": "team/a $x "} {
+			r := runner{t: t, shell: []string{"sh"}, dir: t.TempDir(), env: []string{
+				"PATH=" + os.Getenv("PATH"), "GITHUB_ENV=github.env", "GITHUB_SHA=abc1234", "GITHUB_RUN_ID=7", "GITHUB_RUN_ATTEMPT=2",
+				"CI_COMMIT_SHA=abc1234", "CI_PIPELINE_ID=7", "HEAD_COMMIT=abc1234", "PULL_NUM=3", "RUN_ID=7",
+			}}
+			if got := r.run(c.script, 0, "", "TF_APPEND_USER_AGENT="+own); got != kept+c.want+"\n" {
+				t.Errorf("%s gives %q, want %q", name, got, kept+c.want)
+			}
+		}
 	}
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/driftledger/driftledger/internal/gap"
 	"github.com/driftledger/driftledger/internal/judge"
 	"github.com/driftledger/driftledger/internal/ledger"
+	"github.com/driftledger/driftledger/internal/trace"
 )
 
 // Compute works out a week's digests for the organisation, each configured owner and any other
@@ -101,7 +102,8 @@ func (c *computation) end(i int) time.Time {
 }
 
 func (c *computation) readChanges(ctx context.Context) error {
-	for change, err := range c.ledger.Changes(ctx, ledger.Filter{Since: c.bounds[c.reused], Until: c.bounds[Weeks]}) {
+	changes := c.ledger.Changes(ctx, ledger.Filter{Since: c.bounds[c.reused], Until: c.bounds[Weeks]})
+	for change, err := range trace.Joined(ctx, c.ledger.Store, changes) {
 		if err != nil {
 			return err
 		}
@@ -140,6 +142,20 @@ func (t *tally) add(change *judge.Change) {
 	case change.Origin == origin.Pipeline:
 		t.Pipeline++
 		t.NewByPipeline += created
+		t.addReview(change.Run.Approval)
+	}
+}
+
+func (t *tally) addReview(a origin.Approval) {
+	switch a.Review {
+	case origin.Approved:
+		t.Approved++
+		if a.Unconfirmed {
+			t.Unconfirmed++
+		}
+	case origin.Unapproved:
+		t.Unapproved++
+	case origin.ReviewUnknown: // figures takes the rest for unknown, which also holds for a digest that was stored with no reviews
 	}
 }
 
@@ -245,6 +261,7 @@ func (c *computation) figures(t *tally, i int) Figures {
 	}
 	f.PipelineShare = share(f.Pipeline, f.Pipeline+f.OutOfBand)
 	f.NewPipelineShare = share(f.NewByPipeline, f.NewByPipeline+f.NewOutOfBand)
+	f.Unknown, f.ApprovedShare = f.Pipeline-f.Known(), share(f.Approved, f.Known())
 	f.Drifted = len(t.drifted)
 	if f.Data != NoData {
 		f.DriftRate = share(min(f.Drifted, f.Managed), f.Managed)

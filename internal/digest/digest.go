@@ -89,6 +89,8 @@ type Activity struct {
 	OutOfBand     int      `json:"out_of_band"`
 	PipelineShare *float64 `json:"pipeline_share"`
 
+	Reviews
+
 	NewByPipeline    int      `json:"new_by_pipeline"`
 	NewOutOfBand     int      `json:"new_out_of_band"`
 	NewPipelineShare *float64 `json:"new_pipeline_share"`
@@ -96,6 +98,33 @@ type Activity struct {
 	ByOrigin  Ranking `json:"by_origin"`
 	ByActor   Ranking `json:"by_actor"`
 	ByService Ranking `json:"by_service"`
+}
+
+// Reviews counts pipelines' changes by their review.
+type Reviews struct {
+	Approved   int `json:"approved"`
+	Unapproved int `json:"unapproved"`
+	Unknown    int `json:"review_unknown"`
+	// Unconfirmed is those of the Approved that only the pipeline's own word ties to their commit.
+	Unconfirmed int `json:"approved_unconfirmed"`
+	// ApprovedShare is of the Known.
+	ApprovedShare *float64 `json:"approved_share"`
+}
+
+// Known counts the changes that are either approved or unapproved.
+func (r Reviews) Known() int { return r.Approved + r.Unapproved }
+
+// TrendReviews adds up the reviews of all the weeks of the trend.
+func (d *Digest) TrendReviews() Reviews {
+	var all Reviews
+	for _, f := range d.Trend {
+		all.Approved += f.Approved
+		all.Unapproved += f.Unapproved
+		all.Unknown += f.Unknown
+		all.Unconfirmed += f.Unconfirmed
+	}
+	all.ApprovedShare = share(all.Approved, all.Known())
+	return all
 }
 
 // Ages counts open findings by how long they have been open.

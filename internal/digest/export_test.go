@@ -30,6 +30,9 @@ func Crowded(t *testing.T) *Digest {
 		all.held.add(name)
 		all.require(Action{Finding: fmt.Sprintf("%026d", n), Need: Approval, Severity: severity.Critical, Resource: name, Summary: name, Owner: name, Assignee: name})
 	}
+	all.weeks[Weeks-1].add(&judge.Change{
+		Effect: effect.Change, Origin: origin.Pipeline, Run: origin.Run{Approval: origin.Approval{Review: origin.Approved, Unconfirmed: true}},
+	})
 	d := c.digests()[""]
 	if kept := len(all.weeks[Weeks-1].actors.counts); kept > maxCounted || d.ByActor.Total() != 10_000 || d.ByActor.Top[0] != (Count{"dana", 1000}) {
 		t.Errorf("kept %d actors, who made %d changes, led by %v", kept, d.ByActor.Total(), d.ByActor.Top[0])

@@ -11,6 +11,7 @@ import (
 	"github.com/driftledger/driftledger/internal/config"
 	"github.com/driftledger/driftledger/internal/ledger"
 	"github.com/driftledger/driftledger/internal/store"
+	"github.com/driftledger/driftledger/internal/trace"
 )
 
 // ErrNotStored means that there is no recent digest for that owner. Its text is fit to show.
@@ -64,20 +65,26 @@ func (s Set) Save(ctx context.Context, l *ledger.Ledger) error {
 const indexLag = time.Hour
 
 // reuseStored takes earlier weeks' Activity from the stored digests of the week before, up to the first
-// week in which a change has since been recorded or amended.
+// week in which a change has since been recorded, amended or traced.
 func (c *computation) reuseStored(ctx context.Context) error {
 	before, err := Load(ctx, c.ledger, c.week.Add(-1))
 	if err != nil || before == nil || before[""].Zone != c.cfg.Zone().String() {
 		return err
 	}
 	c.reused = Weeks - 1
-	for r, err := range c.ledger.Recorded(ctx, ledger.CursorAt(before[""].ComputedAt.Add(-indexLag))) {
+	since := before[""].ComputedAt.Add(-indexLag)
+	for day, err := range trace.DaysAnswered(ctx, c.ledger.Store, since) {
 		if err != nil {
 			return err
 		}
-		if i, ok := c.weekOf(r.Change.Time); ok {
-			c.reused = min(c.reused, i)
+		c.reuseOnlyBefore(day)
+		c.reuseOnlyBefore(day.AddDate(0, 0, 1).Add(-time.Nanosecond)) // a UTC day may start before the first week and end in it
+	}
+	for r, err := range c.ledger.Recorded(ctx, ledger.CursorAt(since)) {
+		if err != nil {
+			return err
 		}
+		c.reuseOnlyBefore(r.Change.Time)
 		if c.reused == 0 {
 			return nil
 		}
@@ -91,4 +98,11 @@ func (c *computation) reuseStored(ctx context.Context) error {
 		}
 	}
 	return nil
+}
+
+// reuseOnlyBefore has the week of a time, and those after it, counted afresh.
+func (c *computation) reuseOnlyBefore(t time.Time) {
+	if i, ok := c.weekOf(t); ok {
+		c.reused = min(c.reused, i)
+	}
 }

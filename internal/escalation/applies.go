@@ -98,7 +98,7 @@ func failedApplies(attempts []attempt, now time.Time) []Sign {
 		}
 		if last := s.runs[len(s.runs)-1]; now.Sub(last.Time) <= failureWindow {
 			signs = append(signs, Sign{
-				Kind: FailedApply, Since: s.began, Resource: last.resource,
+				Kind: FailedApply, Since: s.began, Resource: last.resource, Run: last.Run,
 				Detail: fmt.Sprintf("%s:%s failed in %d runs of the %s pipeline, last at %s with %s",
 					last.Service, call, len(s.runs), last.Pipeline, minute(last.Time), cmp.Or(last.Error, "an error")),
 				Key: keyOf(FailedApply, last.Pipeline, identity(last.resource), call, instant(s.began)),

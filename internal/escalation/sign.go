@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/driftledger/driftledger/internal/change/origin"
 	"github.com/driftledger/driftledger/internal/change/severity"
 	"github.com/driftledger/driftledger/internal/finding"
 )
@@ -42,6 +43,8 @@ type Sign struct {
 	// Review names the break-glass entry or incident whose review is due.
 	Review string    `json:"review,omitempty"`
 	SentAt time.Time `json:"sent_at,omitzero"`
+	// Run is that of the apply that last failed, or that overwrote an exception.
+	Run origin.Run `json:"run,omitzero"`
 
 	// People are those who are to be mentioned, and Terms is the Fingerprint of a request that they can approve.
 	People []string `json:"-"`

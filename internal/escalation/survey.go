@@ -10,6 +10,7 @@ import (
 
 	"github.com/driftledger/driftledger/internal/base/parallel"
 	"github.com/driftledger/driftledger/internal/base/stream"
+	"github.com/driftledger/driftledger/internal/change/effect"
 	"github.com/driftledger/driftledger/internal/change/origin"
 	"github.com/driftledger/driftledger/internal/config"
 	"github.com/driftledger/driftledger/internal/finding"
@@ -17,6 +18,7 @@ import (
 	"github.com/driftledger/driftledger/internal/ledger"
 	"github.com/driftledger/driftledger/internal/ledger/plans"
 	"github.com/driftledger/driftledger/internal/outbox"
+	"github.com/driftledger/driftledger/internal/trace"
 )
 
 const (
@@ -117,7 +119,17 @@ func (e *Escalator) ofFindings(ctx context.Context, now time.Time) (signs []Sign
 			latest[identity(f.Resource)] = *s
 		}
 		allowed := e.Config.Deadline(config.Level(f.Severity.String()))
-		for _, s := range []*Sign{overdue(f, allowed, now), renewed(f), expired(f, now), reviewDue(f, now), requested(f, e.Config, now), overwritten(f, now)} {
+		overwrite := overwritten(f, now)
+		if overwrite != nil {
+			apply, err := trace.ClosingChange(ctx, e.Ledger, f)
+			if err != nil {
+				return nil, nil, err
+			}
+			if apply != nil {
+				overwrite.Run = apply.Run
+			}
+		}
+		for _, s := range []*Sign{overdue(f, allowed, now), renewed(f), expired(f, now), reviewDue(f, now), requested(f, e.Config, now), overwrite} {
 			if s != nil {
 				signs = append(signs, *s)
 			}
@@ -156,8 +168,11 @@ func (e *Escalator) ofApplies(ctx context.Context, now time.Time) ([]Sign, failu
 	found := make([][]Sign, len(ids))
 	err = parallel.Each(ctx, len(ids), func(ctx context.Context, i int) error {
 		history, err := stream.Collect(e.Ledger.Revisions(ctx, ledger.Filter{Resource: ids[i], Origin: origin.Pipeline, Since: suspects[ids[i]]}))
-		groups := map[string][]attempt{}
+		groups, joiner := map[string][]attempt{}, trace.NewJoiner(e.Ledger.Store)
 		for _, r := range history {
+			if err == nil && r.Change.Effect == effect.Failed {
+				err = joiner.Join(ctx, &r.Change)
+			}
 			for _, a := range attemptsIn(r) {
 				if group := a.Pipeline + "\n" + identity(a.resource); a.resource.ID == ids[i] {
 					groups[group] = append(groups[group], a)

@@ -6,6 +6,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/driftledger/driftledger/events/reviews"
 	"github.com/driftledger/driftledger/internal/cloudtrail"
 	"github.com/driftledger/driftledger/internal/finding"
 	"github.com/driftledger/driftledger/internal/terraform/plan"
@@ -280,5 +281,25 @@ func TestAnExceptionsOwnerHearsOfAnApplyThatOverwritesIt(t *testing.T) {
 		w.decide(finding.Decision{Verb: finding.Undo, By: "dana"})
 		apply()
 		w.expect("#payments|An apply overwrote what was excepted: 1 finding|aws_cloudwatch_log_group.orders|For omar")
+	})
+}
+
+func TestAnEscalationNamesTheApplysPullRequest(t *testing.T) {
+	onEachStore(t, never, func(w *world) {
+		var merges []reviews.Merge
+		for n := range 3 {
+			merges = append(merges, story.Merged(n+1, w.after(day)))
+			w.Play(denied(w.Start(merges[n]), w.after(time.Minute)))
+		}
+		w.Trace(merges...)
+		w.expect("#escalations|Applies keep failing|pull request #3|approved by noor")
+
+		w.Play(dana.OpenPort(w.after(day), web, 22))
+		w.decide(finding.Decision{Verb: finding.RequestException, By: "omar@example.com", Reason: "vendor access", Until: w.after(time.Minute).Add(day)})
+		w.decide(finding.Decision{Verb: finding.Approve, By: "lee@example.com"})
+		merge := story.Merged(4, w.after(time.Hour))
+		w.Play(w.Start(merge).ClosePort(w.after(time.Minute), web, 22))
+		w.Trace(merge)
+		w.expect("#platform|An apply overwrote|pull request #4")
 	})
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/driftledger/driftledger/internal/change/origin"
 	"github.com/driftledger/driftledger/internal/finding"
 	"github.com/driftledger/driftledger/internal/terraform/plan"
 	"github.com/driftledger/driftledger/internal/terraform/setting"
@@ -37,6 +38,8 @@ func (r *Result) Blocking() (n int) {
 type Drift struct {
 	// Finding is nil for drift that only the plan shows.
 	Finding *finding.Finding
+	// Run is that of the finding's latest change, if a pipeline made it. Check leaves it to its caller.
+	Run origin.Run
 	// Address is the one in the plan's code. MovedFrom is the state's, if that is another.
 	Address, MovedFrom string
 	// Destroys is plan.Replace or plan.Destroy if the apply would delete the resource.

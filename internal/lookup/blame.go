@@ -56,6 +56,20 @@ func resourcesAt(ctx context.Context, l *ledger.Ledger, pattern ledger.AddressPa
 	return found, nil
 }
 
+// ModuleOf gives the module of the address at which a state holds or held a resource. It is empty for the root module, and with no state.
+func ModuleOf(ctx context.Context, l *ledger.Ledger, r finding.Resource) (string, error) {
+	if r.Address == "" {
+		return "", nil
+	}
+	t, err := l.TenureOf(ctx, r.State, r.Address)
+	for _, span := range t.Spans {
+		if span.Claim != nil {
+			return ownership.ModuleOf(r.Address, span.Claim.Type), nil
+		}
+	}
+	return "", err
+}
+
 // lastHeld starts a Blame for the last wanted claim of a tenure. It is nil if there is none.
 func lastHeld(ctx context.Context, l *ledger.Ledger, t tenure.Tenure, wanted func(*ownership.Claim) bool) (*Blame, error) {
 	for i, span := range slices.Backward(t.Spans) {

@@ -37,6 +37,8 @@ type Details struct {
 	Finding *finding.Finding `json:"finding,omitempty"`
 	// Changes are the finding's latest, oldest first.
 	Changes []*Details `json:"changes,omitempty"`
+	// ClosedBy is the pipeline's change that undid the finding's drift, if one did.
+	ClosedBy *judge.Change `json:"closed_by,omitempty"`
 
 	Decisions []finding.Decision `json:"decisions,omitempty"`
 	Alerts    []outbox.Delivery  `json:"alerts,omitempty"`
@@ -141,7 +143,14 @@ func Finding(ctx context.Context, l *ledger.Ledger, id string) (*Details, error)
 	}
 	d.Alerts = slices.Concat(alerts...)
 	d.Changes = slices.DeleteFunc(changes, func(change *Details) bool { return change == nil })
-	return d, nil
+	joiner := trace.NewJoiner(l.Store)
+	for _, change := range d.Changes {
+		if err := joiner.Join(ctx, change.Change); err != nil {
+			return nil, err
+		}
+	}
+	d.ClosedBy, err = trace.ClosingChange(ctx, l, f)
+	return d, err
 }
 
 // deliveriesOfAlert tells what has become of an alert at each sink.

@@ -65,7 +65,11 @@ func nextDraft(ctx context.Context, l *ledger.Ledger, box outbox.Outbox, c outbo
 			d.Lines[f.ID], err = ingest.LineOf(ctx, l, f)
 		}
 	}
-	return d, err
+	if err != nil {
+		return nil, err
+	}
+	d.addRuns(ctx, l)
+	return d, nil
 }
 
 // place finds the message for the oldest due alert, and takes as many more as fit in it.

@@ -84,6 +84,12 @@ func Latest(ctx context.Context, s store.Store, k Key) (*Answer, error) {
 	return last.Answer, err
 }
 
+// DaysAnswered streams, for each answer that was stored from a time on, the start of the UTC day whose changes it is about.
+func DaysAnswered(ctx context.Context, s store.Store, since time.Time) iter.Seq2[time.Time, error] {
+	answers := store.StreamValues[storedAnswer](ctx, s, store.Query{Index: store.ByRecording, Partition: Recorded, From: store.Stamp(since)})
+	return stream.Map(answers, func(a storedAnswer) (time.Time, error) { return time.Parse(time.DateOnly, a.Answer.Key.Day) })
+}
+
 // write fails its condition if another writer has stored an answer of this number.
 func (a *Answer) write() store.Write {
 	key := a.itemKey()

@@ -8,16 +8,18 @@ import (
 	"time"
 
 	"github.com/driftledger/driftledger/internal/base/text"
+	"github.com/driftledger/driftledger/internal/change/origin"
 	"github.com/driftledger/driftledger/internal/change/severity"
 	"github.com/driftledger/driftledger/internal/config"
 	"github.com/driftledger/driftledger/internal/finding"
+	"github.com/driftledger/driftledger/internal/ledger"
 	"github.com/driftledger/driftledger/internal/outbox"
 	"github.com/driftledger/driftledger/internal/view/message"
 )
 
-// maxSize keeps a message under Slack's limit on all its blocks together, which is undocumented
+// MaxSize keeps a message under Slack's limit on all its blocks together, which is undocumented
 // and reported to be about 13,000 characters.
-const maxSize = 12000
+const MaxSize = 12000
 
 // What a message has room for. With their buttons, the headline and the notes, the resources fill
 // the 50 blocks that Slack allows.
@@ -33,6 +35,10 @@ type Alert struct {
 	Findings []*finding.Finding
 	// Lines holds the file and line of the code of each finding, by its id, where that is known.
 	Lines map[string]string
+	// Applied holds, by the same ids, the pipeline's change that had set the value, where that is known.
+	Applied map[string]*ledger.Applied
+	// Runs holds, by event id, the runs of those of its changes that another state's pipeline made.
+	Runs map[string]origin.Run
 }
 
 // Settled reports whether every change that the message stands for is known to be dealt with.
@@ -95,7 +101,7 @@ var layouts = []layout{
 func (m Alert) Forms(cfg *config.Config) []message.Message {
 	var forms []message.Message
 	for _, l := range layouts {
-		if form := l.render(m, cfg); form.Size() <= maxSize || l.resources == 0 {
+		if form := l.render(m, cfg); form.Size() <= MaxSize || l.resources == 0 {
 			forms = append(forms, form)
 		}
 	}
@@ -125,6 +131,9 @@ func (l layout) render(m Alert, cfg *config.Config) message.Message {
 		slices.SortStableFunc(shown, func(a, b *finding.Alert) int { return a.Time.Compare(b.Time) })
 		for _, a := range shown {
 			paragraph = append(paragraph, changeLine(a, lead, cfg, i < l.linked))
+			if from := fromLine(m.Runs[a.EventID]); from != nil && i < l.linked {
+				paragraph = append(paragraph, from)
+			}
 			if !a.Withdrawn {
 				hidden--
 			}
@@ -137,6 +146,9 @@ func (l layout) render(m Alert, cfg *config.Config) message.Message {
 		if f.Status != finding.Reconciled {
 			if line := m.Lines[f.ID]; line != "" {
 				paragraph = append(paragraph, message.Line{{Text: "Code: "}, {Text: text.OneLine(line, MaxShort), Code: true}})
+			}
+			if line := appliedLine(m.Applied[f.ID]); line != nil && i < l.linked {
+				paragraph = append(paragraph, line)
 			}
 			due := f.Status != finding.Excepted && f.NextStep != ""
 			paragraph = append(paragraph, outlook(f, due && steps > 0)...)
@@ -208,6 +220,18 @@ func changeLine(a, lead *finding.Alert, cfg *config.Config, linked bool) message
 		line = append(line, message.Span{Text: separator}, message.Span{Text: "CloudTrail", URL: url})
 	}
 	return line
+}
+
+// appliedLine names the pull request that set a value. It is nil if none is known.
+func appliedLine(applied *ledger.Applied) message.Line {
+	if applied == nil || applied.Change.Run.PullRequest == 0 {
+		return nil
+	}
+	line := message.Line{{Text: "Created by "}}
+	if applied.Setting != "" {
+		line = message.Line{{Text: text.OneLine(applied.Setting, MaxShort), Code: true}, {Text: " was set by "}}
+	}
+	return append(line, TracedLine(Brief(time.UTC), applied.Change.Run)...)
 }
 
 func notes(m outbox.Message, hidden int) []message.Line {

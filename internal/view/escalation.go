@@ -70,6 +70,9 @@ func Escalation(t escalation.Topic, signs []escalation.Sign, users map[string]st
 	m := message.Message{Headline: message.Line{{Text: EscalationHeadline(t, len(signs)), Bold: true}}}
 	for _, s := range signs[:min(listed, len(signs))] {
 		lines := []message.Line{signTitle(s), {{Text: text.OneLine(s.Detail, maxSignText)}}}
+		if from := fromLine(s.Run); from != nil {
+			lines = append(lines, from)
+		}
 		if len(s.People) > 0 {
 			lines = append(lines, addressees(s.People, users))
 		}

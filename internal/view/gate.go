@@ -134,6 +134,9 @@ func gateDrift(d gate.Drift) GateDrift {
 		g.ID, g.Kind, g.Status, g.Actor, g.Undo = f.ID, f.Kind, f.Status, f.Actor, f.Undo
 		g.Address = cmp.Or(g.Address, Resource(f.Resource))
 		g.Notes = slices.Concat(g.Notes, []string{"finding " + f.ID + ": " + Happened(f)}, Full.Notes(f))
+		if traced := Full.Traced(d.Run); traced != "" {
+			g.Notes = append(g.Notes, "its latest change: "+traced)
+		}
 		if g.unrecorded {
 			g.Notes = append(g.Notes, "the plan finds a value that no record shows, so undoing the finding does not cover it")
 		}

@@ -178,6 +178,18 @@ func (d outliner) sections() []Section {
 		d.series("Pipeline share of new resources", text.Percent, func(f *digest.Figures) *float64 { return f.NewPipelineShare }),
 		d.series("Drift rate", text.Percent, func(f *digest.Figures) *float64 { return f.DriftRate }),
 	}}}
+	if reviews := d.TrendReviews(); reviews.Known() > 0 {
+		rows := []Row{
+			d.series("Share approved, of those known", text.Percent, func(f *digest.Figures) *float64 { return f.ApprovedShare }),
+			count("Approved", func(f *digest.Figures) int { return f.Approved }),
+		}
+		if reviews.Unconfirmed > 0 {
+			rows = append(rows, count("Of those, on the pipeline's word", func(f *digest.Figures) int { return f.Unconfirmed }))
+		}
+		sections = append(sections, Section{"Review of pipeline changes", append(rows,
+			count("Not approved", func(f *digest.Figures) int { return f.Unapproved }),
+			count("Unknown", func(f *digest.Figures) int { return f.Unknown }))})
+	}
 	sections = append(sections, d.coverageSections()...)
 	ranked := func(by string, of func(*digest.Figures) digest.Ranking) {
 		s, shown := Section{Title: "Out of band by " + by}, of(&d.Figures).First(maxShown)

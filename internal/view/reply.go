@@ -3,6 +3,7 @@ package view
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -31,8 +32,41 @@ func Describe(f *finding.Finding, zone *time.Location) []message.Line {
 	return append(lines, plainLines(Brief(zone).Remarks(f))...)
 }
 
-// PastChange gives one line of a resource's history.
-func PastChange(c *judge.Change, zone *time.Location) message.Line {
+// LastApplied says when a pipeline last changed a resource, in which module, and from which pull request.
+// address and module are empty if no state holds it.
+func LastApplied(c *judge.Change, address, module string, zone *time.Location) []message.Line {
+	line := message.Line{
+		{Text: "Last pipeline change:", Bold: true},
+		{Text: " " + c.Time.In(zone).Format(timeLayout) + " by " + text.OneLine(c.Pipeline, MaxName)},
+	}
+	switch {
+	case module != "":
+		line = append(line, message.Span{Text: ", in "}, message.Span{Text: text.OneLine(module, MaxShort), Code: true})
+	case address != "":
+		line = append(line, message.Span{Text: ", in the root module"})
+	}
+	traced := TracedLine(Brief(zone), c.Run)
+	if traced == nil {
+		traced = message.Line{{Text: "The records do not name its run."}}
+	}
+	return []message.Line{line, traced}
+}
+
+// PastChanges gives a resource's history. The changes of one run are followed by where they came from.
+func PastChanges(changes []*judge.Change, zone *time.Location) []message.Line {
+	var lines []message.Line
+	for i, c := range changes {
+		lines = append(lines, pastChange(c, zone))
+		from := fromLine(c.Run)
+		goesOn := i+1 < len(changes) && slices.Equal(from, fromLine(changes[i+1].Run))
+		if from != nil && !goesOn {
+			lines = append(lines, from)
+		}
+	}
+	return lines
+}
+
+func pastChange(c *judge.Change, zone *time.Location) message.Line {
 	what := text.Clip(cmp.Or(c.Summary, "called "+c.Call), MaxBrief)
 	if c.Error != "" {
 		what += " (failed: " + text.Clip(c.Error, MaxName) + ")"

@@ -3,6 +3,7 @@ package view
 import (
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/driftledger/driftledger/internal/base/text"
 	"github.com/driftledger/driftledger/internal/change/origin"
@@ -75,6 +76,15 @@ func TracedLine(m Medium, run origin.Run) message.Line {
 	add(Commit(run), "")
 	add(Labelled("run", text.OneLine(run.ID, MaxName)), run.URL)
 	return line
+}
+
+// fromLine is TracedLine as a line of its own, under the change that it is about.
+func fromLine(run origin.Run) message.Line {
+	traced := TracedLine(Brief(time.UTC), run)
+	if traced == nil {
+		return nil
+	}
+	return append(message.Line{{Text: "From "}}, traced...)
 }
 
 // Link gives an address that a host or a template supplied, or "" if it is not one of a web page.

@@ -65,7 +65,7 @@ func UndoReply(outcome string, f *finding.Finding, advice undo.Advice) message.M
 }
 
 // maxListing is the most bytes of commands, or of a patch, in one reply. JSON's escapes can double them.
-const maxListing = maxSize / 3
+const maxListing = MaxSize / 3
 
 // fitting gives as many of the first lines as are within maxListing.
 func fitting(lines []message.Line) []message.Line {

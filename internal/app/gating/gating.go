@@ -17,6 +17,7 @@ import (
 	"github.com/driftledger/driftledger/internal/ingest"
 	"github.com/driftledger/driftledger/internal/ledger"
 	"github.com/driftledger/driftledger/internal/terraform/plan"
+	"github.com/driftledger/driftledger/internal/trace"
 )
 
 // Project is a root module, in one Terraform workspace.
@@ -47,14 +48,32 @@ func Check(ctx context.Context, s app.Service, project Project, p plan.Proposal)
 	}
 	p.State = state
 	result, err := gate.Check(ctx, s.Ledger, s.Config, p)
+	if err == nil {
+		return result, addRuns(ctx, s.Ledger, result.Drift)
+	}
 	if !errors.Is(err, finding.ErrOtherResources) {
-		return result, err
+		return nil, err
 	}
 	holder, failed := stateHolding(ctx, s.Ledger, p)
 	if holder != "" {
 		return nil, fmt.Errorf("%w\ndid you mean %q?", err, holder)
 	}
 	return nil, errors.Join(fmt.Errorf("%w\ncheck --name and the workspace", err), failed)
+}
+
+// addRuns names the runs behind the drift that other pipelines made.
+func addRuns(ctx context.Context, l *ledger.Ledger, drift []gate.Drift) error {
+	for i, d := range drift {
+		if d.Finding == nil {
+			continue
+		}
+		run, err := trace.RunBehind(ctx, l, d.Finding)
+		if err != nil {
+			return err
+		}
+		drift[i].Run = run
+	}
+	return nil
 }
 
 func stateOf(ctx context.Context, s app.Service, project Project, p plan.Proposal) (string, error) {

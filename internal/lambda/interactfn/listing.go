@@ -8,12 +8,19 @@ import (
 	"iter"
 	"slices"
 	"strings"
+	"time"
 
+	"github.com/driftledger/driftledger/internal/base/stream"
 	"github.com/driftledger/driftledger/internal/base/text"
+	"github.com/driftledger/driftledger/internal/change/effect"
+	"github.com/driftledger/driftledger/internal/change/origin"
+	"github.com/driftledger/driftledger/internal/change/target"
 	"github.com/driftledger/driftledger/internal/config"
 	"github.com/driftledger/driftledger/internal/finding"
 	"github.com/driftledger/driftledger/internal/judge"
 	"github.com/driftledger/driftledger/internal/ledger"
+	"github.com/driftledger/driftledger/internal/lookup"
+	"github.com/driftledger/driftledger/internal/trace"
 	"github.com/driftledger/driftledger/internal/view"
 	"github.com/driftledger/driftledger/internal/view/message"
 )
@@ -72,6 +79,9 @@ type past struct {
 	findings                  []*finding.Finding
 	changes                   []*judge.Change
 	findingCount, changeCount int
+	// applied is the last change that a pipeline made, however long ago, or nil. address and module are where the resource then was.
+	applied         *judge.Change
+	address, module string
 }
 
 func (p past) empty() bool { return p.findingCount+p.changeCount == 0 }
@@ -81,8 +91,34 @@ func readPast(ctx context.Context, l *ledger.Ledger, resource string, address le
 	if err != nil {
 		return p, err
 	}
-	p.changes, p.changeCount, err = newest(l.Changes(ctx, ledger.Filter{Resource: resource, Address: address}), maxPastChanges)
-	return p, err
+	changes := stream.Map(l.Changes(ctx, ledger.Filter{Resource: resource, Address: address}), func(c *judge.Change) (*judge.Change, error) {
+		if c.Origin == origin.Pipeline && c.Effect == effect.Change {
+			p.applied = c
+		}
+		return c, nil
+	})
+	p.changes, p.changeCount, err = newest(changes, maxPastChanges)
+	if err != nil {
+		return p, err
+	}
+	if p.applied != nil {
+		held := touchedAs(p.applied, resource, address)
+		p.address = held.Address
+		p.module, err = lookup.ModuleOf(ctx, l, held)
+	}
+	return p, cmp.Or(err, trace.NewJoiner(l.Store).Join(ctx, append([]*judge.Change{p.applied}, p.changes...)...))
+}
+
+// touchedAs picks, of a change's resources, the one that was asked for by a name or an address.
+func touchedAs(c *judge.Change, name string, address ledger.AddressPattern) finding.Resource {
+	short := target.ShortName(name)
+	for _, t := range c.Resources {
+		named := name == "" || target.ShortName(t.ID) == short || target.ShortName(t.ARN) == short
+		if named && address.Matches(t.Address) {
+			return t.Resource
+		}
+	}
+	return finding.Resource{}
 }
 
 // straightQuotes undoes what a keyboard does to the quotes in an address.
@@ -119,21 +155,30 @@ func history(ctx context.Context, l *ledger.Ledger, cfg *config.Config, resource
 	if p.empty() {
 		return message.Plain("The ledger has nothing on “" + name + "”. Give the resource's address, id, name or ARN, or a finding's id."), nil
 	}
+	m := p.message(name, cfg.Zone())
+	for m.Size() > view.MaxSize && len(p.changes) > 0 {
+		p.changes = p.changes[:len(p.changes)-1]
+		m = p.message(name, cfg.Zone())
+	}
+	return m, nil
+}
+
+func (p past) message(name string, zone *time.Location) message.Message {
 	m := message.Plain(fmt.Sprintf("%s: %s and %s", name, text.Count(p.findingCount, "finding"), text.Count(p.changeCount, "change")))
+	if p.applied != nil {
+		m.Add(view.LastApplied(p.applied, p.address, p.module, zone))
+	}
 	for _, f := range p.findings {
-		m.Add(view.Describe(f, cfg.Zone()), view.Buttons(f)...)
+		m.Add(view.Describe(f, zone), view.Buttons(f)...)
 	}
-	var lines []message.Line
-	for _, c := range p.changes {
-		lines = append(lines, view.PastChange(c, cfg.Zone()))
-	}
+	lines := view.PastChanges(p.changes, zone)
 	if p.findingCount > len(p.findings) || p.changeCount > len(p.changes) {
 		lines = append(lines, message.Line{{Text: "These are the newest. For all, run "}, {Text: "driftledger changes --resource RESOURCE", Code: true}})
 	}
 	if len(lines) > 0 {
 		m.Add(lines)
 	}
-	return m, nil
+	return m
 }
 
 // newest gives the last n of a sequence, last first, and counts them all.

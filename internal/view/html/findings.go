@@ -12,7 +12,9 @@ import (
 	"github.com/driftledger/driftledger/internal/digest"
 	"github.com/driftledger/driftledger/internal/finding"
 	"github.com/driftledger/driftledger/internal/ledger"
+	"github.com/driftledger/driftledger/internal/trace"
 	"github.com/driftledger/driftledger/internal/view"
+	"github.com/driftledger/driftledger/internal/view/message"
 )
 
 const (
@@ -51,6 +53,7 @@ func (f findingRow) Code() []string {
 type moment struct {
 	At              time.Time
 	Kind, What, Who string
+	From            message.Line // the run and pull request of a pipeline's change
 }
 
 // readFindings counts every finding and keeps the most pressing, in bounded memory.
@@ -108,24 +111,36 @@ func (f *findingRow) readTimeline(ctx context.Context, l *ledger.Ledger) error {
 	if err != nil {
 		return err
 	}
+	if err := trace.NewJoiner(l.Store).Join(ctx, changes...); err != nil {
+		return err
+	}
+	closing, err := trace.ClosingChange(ctx, l, &f.Finding)
+	if err != nil {
+		return err
+	}
 	decided, err := l.DecisionsOn(ctx, f.ID)
 	if err != nil {
 		return err
 	}
 	if f.Changes == 0 {
-		f.Timeline = append(f.Timeline, moment{f.OpenedAt, "change", "A plan showed this drift", "No record explains it"})
+		f.Timeline = append(f.Timeline, moment{At: f.OpenedAt, Kind: "change", What: "A plan showed this drift", Who: "No record explains it"})
 	}
+	brief := view.Brief(time.UTC)
 	decisions := last(decided, maxMoments)
 	f.Omitted = max(0, f.Changes-len(changes)) + len(decided) - len(decisions)
 	for _, c := range changes {
-		f.Timeline = append(f.Timeline, moment{c.Time, "change", c.Summary, cmp.Or(c.Actor.Name, "unknown") + " · " + words(c.Origin) + " · " + c.Call})
+		who := cmp.Or(c.Actor.Name, "unknown") + " · " + words(c.Origin) + " · " + c.Call
+		f.Timeline = append(f.Timeline, moment{At: c.Time, Kind: "change", What: c.Summary, Who: who, From: view.TracedLine(brief, c.Run)})
 	}
 	for _, decision := range decisions {
 		what := strings.TrimSuffix(view.PastTense[decision.Verb]+": "+decision.Reason, ": ")
-		f.Timeline = append(f.Timeline, moment{decision.At, "decision", what, decision.By + " · " + decision.Via})
+		f.Timeline = append(f.Timeline, moment{At: decision.At, Kind: "decision", What: what, Who: decision.By + " · " + decision.Via})
 	}
 	if f.ClosedAt != nil {
 		closed := moment{At: *f.ClosedAt, Kind: "close", What: "Reconciled: " + view.Closing(&f.Finding)}
+		if closing != nil {
+			closed.From = view.TracedLine(brief, closing.Run)
+		}
 		if f.How != finding.Manual { // whose evidence Closing has given
 			closed.Who = f.Evidence
 		}

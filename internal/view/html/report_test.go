@@ -88,3 +88,16 @@ func TestThePageIsBoundedAndKeepsTheUnreconciled(t *testing.T) {
 		t.Errorf("got %d findings, want 500 with the open one first", len(all))
 	}
 }
+
+func TestPipelineChangesShowTheirReviews(t *testing.T) {
+	s, merge := story.New(t, storetest.SQLite(t)), story.Merged(7, story.At(20))
+	s.Save("network", story.At(0), story.Logs("orders", "orders", 30))
+	s.Play(dana.Retain(story.At(10), "orders", 1), s.Start(merge).Retain(story.At(21), "orders", 30))
+	s.Play(story.Pipeline("apps-apply", "ASIAAPPS").Retain(story.At(30), "cart", 7))
+	if strings.Contains(write(t, s, nil), `id="reviews"`) {
+		t.Error("there is a section on reviews, though none is known")
+	}
+	s.Trace(merge)
+	write(t, s, nil, "<b>100%</b> of the 1 pipeline change with a known review", "The review of 1 more is unknown",
+		`/acme/infra/pull/7" rel="noreferrer">pull request #7 &#34;&lt;!channel&gt; &lt;b&gt;`, "approved by noor")
+}

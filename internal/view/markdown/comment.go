@@ -12,6 +12,7 @@ import (
 
 	"github.com/driftledger/driftledger/internal/base/text"
 	"github.com/driftledger/driftledger/internal/change/forecast"
+	"github.com/driftledger/driftledger/internal/change/origin"
 	"github.com/driftledger/driftledger/internal/finding"
 	"github.com/driftledger/driftledger/internal/view"
 )
@@ -25,7 +26,7 @@ const (
 
 // WriteComment writes findings as Markdown, the most urgent first, and returns how many there were.
 // After an error it writes nothing, since part of a list would reassure falsely.
-func WriteComment(w io.Writer, state string, findings iter.Seq2[*finding.Finding, error]) (int, error) {
+func WriteComment(w io.Writer, state string, findings iter.Seq2[*finding.Finding, error], runBehind func(*finding.Finding) (origin.Run, error)) (int, error) {
 	var shown []*finding.Finding
 	total, undone := 0, 0
 	for f, err := range findings {
@@ -53,7 +54,11 @@ func WriteComment(w io.Writer, state string, findings iter.Seq2[*finding.Finding
 	}
 	left := total
 	for _, f := range shown {
-		section := commentSection(f)
+		run, err := runBehind(f)
+		if err != nil {
+			return total, err
+		}
+		section := commentSection(f, run)
 		if len(page)+len(section) > maxCommentBytes {
 			break
 		}
@@ -85,7 +90,7 @@ func urgency(f *finding.Finding) int {
 	return 2
 }
 
-func commentSection(f *finding.Finding) string {
+func commentSection(f *finding.Finding, run origin.Run) string {
 	section := "\n#### " + code(cmp.Or(f.Resource.Address, view.Resource(f.Resource))) + "\n\n"
 	if f.Status != finding.Reconciled {
 		section += "**Next apply:** " + view.NextApply(f) + ".\n\n"
@@ -102,6 +107,9 @@ func commentSection(f *finding.Finding) string {
 		}
 	}
 	section += "- Change: " + prose(view.Happened(f)) + "\n"
+	if traced := view.Full.Traced(run); traced != "" {
+		section += "- Latest change: " + prose(traced) + "\n"
+	}
 	section += fmt.Sprintf("- Finding %s: %s, %s, opened %s UTC\n", code(f.ID), f.Severity, f.Status, view.Minute(f.OpenedAt))
 	for _, note := range view.Full.Notes(f) {
 		section += "- Status: " + prose(note) + "\n"

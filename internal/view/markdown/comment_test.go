@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/driftledger/driftledger/internal/change/forecast"
+	"github.com/driftledger/driftledger/internal/change/origin"
 	"github.com/driftledger/driftledger/internal/finding"
 	"github.com/driftledger/driftledger/internal/view/markdown"
 )
@@ -18,7 +19,7 @@ func comment(t *testing.T, findings ...*finding.Finding) string {
 				return
 			}
 		}
-	})
+	}, func(*finding.Finding) (origin.Run, error) { return origin.Run{}, nil })
 	if err != nil || count != len(findings) {
 		t.Fatalf("got %d, %v", count, err)
 	}

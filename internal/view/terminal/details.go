@@ -33,6 +33,10 @@ func WriteDetails(screen *text.Screen, cfg *config.Config, d *lookup.Details) er
 	r := &report{screen: screen, cfg: cfg}
 	if d.Finding != nil {
 		r.finding(d)
+		if d.ClosedBy != nil {
+			r.heading("Undone by")
+			r.changes(d.ClosedBy)
+		}
 	} else {
 		r.change(d)
 	}
