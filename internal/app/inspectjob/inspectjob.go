@@ -47,7 +47,9 @@ func (w Worker) open(ctx context.Context, name string) (*inspecting.State, error
 }
 
 // isGone reports whether a state could not be opened because there is no such state any more. No retry mends that.
-func isGone(err error) bool { return errors.Is(err, errNotConfigured) || errors.Is(err, fs.ErrNotExist) }
+func isGone(err error) bool {
+	return errors.Is(err, errNotConfigured) || errors.Is(err, fs.ErrNotExist)
+}
 
 func (w Worker) addressesOf(ctx context.Context, state *inspecting.State, findings []*finding.Finding) ([]string, error) {
 	var all []string
