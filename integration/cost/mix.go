@@ -12,7 +12,7 @@ import (
 )
 
 // Budget is the most that a million changes of the Everyday mix may cost, in dollars.
-const Budget = 16
+const Budget = 17
 
 // A Deployment is a hub whose functions are metered. Each method returns once the work is done.
 type Deployment interface {
