@@ -3,7 +3,9 @@
 package inspect_test
 
 import (
+	"bytes"
 	"cmp"
+	"errors"
 	"net/http"
 	"net/url"
 	"os"
@@ -66,9 +68,16 @@ func (e *estate) driftledger(t *testing.T, args ...string) *exec.Cmd {
 
 func (i *inspection) results(t *testing.T) results {
 	t.Helper()
-	output, found := run(t, i.Cmd), results{}
+	output, err := i.Output()
+	if exit, failed := errors.AsType[*exec.ExitError](err); failed && !bytes.Contains(exit.Stderr, []byte("no read could start")) {
+		t.Fatalf("%s: %v\n%s", i.Cmd, err, exit.Stderr)
+	}
+	if len(output) == 0 {
+		t.Fatalf("%s gave no result: %v", i.Cmd, err)
+	}
 	i.checkNothingIsLeft(t)
-	for line := range strings.Lines(output) {
+	found := results{}
+	for line := range strings.Lines(string(output)) {
 		var result inspect.Result
 		check(t, json.Unmarshal([]byte(line), &result))
 		found[result.Address] = result

@@ -88,7 +88,7 @@ func (a *application) changes(ctx context.Context, o changesOptions) (err error)
 	})
 	count, err := terminal.Changes(cfg).Write(a.out, o.format, changes)
 	if err == nil && o.unapproved && unknown > 0 {
-		a.log.warn("the review of " + text.Count(unknown, "other change") + " is unknown; `driftledger trace` looks runs up")
+		a.log.warn("the review of " + text.Count(unknown, "other change") + " is unknown: `driftledger trace` has not looked it up, or could not tell")
 	}
 	switch {
 	case err != nil || count > 0:

@@ -17,10 +17,12 @@ import (
 	"github.com/driftledger/driftledger/internal/app/inspecting"
 	"github.com/driftledger/driftledger/internal/app/scan"
 	"github.com/driftledger/driftledger/internal/base/text"
+	"github.com/driftledger/driftledger/internal/change/forecast"
 	"github.com/driftledger/driftledger/internal/config"
 	"github.com/driftledger/driftledger/internal/export"
 	"github.com/driftledger/driftledger/internal/finding"
 	"github.com/driftledger/driftledger/internal/inspect"
+	"github.com/driftledger/driftledger/internal/ledger"
 	"github.com/driftledger/driftledger/internal/view/terminal"
 )
 
@@ -74,7 +76,7 @@ unchecked, and proves nothing.`,
 	command.Flags().Float64Var(&o.perSecond, "rate", 20, "read at most `N` resources a second")
 	command.Flags().IntVar(&o.maxReads, "max-reads", 5000, "read at most `N` resources, and leave the rest unchecked")
 	command.Flags().DurationVar(&o.timeout, "timeout", 30*time.Second, "give up on a resource after `DURATION`")
-	command.Flags().BoolVar(&o.exitCode, "exit-code", false, "exit with 2 if an apply would undo a difference, or else with 1 if a read failed")
+	command.Flags().BoolVar(&o.exitCode, "exit-code", false, "exit with 2 if an apply may undo a difference, or else with 1 if a read failed")
 	return command
 }
 
@@ -110,6 +112,10 @@ func (a *application) inspect(ctx context.Context, o inspectOptions, args []stri
 	if err := a.awaitSettling(ctx, reader, state.Version.Name); err != nil {
 		return err
 	}
+	wasOpen, err := openIn(ctx, reader.Service.Ledger, state.Version.Name)
+	if err != nil {
+		return err
+	}
 
 	advance, done := a.log.progress("Reading", int64(len(addresses)), scan.Items)
 	reader.Inspector.Progress = func() { advance(1) }
@@ -121,6 +127,12 @@ func (a *application) inspect(ctx context.Context, o inspectOptions, args []stri
 	if err := a.writeInspection(o, state.Version.Name, found); err != nil {
 		return err
 	}
+	if o.format == "text" && found.Tally.Closed+found.Tally.Opened > 0 {
+		a.out.Line("")
+		if err := a.listAltered(ctx, reader.Service.Ledger, state.Version.Name, wasOpen); err != nil {
+			return err
+		}
+	}
 	return a.inspectionStatus(o, found.Results)
 }
 
@@ -130,7 +142,7 @@ func (a *application) liveReader(ctx context.Context, o inspectOptions) (inspect
 		return inspecting.Reader{}, err
 	}
 	open := a.openOrCreateLedger
-	if o.state == "" {
+	if o.state == "" || o.store.db != defaultDB { // a mistyped --db would put the findings in a new ledger
 		open = a.openLedger
 	}
 	l, err := open(ctx, o.store)
@@ -173,6 +185,9 @@ func chooseFinding(ctx context.Context, reader inspecting.Reader, _ string, ids 
 		return nil, nil, errors.New("--name is empty")
 	}
 	f, err := reader.Service.Ledger.Finding(ctx, ids[0])
+	if errors.Is(err, ledger.ErrNoFinding) {
+		return nil, nil, fmt.Errorf("%w\nto read a state, name it with --name", err)
+	}
 	if err != nil {
 		return nil, nil, err
 	}
@@ -225,10 +240,12 @@ func (a *application) inspectionStatus(o inspectOptions, results []inspect.Resul
 		if r.Failed {
 			failed++
 		}
-		undone = undone || slices.ContainsFunc(r.Edits, func(d finding.Difference) bool { return d.NextApply.Overwrites() })
+		undone = undone || slices.ContainsFunc(r.Edits, func(d finding.Difference) bool { return d.NextApply != forecast.Blind })
 	}
 	complaint := text.Count(failed, "resource") + " could not be read"
 	switch {
+	case inspect.NoneStarted(results):
+		return errors.New("no read could start\nit needs credentials for the resources' own account, or --role to assume a role there")
 	case o.exitCode && !undone && failed > 0:
 		return errors.New(complaint)
 	case failed > 0:

@@ -75,12 +75,9 @@ func (a *application) plan(ctx context.Context, o planOptions, file string) (err
 	if file == blob.Stdin {
 		file = "standard input"
 	}
-	wasOpen := map[string]bool{}
-	for f, err := range service.Ledger.Findings(ctx, ledger.FindingFilter{State: o.state, Statuses: finding.UnreconciledStatuses()}) {
-		if err != nil {
-			return err
-		}
-		wasOpen[f.ID] = true
+	wasOpen, err := openIn(ctx, l, o.state)
+	if err != nil {
+		return err
 	}
 	p, tally, err := service.TakePlan(ctx, o.state, file, body, o.at.time, time.Time{})
 	if errors.Is(err, plan.FromTheFuture) && !o.at.time.IsZero() {
@@ -104,10 +101,27 @@ func (a *application) plan(ctx context.Context, o planOptions, file string) (err
 	if err != nil || tally.Closed+tally.Opened == 0 {
 		return err
 	}
-	altered := stream.Filter(service.Ledger.Findings(ctx, ledger.FindingFilter{State: o.state}), func(f *finding.Finding) (bool, error) {
+	return a.listAltered(ctx, l, o.state, wasOpen)
+}
+
+// openIn gives the ids of a state's findings that are not reconciled.
+func openIn(ctx context.Context, l *ledger.Ledger, state string) (map[string]bool, error) {
+	open := map[string]bool{}
+	for f, err := range l.Findings(ctx, ledger.FindingFilter{State: state, Statuses: finding.UnreconciledStatuses(), Brief: true}) {
+		if err != nil {
+			return nil, err
+		}
+		open[f.ID] = true
+	}
+	return open, nil
+}
+
+// listAltered lists a state's findings that have opened or closed since openIn was asked.
+func (a *application) listAltered(ctx context.Context, l *ledger.Ledger, state string, wasOpen map[string]bool) error {
+	altered := stream.Filter(l.Findings(ctx, ledger.FindingFilter{State: state}), func(f *finding.Finding) (bool, error) {
 		return wasOpen[f.ID] == (f.Status == finding.Reconciled), nil
 	})
-	_, err = terminal.Findings().Write(a.out, terminal.Table, altered)
+	_, err := terminal.Findings().Write(a.out, terminal.Table, altered)
 	return err
 }
 

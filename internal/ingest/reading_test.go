@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/driftledger/driftledger/internal/change/forecast"
+	"github.com/driftledger/driftledger/internal/change/severity"
 	"github.com/driftledger/driftledger/internal/change/wanted"
 	"github.com/driftledger/driftledger/internal/finding"
 	"github.com/driftledger/driftledger/internal/terraform/code"
@@ -126,5 +127,20 @@ func TestAReadingNamesASettingThatOnlyTheAPIHadNamed(t *testing.T) {
 	f := wantInAnyOrder(t, coded(0, 30, 30), []event{strange, read(20, 30, 3, 30), read(30, 30, 30, 30)}, []string{"open"})[0]
 	if said := strings.Join(view.Full.Reading(f), " "); !strings.Contains(said, "sees no difference") {
 		t.Errorf("the reading is %q", said)
+	}
+}
+
+func TestAReadingThatFindsAPortOpenToTheWorldIsCritical(t *testing.T) {
+	group := func(rules string) string { return `{"id":"` + web + `","ingress":[` + rules + `]}` }
+	for peer, want := range map[string]severity.Level{"0.0.0.0/0": severity.Critical, "10.0.0.0/8": severity.High} {
+		s, rule := story.New(t, inMemory(t)), `{"protocol":"tcp","from_port":22,"to_port":22,"cidr_blocks":["`+peer+`"]}`
+		s.Save("network", at(0), story.Group("web", web))
+		answer := plan.Answer{Type: "aws_security_group", Stored: group(""), Live: group(rule), Planned: group(""), Arguments: []string{"ingress"}}
+		if _, err := s.Reading(t.Context(), plan.NewReading("network", at(10), map[string]*plan.Observation{"aws_security_group.web": answer.Observation()})); err != nil {
+			t.Fatal(err)
+		}
+		if found := s.Findings(); len(found) != 1 || found[0].Severity != want {
+			t.Errorf("open to %s: got %+v, want one finding that is %s", peer, found, want)
+		}
 	}
 }

@@ -4,6 +4,7 @@ package inspect
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"iter"
 	"slices"
@@ -14,6 +15,7 @@ import (
 	"golang.org/x/sync/errgroup"
 	"golang.org/x/time/rate"
 
+	"github.com/driftledger/driftledger/internal/base/text"
 	"github.com/driftledger/driftledger/internal/finding"
 	"github.com/driftledger/driftledger/internal/terraform/plan"
 	"github.com/driftledger/driftledger/internal/terraform/schema"
@@ -73,6 +75,17 @@ type Result struct {
 	Failed bool `json:"failed,omitzero"`
 
 	observation *plan.Observation
+	fault       error
+}
+
+// ErrConfigure means that the provider refused its own settings, as it does with no credentials, or with another account's.
+var ErrConfigure = errors.New("configure the provider")
+
+// NoneStarted reports whether reads were tried, and the provider could be configured for none of them.
+func NoneStarted(results []Result) bool {
+	refused := func(r Result) bool { return errors.Is(r.fault, ErrConfigure) }
+	started := func(r Result) bool { return r.Outcome != Unchecked || r.Failed && !refused(r) }
+	return slices.ContainsFunc(results, refused) && !slices.ContainsFunc(results, started)
 }
 
 // SetApartUnapplied takes out of the edits those that the state has too. It is for an instance that is not known to have drifted.
@@ -239,7 +252,7 @@ func (r *run) readBatch(ctx context.Context, tasks []task) (Batch, error) {
 // awaitTurn keeps the reads within their bounds.
 func (r *run) awaitTurn(ctx context.Context) error {
 	if r.reads == r.MaxReads {
-		return fmt.Errorf("it is past the limit of %d reads", r.MaxReads)
+		return errors.New("it is past the limit of " + text.Count(r.MaxReads, "read"))
 	}
 	r.reads++
 	return r.limiter.Wait(ctx)
@@ -249,7 +262,7 @@ func (r *run) openSession(ctx context.Context, settings string) error {
 	r.closeSession()
 	config, err := r.schemas.Settings.Config(settings)
 	if err != nil {
-		return fmt.Errorf("configure the provider: %w", err)
+		return fmt.Errorf("%w: %w", ErrConfigure, err)
 	}
 	r.session, r.settings = r.Provider.Open(ctx, config), settings
 	return nil

@@ -39,7 +39,7 @@ func fetchesSecret(t Type, attributes string) bool {
 }
 
 func failed(i *instance, err error) Result {
-	return Result{Address: i.Address, Outcome: Unchecked, Reason: err.Error(), Failed: true}
+	return Result{Address: i.Address, Outcome: Unchecked, Reason: err.Error(), Failed: true, fault: err}
 }
 
 func (r *run) read(ctx context.Context, i *instance) Result {

@@ -78,6 +78,9 @@ func (j Judge) PlanDrift(state State, p plan.Summary, held tenure.Tenure, o find
 	if finding.ClassOf(kind.Prefix, event.Alert.Resource.Type) != finding.Other {
 		event.Alert.Severity = severity.High
 	}
+	if slices.ContainsFunc(o.Found(claim), func(d finding.Difference) bool { return d.NextApply.Overwrites() && severity.Exposes(d.Edit) }) {
+		event.Alert.Severity = severity.Critical
+	}
 	return e, true
 }
 

@@ -16,7 +16,7 @@ import (
 var ErrNotFound = errors.New("not found")
 
 // ErrUnavailable marks the error of a host that is down, refuses the token or has run out of requests. It is asked nothing more for now.
-var ErrUnavailable = errors.New("the host is unavailable")
+var ErrUnavailable = errors.New("the host cannot be asked")
 
 // Host is GitHub or GitLab. Its lists are whole: it follows their pages.
 type Host interface {

@@ -63,7 +63,7 @@ func approvalOf(commit string, p PullRequest, verdicts []Verdict) origin.Approva
 	case commit != "" && !p.delivers(commit):
 		a.Why = "its pull request was changed after this commit, and merged with other code"
 	case len(approvals) == 0:
-		a.Why = "nobody but its author had approved when it was merged"
+		a.Why = "it was merged with no approval from anyone else"
 	default:
 		a.Review, a.Approvers = origin.Approved, slices.Sorted(maps.Keys(approvals))
 		if !slices.ContainsFunc(a.Approvers, func(by string) bool { return approvals[by].Commit == "" || sameCommit(approvals[by].Commit, p.Head) }) {

@@ -48,7 +48,7 @@ func (m Medium) Review(run origin.Run) string {
 		said = "review unknown: " + m.fit(run.Why, MaxLong)
 	}
 	if run.Unconfirmed {
-		said += "; only the pipeline says that this is what it applied"
+		said += "; unconfirmed, as only the pipeline says that this is what it applied"
 	}
 	if len(run.Deployers) > 0 {
 		said += "; deployment approved by " + m.fit(strings.Join(run.Deployers, ", "), MaxShort)

@@ -61,6 +61,8 @@ func (repo repository) explain(ctx context.Context, err error) error {
 			return fmt.Errorf("GITHUB_TOKEN cannot read %s: %w", name, err)
 		}
 		return trace.ErrNotFound
+	case http.StatusUnauthorized:
+		return fmt.Errorf("%w: GITHUB_TOKEN was refused: %s", trace.ErrUnavailable, refusal.Message)
 	case http.StatusForbidden:
 		return fmt.Errorf("GITHUB_TOKEN needs to read the actions and the pull requests of %s: %s", name, refusal.Message)
 	}

@@ -183,7 +183,7 @@ func (s *session) startConfigured() (*process, error) {
 	}
 	if err != nil {
 		p.stop()
-		return nil, fmt.Errorf("configure the provider: %w", err)
+		return nil, fmt.Errorf("%w: %w", inspect.ErrConfigure, err)
 	}
 	return p, nil
 }

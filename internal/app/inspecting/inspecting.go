@@ -3,6 +3,7 @@ package inspecting
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"iter"
 	"slices"
@@ -50,6 +51,9 @@ func (r Reader) Open(ctx context.Context, name string) (*State, error) {
 			return r.OpenSource(ctx, source)
 		}
 		names = append(names, source.Name)
+	}
+	if len(names) == 0 {
+		return nil, errors.New("the configuration names no state\ngive it an entry in `states`, with its `code`: `driftledger init` drafts one")
 	}
 	return nil, fmt.Errorf("the configuration has no state named %q\n%s", name, config.Suggest(name, names, "--name takes a state's name, not its path"))
 }

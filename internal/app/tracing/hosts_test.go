@@ -172,10 +172,10 @@ var (
 )
 
 const (
-	unavailable = "failed: the host is unavailable"
+	unavailable = "failed: the host cannot be asked"
 	noSuchRun   = "unknown #0 [] [] acme/infra has no run"
 	notInTime   = "unknown #0 [] [] the call was not made in the time"
-	unapproved  = "unapproved #52 [] [sam] nobody but its author"
+	unapproved  = "unapproved #52 [] [sam] it was merged with no approval"
 )
 
 func tooMany(retryAfter string) codehost.Refusal {

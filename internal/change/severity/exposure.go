@@ -33,6 +33,13 @@ func exposure(c *change) string {
 	return ""
 }
 
+// Exposes reports whether a setting's value opens its resource to the world. It is for drift with no record to rank.
+func Exposes(e edit.Edit) bool {
+	_, peer, _ := strings.Cut(e.Key(), " ")
+	opens := e.Op == edit.Add && e.Attribute() == "ingress" && edit.World(peer)
+	return opens || exposes(e) != "" || e.Value == "false" && slices.Contains(publicAccessBlocks, e.Setting)
+}
+
 var publicAccessBlocks = []string{"block_public_acls", "block_public_policy", "ignore_public_acls", "restrict_public_buckets"}
 
 // omits reports whether the request has no field whose name ends so.
