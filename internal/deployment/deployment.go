@@ -4,6 +4,7 @@ package deployment
 import (
 	"fmt"
 	"io"
+	"path"
 	"strings"
 
 	"github.com/go-json-experiment/json"
@@ -11,12 +12,14 @@ import (
 	"github.com/driftledger/driftledger/internal/base/input"
 )
 
-// Deployment is one hub. Every name in it derives from these.
+// Deployment is one hub. Every name in it derives from its name, account and region.
 type Deployment struct {
 	Name      string `json:"name"`
 	Partition string `json:"-"`
 	Account   string `json:"account"`
 	Region    string `json:"region"`
+	// SigningKey is the ARN of the KMS key that signs seals, if it is known. AWS chooses it.
+	SigningKey string `json:"-"`
 }
 
 // Part is a function, or the queue that feeds one.
@@ -69,6 +72,9 @@ func (d Deployment) ManifestLocation() string { return "s3://" + d.Bucket() + "/
 func (d Deployment) Owns(service, name, account string) bool {
 	switch service {
 	case "events", "sqs", "dynamodb", "lambda", "iam", "scheduler", "secretsmanager", "s3", "cloudformation", "cloudwatch":
+	case "kms":
+		isKey := name != "" && strings.HasSuffix(d.SigningKey, "/"+path.Base(name))
+		return account == d.Account && (isKey || path.Base(name) == d.Name+"-seals")
 	default:
 		return false
 	}
@@ -93,6 +99,8 @@ type Manifest struct {
 	// Architecture is the functions', as Go names it. An older manifest has none, and means arm64.
 	Architecture string `json:"architecture"`
 	Inspection   bool   `json:"inspection"`
+	// SigningKey is the ARN of the KMS key that signs seals. An older manifest has none.
+	SigningKey string `json:"signing_key"`
 }
 
 // Lacks reports whether a part is one that the deployment was made without.

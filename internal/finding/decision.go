@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/driftledger/driftledger/internal/change/severity"
 )
 
 // Verb is what a person does about a finding.
@@ -19,8 +21,9 @@ const (
 	Approve          Verb = "approve"
 	MarkReviewed     Verb = "review"
 	Close            Verb = "close"
-	Undo             Verb = "undo" // the changes are not wanted, so an apply may overwrite them
-	Keep             Verb = "keep" // the code is to follow the changes
+	Reopen           Verb = "reopen" // takes back a Close
+	Undo             Verb = "undo"   // the changes are not wanted, so an apply may overwrite them
+	Keep             Verb = "keep"   // the code is to follow the changes
 )
 
 // Scope is what an exception covers.
@@ -44,6 +47,13 @@ type Decision struct {
 	Reason  string    `json:"reason,omitempty"`
 	// Via is "slack" or "cli". Only Slack vouches for By.
 	Via string `json:"via"`
+	// Identity is the AWS ARN of whoever ran the command, if the ledger is a DynamoDB table.
+	Identity string `json:"identity,omitempty"`
+	// Config is the hash of the configuration that the decision was checked under. The ledger has its text.
+	Config string `json:"config_hash,omitempty"`
+	// EventID is that of the emergency change that a review is of. Finding is empty if that change is in none.
+	// A review from format 1 of the ledger has none, and is of all that its finding then had.
+	EventID string `json:"event_id,omitempty"`
 	// Owner, Scope and Until are the terms of an exception that is asked for. Owner is By unless given.
 	Owner string    `json:"owner,omitempty"`
 	Scope Scope     `json:"scope,omitempty"`
@@ -55,6 +65,9 @@ type Decision struct {
 	// Seen is how many changes the finding had when an Undo was chosen. The choice reaches no more than those.
 	Seen int `json:"seen,omitzero"`
 }
+
+// Typed reports whether By is only what someone typed.
+func (d Decision) Typed() bool { return d.Via != "slack" }
 
 // Exception lets a resource stay out of line until a date.
 type Exception struct {
@@ -82,10 +95,15 @@ type Refusal string
 
 func (r Refusal) Error() string { return string(r) }
 
+// Bars reports whether whoever made one of a finding's changes may not take a decision of this verb on it.
+func (v Verb) Bars(change *Alert) bool {
+	return v == Approve || v == MarkReviewed || v == Close && change.Severity >= severity.High
+}
+
 // Check refuses a decision that the rules forbid, and reports whether it would alter anything.
-// actors holds everyone who made one of the finding's changes.
+// actors holds everyone whom the verb Bars.
 func (d Decision) Check(f Finding, actors []string, may Approvers) (alters bool, err error) {
-	needsReason := d.Verb == Close || d.Verb == RequestException || d.Verb == MarkReviewed
+	needsReason := d.Verb == Close || d.Verb == Reopen || d.Verb == RequestException || d.Verb == MarkReviewed
 	switch {
 	case strings.TrimSpace(d.By) == "":
 		return false, Refusal("a decision needs the name of the person who takes it")
@@ -97,6 +115,10 @@ func (d Decision) Check(f Finding, actors []string, may Approvers) (alters bool,
 		return false, Refusal("you made a change in this finding, so someone else must review it")
 	case d.Verb == MarkReviewed:
 		return f.Review.By == "", nil
+	case d.Verb == Reopen && f.Status == Reconciled && f.How != Manual:
+		return false, Refusal("evidence closed this finding, and only a close by hand can be taken back")
+	case d.Verb == Reopen:
+		return f.Status == Reconciled, nil
 	case f.Status == Reconciled && d.Verb == Close:
 		return false, nil
 	case f.Status == Reconciled:
@@ -116,6 +138,9 @@ func (d Decision) Check(f Finding, actors []string, may Approvers) (alters bool,
 	case Keep:
 		return f.Undo != nil || d.Link != "" && d.Link != f.PullRequest, nil
 	case Close:
+		if d.among(actors) {
+			return false, Refusal("you made a high or critical change in this finding, so someone else must close it")
+		}
 		return true, nil
 	default:
 		return false, Refusal(fmt.Sprintf("there is no action %q", d.Verb))
@@ -127,7 +152,7 @@ func (d Decision) checkUndo(f Finding, may Approvers) (bool, error) {
 	if f.Undo != nil {
 		return false, nil
 	}
-	if e := f.Exception; f.AsOf(d.At).Status == Excepted && !d.among([]string{e.Owner, e.RequestedBy}) && !may(f.Resource.Owner, d.By) {
+	if e := f.Exception; f.AsOf(d.At).Status == Excepted && !SamePerson(d.By, e.Owner) && !SamePerson(d.By, e.RequestedBy) && !may(f.Resource.Owner, d.By) {
 		return false, Refusal("an exception protects this change: ask its owner, " + e.Owner + ", or an approver to choose Undo")
 	}
 	return true, nil
@@ -159,8 +184,10 @@ func (d Decision) checkApproval(f Finding, actors []string, may Approvers) (bool
 		return false, Refusal("the request has changed since it was shown to you: read it again")
 	case !f.Request.Until.After(d.At):
 		return false, Refusal("the exception that was asked for has already expired: ask again")
-	case SamePerson(d.By, f.Request.RequestedBy):
+	case MayBe(d.By, d.Identity, f.Request.RequestedBy):
 		return false, Refusal("you asked for this exception, so someone else must approve it")
+	case MayBe(d.By, d.Identity, f.Request.Owner):
+		return false, Refusal("you answer for this exception, so someone else must approve it")
 	case d.among(actors):
 		return false, Refusal("you made a change in this finding, so someone else must approve it")
 	case !may(f.Resource.Owner, d.By):
@@ -170,7 +197,7 @@ func (d Decision) checkApproval(f Finding, actors []string, may Approvers) (bool
 }
 
 func (d Decision) among(people []string) bool {
-	return slices.ContainsFunc(people, func(person string) bool { return SamePerson(person, d.By) })
+	return slices.ContainsFunc(people, func(person string) bool { return MayBe(d.By, d.Identity, person) })
 }
 
 func (d Decision) terms() Exception {
@@ -184,4 +211,11 @@ func SamePerson(a, b string) bool {
 	localA, _, mailA := strings.Cut(a, "@")
 	localB, _, mailB := strings.Cut(b, "@")
 	return strings.EqualFold(a, b) || mailA != mailB && strings.EqualFold(localA, localB)
+}
+
+// MayBe reports whether someone who gives a name may be a person: by that name, or by the user or the
+// session in their AWS identity, which is an ARN or empty.
+func MayBe(name, identity, person string) bool {
+	last := strings.LastIndexByte(identity, '/')
+	return SamePerson(name, person) || last >= 0 && SamePerson(identity[last+1:], person)
 }

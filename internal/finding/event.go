@@ -22,7 +22,8 @@ type ChangeEvent struct {
 	// Applied means that the state's own pipeline made it.
 	Applied bool `json:"applied,omitzero"`
 	// Alert is set if it came out of band, or from another state's pipeline, and no rule ignores it.
-	Alert  *Alert  `json:"alert,omitempty"`
+	Alert *Alert `json:"alert,omitempty"`
+	// Review is set if it is an emergency change, whether or not it is in a finding.
 	Review *Review `json:"review,omitempty"`
 }
 
@@ -168,6 +169,14 @@ func (e *Entry) Alert() *Alert {
 		return event.Alert
 	case *PlanDriftEvent:
 		return event.Alert
+	}
+	return nil
+}
+
+// Review gives the one that an emergency change is owed, or nil.
+func (e *Entry) Review() *Review {
+	if change, ok := e.Event.(*ChangeEvent); ok {
+		return change.Review
 	}
 	return nil
 }

@@ -87,7 +87,8 @@ type Finding struct {
 	// Exception is the one last approved, which may have expired. Request is one that awaits approval.
 	Exception *Exception `json:"exception,omitempty"`
 	Request   *Exception `json:"exception_request,omitempty"`
-	// Review is set if a change came under a break-glass role or in an incident window.
+	// Review is set if a change came under a break-glass role or in an incident window. It is the
+	// first that is still owed, or else the last.
 	Review *Review `json:"review,omitempty"`
 	// Earlier holds when the resource's last few findings opened, oldest first.
 	Earlier []time.Time `json:"earlier,omitempty"`
@@ -102,10 +103,16 @@ type UndoChoice struct {
 // Review is the look that an emergency change is owed afterwards.
 type Review struct {
 	Name string    `json:"name"` // of the break-glass entry or the incident
-	Of   time.Time `json:"of"`   // the latest such change: one after a review is owed another
+	Of   time.Time `json:"of"`   // when the change was made
 	Due  time.Time `json:"due"`
 	By   string    `json:"by,omitempty"` // empty until it is done
+	// EventID and Actor tell which change it is of, and who made that. Format 1 of the ledger has neither.
+	EventID string `json:"event_id,omitempty"`
+	Actor   string `json:"actor,omitempty"`
 }
+
+// IsDue reports whether the review is still owed at or after its time. r may be nil.
+func (r *Review) IsDue(now time.Time) bool { return r != nil && r.By == "" && !now.Before(r.Due) }
 
 // AsOf returns the finding as it stands at a time: an exception that has expired has reopened it.
 func (f Finding) AsOf(now time.Time) Finding {
@@ -159,6 +166,4 @@ func (f Finding) ReopenedByExpiry(now time.Time) bool {
 }
 
 // ReviewDue reports whether the finding's emergency change should have been reviewed by now.
-func (f Finding) ReviewDue(now time.Time) bool {
-	return f.Review != nil && f.Review.By == "" && !now.Before(f.Review.Due)
-}
+func (f Finding) ReviewDue(now time.Time) bool { return f.Review.IsDue(now) }

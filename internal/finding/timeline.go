@@ -11,6 +11,9 @@ import (
 // maxEarlier is how many of a resource's past findings a new one knows of.
 const maxEarlier = 4
 
+// maxEarlierReviews is how many of its first emergency changes an episode knows of, beside its latest.
+const maxEarlierReviews = 16
+
 // Timeline is where one resource stands after a stretch of its history. Adding each of a history's Steps
 // to the zero value defines its findings. A BoundedFold does the same within bounds.
 type Timeline struct {
@@ -43,6 +46,8 @@ type Episode struct {
 	End    Position `json:"end,omitempty"`
 	// Reopened is the plan that last opened it again after a close by hand.
 	Reopened Position `json:"reopened,omitempty"`
+	// EarlierReviews are those that came before the finding's Review, which is stored as the latest.
+	EarlierReviews []Review `json:"earlier_reviews,omitempty"`
 }
 
 // Spans reports whether a position falls within the episode.
@@ -65,6 +70,11 @@ func (e *Episode) Held(a *Alert) *Alert {
 	held := *a
 	held.Held = "an exception covers the resource"
 	return &held
+}
+
+// CanReopen reports whether an episode is the last, and has drift that was closed by hand and is not known to be gone.
+func (t Timeline) CanReopen(e *Episode) bool {
+	return t.Dismissed != nil && t.Dismissed.First == e.First
 }
 
 // Idle reports that no evidence can alter the resource's findings until another alert comes.
@@ -115,6 +125,7 @@ func (t Timeline) Add(step []*Entry) (Timeline, *Episode) {
 			continue
 		}
 		episode.Latest = e.Position
+		episode.noteReview(e)
 		_, drifted := slices.BinarySearch(out.drifted, e.Position)
 		if (e.IsCall() || e.Position == episode.First) && f.add(e, drifted) {
 			t.Summarised = e.Position
@@ -149,11 +160,17 @@ func (t *Timeline) episodeAfter(step []*Entry, out outcome) *Episode {
 	drifted, first := t.Settings.any(Drifted), step[0]
 	_, byPlan := first.Event.(*PlanEvent)
 	_, byPlanDrift := first.Event.(*PlanDriftEvent)
+	decision, _ := first.Event.(*Decision)
 	switch {
 	case t.Open != nil:
 		t.Open = new(*t.Open)
+	case t.Dismissed != nil && decision != nil && decision.Verb == Reopen:
+		t.Settings.restand(Dismissed, Drifted)
+		t.reopenDismissed()
+		t.Open.Finding.foresee(t.Settings.outlook(t.Summarised))
 	case drifted && t.Dismissed != nil && (byPlan || byPlanDrift):
-		t.reopenDismissed(first)
+		t.reopenDismissed()
+		t.Open.Reopened = first.Position
 	case drifted:
 		i := slices.IndexFunc(step, func(e *Entry) bool { return e.Alert() != nil })
 		t.Open, t.Dismissed = t.begin(step[i]), nil
@@ -177,10 +194,10 @@ func (t *Timeline) begin(e *Entry) *Episode {
 	return &Episode{Subject: e.Subject, First: e.Position, Finding: f}
 }
 
-// reopenDismissed takes back a close by hand, since a plan shows that the drift is still there.
-func (t *Timeline) reopenDismissed(by *Entry) {
+// reopenDismissed takes back a close by hand.
+func (t *Timeline) reopenDismissed() {
 	t.Open, t.Dismissed = new(*t.Dismissed), nil
-	t.Open.End, t.Open.Reopened = "", by.Position
+	t.Open.End = ""
 	f := &t.Open.Finding
 	f.Status, f.How, f.Evidence, f.ClosedAt, f.AcknowledgedBy, f.Assignee = Open, "", "", nil, "", ""
 	if was := t.Unrepaired; was.ID != f.ID {
@@ -241,7 +258,7 @@ func (t *Timeline) decide(e *Entry, d *Decision) {
 		t.close(e, closing{Manual, d.By + ": " + d.Reason, e.Position})
 		t.Settings.restand(Drifted, Dismissed)
 		t.Dismissed, t.Unrepaired = episode, new(*f)
-	case MarkReviewed:
+	case MarkReviewed, Reopen:
 	}
 }
 
@@ -267,10 +284,31 @@ func (f *Finding) add(e *Entry, drifted bool) (summarises bool) {
 		f.Actor, f.Origin, f.Tool = a.Actor.Name, a.Origin, a.Tool
 	}
 	f.Resource.Owner = a.Resource.Owner
-	if change, ok := e.Event.(*ChangeEvent); ok && change.Review != nil {
-		f.Review = change.Review
-	}
 	return summarises
+}
+
+// noteReview takes in the review that an entry is owed, if any. The episode must be the caller's own copy.
+func (e *Episode) noteReview(entry *Entry) {
+	review := entry.Review()
+	if review == nil {
+		return
+	}
+	if last := e.Finding.Review; last != nil && last.EventID != "" && len(e.EarlierReviews) < maxEarlierReviews {
+		e.EarlierReviews = append(slices.Clip(e.EarlierReviews), *last)
+	}
+	e.Finding.Review = review
+}
+
+// FirstOwed gives the review that the finding shows, given who has done each. The finding must have one.
+func (e *Episode) FirstOwed(reviewer func(*Review) string) *Review {
+	for _, r := range e.EarlierReviews {
+		if reviewer(&r) == "" {
+			return &r
+		}
+	}
+	latest := *e.Finding.Review
+	latest.By = reviewer(&latest)
+	return &latest
 }
 
 // follow takes the finding to its resource's new address, state and owner.

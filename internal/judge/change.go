@@ -35,6 +35,8 @@ type Change struct {
 	Actor      origin.Actor   `json:"actor"`
 	Summary    string         `json:"summary"`
 	Severity   severity.Level `json:"severity"`
+	// Emergency names the break-glass entry or the incident that the change came under.
+	Emergency string `json:"emergency,omitempty"`
 	// Unresolved marks a write whose resource could not be named. Its one resource has only an owner.
 	Unresolved bool      `json:"unresolved,omitzero"`
 	Resources  []Touched `json:"resources"`
