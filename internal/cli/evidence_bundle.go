@@ -3,14 +3,17 @@ package cli
 import (
 	"context"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/driftledger/driftledger/internal/app/audit"
 	"github.com/driftledger/driftledger/internal/base/text"
-	"github.com/driftledger/driftledger/internal/config"
+	"github.com/driftledger/driftledger/internal/change/origin"
 	"github.com/driftledger/driftledger/internal/evidence/bundle"
+	"github.com/driftledger/driftledger/internal/export"
+	"github.com/driftledger/driftledger/internal/judge"
 	"github.com/driftledger/driftledger/internal/view/terminal"
 )
 
@@ -26,13 +29,15 @@ func (a *application) evidenceExportCommand() *cobra.Command {
 		Use:   "export --period DATE --key KEY --out FILE.zip",
 		Short: "Write an auditor's bundle for a period",
 		Long: `Write a zip that holds a period's changes, decisions, findings and exceptions,
-the configurations behind its verdicts, the seals that prove it complete, a CSV,
+the configurations behind its verdicts, the seals that prove it complete, CSVs,
 and a page to read first (index.html). Run trace first, so that a pipeline's
 changes have their pull requests and approvers.
 
 Whatever is new is sealed first. If the ledger disagrees with its seals, nothing
 is written. Findings are those that were open at any time in the period, as they
-stand now. A bundle holds whole days, so a time stands for its UTC day.
+stand now and as they stood at its end. The configuration gives the deadlines
+and the accounts' names. A bundle holds whole days, so a time stands for its
+UTC day.
 
 ` + dateHelp,
 		Example: `  driftledger evidence export --since 2026-10-01 --until 2026-12-31 \
@@ -67,19 +72,19 @@ func (a *application) exportBundle(ctx context.Context, o bundleOptions) (err er
 	if err != nil {
 		return err
 	}
-	if _, err := a.config(ctx); err != nil {
+	cfg, err := a.config(ctx)
+	if err != nil {
 		return err
 	}
 	l, err := a.openLedger(ctx, o.store)
 	if err != nil {
 		return err
 	}
-	held, err := audit.Export(ctx, l, o.out, bundle.Options{Period: days, Signer: signer}, a.env.Now)
+	held, err := audit.Export(ctx, l, o.out, bundle.Options{Period: days, Signer: signer, Config: cfg}, a.env.Now)
 	if err != nil {
 		return err
 	}
-	a.out.Print(text.Plain, "", "", fmt.Sprintf("Wrote %s: %s and %s from %s to %s.",
-		o.out, text.Count(held.Changes, "change"), text.Count(held.Decisions, "decision"), days.Since, days.Until))
+	a.out.Print(text.Plain, "", "", fmt.Sprintf("Wrote %s: %s from %s to %s.", o.out, contentsInWords(held.Contents), days.Since, days.Until))
 	if n := len(held.Unkept); n > 0 {
 		a.log.warn("the bundle lacks " + text.Count(n, "configuration") + " that its verdicts name and the ledger does not hold")
 	}
@@ -89,9 +94,18 @@ func (a *application) exportBundle(ctx context.Context, o bundleOptions) (err er
 	return nil
 }
 
+func contentsInWords(c bundle.Contents) string {
+	return fmt.Sprintf("%s, %s and %s", text.Count(c.Changes, "change"), text.Count(c.Failed, "failed attempt"), text.Count(c.Decisions, "decision"))
+}
+
+type sampleOptions struct {
+	draw   bundle.Draw
+	format terminal.Format
+	filterFlags
+}
+
 func (a *application) evidenceSampleCommand() *cobra.Command {
-	var draw bundle.Draw
-	var format terminal.Format
+	var o sampleOptions
 	command := &cobra.Command{
 		Use:   "sample --seed N FILE.zip",
 		Short: "Draw a sample of a bundle's changes that anyone can draw again",
@@ -102,33 +116,58 @@ of the text SEED:EVENT_ID, smallest first. To redo one by hand:
 
 The auditor should choose the seed after receiving the bundle, and verify the
 bundle first: drawing a sample checks no signature. With --all, a pipeline's
-change shows its commit, pull request and approvers, if it had been traced.`,
-		Example: `  driftledger evidence sample --size 25 --seed 4711 --format csv 2026-Q4.zip`,
-		Args:    oneArgument("bundle, FILE.zip"),
-		RunE:    a.action(func(ctx context.Context, args []string) error { return a.sampleBundle(ctx, args[0], draw, format) }),
+change shows its commit, pull request and approvers, if it had been traced.
+
+Failed attempts are never drawn. Filters narrow what is drawn from, and accounts
+go by the names in the bundle.
+
+` + filterHelp,
+		Example: `  driftledger evidence sample --size 25 --seed 4711 --format csv 2026-Q4.zip
+
+  # Ten of the pipeline's changes to production
+  driftledger evidence sample --size 10 --seed 4711 --account prod \
+    --origin pipeline 2026-Q4.zip`,
+		Args: oneArgument("bundle, FILE.zip"),
+		RunE: a.action(func(ctx context.Context, args []string) error { return a.sampleBundle(ctx, args[0], o) }),
 	}
-	command.Flags().IntVar(&draw.Size, "size", 25, "draw `N` changes")
-	command.Flags().Uint64Var(&draw.Seed, "seed", 0, "draw by the whole number `N`")
-	command.Flags().BoolVar(&draw.All, "all", false, "draw from every change, not only those out of band")
-	formatFlag(command, &format)
+	command.Flags().IntVar(&o.draw.Size, "size", 25, "draw `N` changes")
+	command.Flags().Uint64Var(&o.draw.Seed, "seed", 0, "draw by the whole number `N`")
+	command.Flags().BoolVar(&o.draw.All, "all", false, "draw from every change, not only those out of band")
+	formatFlag(command, &o.format)
+	a.filterFlags(command, &o.filterFlags)
 	must(command.MarkFlagRequired("seed"))
 	return command
 }
 
-func (a *application) sampleBundle(ctx context.Context, name string, draw bundle.Draw, format terminal.Format) (err error) {
+func (a *application) sampleBundle(ctx context.Context, name string, o sampleOptions) (err error) {
 	b, closeBundle, err := audit.Open(name)
 	if err != nil {
 		return err
 	}
 	defer finish(&err, closeBundle)
+	cfg, err := b.Configuration()
+	if err != nil {
+		return fmt.Errorf("sample %s: %w", name, err)
+	}
+	draw := o.draw
+	draw.All = draw.All || slices.ContainsFunc(o.origins, func(from origin.Origin) bool { return !from.OutOfBand() })
+	draw.Filters, err = o.read(cfg)
+	if err != nil {
+		return err
+	}
 	sample, population, err := b.Sample(ctx, draw)
 	if err != nil {
 		return fmt.Errorf("sample %s: %w", name, err)
 	}
-	_, err = terminal.Verdicts(config.Default()).WriteAll(a.out, format, sample)
+	view := terminal.Verdicts(cfg)
+	view.Records = func(c *judge.Change) [][]string { return [][]string{export.ChangeRecord(c)} }
+	_, err = view.WriteAll(a.out, o.format, sample)
 	noun := "out-of-band change"
 	if draw.All {
 		noun = "change"
+	}
+	if !takeAll(draw.Filters) {
+		noun = "matching " + noun
 	}
 	a.log.note(fmt.Sprintf("drew %d of %s with seed %d", len(sample), text.Count(population, noun), draw.Seed))
 	return err

@@ -92,8 +92,8 @@ func (a *application) tellProof(name string, days bundle.Period, proof *bundle.P
 	say("Key %s vouches for an unbroken chain of %s, the last made at %s UTC.",
 		key.ID(), text.Count(len(proof.Seals), "seal"), view.Minute(last.Time))
 	say("Every entry that the chain covers in this period is here, %d in all: none was edited, added or omitted.", proof.Entries)
-	say("changes.jsonl (%s) and decisions.jsonl (%s) are exactly what those entries give.",
-		text.Count(proof.Changes, "change"), text.Count(proof.Decisions, "decision"))
+	say("changes.jsonl (%s and %s) and decisions.jsonl (%s) are exactly what those entries give.",
+		text.Count(proof.Changes, "change"), text.Count(proof.Failed, "failed attempt"), text.Count(proof.Decisions, "decision"))
 	say("The findings, exceptions, configurations, CSV and page are as they were signed at export. They are not sealed.")
 	if earlier.Number > 0 {
 		say("History up to the earlier seal %d has not been rewritten.", earlier.Number)

@@ -3,14 +3,10 @@ package export
 
 import (
 	"cmp"
-	"encoding/csv"
-	"io"
+	"slices"
 	"strconv"
 	"strings"
-	"time"
-	"unicode/utf8"
 
-	"github.com/driftledger/driftledger/internal/base/text"
 	"github.com/driftledger/driftledger/internal/change/effect"
 	"github.com/driftledger/driftledger/internal/judge"
 )
@@ -42,7 +38,7 @@ func ChangeRecords(c *judge.Change) [][]string {
 			summary = "attempted: " + summary
 		}
 		records[i] = []string{
-			c.EventID, c.Time.UTC().Format(time.RFC3339), c.Account, c.Region, c.Service, c.Call, string(c.Effect), c.Error, string(c.Action), string(c.Origin),
+			c.EventID, Instant(c.Time), c.Account, c.Region, c.Service, c.Call, string(c.Effect), c.Error, string(c.Action), string(c.Origin),
 			strconv.FormatBool(c.OutOfBand), c.Pipeline, c.Actor.Name, c.Actor.ARN, cmp.Or(r.Severity, c.Severity).String(), summary,
 			r.ID, r.ARN, r.State, r.Address, r.Owner, strings.Join(c.Reasons, "; "), r.IgnoredBy,
 			run.Repository, run.Branch, run.ID, run.Commit, pullRequest, run.PullRequestURL, run.Author,
@@ -52,51 +48,26 @@ func ChangeRecords(c *judge.Change) [][]string {
 	return records
 }
 
-// formulaMarks start a formula in a spreadsheet; some take the full-width forms too.
-const formulaMarks = "=+-@＝＋－＠"
-
-// Sheet writes CSV that is safe to open in a spreadsheet. It has its header even with no rows.
-type Sheet struct {
-	out    *csv.Writer
-	header []string // nil once written
-}
-
-// NewSheet returns a sheet with a header.
-func NewSheet(w io.Writer, header []string) *Sheet {
-	return &Sheet{out: csv.NewWriter(w), header: header}
-}
-
-// Add writes records.
-func (s *Sheet) Add(records [][]string) error {
-	if s.header != nil {
-		records, s.header = append([][]string{s.header}, records...), nil
-	}
-	for _, record := range records {
-		cells := make([]string, len(record))
-		for i, text := range record {
-			cells[i] = inert(text)
+// ChangeRecord gives one row for a change, so that rows can be counted. A cell lists what differs among its resources.
+func ChangeRecord(c *judge.Change) []string {
+	list := func(field func(judge.Touched) string) string {
+		var values []string
+		for _, r := range c.Resources {
+			if value := field(r); value != "" && !slices.Contains(values, value) {
+				values = append(values, value)
+			}
 		}
-		if err := s.out.Write(cells); err != nil {
-			return err
-		}
+		return strings.Join(values, "; ")
 	}
-	return nil
-}
-
-// Flush writes what is buffered.
-func (s *Sheet) Flush() error {
-	if err := s.Add(nil); err != nil {
-		return err
-	}
-	s.out.Flush()
-	return s.out.Error()
-}
-
-// inert makes a cell plain text: tabs and line ends are spelled out, and an apostrophe disarms a formula.
-func inert(t string) string {
-	t = text.Clean(t)
-	if first, _ := utf8.DecodeRuneInString(strings.TrimSpace(t)); strings.ContainsRune(formulaMarks, first) {
-		return "'" + t
-	}
-	return t
+	var all judge.Touched
+	all.ID = list(func(r judge.Touched) string { return r.ID })
+	all.ARN = list(func(r judge.Touched) string { return r.ARN })
+	all.State = list(func(r judge.Touched) string { return r.State })
+	all.Address = list(func(r judge.Touched) string { return r.Address })
+	all.Owner = list(func(r judge.Touched) string { return r.Owner })
+	all.Summary = list(func(r judge.Touched) string { return r.Summary })
+	all.IgnoredBy = list(func(r judge.Touched) string { return r.IgnoredBy })
+	merged := *c
+	merged.Resources = []judge.Touched{all}
+	return ChangeRecords(&merged)[0]
 }

@@ -73,6 +73,17 @@ func (f Filter) takes(c *judge.Change) bool {
 		})
 }
 
+// Selects applies the filter to a change that did not come from the ledger, so with no index to narrow
+// by time or resource. It ignores Status.
+func (f Filter) Selects(c *judge.Change) bool {
+	named := func(t judge.Touched) bool {
+		name := target.ShortName(f.Resource)
+		return t.Address == f.Resource || target.ShortName(t.ID) == name || target.ShortName(t.ARN) == name
+	}
+	return f.takes(c) && !c.Time.Before(f.Since) && (f.Until.IsZero() || c.Time.Before(f.Until)) &&
+		(f.Resource == "" || slices.ContainsFunc(c.Resources, named))
+}
+
 func (f Filter) takesResource(r finding.Resource) bool {
 	return matches(f.Owner, r.Owner) && matches(f.State, r.State) && f.Address.Matches(r.Address) && !OnlySharesName(f.Resource, r)
 }

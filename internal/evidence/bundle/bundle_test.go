@@ -53,7 +53,7 @@ func TestEveryPipelineChangeHasItsRunsReview(t *testing.T) {
 	f := newWorld(t, 30, newKey()).export(t, whole)
 	for name, want := range map[string]string{
 		"changes.jsonl": `"commit":"aaaaaaa","pull_request":52,"review":"approved","approvers":["lee"]}`,
-		"changes.csv":   ",aaaaaaa,52,,,lee,,approved,,false\n",
+		"changes.csv":   ",aaaaaaa,52,,,lee,,approved,,false,\r\n",
 	} {
 		if n := bytes.Count(f[name], []byte(want)); n != 6 {
 			t.Errorf("%s has %s %d times, want 6", name, want, n)
@@ -174,7 +174,7 @@ func TestVerifySaysWhatIsWrong(t *testing.T) {
 func TestEveryAlterationIsCaught(t *testing.T) {
 	w := newWorld(t, 20, newKey())
 	original := w.export(t, whole)
-	sealed := []string{"changes.jsonl", "decisions.jsonl", "entries.jsonl"}
+	sealed := []string{"changes.csv", "findings.csv", "decisions.csv", "changes.jsonl", "decisions.jsonl", "entries.jsonl"}
 	rapid.Check(t, func(t *rapid.T) {
 		f, names := maps.Clone(original), slices.Sorted(maps.Keys(original))
 		// Not even the key's holder can alter what is sealed, short of sealing it anew.

@@ -16,6 +16,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/tidwall/gjson"
 
+	"github.com/driftledger/driftledger/internal/config"
 	"github.com/driftledger/driftledger/internal/evidence/bundle/page"
 	"github.com/driftledger/driftledger/internal/evidence/seal"
 	"github.com/driftledger/driftledger/internal/export"
@@ -57,6 +58,8 @@ type Options struct {
 	// Signer holds the key that the chain of seals expects next.
 	Signer seal.Signer
 	Now    time.Time
+	// Config gives the accounts' names and the deadlines. If it is nil or blank, that of the period's last change does.
+	Config *config.Config
 	// TempDir holds the files that wait for their turn in the zip. Empty means the system's.
 	TempDir string
 }
@@ -73,7 +76,7 @@ type Receipt struct {
 func Export(ctx context.Context, w io.Writer, source Source, o Options) (Receipt, error) {
 	x := &exporter{Options: o, source: source, out: newPacker(w, o.Now), configurations: map[string]bool{}}
 	var err error
-	for _, step := range []func(context.Context) error{x.addSeals, x.addEntries, x.addFindings, x.addConfigurations, x.addPage, x.addManifest} {
+	for _, step := range []func(context.Context) error{x.addSeals, x.addEntries, x.addFindings, x.addConfigurations, x.addTables, x.addPage, x.addManifest} {
 		err = step(ctx)
 		if err != nil {
 			break
@@ -90,11 +93,12 @@ type exporter struct {
 	source Source
 	out    *packer
 	spools map[string]*spool
-	sheet  *export.Sheet
 
 	seals          []seal.Signed
 	configurations map[string]bool
+	lastUsed       string // the configuration of the last change
 	facts          page.Facts
+	tables         tables
 	receipt        Receipt
 }
 
@@ -158,9 +162,8 @@ func (x *exporter) addAlong(name string, others []string, write func(io.Writer) 
 }
 
 func (x *exporter) addEntries(ctx context.Context) error {
-	return x.addAlong(entriesFile, []string{changesFile, sheetFile, decisionsFile}, func(w io.Writer) error {
-		x.sheet = export.NewSheet(x.spools[sheetFile], export.ChangeFields())
-		return cmp.Or(x.copyEntries(ctx, w, deriver{decision: x.addDecision, change: x.addChange, answers: new(answers)}), x.sheet.Flush())
+	return x.addAlong(entriesFile, []string{changesFile, decisionsFile}, func(w io.Writer) error {
+		return x.copyEntries(ctx, w, deriver{decision: x.addDecision, change: x.addChange, answers: new(answers)})
 	})
 }
 
@@ -202,9 +205,10 @@ func (x *exporter) addChange(text jsontext.Value) error {
 	if err := json.Unmarshal(text, change); err != nil {
 		return fmt.Errorf("read %s: %w", describe(text), err)
 	}
-	x.receipt.Changes++
+	x.receipt.countChange(text)
+	x.lastUsed = change.ConfigHash
 	x.facts.AddChange(change)
-	return cmp.Or(writeLine(x.spools[changesFile], change), x.sheet.Add(export.ChangeRecords(change)))
+	return writeLine(x.spools[changesFile], change)
 }
 
 func (x *exporter) addDecision(text jsontext.Value) error {
@@ -230,10 +234,10 @@ func (x *exporter) addFindings(ctx context.Context) error {
 	slices.SortFunc(open, func(a, b *finding.Finding) int {
 		return cmp.Or(a.OpenedAt.Compare(b.OpenedAt), cmp.Compare(a.ID, b.ID))
 	})
-	return x.addAlong(findingsFile, []string{exceptionsFile}, func(w io.Writer) error {
+	return x.addAlong(exceptionsFile, []string{findingsFile}, func(w io.Writer) error {
 		for _, f := range open {
 			x.facts.AddFinding(f)
-			if err := cmp.Or(writeLine(w, f), x.addExceptions(f)); err != nil {
+			if err := cmp.Or(writeLine(x.spools[findingsFile], f), x.addExceptions(w, f)); err != nil {
 				return err
 			}
 		}
@@ -241,9 +245,9 @@ func (x *exporter) addFindings(ctx context.Context) error {
 	})
 }
 
-func (x *exporter) addExceptions(f *finding.Finding) error {
+func (x *exporter) addExceptions(w io.Writer, f *finding.Finding) error {
 	for _, e := range export.ExceptionsOf(f, x.Now) {
-		if err := writeLine(x.spools[exceptionsFile], e); err != nil {
+		if err := writeLine(w, e); err != nil {
 			return err
 		}
 	}
@@ -268,6 +272,40 @@ func (x *exporter) addConfigurations(ctx context.Context) error {
 	return nil
 }
 
+// chooseConfiguration settles which one the tables use, and sees that the bundle holds it.
+func (x *exporter) chooseConfiguration(ctx context.Context) error {
+	x.Config = cmp.Or(x.Config, config.Default())
+	if _, held := x.out.files[configurationFile(x.lastUsed)]; held && x.Config.Blank {
+		text, _, err := x.source.Configuration(ctx, x.lastUsed)
+		if err != nil {
+			return err
+		}
+		x.Config, err = config.Parse(configurationFile(x.lastUsed), text)
+		return err
+	}
+	name := configurationFile(x.Config.Hash)
+	if _, held := x.out.files[name]; held {
+		return nil
+	}
+	return x.out.addText(name, []byte(x.Config.Text))
+}
+
+func (x *exporter) addTables(ctx context.Context) (err error) {
+	if err := x.chooseConfiguration(ctx); err != nil {
+		return err
+	}
+	x.tables, err = newTables(x.manifest(), x.Config, func(file string) io.Reader { return x.spools[file].reader() })
+	if err != nil {
+		return err
+	}
+	for _, t := range x.tables.all() {
+		if err := x.out.add(t.name, func(w io.Writer) error { return t.write(ctx, w) }); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 func (x *exporter) addPage(ctx context.Context) (err error) {
 	f := &x.facts
 	f.Marks, err = x.source.SweepMarks(ctx)
@@ -279,11 +317,15 @@ func (x *exporter) addPage(ctx context.Context) (err error) {
 	return x.out.add(pageFile, func(w io.Writer) error { return page.Write(w, *f) })
 }
 
-func (x *exporter) addManifest(ctx context.Context) error {
-	manifest, err := json.Marshal(Manifest{
-		Version: Version, Period: x.Period, ExportedAt: x.Now.UTC().Truncate(time.Second),
+func (x *exporter) manifest() Manifest {
+	return Manifest{
+		Version: Version, Period: x.Period, ExportedAt: x.Now.UTC().Truncate(time.Second), Configuration: x.Config.Hash,
 		Key: x.Signer.Public(), Head: headOf(x.seals), Files: x.out.files,
-	}, json.Deterministic(true), jsontext.WithIndent("  "))
+	}
+}
+
+func (x *exporter) addManifest(ctx context.Context) error {
+	manifest, err := json.Marshal(x.manifest(), json.Deterministic(true), jsontext.WithIndent("  "))
 	if err != nil {
 		return fmt.Errorf("write %s: %w", manifestFile, err)
 	}

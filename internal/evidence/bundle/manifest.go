@@ -19,6 +19,9 @@ const Version = 2
 // firstWithAnswers is the first format that has answers among its entries, and reviews in its changes.
 const firstWithAnswers = 2
 
+// firstWithTables is the first format whose CSV files follow from its JSON Lines.
+const firstWithTables = 2
+
 // The files of a bundle.
 const (
 	manifestFile   = "manifest.json"
@@ -29,7 +32,9 @@ const (
 	decisionsFile  = "decisions.jsonl"
 	findingsFile   = "findings.jsonl"
 	exceptionsFile = "exceptions.jsonl"
-	sheetFile      = "changes.csv"
+	changesTable   = "changes.csv"
+	findingsTable  = "findings.csv"
+	decisionsTable = "decisions.csv"
 	pageFile       = "index.html"
 )
 
@@ -70,6 +75,8 @@ type Manifest struct {
 	Version    int       `json:"version"`
 	Period     Period    `json:"period"`
 	ExportedAt time.Time `json:"exported_at"`
+	// Configuration is the hash of the one that gives the tables their accounts' names and deadlines.
+	Configuration string `json:"configuration,omitempty"`
 	// Key signed the manifest. It counts only if the chain of seals ends with it.
 	Key   seal.PublicKey  `json:"key"`
 	Head  Head            `json:"head"`

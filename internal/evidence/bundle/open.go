@@ -103,7 +103,7 @@ func index(listed []*zip.File) (map[string]*zip.File, error) {
 }
 
 func (b *Bundle) checkNames() error {
-	required := []string{sealsFile, entriesFile, changesFile, decisionsFile, findingsFile, exceptionsFile, sheetFile, pageFile}
+	required := []string{sealsFile, entriesFile, changesFile, decisionsFile, findingsFile, exceptionsFile, changesTable, pageFile}
 	for _, name := range slices.Concat(required, slices.Sorted(maps.Keys(b.Manifest.Files))) {
 		if b.files[name] == nil {
 			return fmt.Errorf("%q is missing from the zip", name)

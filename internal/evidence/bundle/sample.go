@@ -7,7 +7,9 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/driftledger/driftledger/internal/change/effect"
 	"github.com/driftledger/driftledger/internal/judge"
+	"github.com/driftledger/driftledger/internal/ledger"
 )
 
 // MaxSample bounds a sample, which is held in memory.
@@ -18,10 +20,20 @@ type Draw struct {
 	Size int
 	Seed uint64
 	All  bool // from every change, not only those out of band
+	// Filters, if there are any, keep the draw to the changes that one of them takes.
+	Filters []ledger.Filter
+}
+
+func (d Draw) takes(c *judge.Change) bool {
+	if c.Effect != effect.Change || !d.All && !c.OutOfBand {
+		return false
+	}
+	return len(d.Filters) == 0 || slices.ContainsFunc(d.Filters, func(f ledger.Filter) bool { return f.Selects(c) })
 }
 
 // Sample gives the changes with the smallest SHA-256 of the text "SEED:EVENT_ID", smallest first,
-// and how many there were to draw from. A larger sample with the same seed extends a smaller one.
+// and how many there were to draw from. Failed attempts are never drawn.
+// A larger sample with the same seed extends a smaller one.
 func (b *Bundle) Sample(ctx context.Context, d Draw) (sample []*judge.Change, population int, err error) {
 	if d.Size < 1 || d.Size > MaxSample {
 		return nil, 0, fmt.Errorf("a sample's size is from 1 to %d", MaxSample)
@@ -31,7 +43,7 @@ func (b *Bundle) Sample(ctx context.Context, d Draw) (sample []*judge.Change, po
 		if err := cmp.Or(err, ctx.Err()); err != nil {
 			return nil, 0, err
 		}
-		if !d.All && !change.OutOfBand {
+		if !d.takes(change) {
 			continue
 		}
 		population++

@@ -14,12 +14,23 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/driftledger/driftledger/internal/base/input"
+	"github.com/driftledger/driftledger/internal/change/effect"
 	"github.com/driftledger/driftledger/internal/evidence/seal"
 )
 
 // Contents counts what a bundle's sealed entries hold.
 type Contents struct {
-	Entries, Changes, Decisions int
+	Entries, Decisions int
+	// Changes leaves out the failed attempts, as the page and the digest do.
+	Changes, Failed int
+}
+
+func (c *Contents) countChange(text jsontext.Value) {
+	if effect.Effect(gjson.GetBytes(text, "effect").Str) == effect.Failed {
+		c.Failed++
+	} else {
+		c.Changes++
+	}
 }
 
 // Proof is what Verify established.
@@ -56,6 +67,9 @@ func (b *Bundle) Verify(ctx context.Context, trusted ...seal.PublicKey) (*Proof,
 	}
 	// A sealed verdict names its configuration by hash, which binds the text too.
 	if _, err := b.configurations(); err != nil {
+		return nil, err
+	}
+	if err := b.checkTables(ctx); err != nil {
 		return nil, err
 	}
 	return proof, nil
@@ -99,7 +113,11 @@ func (b *Bundle) chain(trusted []seal.PublicKey) ([]seal.Signed, error) {
 func (b *Bundle) checkEntries(ctx context.Context, seals []seal.Signed) (Contents, error) {
 	entries, changes, decisions := b.lines(entriesFile), &expected{lines: b.lines(changesFile)}, &expected{lines: b.lines(decisionsFile)}
 	checker := seal.NewChecker(seals, b.Manifest.Period.Since, b.Manifest.Period.Until)
-	derive := deriver{change: changes.match, decision: decisions.match}
+	var held Contents
+	derive := deriver{decision: decisions.match, change: func(text jsontext.Value) error {
+		held.countChange(text)
+		return changes.match(text)
+	}}
 	if b.Manifest.Version >= firstWithAnswers {
 		derive.answers = new(answers)
 	}
@@ -129,7 +147,8 @@ func (b *Bundle) checkEntries(ctx context.Context, seals []seal.Signed) (Content
 		return Contents{}, mismatch
 	}
 	err := cmp.Or(derive.flush(), changes.end(), decisions.end(), b.finish(entries.reader), b.finish(changes.reader), b.finish(decisions.reader))
-	return Contents{Entries: entries.number - 1, Changes: changes.matched, Decisions: decisions.matched}, err
+	held.Entries, held.Decisions = entries.number-1, decisions.matched
+	return held, err
 }
 
 func checkLine(checker *seal.Checker, line []byte) (entry, error) {

@@ -83,8 +83,11 @@ func (s *spool) copyTo(w io.Writer) error {
 	if err := s.Flush(); err != nil {
 		return err
 	}
-	_, err := io.Copy(w, io.NewSectionReader(s.file, 0, maxUnpacked))
+	_, err := io.Copy(w, s.reader())
 	return err
 }
+
+// reader gives what has been flushed, from the start.
+func (s *spool) reader() io.Reader { return io.NewSectionReader(s.file, 0, maxUnpacked) }
 
 func (s *spool) discard() error { return errors.Join(s.file.Close(), os.Remove(s.file.Name())) }

@@ -11,6 +11,7 @@ import (
 	"github.com/driftledger/driftledger/internal/base/text"
 	"github.com/driftledger/driftledger/internal/base/text/table"
 	"github.com/driftledger/driftledger/internal/config"
+	"github.com/driftledger/driftledger/internal/export"
 	"github.com/driftledger/driftledger/internal/judge"
 	"github.com/driftledger/driftledger/internal/lookup"
 	"github.com/driftledger/driftledger/internal/outbox"
@@ -87,8 +88,8 @@ func (r *report) change(d *lookup.Details) {
 	c := d.Change
 	tabulate(r, Verdicts(r.cfg), c)
 	r.screen.Line("")
-	r.field("Happened", instant(c.Time))
-	r.field("Recorded", instant(d.RecordedAt))
+	r.field("Happened", export.Instant(c.Time))
+	r.field("Recorded", export.Instant(d.RecordedAt))
 	r.field("Actor", c.Actor.ARN)
 	r.field("Hash", c.Hash)
 	r.field("Config", c.ConfigHash)

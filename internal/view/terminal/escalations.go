@@ -4,6 +4,7 @@ import (
 	"github.com/driftledger/driftledger/internal/base/text"
 	"github.com/driftledger/driftledger/internal/base/text/table"
 	"github.com/driftledger/driftledger/internal/escalation"
+	"github.com/driftledger/driftledger/internal/export"
 	"github.com/driftledger/driftledger/internal/view"
 )
 
@@ -32,5 +33,5 @@ func signRow(s escalation.Sign) table.Row {
 
 func signRecords(s escalation.Sign) [][]string {
 	r := s.Resource
-	return [][]string{{string(s.Kind), instant(s.Since), s.Severity.String(), r.ID, r.State, r.Address, r.Owner, s.Finding, s.Review, s.Detail, instant(s.SentAt)}}
+	return [][]string{{string(s.Kind), export.Instant(s.Since), s.Severity.String(), r.ID, r.State, r.Address, r.Owner, s.Finding, s.Review, s.Detail, export.Instant(s.SentAt)}}
 }

@@ -19,7 +19,7 @@ func Exceptions() View[export.Exception] {
 		},
 		Records: func(e export.Exception) [][]string {
 			return [][]string{{
-				e.Finding, string(e.Standing), instant(e.Until), string(e.Scope), e.Owner, e.Reason, e.RequestedBy, e.ApprovedBy,
+				e.Finding, string(e.Standing), export.Instant(e.Until), string(e.Scope), e.Owner, e.Reason, e.RequestedBy, e.ApprovedBy,
 				strconv.Itoa(e.Renewals), e.Resource.ID, e.Resource.State, e.Resource.Address,
 			}}
 		},

@@ -1,12 +1,11 @@
 package terminal
 
 import (
-	"cmp"
-	"strconv"
 	"strings"
 
 	"github.com/driftledger/driftledger/internal/base/text"
 	"github.com/driftledger/driftledger/internal/base/text/table"
+	"github.com/driftledger/driftledger/internal/export"
 	"github.com/driftledger/driftledger/internal/finding"
 	"github.com/driftledger/driftledger/internal/view"
 )
@@ -16,12 +15,8 @@ func Findings() View[*finding.Finding] {
 	return View[*finding.Finding]{
 		Columns: []string{"SEVERITY", "KIND", "STATUS", "OPENED (UTC)", "OWNER", "ID"},
 		Row:     findingRow,
-		Fields: []string{
-			"id", "kind", "status", "severity", "resource_id", "resource_arn", "account", "region", "state", "address", "owner",
-			"summary", "actor", "changes", "opened_at", "changed_at", "closed_at", "how", "next_apply", "event_ids", "origin", "tool",
-			"next_step", "evidence", "assignee", "exception_until", "exception_owner", "exception_approved_by", "exception_reason",
-		},
-		Records: findingRecords,
+		Fields:  export.FindingFields(),
+		Records: export.FindingRecords,
 	}
 }
 
@@ -54,18 +49,4 @@ func findingRow(f *finding.Finding) table.Row {
 		row.Details = append(row.Details, table.Detail{Text: note, Style: style})
 	}
 	return row
-}
-
-func findingRecords(f *finding.Finding) [][]string {
-	r, closed := f.Resource, ""
-	if f.ClosedAt != nil {
-		closed = instant(*f.ClosedAt)
-	}
-	exception := cmp.Or(f.Exception, &finding.Exception{})
-	return [][]string{{
-		f.ID, string(f.Kind), string(f.Status), f.Severity.String(), r.ID, r.ARN, r.Account, r.Region, r.State, r.Address, r.Owner,
-		f.Summary, f.Actor, strconv.Itoa(f.Changes), instant(f.OpenedAt), instant(f.ChangedAt), closed, string(f.How), string(f.NextApply),
-		strings.Join(f.EventIDs, " "), string(f.Origin), f.Tool,
-		f.NextStep, f.Evidence, f.Assignee, instant(exception.Until), exception.Owner, exception.ApprovedBy, exception.Reason,
-	}}
 }

@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"fmt"
 	"iter"
-	"time"
 
 	"github.com/driftledger/driftledger/internal/base/text"
 	"github.com/driftledger/driftledger/internal/base/text/table"
@@ -88,14 +87,6 @@ func (v View[T]) writer(screen *text.Screen, format Format) writer[T] {
 		out := table.New(screen, v.Columns...)
 		return writer[T]{func(value T) error { return out.Add(v.Row(value)) }, out.Flush}
 	}
-}
-
-// instant gives a time in UTC to the second, or "" for the zero time.
-func instant(t time.Time) string {
-	if t.IsZero() {
-		return ""
-	}
-	return t.UTC().Format(time.RFC3339)
 }
 
 func severityCell(level severity.Level) table.Cell {
