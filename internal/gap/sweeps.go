@@ -1,5 +1,5 @@
-// Package gap keeps what is known of records that were not read: how far the trail has been swept, its
-// silences, and the calls that only the sweep brought.
+// Package gap keeps what is known of which records were read: the days that were watched, when trails were off,
+// how far the trail has been swept, and the calls that only the sweep brought. From those it finds the gaps.
 package gap
 
 import (

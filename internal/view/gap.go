@@ -1,0 +1,38 @@
+package view
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/driftledger/driftledger/internal/base/text"
+	"github.com/driftledger/driftledger/internal/config"
+	"github.com/driftledger/driftledger/internal/gap"
+)
+
+// Gap puts a gap into a sentence. The configuration, which may be nil, names its account.
+func Gap(g gap.Gap, cfg *config.Config) string {
+	place := text.Clip(g.Account, MaxName)
+	if cfg != nil && cfg.AccountName(g.Account) != "" {
+		place = fmt.Sprintf("%s (%s)", text.Clip(cfg.AccountName(g.Account), MaxName), place)
+	}
+	if g.Region != "" {
+		place += " in " + text.Clip(g.Region, MaxName)
+	}
+	if g.Cause == gap.LoggingOff {
+		return fmt.Sprintf("Logging was off for a trail of %s %s.", place, during(g.Since.UTC(), g.Until.UTC()))
+	}
+	return fmt.Sprintf("No records of %s were read %s.", place, during(g.Since.UTC(), g.Until.UTC()))
+}
+
+// during gives whole days by their dates alone. Both ends are included.
+func during(since, until time.Time) string {
+	midnight := func(t time.Time) bool { return t.Equal(t.Truncate(24 * time.Hour)) }
+	first, last := since.Format(time.DateOnly), until.Format(time.DateOnly)
+	switch {
+	case !midnight(since) || !midnight(until.Add(time.Second)):
+		return fmt.Sprintf("from %s to %s UTC", Minute(since), Minute(until))
+	case first == last:
+		return "on " + first
+	}
+	return fmt.Sprintf("from %s to %s", first, last)
+}
