@@ -74,6 +74,7 @@ func (a *application) doctor(ctx context.Context, flags doctorFlags) (err error)
 		doctor.Forwarders(eventbridge.NewFromConfig(cloud), hub, manifest),
 		records.Coverage(),
 		records.Sweep(),
+		records.Gaps(),
 		doctor.StateEvents(awsclient.S3(cloud), manifest.StateBuckets),
 		records.States(a.loader()),
 		records.Polling(),

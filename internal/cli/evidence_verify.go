@@ -13,7 +13,6 @@ import (
 	"github.com/driftledger/driftledger/internal/base/text"
 	"github.com/driftledger/driftledger/internal/evidence/bundle"
 	"github.com/driftledger/driftledger/internal/evidence/seal"
-	"github.com/driftledger/driftledger/internal/evidence/trailcheck"
 	"github.com/driftledger/driftledger/internal/view"
 )
 
@@ -72,23 +71,28 @@ func (a *application) verifyBundle(ctx context.Context, name string, o verifyOpt
 	if err == nil && o.earlier != "" {
 		err = proof.Extends(earlier)
 	}
+	var compared *audit.Comparison
 	if err == nil && len(o.trail) > 0 {
-		err = a.compareTrail(ctx, b, o.trail)
+		compared, err = a.compareTrail(ctx, b, o.trail)
 	}
 	if err != nil {
 		return fmt.Errorf("%s does not verify: %w", name, err)
 	}
-	a.tellProof(name, b.Manifest.Period, proof, key, earlier, len(o.trail) > 0)
+	a.tellProof(name, b.Manifest.Period, proof, key, earlier, compared)
 	return nil
 }
 
-// tellProof says what was proven, and what was not. earlier is zero if none was given.
-func (a *application) tellProof(name string, days bundle.Period, proof *bundle.Proof, key seal.PublicKey, earlier bundle.Head, compared bool) {
+// tellProof says what was proven, and what was not. earlier is zero, and compared nil, if none was given.
+func (a *application) tellProof(name string, days bundle.Period, proof *bundle.Proof, key seal.PublicKey, earlier bundle.Head, compared *audit.Comparison) {
 	say := func(format string, values ...any) {
 		a.out.Print(text.Plain, "- ", "  ", fmt.Sprintf(format, values...))
 	}
 	last := proof.Seals[len(proof.Seals)-1]
-	a.out.Print(text.Green, "", "", fmt.Sprintf("Verified %s, for %s to %s (UTC).", name, days.Since, days.Until))
+	if compared == nil || compared.Whole() {
+		a.out.Print(text.Green, "", "", fmt.Sprintf("Verified %s, for %s to %s (UTC).", name, days.Since, days.Until))
+	} else {
+		a.out.Print(text.Yellow, "", "", fmt.Sprintf("Checked %s in part: its seals hold, but the files cover only some of %s to %s (UTC).", name, days.Since, days.Until))
+	}
 	say("Key %s vouches for an unbroken chain of %s, the last made at %s UTC.",
 		key.ID(), text.Count(len(proof.Seals), "seal"), view.Minute(last.Time))
 	say("Every entry that the chain covers in this period is here, %d in all: none was edited, added or omitted.", proof.Entries)
@@ -99,7 +103,7 @@ func (a *application) tellProof(name string, days bundle.Period, proof *bundle.P
 		say("History up to the earlier seal %d has not been rewritten.", earlier.Number)
 	}
 	a.out.Line("Not proven:")
-	if compared {
+	if compared != nil {
 		say("That the files given to --trail are genuine, and all that CloudTrail wrote.")
 	} else {
 		say("That every change in AWS reached the ledger and was sealed by then: --trail checks that.")
@@ -110,19 +114,20 @@ func (a *application) tellProof(name string, days bundle.Period, proof *bundle.P
 }
 
 // compareTrail compares a verified bundle with CloudTrail's files, and prints the outcome.
-func (a *application) compareTrail(ctx context.Context, b *bundle.Bundle, paths []string) error {
-	r, read, err := audit.CompareTrail(ctx, a.scanner(), b, paths)
+func (a *application) compareTrail(ctx context.Context, b *bundle.Bundle, paths []string) (*audit.Comparison, error) {
+	r, read, err := audit.CompareTrail(ctx, a.scanner(), b, paths, a.env.Now())
 	if err != nil {
-		return err
+		return nil, err
 	}
 	for _, line := range trailReport(r, read) {
 		a.out.Line(line)
 	}
-	return cmp.Or(audit.Disagreement(r), read.Err())
+	return &r, cmp.Or(audit.Disagreement(r.Report), read.Err())
 }
 
-func trailReport(r trailcheck.Report, read scan.Reading) []string {
+func trailReport(r audit.Comparison, read scan.Reading) []string {
 	lines := []string{fmt.Sprintf("Compared with %s of CloudTrail: %s with the same hash.", text.Count(read.Files, "file"), text.Count(r.Matched, "change"))}
+	lines = append(lines, fmt.Sprintf("  The files cover %d of the period's %s, in all of the bundle's accounts", r.Covered, text.Count(r.Days, "past day")))
 	for _, count := range []struct {
 		n    int
 		what string

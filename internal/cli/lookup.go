@@ -53,7 +53,7 @@ func (a *application) historyQuery(o lookupOptions) (*eventhistory.Query, error)
 			a.log.hint(fmt.Sprintf("IAM and other global services log elsewhere. To see their changes too, add `--region %s,%s`.", cfg.Region, global))
 		}
 	}
-	return &eventhistory.Query{AWS: cfg, Regions: regions, From: from, To: to}, nil
+	return &eventhistory.Query{AWS: cfg, Regions: regions, From: from, To: to, Now: a.env.Now()}, nil
 }
 
 func (a *application) lookupPeriod(o lookupOptions) (from, to time.Time, err error) {

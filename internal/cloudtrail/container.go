@@ -17,6 +17,20 @@ var errTooWrapped = errors.New("too many envelopes are nested in each other")
 // unquotedNames holds copies of sources and names, since a Skip may keep what it is given.
 var unquotedNames memo.Table[string]
 
+// skips counts a call without parsing it, if the reader's Skip chooses it.
+func (s *scanner) skips(h *header, object, source, name string) bool {
+	readOnly, said := h.saysReadOnly()
+	if !said {
+		return false
+	}
+	at, sound := h.soundAt(object)
+	if !sound || !s.reader.skips(source, name, readOnly) {
+		return false
+	}
+	s.reader.tellSkipped(unquote(h.recipient), unquote(h.region), at)
+	return true
+}
+
 // take handles a whole object that is valid JSON.
 func (s *scanner) take(h *header, object string) {
 	source, name := unquotedNames.Get(h.source, unquote), unquotedNames.Get(h.name, unquote)
@@ -26,7 +40,7 @@ func (s *scanner) take(h *header, object string) {
 		s.message(h.whole)
 	case isCall(source, name):
 		s.found++
-		if readOnly, said := h.saysReadOnly(); said && h.isSound(object) && s.reader.skips(source, name, readOnly) {
+		if s.skips(h, object, source, name) {
 			return
 		}
 		if record, err := parseRecord(object); err != nil {

@@ -3,6 +3,7 @@ package cloudtrail
 import (
 	"cmp"
 	"strings"
+	"time"
 
 	"github.com/driftledger/driftledger/internal/base/input"
 )
@@ -11,6 +12,7 @@ import (
 // and to put it to a Skip, without parsing either. Its strings are raw JSON, valid until the scanner's window moves.
 type header struct {
 	source, name, time, readOnly string
+	region, recipient            string
 
 	flattened bool // a nested part is not as CloudTrail nests it, so only parsing shows whether it is sound
 
@@ -67,6 +69,10 @@ func (h *header) note(name, value string) {
 		h.name = value
 	case "eventTime":
 		h.time = value
+	case "awsRegion":
+		h.region = value
+	case "recipientAccountId":
+		h.recipient = value
 	case "readOnly":
 		h.readOnly = value
 	case "eventCategory", "eventType":
@@ -100,11 +106,11 @@ func (h *header) saysReadOnly() (readOnly, said bool) {
 	return readFlag(cmp.Or(unquote(h.readOnly), h.readOnly))
 }
 
-// isSound reports whether Parse would accept the record, so that skipping it hides no problem.
-func (h *header) isSound(record string) bool {
+// soundAt gives the record's time, and whether Parse would accept the record, so that skipping it hides no problem.
+func (h *header) soundAt(record string) (at time.Time, sound bool) {
 	if h.flattened || len(record) > MaxSize || len(h.time) > maxField || input.TooDeep(record, MaxDepth) {
-		return false
+		return at, false
 	}
-	_, err := parseTime(strings.Trim(h.time, `"`))
-	return err == nil
+	at, err := parseTime(strings.Trim(h.time, `"`))
+	return at, err == nil
 }

@@ -3,6 +3,7 @@ package cloudtrail
 import (
 	"io"
 	"iter"
+	"time"
 )
 
 // Reader streams the records of one input, whatever its container, compression and encoding:
@@ -13,6 +14,8 @@ import (
 type Reader struct {
 	Skip    Skip // may be nil
 	Skipped Skipped
+	// OnSkip, if set, is told where and when each skipped call was made. It must copy the strings to keep them.
+	OnSkip func(account, region string, at time.Time)
 }
 
 // Records yields redacted records. An error names the place, and reading goes on after it where it can.
@@ -56,7 +59,9 @@ func (j *job) emit(record *Record, err error) {
 func (j *job) offer(record *Record) {
 	if record.ReadOnly == nil || !j.reader.skips(record.Source, record.Name, *record.ReadOnly) {
 		j.emit(record, nil)
+		return
 	}
+	j.reader.tellSkipped(record.Account(), record.Region, record.Time)
 }
 
 // Skip chooses records that are only to be counted, which takes a tenth of the time of parsing them.
@@ -86,4 +91,10 @@ func (r *Reader) skips(source, name string, readOnly bool) bool {
 		r.Skipped.Writes++
 	}
 	return true
+}
+
+func (r *Reader) tellSkipped(account, region string, at time.Time) {
+	if r.OnSkip != nil {
+		r.OnSkip(account, region, at)
+	}
 }

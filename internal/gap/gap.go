@@ -11,6 +11,11 @@ type Gap struct {
 	Cause   Cause     `json:"cause"`
 }
 
+// Holds reports whether another gap says no more than this one.
+func (g Gap) Holds(other Gap) bool {
+	return byPlace(g, other) == 0 && g.Cause == other.Cause && !other.Since.Before(g.Since) && !other.Until.After(g.Until)
+}
+
 // Cause is why records are missing.
 type Cause string
 

@@ -101,7 +101,7 @@ type beginning struct {
 	LastChange time.Time `json:"last_change,omitzero"`
 }
 
-func beginningKey() store.Key { return store.At("records", "watched") }
+func beginningKey() store.Key { return store.At("%watched", "beginning") }
 
 // Begin must be called before a process stores records. It tells the changes that an earlier version
 // read from those of a scan that did not finish: neither have watches, and only the latter leave a gap.

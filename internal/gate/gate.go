@@ -57,7 +57,7 @@ func Check(ctx context.Context, l *ledger.Ledger, cfg *config.Config, p plan.Pro
 	}
 	r.Drift = append(r.Drift, unmanaged(everywhere, placesOf(tenures), p)...)
 	slices.SortStableFunc(r.Drift, byUrgency)
-	r.Records, err = readRecords(ctx, l, p.State, tenures, everywhere)
+	r.Records, err = readRecords(ctx, l, cfg, p.State, tenures)
 	return r, err
 }
 

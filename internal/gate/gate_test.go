@@ -227,8 +227,12 @@ func TestLoggingOff(t *testing.T) {
 		t.Errorf("got %+v, want a gap from when the trail stopped", gaps)
 	}
 	w.Play(story.Console("dana").Call(story.At(12), "cloudtrail", "StartLogging", `{"name":"main"}`, ""))
+	if gaps := w.ask(clean).Records.Gaps; len(gaps) != 1 || !gaps[0].Until.Equal(story.At(12)) {
+		t.Errorf("got %+v, want the gap to end when the trail started", gaps)
+	}
+	w.Save("shop", story.At(15), logs(30), story.Logs("other", "/other", 7))
 	if gaps := w.ask(clean).Records.Gaps; len(gaps) > 0 {
-		t.Errorf("got %+v, though the trail logs again", gaps)
+		t.Errorf("got %+v, though the state was written since", gaps)
 	}
 }
 
@@ -276,6 +280,12 @@ func TestStaleRecordsAndGaps(t *testing.T) {
 	w, clean := newWorld(t), planned(logs(30), logs(30))
 	if r := w.ask(clean).Records; !r.Stale {
 		t.Errorf("a ledger with no change and no sweep is not stale: %+v", r)
+	}
+	if gaps := w.ask(clean).Records.Gaps; len(gaps) != 1 || gaps[0].Account != story.Account {
+		t.Errorf("got %+v, want a gap for the account, of which nothing was read", gaps)
+	}
+	for at := story.At(0); at.Before(w.Now()); at = at.AddDate(0, 0, 1) {
+		check(t, gap.Note(t.Context(), w.Ledger, gap.Watch{SourceDay: gap.SourceDay{Account: story.Account, Region: story.Region, Day: at.Format(time.DateOnly)}}))
 	}
 	silences := []gap.TrailGap{{From: story.At(-900), To: story.At(-400)}, {From: story.At(60), To: story.At(600)}}
 	for _, region := range []string{story.Region, "ap-south-1"} {

@@ -3,13 +3,12 @@ package gate
 import (
 	"cmp"
 	"context"
-	"errors"
 	"maps"
 	"slices"
 	"time"
 
 	"github.com/driftledger/driftledger/internal/change/tenure"
-	"github.com/driftledger/driftledger/internal/finding"
+	"github.com/driftledger/driftledger/internal/config"
 	"github.com/driftledger/driftledger/internal/gap"
 	"github.com/driftledger/driftledger/internal/ledger"
 )
@@ -31,7 +30,7 @@ type Records struct {
 	// StaleAccounts names those accounts, if the state does.
 	Stale         bool     `json:"stale"`
 	StaleAccounts []string `json:"stale_accounts,omitempty"`
-	// Gaps are those since the state was last written, and those of trails that are still off.
+	// Gaps are those since the state was last written.
 	Gaps []gap.Gap `json:"gaps"`
 	// Dropped counts the calls of yesterday and today that only the sweep brought, and so brought late.
 	Dropped []gap.Drops `json:"dropped"`
@@ -98,7 +97,7 @@ func (a accounts) dropChanged(ctx context.Context, l *ledger.Ledger, filter ledg
 	return nil
 }
 
-func readRecords(ctx context.Context, l *ledger.Ledger, state string, tenures map[string]tenure.Tenure, findings []*finding.Finding) (Records, error) {
+func readRecords(ctx context.Context, l *ledger.Ledger, cfg *config.Config, state string, tenures map[string]tenure.Tenure) (Records, error) {
 	now, places := l.Now().UTC(), placesOf(tenures)
 	newest, err := l.LastChange(ctx)
 	if err != nil {
@@ -140,43 +139,24 @@ func readRecords(ctx context.Context, l *ledger.Ledger, state string, tenures ma
 		}
 		r.Dropped = append(r.Dropped, slices.DeleteFunc(drops, func(d gap.Drops) bool { return !places.has(d.Account, d.Region) })...)
 	}
-	off, err := trailsOff(ctx, l, places, findings)
-	r.Gaps = append(r.Gaps, off...)
+	found, err := places.gaps(ctx, l, cfg, version.Time, now)
+	// The sweep knows a silence to the minute, so its days are not named again.
+	swept := func(g gap.Gap) bool {
+		return slices.ContainsFunc(r.Gaps, func(silence gap.Gap) bool { return silence.Holds(g) })
+	}
+	r.Gaps = append(r.Gaps, slices.DeleteFunc(found, swept)...)
 	return r, err
 }
 
-// trailsOff gives a gap for each finding of a trail in the places' accounts that was stopped or deleted, and
-// not started since. Its region does not matter, as one trail can log them all.
-func trailsOff(ctx context.Context, l *ledger.Ledger, places places, findings []*finding.Finding) ([]gap.Gap, error) {
-	var gaps []gap.Gap
-	for _, f := range findings {
-		if r := f.Resource; r.Service != "cloudtrail" || !places.hasAccount(r.Account) && !places.has(r.Account, r.Region) {
-			continue
-		}
-		_, entries, err := l.FindingWithEntries(ctx, f.ID)
-		if errors.Is(err, ledger.ErrNoFinding) {
-			continue
-		}
-		if err != nil {
-			return nil, err
-		}
-		if a := stoppedBy(entries); a != nil {
-			gaps = append(gaps, gap.Gap{Account: a.Account, Region: a.Region, Since: a.Time, Until: l.Now().UTC(), Cause: gap.LoggingOff})
-		}
+// gaps gives those that bear on the places. A trail that is off does so in any region, as one trail can log them all.
+func (p places) gaps(ctx context.Context, l *ledger.Ledger, cfg *config.Config, since, until time.Time) (found []gap.Gap, err error) {
+	switch accounts := p.accounts(); {
+	case len(accounts) > 0:
+		found, err = gap.FindIn(ctx, l, slices.Sorted(maps.Keys(accounts)), since, until)
+	case len(p) > 0: // the state names no account, so it may be in any
+		found, err = gap.Find(ctx, l, cfg, since, until)
 	}
-	return gaps, nil
-}
-
-// stoppedBy gives the alert of the call since which a trail has been off, or nil. The entries are oldest first.
-func stoppedBy(entries []*finding.Entry) (stop *finding.Alert) {
-	for _, e := range entries {
-		switch a := e.Alert(); {
-		case a == nil:
-		case a.Call == "StopLogging", a.Call == "DeleteTrail":
-			stop = cmp.Or(stop, a)
-		case a.Call == "StartLogging":
-			stop = nil
-		}
-	}
-	return stop
+	return slices.DeleteFunc(found, func(g gap.Gap) bool {
+		return g.Cause == gap.Unread && g.Region != "" && !p.has(g.Account, g.Region)
+	}), err
 }

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/driftledger/driftledger/internal/base/parallel"
+	"github.com/driftledger/driftledger/internal/gap"
 	"github.com/driftledger/driftledger/internal/judge"
 	"github.com/driftledger/driftledger/internal/ledger"
 )
@@ -27,6 +28,12 @@ func (w *work) round(ctx context.Context, jobs []*job) error {
 	}
 	if err := keepConfiguration(ctx, w.ledger, w.config.Hash, w.config.Text); err != nil {
 		return err
+	}
+	// Before the changes are stored, as the sweep passes over a call that is.
+	for i := range updates {
+		if err := gap.NoteTrailCall(ctx, w.ledger.Store, &updates[i].Change); err != nil {
+			return err
+		}
 	}
 	receipt, err := w.ledger.Record(ctx, updates)
 	w.tally.receive(receipt)

@@ -11,7 +11,6 @@ import (
 	"github.com/driftledger/driftledger/internal/base/text"
 	"github.com/driftledger/driftledger/internal/change/edit"
 	"github.com/driftledger/driftledger/internal/finding"
-	"github.com/driftledger/driftledger/internal/gap"
 	"github.com/driftledger/driftledger/internal/gate"
 	"github.com/driftledger/driftledger/internal/terraform/plan"
 	"github.com/driftledger/driftledger/internal/terraform/setting"
@@ -101,19 +100,12 @@ func gateWarnings(r *gate.Result) (warnings []string) {
 		warnings = append(warnings, "The records are stale: the newest change is of "+Minute(records.Newest)+" UTC. Later drift is known only if the plan shows it.")
 	}
 	for _, g := range r.Records.Gaps {
-		warnings = append(warnings, gateGap(g))
+		warnings = append(warnings, Gap(g, nil)+" Drift of that time may be known only if the plan shows it.")
 	}
 	for _, d := range r.Records.Dropped {
 		warnings = append(warnings, fmt.Sprintf("On %s only the sweep found %s in %s %s, so the latest changes there may be missing.", d.Day, text.Count(d.Count, "call"), d.Account, d.Region))
 	}
 	return warnings
-}
-
-func gateGap(g gap.Gap) string {
-	if g.Cause == gap.LoggingOff {
-		return fmt.Sprintf("The records may have a gap: logging is off for a trail of %s %s since %s UTC. Later drift may be known only if the plan shows it.", g.Account, g.Region, Minute(g.Since))
-	}
-	return fmt.Sprintf("The records have a gap: no trail file of %s %s was read from %s to %s UTC.", g.Account, g.Region, Minute(g.Since), Minute(g.Until))
 }
 
 func gateDrift(d gate.Drift) GateDrift {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/driftledger/driftledger/internal/app/scan"
 	"github.com/driftledger/driftledger/internal/cloudtrail"
@@ -13,8 +14,17 @@ import (
 	"github.com/driftledger/driftledger/internal/ingest"
 )
 
+// Comparison is the outcome of CompareTrail.
+type Comparison struct {
+	trailcheck.Report
+	trailcheck.Coverage
+}
+
+// Whole reports whether the files are of the whole period, and hold every change of the bundle.
+func (c Comparison) Whole() bool { return c.Covered == c.Days && c.Unseen == 0 }
+
 // CompareTrail compares a bundle with CloudTrail's files at paths.
-func CompareTrail(ctx context.Context, scanner scan.Scanner, b *bundle.Bundle, paths []string) (report trailcheck.Report, read scan.Reading, err error) {
+func CompareTrail(ctx context.Context, scanner scan.Scanner, b *bundle.Bundle, paths []string, now time.Time) (report Comparison, read scan.Reading, err error) {
 	var found scan.Inputs
 	for _, path := range paths {
 		files, err := scanner.Files.Walk(ctx, path)
@@ -41,7 +51,7 @@ func CompareTrail(ctx context.Context, scanner scan.Scanner, b *bundle.Bundle, p
 			return nil
 		})
 	})
-	return check.Report(), read, err
+	return Comparison{check.Report(), check.Coverage(read.Watches(), now)}, read, err
 }
 
 // Disagreement says why a comparison with the trail counts against the bundle, if it does.

@@ -48,11 +48,6 @@ func (r Records) coverage(ctx context.Context) (problems []Result) {
 				"Since yesterday the sweep found %s in %s that EventBridge did not bring.", found, place)...)
 		}
 	}
-	for _, account := range r.accounts() {
-		if !heard[account] {
-			problems = append(problems, warn("If it was in use, check its trail and its forwarders.", "Account %s is quiet: no change yesterday or today.", account)...)
-		}
-	}
 	switch marks, err := gap.SweepMarks(ctx, r.Ledger.Store); {
 	case err != nil:
 		return append(problems, unread("for missed events", readLedger, err)...)

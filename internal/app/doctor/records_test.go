@@ -92,3 +92,28 @@ func TestAlertsUnsentToAnySink(t *testing.T) {
 	r := doctor.Records{Ledger: stage.Ledger, Hub: hub, Now: story.At(300)}
 	expect(t, doctor.Run(t.Context(), time.Minute, []doctor.Check{r.Alerts()}), doctor.Fault, "1 alert unsent to pager")
 }
+
+func TestGaps(t *testing.T) {
+	stage := story.New(t, storetest.SQLite(t))
+	r := doctor.Records{Ledger: stage.Ledger, Hub: hub, Manifest: deployment.Manifest{Accounts: []string{story.Account}}, Now: stage.Clock}
+	want := func(status doctor.Status, detail string) {
+		t.Helper()
+		expect(t, doctor.Run(t.Context(), time.Minute, []doctor.Check{r.Gaps()}), status, detail)
+	}
+	watch := func(days ...string) {
+		for _, day := range days {
+			w := gap.Watch{SourceDay: gap.SourceDay{Account: story.Account, Region: story.Region, Day: "2026-03-" + day}, InUse: true}
+			if err := errors.Join(gap.Begin(t.Context(), stage.Ledger), gap.Note(t.Context(), stage.Ledger, w)); err != nil {
+				t.Fatal(err)
+			}
+		}
+	}
+	watch("06", "08")
+	want(doctor.Warning, "No records of 111111111111 in eu-west-1 were read on 2026-03-07.")
+	watch("07")
+	want(doctor.OK, "No gap")
+	stage.Play(story.Console("dana").Call(story.At(10), "cloudtrail", "StopLogging", `{"name":"main"}`, ""))
+	want(doctor.Fault, "has not been started since")
+	stage.Play(story.Console("dana").Call(story.At(20), "cloudtrail", "StartLogging", `{"name":"main"}`, ""))
+	want(doctor.Warning, "from 2026-03-02 09:10 to 2026-03-02 09:20 UTC")
+}

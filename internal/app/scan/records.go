@@ -9,6 +9,7 @@ import (
 	"github.com/driftledger/driftledger/internal/adapter/aws/trail"
 	"github.com/driftledger/driftledger/internal/base/text"
 	"github.com/driftledger/driftledger/internal/cloudtrail"
+	"github.com/driftledger/driftledger/internal/gap"
 	"github.com/driftledger/driftledger/internal/ingest"
 )
 
@@ -26,6 +27,27 @@ const (
 type Reading struct {
 	Files, Regions, Problems int
 	skipped                  cloudtrail.Skipped
+	watched                  map[gap.Watch]bool
+	unread                   map[gap.SourceDay]bool
+}
+
+// Watches gives the days that were read, but for those of which one of a trail's files was broken.
+func (r Reading) Watches() (watches []gap.Watch) {
+	for w := range r.watched {
+		if !r.unread[w.SourceDay] {
+			watches = append(watches, w)
+		}
+	}
+	return watches
+}
+
+func (r Reading) noteDays(batch trail.Chunk) {
+	for _, w := range batch.Watches {
+		r.watched[w] = true
+	}
+	for _, day := range batch.Unread {
+		r.unread[day] = true
+	}
 }
 
 // Sources says where the records came from. It is empty if nothing was to be read.
@@ -73,7 +95,7 @@ func (s Scanner) read(ctx context.Context, found Inputs, skip cloudtrail.Skip, t
 	for _, file := range found.Files {
 		size += max(0, file.Size)
 	}
-	result := Reading{Files: len(found.Files), Problems: len(found.missed)}
+	result := Reading{Files: len(found.Files), Problems: len(found.missed), watched: map[gap.Watch]bool{}, unread: map[gap.SourceDay]bool{}}
 	if found.History != nil {
 		result.Regions, size = len(found.History.Regions), 0 // its length is not known
 	}
@@ -87,6 +109,7 @@ func (s Scanner) read(ctx context.Context, found Inputs, skip cloudtrail.Skip, t
 		}
 		result.Problems += len(batch.Problems) + batch.Unnamed
 		result.skipped.Add(batch.Skipped)
+		result.noteDays(batch)
 		if !sawCSV && slices.ContainsFunc(batch.Records, func(r *cloudtrail.Record) bool { return r.FromCSV }) {
 			sawCSV = true
 			s.Hint(cloudtrail.CSVCaveat + ". Scan the JSON download, or use `scan --lookup`, to complete these records.")
@@ -132,6 +155,7 @@ func (s Scanner) gather(ctx context.Context, found Inputs, skip cloudtrail.Skip,
 		batch.Unnamed += chunk.Unnamed
 		batch.Skipped.Add(chunk.Skipped)
 		batch.Bytes += chunk.Bytes
+		batch.Watches, batch.Unread = append(batch.Watches, chunk.Watches...), append(batch.Unread, chunk.Unread...)
 		for _, r := range chunk.Records {
 			held += len(r.Request) + len(r.Response) + len(r.ServiceDetails)
 		}

@@ -14,7 +14,9 @@ import (
 	"github.com/driftledger/driftledger/internal/change/tenure"
 	"github.com/driftledger/driftledger/internal/cloudtrail"
 	"github.com/driftledger/driftledger/internal/config"
+	"github.com/driftledger/driftledger/internal/gap"
 	"github.com/driftledger/driftledger/internal/ingest"
+	"github.com/driftledger/driftledger/internal/ledger"
 )
 
 // Unit is what a piece of work is counted in.
@@ -92,6 +94,11 @@ func (s Scanner) Scan(ctx context.Context, service app.Service, found Inputs) (r
 	}
 	result.Tally.Add(result.Indexed.Tally)
 
+	if len(found.Files) > 0 || found.History != nil {
+		if err := gap.Begin(ctx, service.Ledger); err != nil {
+			return result, err
+		}
+	}
 	result.Read, err = s.read(ctx, found, ingest.SkipUnstored(service.Config), func(records []*cloudtrail.Record) error {
 		tally, err := service.Ingester().Record(ctx, records)
 		result.Tally.Add(tally)
@@ -105,6 +112,11 @@ func (s Scanner) Scan(ctx context.Context, service app.Service, found Inputs) (r
 		if err := ingest.NoteRecordRead(ctx, service.Ledger); err != nil {
 			return result, err
 		}
+	}
+	// Only now, so that a scan that did not finish covers nothing.
+	err = service.Ledger.Batch(ctx, func(l *ledger.Ledger) error { return gap.Note(ctx, l, result.Read.Watches()...) })
+	if err != nil {
+		return result, err
 	}
 
 	resumed, err := service.Ingester().Resume(ctx)

@@ -92,6 +92,7 @@ type Check struct {
 	configs  []*config.Config
 	calls    map[string]*call
 	merging  map[string]*merger
+	accounts map[string]bool // of the bundle's changes
 }
 
 // New starts a comparison of the calls made at or after from, and before to. configs are the
@@ -100,11 +101,14 @@ func New(from, to time.Time, configs []*config.Config) *Check {
 	if len(configs) == 0 {
 		configs = []*config.Config{config.Default()}
 	}
-	return &Check{from: from, to: to, configs: configs, calls: map[string]*call{}, merging: map[string]*merger{}}
+	return &Check{from: from, to: to, configs: configs, calls: map[string]*call{}, merging: map[string]*merger{}, accounts: map[string]bool{}}
 }
 
 // Expect takes a change or an amendment of the bundle, with its record. The last for a call counts.
 func (k *Check) Expect(change *judge.Change, r *cloudtrail.Record) {
+	if change.Account != "" {
+		k.accounts[change.Account] = true
+	}
 	k.calls[r.Key()] = &call{
 		hash: sha256.Sum256([]byte(change.Hash)), entered: true, listed: change.Effect.Stored(),
 		fromCSV: r.FromCSV, crossAccount: r.Identity.Account != "" && r.Identity.Account != r.Account(),

@@ -40,7 +40,8 @@ func (in *invocation) takeFile(ctx context.Context, body string) (err error) {
 	defer func() { err = errors.Join(err, file.Close()) }()
 
 	var (
-		reader          = cloudtrail.Reader{Skip: ingest.SkipReads}
+		days            = gap.NewFile(message.File)
+		reader          = cloudtrail.Reader{Skip: ingest.SkipReads, OnSkip: days.AddSkipped}
 		batch           []*cloudtrail.Record
 		batches, broken int
 		firstBroken     error
@@ -54,6 +55,7 @@ func (in *invocation) takeFile(ctx context.Context, body string) (err error) {
 			firstBroken = cmp.Or(firstBroken, err)
 			continue
 		}
+		days.Add(record)
 		batch = append(batch, record)
 		if len(batch) == batchSize {
 			if err := in.takeBatch(ctx, message, batches, batch); err != nil {
@@ -74,6 +76,7 @@ func (in *invocation) takeFile(ctx context.Context, body string) (err error) {
 		in.Metrics().Put(ctx, metrics.BrokenRecords, float64(broken))
 		return fmt.Errorf("%s: the readable records are stored, but not %d more: %w", message.File, broken, firstBroken)
 	}
+	in.watches = append(in.watches, days.Watches()...)
 	return nil
 }
 

@@ -12,6 +12,7 @@ import (
 	"github.com/driftledger/driftledger/internal/app"
 	"github.com/driftledger/driftledger/internal/cloudtrail"
 	"github.com/driftledger/driftledger/internal/deployment"
+	"github.com/driftledger/driftledger/internal/gap"
 	"github.com/driftledger/driftledger/internal/ingest"
 	"github.com/driftledger/driftledger/internal/lambda"
 )
@@ -22,6 +23,7 @@ type handler struct {
 	trail     string // with no final slash; empty if there is none
 	// readNoted means that this instance has seen to it that the ledger knows a record was read.
 	readNoted *atomic.Bool
+	keeper    *watchKeeper
 }
 
 // New returns the handler of both queues. A bad message fails alone.
@@ -35,6 +37,7 @@ func New(rt *lambda.Runtime) (lambda.QueueHandler, error) {
 		fileQueue: deployment.Deployment{Name: table}.NameOf(deployment.Backfill),
 		trail:     strings.TrimRight(strings.TrimSpace(rt.Getenv("DRIFTLEDGER_TRAIL")), "/"),
 		readNoted: new(atomic.Bool),
+		keeper:    new(watchKeeper),
 	}.handle, nil
 }
 
@@ -46,6 +49,8 @@ type invocation struct {
 	reply   events.SQSEventResponse
 	// tookRecords means that a record has been dealt with, whether or not it was stored.
 	tookRecords bool
+	// watches are those of the events that were stored, and the files that were read to their ends.
+	watches []gap.Watch
 }
 
 func (h handler) handle(ctx context.Context, batch events.SQSEvent) (events.SQSEventResponse, error) {
@@ -54,6 +59,9 @@ func (h handler) handle(ctx context.Context, batch events.SQSEvent) (events.SQSE
 		return events.SQSEventResponse{}, err
 	}
 	in := &invocation{handler: h, service: service}
+	if err := h.keeper.begin(ctx, h.Ledger); err != nil {
+		h.Log.WarnContext(ctx, "could not begin to note the days watched", "error", err)
+	}
 	var ids []string
 	var records []*cloudtrail.Record
 	for i := range batch.Records {
@@ -75,20 +83,30 @@ func (h handler) handle(ctx context.Context, batch events.SQSEvent) (events.SQSE
 	}
 	in.takeEvents(ctx, ids, records)
 	in.noteRead(ctx)
+	// A failure fails no message, as their records are in. The day's next record tries again.
+	if err := h.keeper.note(ctx, h.Ledger, in.watches); err != nil {
+		h.Log.WarnContext(ctx, "could not note the days watched", "error", err)
+	}
 	in.report(ctx, len(batch.Records))
 	return in.reply, nil
 }
 
 func (in *invocation) takeEvents(ctx context.Context, ids []string, records []*cloudtrail.Record) {
-	ingester := in.service.Ingester()
-	if err := in.record(ctx, ingester, records); err != nil {
-		in.Log.WarnContext(ctx, "batch failed, trying each message alone", "error", err)
-		for i := range records {
+	ingester, days := in.service.Ingester(), gap.NewInput(gap.Events)
+	batchErr := in.record(ctx, ingester, records)
+	if batchErr != nil {
+		in.Log.WarnContext(ctx, "batch failed, trying each message alone", "error", batchErr)
+	}
+	for i, record := range records {
+		if batchErr != nil {
 			if err := in.record(ctx, ingester, records[i:i+1]); err != nil {
 				in.Fail(ctx, &in.reply, ids[i], err)
+				continue
 			}
 		}
+		days.Add(record)
 	}
+	in.watches = append(in.watches, days.Watches()...)
 }
 
 func (in *invocation) record(ctx context.Context, ingester *ingest.Ingester, records []*cloudtrail.Record) error {

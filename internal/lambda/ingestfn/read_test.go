@@ -3,8 +3,11 @@ package ingestfn_test
 import (
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/driftledger/driftledger/internal/adapter/aws/trailqueue"
+	"github.com/driftledger/driftledger/internal/config"
+	"github.com/driftledger/driftledger/internal/gap"
 	"github.com/driftledger/driftledger/internal/ingest"
 	"github.com/driftledger/driftledger/internal/lambda/ingestfn"
 	"github.com/driftledger/driftledger/internal/testkit/lambdaenv"
@@ -62,7 +65,25 @@ func TestAnInstanceNotesOnceThatRecordsAreRead(t *testing.T) {
 		t.Errorf("a later read cost %d requests", n)
 	}
 	handle = lambdaenv.Start(h.Deployment, watched, ingestfn.New)
-	if n := deliver(); n != 1 {
+	if n := deliver(); n != 3 { // whether watching has begun, whether a record was read, and the day's watch
 		t.Errorf("another instance's first read cost %d requests", n)
+	}
+}
+
+func TestEventsAndWholeFilesWatchTheirDays(t *testing.T) {
+	h := newHub(t)
+	name := func(region string) string {
+		return "trail/222222222222_CloudTrail_" + region + "_" + h.when().Format("20060102") + "T1005Z_a1.json"
+	}
+	h.from("ingest", h.Cloud, h.Sample("console-opens-port"))
+	h.from("backfill", h.Cloud, h.file(name("eu-west-2"), trailqueue.Sweep), h.file(name("eu-west-3"), trailqueue.Backfill, `{"eventSource":"s3.amazonaws.com","eventName":"CreateBucket"}`))
+
+	known, err := gap.Read(t.Context(), h.ledger, config.Default(), h.when(), h.when().Add(time.Hour))
+	routes := map[gap.Route]string{}
+	for _, w := range known.Watches {
+		routes[w.By] = w.Region
+	}
+	if err != nil || len(known.Watches) != 2 || routes[gap.TrailFiles] != "eu-west-2" || routes[gap.Events] == "" {
+		t.Errorf("got %+v and error %v, want the days of the event and the empty file", known.Watches, err)
 	}
 }

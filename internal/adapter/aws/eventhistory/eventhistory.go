@@ -20,6 +20,7 @@ import (
 
 	"github.com/driftledger/driftledger/internal/adapter/aws/trail"
 	"github.com/driftledger/driftledger/internal/cloudtrail"
+	"github.com/driftledger/driftledger/internal/gap"
 )
 
 const (
@@ -37,9 +38,12 @@ type Query struct {
 	Regions []string
 	// From is in the period, and To is not. A zero To leaves it open.
 	From, To time.Time
+	// Now says which of the period's days AWS still has, and which have ended.
+	Now time.Time
 }
 
 // Read yields a chunk for each page. Regions are read at once, as each has its own rate limit.
+// The last chunk has the watches of the regions that were read in full.
 // A region that fails ends with a problem, and the others go on. If ctx ends, so does the sequence.
 func (q Query) Read(ctx context.Context) iter.Seq[trail.Chunk] {
 	return func(yield func(trail.Chunk) bool) {
@@ -53,15 +57,29 @@ func (q Query) Read(ctx context.Context) iter.Seq[trail.Chunk] {
 			}
 		}
 		var regions sync.WaitGroup
-		for _, region := range q.Regions {
+		read := make([]regionRead, len(q.Regions))
+		for i, region := range q.Regions {
 			regions.Go(func() {
-				if err := q.readRegion(ctx, region, send); err != nil && ctx.Err() == nil {
+				days := gap.NewInput(gap.History)
+				broken := false
+				err := q.readRegion(ctx, region, func(page trail.Chunk) {
+					for _, r := range page.Records {
+						days.Add(r)
+					}
+					broken = broken || len(page.Problems) > 0
+					send(page)
+				})
+				read[i] = regionRead{region, days.Watches(), err == nil && !broken}
+				if err != nil && ctx.Err() == nil {
 					send(trail.Chunk{Problems: []error{fmt.Errorf("read event history in %s: %w", region, explained(err))}})
 				}
 			})
 		}
 		go func() {
 			regions.Wait()
+			if watches := q.watches(read); len(watches) > 0 {
+				send(trail.Chunk{Watches: watches})
+			}
 			close(chunks)
 		}()
 		for chunk := range chunks {

@@ -12,6 +12,7 @@ import (
 	"github.com/driftledger/driftledger/internal/adapter/blob"
 	"github.com/driftledger/driftledger/internal/base/text"
 	"github.com/driftledger/driftledger/internal/cloudtrail"
+	"github.com/driftledger/driftledger/internal/gap"
 )
 
 const (
@@ -31,6 +32,9 @@ type Chunk struct {
 	Problems []error // each names its file and place
 	Unnamed  int     // further problems, of which the last of the file's Problems tells
 	Bytes    int64   // of the file as stored, for progress
+	// A file's last chunk has its Watches if all of it was read. If not, Unread has the day in its name, if any.
+	Watches []gap.Watch
+	Unread  []gap.SourceDay
 }
 
 // Read yields the files' chunks in the files' order. skip may be nil;
@@ -121,21 +125,29 @@ type fileReader struct {
 
 func (r *fileReader) run(ctx context.Context, finder blob.Finder) {
 	defer close(r.out)
-	if body, _, err := finder.Open(ctx, r.file.Name); err != nil {
-		r.chunk.Problems = append(r.chunk.Problems, err)
+	days := gap.NewFile(r.file.Name)
+	body, _, openErr := finder.Open(ctx, r.file.Name)
+	if openErr != nil {
+		r.chunk.Problems = append(r.chunk.Problems, openErr)
 	} else {
-		r.read(ctx, body)
+		r.read(ctx, body, days)
 		if err := body.Close(); err != nil {
 			r.problem(err)
 		}
 	}
 	r.sumUpProblems()
+	if openErr == nil && r.problems == 0 {
+		r.chunk.Watches = days.Watches()
+	} else if day, named := days.Named(); named {
+		r.chunk.Unread = []gap.SourceDay{day}
+	}
 	// Progress must add up to the file's size, even if the file could not be read to its end.
 	r.chunk.Bytes = max(r.chunk.Bytes, r.file.Size-r.reported)
 	r.flush(ctx)
 }
 
-func (r *fileReader) read(ctx context.Context, body io.Reader) {
+func (r *fileReader) read(ctx context.Context, body io.Reader, days *gap.Input) {
+	r.reader.OnSkip = days.AddSkipped
 	metered := readerFunc(func(p []byte) (int, error) {
 		if r.reader.Skipped.Total() >= chunkSkipped {
 			r.flush(ctx)
@@ -151,6 +163,7 @@ func (r *fileReader) read(ctx context.Context, body io.Reader) {
 		if err != nil {
 			r.problem(err)
 		} else {
+			days.Add(record)
 			r.chunk.Records = append(r.chunk.Records, record)
 			r.held += len(record.Request) + len(record.Response) + len(record.ServiceDetails)
 		}

@@ -1,0 +1,47 @@
+package ingestfn
+
+import (
+	"context"
+	"slices"
+	"sync"
+
+	"github.com/driftledger/driftledger/internal/gap"
+	"github.com/driftledger/driftledger/internal/ledger"
+)
+
+// maxRemembered bounds the watches that an instance holds.
+const maxRemembered = 100_000
+
+// watchKeeper remembers which watches the ledger has, so that an instance asks about each only once.
+type watchKeeper struct {
+	mu    sync.Mutex
+	begun bool
+	noted map[gap.Watch]bool
+}
+
+func (k *watchKeeper) begin(ctx context.Context, l *ledger.Ledger) error {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	if k.begun {
+		return nil
+	}
+	err := gap.Begin(ctx, l)
+	k.begun = err == nil
+	return err
+}
+
+func (k *watchKeeper) note(ctx context.Context, l *ledger.Ledger, watches []gap.Watch) error {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	watches = slices.DeleteFunc(watches, func(w gap.Watch) bool { return k.noted[w] })
+	if err := gap.Note(ctx, l, watches...); err != nil {
+		return err
+	}
+	if k.noted == nil || len(k.noted) >= maxRemembered {
+		k.noted = map[gap.Watch]bool{}
+	}
+	for _, w := range watches {
+		k.noted[w] = true
+	}
+	return nil
+}
