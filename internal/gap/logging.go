@@ -85,10 +85,10 @@ func (k Known) loggingAgain(off TrailCall, later []TrailCall) time.Time {
 			off.Call = deleteTrail
 		}
 	}
-	// It was never started again. If files still come, another trail logs the place.
+	// It was never started again. If records still come, another trail or event history has them. A download may be of anything.
 	until, lastDelivery := k.Now, dayOf(off.Time.Add(delivery))
 	for _, w := range k.Watches {
-		if w.By != TrailFiles || w.Account != off.Account || w.Region != off.Region || w.Day <= lastDelivery {
+		if w.By == OtherFiles || w.Account != off.Account || w.Region != off.Region || w.Day <= lastDelivery {
 			continue
 		}
 		if date, err := time.Parse(time.DateOnly, w.Day); err == nil && date.Before(until) {
