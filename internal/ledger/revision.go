@@ -27,6 +27,13 @@ const (
 	ByRace          Cause = "concurrent fact"
 )
 
+// Operator is whoever ran a command.
+type Operator struct {
+	Name string `json:"name"` // as typed
+	// Identity is their AWS ARN, if the ledger is a DynamoDB table.
+	Identity string `json:"identity,omitempty"`
+}
+
 // Revision is a change as first stored, or an amendment to it. It is whole in itself, and once
 // written it is never written again.
 type Revision struct {
@@ -35,6 +42,8 @@ type Revision struct {
 	Cause       Cause              `json:"cause,omitempty"`
 	Change      judge.Change       `json:"change"`
 	Observation *judge.Observation `json:"observation"`
+	// By is who ran the `reclassify` that made an amendment.
+	By Operator `json:"by,omitzero"`
 
 	// Digest covers all else that the verdict led to, to tell whether another one differs.
 	Digest string `json:"digest"`
