@@ -64,7 +64,7 @@ func (a *application) showWeek(ctx context.Context, l *ledger.Ledger, cfg *confi
 	line := func(format string, args ...any) {
 		a.out.Print(text.Plain, "  │ ", "  │   ", fmt.Sprintf(format, args...))
 	}
-	line("%s, %d out of band. %s opened, %d reconciled.", text.Count(d.Changes, "change"), d.OutOfBand, text.Count(d.Opened, "finding"), d.Reconciled)
+	line("%s, %d out of band. %s opened, %d repaired.", text.Count(d.Changes, "change"), d.OutOfBand, text.Count(d.Opened, "finding"), d.Repaired())
 	line("Of %s, %d approved, %d not, %d unknown.", text.Count(d.Pipeline, "pipeline change"), d.Approved, d.Unapproved, d.Unknown)
 	for _, action := range d.Actions {
 		line("Needs action from %s: %s (%s)", action.Owner, action.Resource, action.Severity)

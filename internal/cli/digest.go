@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/driftledger/driftledger/internal/base/text"
+	"github.com/driftledger/driftledger/internal/config"
 	"github.com/driftledger/driftledger/internal/digest"
 	"github.com/driftledger/driftledger/internal/export"
 	"github.com/driftledger/driftledger/internal/notify"
@@ -31,6 +32,7 @@ type digestOptions struct {
 	format digestFormat
 	owner  string
 	notify bool
+	all    bool
 }
 
 func (a *application) digestCommand() *cobra.Command {
@@ -38,8 +40,9 @@ func (a *application) digestCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "digest",
 		Short: "Sum up a week: what needs action, and the trends",
-		Long: `Sum up an ISO week, in the configuration's digest.timezone: what needs action,
-then each figure with its trend over 8 weeks.
+		Long: `Sum up an ISO week, in the configuration's digest.timezone: whether control is
+improving, any gaps in the records, what needs action, and the main figures with
+their trends over 8 weeks. --all, Markdown and JSON have every figure.
 
 --notify sends the organisation's digest and each owner's to Slack, or with
 --owner only that one. Each is sent once, so a second run sends only what
@@ -58,6 +61,7 @@ failed. It needs SLACK_BOT_TOKEN, and uses SLACK_API_URL if it is set.
 	choiceFlag(command, &o.format, "format", "write `FORMAT`", digestText, digestJSON, digestMarkdown)
 	a.textFlag(command, &o.owner, "owner", "the digest of the owner `NAME`", ownerNames)
 	command.Flags().BoolVar(&o.notify, "notify", false, "also send it to Slack, once")
+	command.Flags().BoolVar(&o.all, "all", false, "print every figure, and not only what fits on a screen")
 	takeOnce(command, "owner")
 	return command
 }
@@ -91,7 +95,7 @@ func (a *application) digest(ctx context.Context, o digestOptions) (err error) {
 	if d == nil {
 		return fmt.Errorf("there is no owner named %q\nthe owners are: %s", o.owner, cmp.Or(strings.Join(set[""].Owners, ", "), "none"))
 	}
-	if err := a.writeDigest(d, o.format); err != nil || !o.notify {
+	if err := a.writeDigest(d, cfg, o); err != nil || !o.notify {
 		return err
 	}
 	if err := set.Save(ctx, l); err != nil {
@@ -111,16 +115,16 @@ func (a *application) digest(ctx context.Context, o digestOptions) (err error) {
 	return err
 }
 
-func (a *application) writeDigest(d *digest.Digest, format digestFormat) error {
-	switch format {
+func (a *application) writeDigest(d *digest.Digest, cfg *config.Config, o digestOptions) error {
+	switch o.format {
 	case digestJSON:
 		if err := export.WriteJSON(a.out, d); err != nil {
 			return fmt.Errorf("write the digest: %w", err)
 		}
 	case digestMarkdown:
-		a.out.Line(strings.TrimSuffix(markdown.Digest(d), "\n"))
+		a.out.Line(strings.TrimSuffix(markdown.Digest(d, cfg), "\n"))
 	default:
-		terminal.WriteDigest(a.out, d)
+		terminal.WriteDigest(a.out, d, cfg, o.all)
 	}
 	return a.out.Flush()
 }

@@ -59,6 +59,9 @@ const (
 	ByDefault Basis = "default"
 )
 
+// Clear reports whether anything but the default gave a resource its owner.
+func (b Basis) Clear() bool { return b != "" && b != ByDefault }
+
 // OwnerOf finds the owner of a resource that no state gives one: by tag, then account, then the default.
 // Tags that fit two owners fit none, and so does an account that two owners share.
 // With no default owner, both results may be empty.

@@ -32,6 +32,7 @@ type Item struct {
 	Account     string        `json:"account"`
 	Region      string        `json:"region"`
 	Owner       string        `json:"owner"`
+	Unowned     bool          `json:"no_clear_owner,omitzero"` // Owner is only the default, or there is none
 	Class       Class         `json:"class"`
 	State       string        `json:"state"`
 	Address     string        `json:"address"`
@@ -39,11 +40,11 @@ type Item struct {
 	Stake       finding.Class `json:"stake"`
 	Creator     string        `json:"creator,omitempty"`
 	Created     time.Time     `json:"created,omitzero"`
-	OpenFinding bool          `json:"open_finding,omitzero"`
+	OpenFinding bool          `json:"open_finding,omitzero"` // excepted or not
 	Decision    *Disposition  `json:"decision,omitempty"`
 }
 
-// Figures count resources by class. Drifted are those of Managed with an open finding.
+// Figures count resources by class. Drifted are those of Managed with an unreconciled finding.
 type Figures struct {
 	Managed    int `json:"managed"`
 	Drifted    int `json:"drifted"`
@@ -84,6 +85,12 @@ type Snapshot struct {
 	Backlog   []Item             `json:"backlog"` // the first of Result.Ranked
 	// Disagreed counts the disagreements of each kind that has any.
 	Disagreed map[Kind]int `json:"disagreed"`
+	// Examples holds the first few disagreements of each kind.
+	Examples map[Kind][]Disagreement `json:"disagreed_examples,omitempty"`
+	// Unowned counts the resources with no clear owner. ByOwner has them under the default owner.
+	Unowned Figures `json:"no_clear_owner"`
+	// Unlisted counts what the states hold in each account of which the inventory lists nothing. No figure covers those.
+	Unlisted map[string]int `json:"unlisted_accounts,omitempty"`
 	// Trimmed reports that Save left out the smallest groups, or the end of the backlog, to fit.
 	Trimmed bool `json:"trimmed,omitzero"`
 }

@@ -6,11 +6,27 @@ import (
 	"github.com/driftledger/driftledger/internal/coverage/inventory"
 )
 
-const staleAfter = 90 * 24 * time.Hour
+const (
+	staleAfter  = 90 * 24 * time.Hour
+	maxExamples = 5
+)
 
 func (r *Result) note(d Disagreement) {
 	r.Disagreements = append(r.Disagreements, d)
 	r.Disagreed[d.Kind]++
+	if len(r.Examples[d.Kind]) < maxExamples {
+		r.Examples[d.Kind] = append(r.Examples[d.Kind], d)
+	}
+}
+
+// noteUnlisted notes the accounts that a state has and the inventory lacks. It needs the tally.
+func (r *Result) noteUnlisted(held *holdings) {
+	r.Unlisted = map[string]int{}
+	for _, h := range held.all {
+		if _, listed := r.ByAccount[h.account]; !listed && h.account != "" && h.named && !h.live && !h.deposed {
+			r.Unlisted[h.account]++
+		}
+	}
 }
 
 // noteSecondState notes another state that holds the same resource, not just a setting of it.

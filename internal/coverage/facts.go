@@ -38,7 +38,7 @@ func readFacts(ctx context.Context, l *ledger.Ledger, now time.Time) (*facts, er
 	if err := f.readChanges(ctx, l, now); err != nil {
 		return nil, fmt.Errorf("read the changes: %w", err)
 	}
-	if err := f.readFindings(ctx, l, now); err != nil {
+	if err := f.readFindings(ctx, l); err != nil {
 		return nil, fmt.Errorf("read the findings: %w", err)
 	}
 	f.decisions, err = Dispositions(ctx, l.Store)
@@ -70,14 +70,14 @@ func (f *facts) readStates(ctx context.Context, l *ledger.Ledger) error {
 	return nil
 }
 
-func (f *facts) readFindings(ctx context.Context, l *ledger.Ledger, now time.Time) error {
+// readFindings takes excepted findings too: an exception allows drift, and does not remove it.
+func (f *facts) readFindings(ctx context.Context, l *ledger.Ledger) error {
 	for found, err := range l.Findings(ctx, ledger.FindingFilter{Statuses: finding.UnreconciledStatuses(), Brief: true}) {
 		if err != nil {
 			return err
 		}
-		if r := found.Resource; found.AsOf(now).Status != finding.Excepted {
-			f.open[identityOf(r)], f.openAt[address{r.State, r.Address}] = true, true
-		}
+		r := found.Resource
+		f.open[identityOf(r)], f.openAt[address{r.State, r.Address}] = true, true
 	}
 	return nil
 }

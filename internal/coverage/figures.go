@@ -49,9 +49,13 @@ func groupBy[K comparable](items []Item, key func(*Item) K) map[K]Figures {
 func (r *Result) tally(f *facts) {
 	const unknown = "unknown"
 	for i := range r.Resources {
-		r.Total.count(&r.Resources[i])
+		it := &r.Resources[i]
+		r.Total.count(it)
+		if it.Unowned {
+			r.Unowned.count(it)
+		}
 	}
-	r.Total = r.Total.withShares()
+	r.Total, r.Unowned = r.Total.withShares(), r.Unowned.withShares()
 	r.ByAccount = groupBy(r.Resources, func(it *Item) string { return cmp.Or(it.Account, unknown) })
 	r.ByRegion = groupBy(r.Resources, func(it *Item) string { return cmp.Or(it.Region, "global") })
 	r.ByService = groupBy(r.Resources, func(it *Item) string { return cmp.Or(it.Service, unknown) })

@@ -34,9 +34,10 @@ func Measure(ctx context.Context, l *ledger.Ledger, cfg *config.Config, inv *inv
 
 func measure(f *facts, cfg *config.Config, inv *inventory.Inventory, now time.Time) *Result {
 	result := &Result{
-		Snapshot:  Snapshot{Time: now.UTC(), Source: string(inv.Source), Blind: inv.Source.Blind(), Partial: inv.Partial, Disagreed: map[Kind]int{}},
+		Snapshot:  Snapshot{Time: now.UTC(), Source: string(inv.Source), Blind: inv.Source.Blind(), Partial: inv.Partial},
 		Resources: make([]Item, len(inv.Resources)),
 	}
+	result.Disagreed, result.Examples = map[Kind]int{}, map[Kind][]Disagreement{}
 	c := classifier{f.held, map[string]bool{}}
 	for i := range inv.Resources {
 		result.Resources[i] = describe(&inv.Resources[i])
@@ -61,7 +62,8 @@ func measure(f *facts, cfg *config.Config, inv *inventory.Inventory, now time.Ti
 		} else {
 			v = c.classify(it, r)
 		}
-		it.Owner, _ = cfg.OwnerOf(known, it.Account)
+		owner, basis := cfg.OwnerOf(known, it.Account)
+		it.Owner, it.Unowned = owner, !basis.Clear()
 		f.applyVerdict(it, v, now)
 		if known != nil && (it.Class == Managed || it.Class == Unmanaged) {
 			tags.add(it, known)
@@ -70,6 +72,7 @@ func measure(f *facts, cfg *config.Config, inv *inventory.Inventory, now time.Ti
 	result.noteStates(f.held, inv, now)
 	tags.report(result)
 	result.tally(f)
+	result.noteUnlisted(f.held)
 	return result
 }
 
@@ -83,6 +86,7 @@ func (f *facts) applyVerdict(it *Item, v verdict, now time.Time) {
 	it.Class, it.Reason = v.class, v.reason
 	if h := v.holder; h != nil {
 		it.State, it.Address, it.Owner = h.state.Name, h.address, cmp.Or(h.state.Owner, it.Owner)
+		it.Unowned = it.Unowned && h.state.Owner == ""
 	}
 	it.OpenFinding = it.OpenFinding || f.open[it.identity()]
 	if it.Class != Unmanaged {

@@ -61,6 +61,30 @@ func comparePlaces(a, b Place) int {
 	return cmp.Or(cmp.Compare(a.Account, b.Account), cmp.Compare(a.Region, b.Region))
 }
 
+// Comparable keeps the snapshots that can be set against each other: whole ones that have the source of the
+// latest of those, and lack the same accounts. Any other sees different resources.
+func Comparable(snapshots []Snapshot) []Snapshot {
+	whole := slices.DeleteFunc(slices.Clone(snapshots), func(s Snapshot) bool { return s.Partial != "" })
+	if len(whole) == 0 {
+		return nil
+	}
+	latest := whole[len(whole)-1]
+	return slices.DeleteFunc(whole, func(s Snapshot) bool {
+		return s.Source != latest.Source || !slices.Equal(s.UnlistedAccounts(), latest.UnlistedAccounts())
+	})
+}
+
+// UnlistedAccounts gives the accounts that a state has and the inventory lacks, in order.
+func (s Snapshot) UnlistedAccounts() []string { return slices.Sorted(maps.Keys(s.Unlisted)) }
+
+// Of gives an owner's figures, or the total for "".
+func (s Snapshot) Of(owner string) Figures {
+	if owner == "" {
+		return s.Total
+	}
+	return s.ByOwner[owner]
+}
+
 // Snapshots gives the stored snapshots from a time's UTC day onwards: one a day, oldest first.
 func Snapshots(ctx context.Context, l *ledger.Ledger, since time.Time) ([]Snapshot, error) {
 	return snapshots[Snapshot](l).From(ctx, dayOf(since))

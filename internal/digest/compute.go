@@ -12,6 +12,7 @@ import (
 	"github.com/driftledger/driftledger/internal/change/origin"
 	"github.com/driftledger/driftledger/internal/change/target"
 	"github.com/driftledger/driftledger/internal/config"
+	"github.com/driftledger/driftledger/internal/coverage"
 	"github.com/driftledger/driftledger/internal/gap"
 	"github.com/driftledger/driftledger/internal/judge"
 	"github.com/driftledger/driftledger/internal/ledger"
@@ -30,7 +31,7 @@ func Compute(ctx context.Context, l *ledger.Ledger, cfg *config.Config, week Wee
 	for _, owner := range cfg.Owners {
 		c.scope(owner.Name)
 	}
-	for _, step := range []func(context.Context) error{c.reuseStored, c.readChanges, c.readSweeps, c.readStates, c.readFindings, c.readHolds, c.readCoverage} {
+	for _, step := range []func(context.Context) error{c.reuseStored, c.readChanges, c.readSweeps, c.readGaps, c.readStates, c.readFindings, c.readHolds, c.readCoverage} {
 		if err := step(ctx); err != nil {
 			return nil, fmt.Errorf("work out the digest of %s: %w", week, err)
 		}
@@ -48,6 +49,10 @@ type computation struct {
 	bounds      [Weeks + 1]time.Time
 	reused      int // how many weeks have their Activity from a stored digest
 	watched     [Weeks]bool
+	gaps        []gap.Gap
+	began       time.Time // the first day of which records were expected
+	snapshots   []coverage.Snapshot
+	states      []judge.State
 	stateOwners map[string]string
 	scopes      map[string]*scope
 }
@@ -65,7 +70,7 @@ type tally struct {
 	Figures
 	origins, actors, services counter
 	drifted                   map[address]bool
-	hours                     []float64 // to reconcile
+	hours                     []float64 // to repair
 }
 
 type address struct{ state, address string }
@@ -136,6 +141,9 @@ func (t *tally) add(change *judge.Change) {
 	case change.OutOfBand:
 		t.OutOfBand++
 		t.NewOutOfBand += created
+		if slices.ContainsFunc(change.Resources, func(r judge.Touched) bool { return !r.OwnedBy.Clear() }) {
+			t.Unowned++
+		}
 		t.origins.add(string(change.Origin))
 		t.actors.add(cmp.Or(change.Actor.Name, "unknown"))
 		t.services.add(change.Service)
@@ -172,12 +180,42 @@ func (c *computation) readSweeps(ctx context.Context) error {
 	return err
 }
 
-// readStates counts managed resources, and notes the weeks in which a state had a new version.
+// readGaps also notes the weeks of which any day was watched.
+func (c *computation) readGaps(ctx context.Context) error {
+	if !c.now.After(c.bounds[0]) {
+		return nil
+	}
+	known, err := gap.Read(ctx, c.ledger, c.cfg, c.bounds[0], c.asOf())
+	if err != nil {
+		return err
+	}
+	c.gaps, c.began = known.Gaps(c.bounds[0], c.asOf()), known.Began
+	for _, w := range known.Watches {
+		date, err := time.ParseInLocation(time.DateOnly, w.Day, c.cfg.Zone())
+		if err != nil {
+			return err
+		}
+		if i, ok := c.weekOf(date); ok {
+			c.watched[i] = true
+		}
+	}
+	return nil
+}
+
+// asOf is the end of the last week, or now if that is earlier.
+func (c *computation) asOf() time.Time {
+	return slices.MinFunc([]time.Time{c.now, c.bounds[Weeks]}, time.Time.Compare)
+}
+
+func (c *computation) gapsIn(i int) []gap.Gap { return within(c.gaps, c.bounds[i], c.bounds[i+1]) }
+
+// readStates counts managed resources.
 func (c *computation) readStates(ctx context.Context) error {
 	states, err := c.ledger.States(ctx)
 	if err != nil {
 		return err
 	}
+	c.states = states
 	versions := make([][Weeks]ledger.StateVersion, len(states))
 	err = parallel.Each(ctx, len(states), func(ctx context.Context, n int) (err error) {
 		var version ledger.StateVersion
@@ -192,9 +230,6 @@ func (c *computation) readStates(ctx context.Context) error {
 	for n, state := range states {
 		c.stateOwners[state.Name] = cmp.Or(state.Owner, c.cfg.DefaultOwner)
 		for i, version := range versions[n] {
-			if saved, ok := c.weekOf(version.Time); ok {
-				c.watched[saved] = true
-			}
 			for _, s := range c.scopesOf(c.stateOwners[state.Name]) {
 				s.weeks[i].Managed += version.Instances
 			}
@@ -226,16 +261,17 @@ func (c *computation) readHolds(ctx context.Context) error {
 }
 
 func (c *computation) digests() Set {
-	set := Set{}
+	set, gaps := Set{}, c.gapsIn(Weeks-1)
 	for owner, s := range c.scopes {
 		d := &Digest{
 			Owner: owner, Zone: c.cfg.Zone().String(), From: c.bounds[Weeks-1], Until: c.bounds[Weeks], ComputedAt: c.now.UTC(),
-			NeedsAction: s.needsAction, Actions: s.actions, Held: s.held.ranking(),
+			NeedsAction: s.needsAction, Actions: s.actions, Held: s.held.ranking(), Gaps: gaps[:min(len(gaps), maxGaps)],
 		}
 		for i := range Weeks {
 			d.Trend = append(d.Trend, c.figures(&s.weeks[i], i))
 		}
 		d.Figures = d.Trend[Weeks-1]
+		d.Assessment = grounds{owner, d.Trend, c.snapshots, c.gaps, c.cfg.Zone(), c.asOf()}.assess()
 		set[owner] = d
 	}
 	set[""].Owners = set.Owners()[1:]
@@ -244,14 +280,17 @@ func (c *computation) digests() Set {
 
 func (c *computation) figures(t *tally, i int) Figures {
 	f, all := t.Figures, &c.scopes[""].weeks[i]
-	f.Week = c.week.Add(i + 1 - Weeks)
+	f.Week, f.GapCount = c.week.Add(i+1-Weeks), len(c.gapsIn(i))
+	f.Partial = c.began.Sub(c.bounds[i]) >= day && c.began.Before(c.bounds[i+1])
 	switch {
 	case f.OutOfBand > 0:
 		f.Data = Active
-	case c.watched[i] || all.Changes+all.Failed > 0:
-		f.Data = Quiet
-	default:
+	case !c.watched[i] && all.Changes+all.Failed == 0:
 		f.Data = NoData
+	case f.GapCount > 0 || f.Partial:
+		f.Data = Incomplete
+	default:
+		f.Data = Quiet
 	}
 	if i >= c.reused {
 		f.ByOrigin, f.ByActor, f.ByService = t.origins.ranking(), t.actors.ranking(), t.services.ranking()
@@ -267,7 +306,7 @@ func (c *computation) figures(t *tally, i int) Figures {
 		f.DriftRate = share(min(f.Drifted, f.Managed), f.Managed)
 	}
 	slices.Sort(t.hours)
-	f.Reconciled, f.MedianHours, f.P90Hours = len(t.hours), median(t.hours), percentile(t.hours, 90)
+	f.Reconciled, f.MedianHours, f.P90Hours = len(t.hours)+f.ClosedByHand, median(t.hours), percentile(t.hours, 90)
 	return f
 }
 

@@ -14,6 +14,9 @@ type Coverage struct {
 	Resources int      `json:"declared_resources"`
 	Declared  *float64 `json:"coverage"`
 	Effective *float64 `json:"effective_coverage"`
+	Unmanaged int      `json:"unmanaged_resources"`
+	// Unlisted counts the accounts that a state has and the inventory lacks.
+	Unlisted int `json:"unlisted_accounts,omitzero"`
 }
 
 // readCoverage gives each scope its part of each week's last snapshot.
@@ -26,17 +29,15 @@ func (c *computation) readCoverage(ctx context.Context) error {
 	for _, snapshot := range snapshots {
 		if i, ok := c.weekOf(snapshot.Time); ok {
 			last[i] = snapshot
+			c.snapshots = append(c.snapshots, snapshot)
 		}
 	}
 	for i, snapshot := range last {
 		for owner, s := range c.scopes {
-			f := snapshot.ByOwner[owner]
-			if owner == "" {
-				f = snapshot.Total
-			}
-			if f.Coverage != nil {
+			if f := snapshot.Of(owner); f.Coverage != nil {
 				s.weeks[i].Coverage = &Coverage{
 					Source: snapshot.Source, Partial: snapshot.Partial != "", Resources: f.Managed, Declared: f.Coverage, Effective: f.Effective,
+					Unmanaged: f.Unmanaged, Unlisted: len(snapshot.Unlisted),
 				}
 			}
 		}

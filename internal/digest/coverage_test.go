@@ -27,8 +27,8 @@ func measured(minute float64, source string, managed, drifted int) coverage.Snap
 func TestCoverageIsEachWeeksLastMeasurement(t *testing.T) {
 	storetest.Each(t, func(t *testing.T, store store.Store) {
 		s := estate(t, store)
-		if d := compute(t, s, first)[""]; strings.Contains(strings.ToLower(markdown.Digest(d)+text(t, d)), "coverage") {
-			t.Errorf("nothing was measured:\n%s", markdown.Digest(d))
+		if d := compute(t, s, first)[""]; strings.Contains(strings.ToLower(markdown.Digest(d, s.Config)+text(t, d)), "coverage") {
+			t.Errorf("nothing was measured:\n%s", markdown.Digest(d, s.Config))
 		}
 		for _, snapshot := range []coverage.Snapshot{
 			measured(-2*week, "config", 50, 0), measured(0, "config", 55, 0), measured(2*day, "config", 60, 12), measured(week, "config", 90, 0),
@@ -38,7 +38,7 @@ func TestCoverageIsEachWeeksLastMeasurement(t *testing.T) {
 		set := compute(t, s, first)
 		for _, want := range []string{"| Declared coverage | – | – | – | – | – | 50% | – | 60% |", "| 50% | – | 48% |", "grew from 50 to 60"} {
 			for owner, shown := range map[string]bool{"": true, "payments": true, "platform": false} {
-				equal(t, owner+": "+want, strings.Contains(markdown.Digest(set[owner]), want), shown)
+				equal(t, owner+": "+want, strings.Contains(markdown.Digest(set[owner], s.Config), want), shown)
 			}
 		}
 	})
@@ -63,7 +63,7 @@ func TestGrowthWithoutControlIsNamed(t *testing.T) {
 		} {
 			step.snapshot.Time = story.At(float64(i) * day)
 			must(t, coverage.Save(t.Context(), s.Ledger, step.snapshot))
-			said := strings.Join(view.Digest(compute(t, s, first)[""]).Lines(), "\n")
+			said := strings.Join(view.Digest(compute(t, s, first)[""], s.Config).Lines(), "\n")
 			equal(t, step.name, strings.Contains(said, "but control did not"), step.named)
 		}
 	})
@@ -71,7 +71,7 @@ func TestGrowthWithoutControlIsNamed(t *testing.T) {
 
 func TestCoverageHasTheKeysOfTheCoverageCommand(t *testing.T) {
 	got, err := json.Marshal(digest.Coverage{Source: "config", Resources: 3, Declared: new(0.75), Effective: new(0.5)})
-	if want := `{"source":"config","declared_resources":3,"coverage":0.75,"effective_coverage":0.5}`; err != nil || string(got) != want {
+	if want := `{"source":"config","declared_resources":3,"coverage":0.75,"effective_coverage":0.5,"unmanaged_resources":0}`; err != nil || string(got) != want {
 		t.Errorf("got %s, %v", got, err)
 	}
 }

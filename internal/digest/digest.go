@@ -8,10 +8,14 @@ import (
 	"time"
 
 	"github.com/driftledger/driftledger/internal/change/severity"
+	"github.com/driftledger/driftledger/internal/gap"
 )
 
 // Weeks is the length of a trend.
 const Weeks = 8
+
+// maxGaps keeps a digest within one item of a store.
+const maxGaps = 500
 
 // Digest is one week for one owner, or for the organisation.
 type Digest struct {
@@ -21,6 +25,9 @@ type Digest struct {
 	Until time.Time `json:"until"` // excluded
 	// ComputedAt is before Until if the week was still under way.
 	ComputedAt time.Time `json:"computed_at"`
+	Assessment
+	// Gaps are the first maxGaps of the week's. An owner's digest has everyone's, since any could hide a change of theirs.
+	Gaps []gap.Gap `json:"gaps"`
 	// Actions are the most pressing of the NeedsAction findings.
 	NeedsAction int      `json:"needs_action"`
 	Actions     []Action `json:"actions"`
@@ -49,15 +56,19 @@ type Data string
 
 // What is known of a week.
 const (
-	Active Data = "active"  // something changed out of band
-	Quiet  Data = "quiet"   // nothing did, and driftledger was watching
-	NoData Data = "no_data" // nothing shows that it was
+	Active     Data = "active"     // something changed out of band
+	Quiet      Data = "quiet"      // nothing did, and driftledger was watching throughout
+	Incomplete Data = "incomplete" // nothing that was read did, but the week has a gap, or is partial
+	NoData     Data = "no_data"    // nothing shows that it was watching
 )
 
 // Figures are one week's. A share or a time is nil if there is nothing to work it out from.
 type Figures struct {
-	Week Week `json:"week"`
-	Data Data `json:"data"`
+	Week     Week `json:"week"`
+	Data     Data `json:"data"`
+	GapCount int  `json:"gap_count"`
+	// Partial means that the records begin after the week's first day.
+	Partial bool `json:"partial_week,omitzero"`
 	Activity
 	// ByOwner ranks out-of-band changes, in the organisation's figures.
 	ByOwner Ranking `json:"by_owner,omitzero"`
@@ -69,10 +80,14 @@ type Figures struct {
 	Opened int  `json:"findings_opened"`
 	Open   int  `json:"open_findings"`
 	Ages   Ages `json:"open_by_age"`
+	// Unmanaged counts the findings of that kind among the open and the excepted.
+	Unmanaged int `json:"unmanaged_findings"`
 
-	Reconciled  int      `json:"findings_reconciled"`
-	MedianHours *float64 `json:"median_hours_to_reconcile"`
-	P90Hours    *float64 `json:"p90_hours_to_reconcile"`
+	// Reconciled includes ClosedByHand. The times are only of repairs.
+	Reconciled   int      `json:"findings_reconciled"`
+	ClosedByHand int      `json:"findings_closed_by_hand"`
+	MedianHours  *float64 `json:"median_hours_to_reconcile"`
+	P90Hours     *float64 `json:"p90_hours_to_reconcile"`
 
 	Exceptions int `json:"exceptions_held"`
 	Expiring   int `json:"exceptions_expiring"`
@@ -81,6 +96,9 @@ type Figures struct {
 	Coverage *Coverage `json:"coverage,omitempty"`
 }
 
+// Repaired counts the findings that evidence closed.
+func (f *Figures) Repaired() int { return f.Reconciled - f.ClosedByHand }
+
 // Activity is the figures that come from a week's changes.
 type Activity struct {
 	Changes       int      `json:"changes"`
@@ -88,6 +106,8 @@ type Activity struct {
 	Pipeline      int      `json:"pipeline"`
 	OutOfBand     int      `json:"out_of_band"`
 	PipelineShare *float64 `json:"pipeline_share"`
+	// Unowned is those of OutOfBand that touched a resource with no clear owner.
+	Unowned int `json:"out_of_band_no_clear_owner"`
 
 	Reviews
 
@@ -161,6 +181,11 @@ type Action struct {
 	Assignee string         `json:"assignee,omitempty"`
 	Resource string         `json:"resource"`
 	Summary  string         `json:"summary"`
+	Account  string         `json:"account"`
+	Actor    string         `json:"actor"`
+	Unowned  bool           `json:"no_clear_owner,omitzero"`
+	// Terms is the fingerprint of the request that awaits approval.
+	Terms string `json:"terms,omitempty"`
 }
 
 func share(part, whole int) *float64 {

@@ -23,6 +23,7 @@ import (
 	"github.com/driftledger/driftledger/internal/testkit/slacktest"
 	"github.com/driftledger/driftledger/internal/testkit/storetest"
 	"github.com/driftledger/driftledger/internal/testkit/story"
+	"github.com/driftledger/driftledger/internal/view"
 )
 
 // Stories count in minutes from Monday 09:00 of the week first.
@@ -132,9 +133,9 @@ func TestFindingsAreCountedAsTheyStood(t *testing.T) {
 	s.Clock = story.At(4 * week)
 	var got []string
 	for _, f := range compute(t, s, first.Add(3))[""].Trend[4:] {
-		got = append(got, text(t, []any{f.Open, f.Ages.UnderMonth, f.Exceptions, f.Expiring, f.MedianHours}))
+		got = append(got, text(t, []any{f.Open, f.Ages.UnderMonth, f.Exceptions, f.Expiring, f.ClosedByHand, f.Repaired(), f.MedianHours}))
 	}
-	equal(t, "weeks", fmt.Sprint(got), "[[2,0,0,0,null] [0,0,1,1,169] [1,1,0,0,null] [0,0,1,0,null]]")
+	equal(t, "weeks", fmt.Sprint(got), "[[2,0,0,0,0,0,null] [0,0,1,1,1,0,null] [1,1,0,0,0,0,null] [0,0,1,0,0,0,null]]")
 }
 
 func TestWeeksFollowTheConfiguredZone(t *testing.T) {
@@ -210,4 +211,15 @@ func TestEachDigestIsSentOnceFromMondayMorning(t *testing.T) {
 		must(t, err)
 		equal(t, "stored changes", latest.Changes, 2)
 	})
+}
+
+func TestARowForActionHasItsAccountActorAndButtons(t *testing.T) {
+	s := story.New(t, storetest.SQLite(t))
+	s.Configure(story.Configuration + `accounts: {"111111111111": prod}`)
+	s.Play(dana.OpenPort(story.At(0), "sg-0123456789abcdef0", 22))
+	lines := view.Digest(compute(t, s, first)[""], s.Config).Lines()
+	equal(t, lines[0], strings.HasPrefix(lines[0], "It is too early to say"), true)
+	for _, want := range []string{"by dana@example.com in prod", "no clear owner (falls to ops)", "[Keep] [Undo] [Take] [Ask for exception]"} {
+		equal(t, want, strings.Contains(strings.Join(lines, "\n"), want), true)
+	}
 }

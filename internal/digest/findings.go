@@ -26,6 +26,10 @@ func (c *computation) readFindings(ctx context.Context) error {
 			return err
 		}
 		if action, ok := c.actionOn(f); ok {
+			action.Unowned, err = Unowned(ctx, c.ledger, c.cfg, c.states, f)
+			if err != nil {
+				return err
+			}
 			for _, s := range c.scopesOf(f.Resource.Owner) {
 				s.require(action)
 			}
@@ -103,7 +107,12 @@ func (c *computation) count(f *finding.Finding, terms []term, i int) {
 		if !f.OpenedAt.Before(start) {
 			t.Opened++
 		}
+		if f.Kind == finding.Unmanaged && !closedBy(f, end) {
+			t.Unmanaged++
+		}
 		switch {
+		case closedBy(f, end) && f.How == finding.Manual:
+			t.ClosedByHand++
 		case closedBy(f, end):
 			t.hours = append(t.hours, max(0, f.ClosedAt.Sub(f.OpenedAt).Hours()))
 		case exceptedUntil.After(end):
@@ -136,13 +145,13 @@ func (c *computation) actionOn(stored *finding.Finding) (Action, bool) {
 	f := stored.AsOf(c.now)
 	a := Action{
 		Finding: f.ID, Severity: f.Severity, Owner: f.Resource.Owner, Assignee: f.Assignee, Summary: Clip(f.Summary, 500),
-		Resource: Clip(f.Resource.Name(), 500),
+		Resource: Clip(f.Resource.Name(), 500), Account: f.Resource.Account, Actor: Clip(f.Actor, longestName),
 	}
 	limit := c.cfg.Deadline(config.Level(f.Severity.String()))
 	deadline := f.OpenedAt.Add(limit)
 	switch {
 	case f.Status != finding.Reconciled && f.Request != nil && f.Request.Until.After(c.now):
-		a.Need, a.Due = Approval, f.Request.Until
+		a.Need, a.Due, a.Terms = Approval, f.Request.Until, f.Request.Fingerprint()
 	case f.ReopenedByExpiry(c.now):
 		a.Need, a.Due = Expired, f.Exception.Until
 	case f.Overdue(limit, c.now):

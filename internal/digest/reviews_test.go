@@ -1,6 +1,7 @@
 package digest_test
 
 import (
+	"regexp"
 	"strings"
 	"testing"
 
@@ -8,7 +9,6 @@ import (
 	"github.com/driftledger/driftledger/internal/store"
 	"github.com/driftledger/driftledger/internal/testkit/storetest"
 	"github.com/driftledger/driftledger/internal/testkit/story"
-	"github.com/driftledger/driftledger/internal/view"
 	"github.com/driftledger/driftledger/internal/view/markdown"
 )
 
@@ -25,7 +25,7 @@ func TestTheShareApprovedLeavesUnknownsApart(t *testing.T) {
 		s.Clock = story.At(week + day)
 		untraced := compute(t, s, first)
 		equal(t, "before any lookup", untraced[""].Reviews, digest.Reviews{Unknown: 5})
-		equal(t, "a word of reviews", strings.Contains(markdown.Digest(untraced[""]), "pproved"), false)
+		equal(t, "a word of reviews", strings.Contains(markdown.Digest(untraced[""], s.Config), "pproved"), false)
 		must(t, untraced.Save(t.Context(), s.Ledger))
 
 		s.Clock = story.At(2 * week)
@@ -33,9 +33,9 @@ func TestTheShareApprovedLeavesUnknownsApart(t *testing.T) {
 		next := compute(t, s, first.Add(1))[""]
 		equal(t, "the week of a stored digest, after a later lookup", text(t, next.Trend[digest.Weeks-2].Reviews),
 			`{"approved":3,"unapproved":1,"review_unknown":1,"approved_unconfirmed":0,"approved_share":0.75}`)
-		shown := strings.Join(view.Digest(compute(t, s, first)[""]).Lines(), "\n")
-		for _, want := range []string{"Share approved, of those known: 75", "Approved: 3", "Not approved: 1", "Unknown: 1"} {
-			equal(t, want, strings.Contains(shown, want), true)
+		shown := markdown.Digest(compute(t, s, first)[""], s.Config)
+		for _, want := range []string{`Share approved, of those known .* 75% \|`, `Approved .* 3 \|`, `Not approved .* 1 \|`, `Unknown .* 1 \|`} {
+			equal(t, want, regexp.MustCompile(want+`\n`).MatchString(shown), true)
 		}
 	})
 }
@@ -47,6 +47,6 @@ func TestAnApprovalOnThePipelinesWordIsToldApart(t *testing.T) {
 	atlantis.Agent += " pull/1"
 	s.Play(atlantis.Retain(story.At(5), "a", 7))
 	s.Trace(merge)
-	shown := strings.Join(view.Digest(compute(t, s, first)[""]).Lines(), "\n")
-	equal(t, shown, strings.Contains(shown, "Of those, on the pipeline's word: 1"), true)
+	shown := markdown.Digest(compute(t, s, first)[""], s.Config)
+	equal(t, shown, regexp.MustCompile(`on the pipeline's word .* 1 \|\n`).MatchString(shown), true)
 }

@@ -16,18 +16,20 @@ type Kind string
 
 // The kinds. The last four go to the resource's owner, and the others to the escalation channel.
 const (
-	Overdue      Kind = "overdue"
-	Recurring    Kind = "recurring"
-	RepeatedDiff Kind = "repeated_diff"
-	FailedApply  Kind = "failed_apply"
-	Renewed      Kind = "renewed"
-	Expired      Kind = "expired"
-	ReviewDue    Kind = "review_due"
-	Requested    Kind = "requested"
-	Overwritten  Kind = "overwritten"
+	Overdue       Kind = "overdue"
+	Recurring     Kind = "recurring"
+	RepeatedDiff  Kind = "repeated_diff"
+	FailedApply   Kind = "failed_apply"
+	Replacement   Kind = "unexpected_replacement"
+	ProviderChurn Kind = "provider_churn"
+	Renewed       Kind = "renewed"
+	Expired       Kind = "expired"
+	ReviewDue     Kind = "review_due"
+	Requested     Kind = "requested"
+	Overwritten   Kind = "overwritten"
 )
 
-// tooOften is how many findings, plans, runs or renewals make a pattern.
+// tooOften is how many findings, plans, runs, renewals or changes of version make a pattern.
 const tooOften = 3
 
 const day = 24 * time.Hour

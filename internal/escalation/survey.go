@@ -14,9 +14,7 @@ import (
 	"github.com/driftledger/driftledger/internal/change/origin"
 	"github.com/driftledger/driftledger/internal/config"
 	"github.com/driftledger/driftledger/internal/finding"
-	"github.com/driftledger/driftledger/internal/judge"
 	"github.com/driftledger/driftledger/internal/ledger"
-	"github.com/driftledger/driftledger/internal/ledger/plans"
 	"github.com/driftledger/driftledger/internal/outbox"
 	"github.com/driftledger/driftledger/internal/trace"
 )
@@ -51,15 +49,15 @@ func (e *Escalator) Survey(ctx context.Context, sink outbox.Sink) (*Survey, erro
 	if err != nil {
 		return nil, fmt.Errorf("read findings: %w", err)
 	}
-	ofPlans, err := e.ofPlans(ctx, excepted)
+	ofStates, err := e.ofStates(ctx, excepted, now)
 	if err != nil {
-		return nil, fmt.Errorf("read plans: %w", err)
+		return nil, fmt.Errorf("read plans and state versions: %w", err)
 	}
 	ofApplies, watch, err := e.ofApplies(ctx, now)
 	if err != nil {
 		return nil, fmt.Errorf("look for failed applies: %w", err)
 	}
-	signs := slices.Concat(ofFindings, ofPlans, ofApplies)
+	signs := slices.Concat(ofFindings, ofStates, ofApplies)
 	slices.SortFunc(signs, func(a, b Sign) int {
 		return cmp.Or(cmp.Compare(b.Severity, a.Severity), a.Since.Compare(b.Since), cmp.Compare(a.Key, b.Key))
 	})
@@ -142,20 +140,6 @@ func (s *Sign) supersedes(other Sign) bool {
 	return cmp.Or(s.Since.Compare(other.Since), cmp.Compare(s.Finding, other.Finding)) > 0
 }
 
-func (e *Escalator) ofPlans(ctx context.Context, excepted map[address]bool) ([]Sign, error) {
-	states, err := e.Ledger.States(ctx)
-	if err != nil {
-		return nil, err
-	}
-	found := make([][]Sign, len(states))
-	err = parallel.Each(ctx, len(states), func(ctx context.Context, i int) error {
-		stored, err := e.Ledger.Plans().Latest(ctx, states[i].Name, tooOften)
-		found[i] = repeatedDiffs(states[i], stored)
-		return err
-	})
-	return slices.DeleteFunc(slices.Concat(found...), func(s Sign) bool { return excepted[address{s.Resource.State, s.Resource.Address}] }), err
-}
-
 // ofApplies reads the history of only those resources that were failing, or have a new failure.
 // So a late record counts as a timely one would.
 func (e *Escalator) ofApplies(ctx context.Context, now time.Time) ([]Sign, failureWatch, error) {
@@ -220,25 +204,4 @@ func (e *Escalator) suspects(ctx context.Context, now time.Time) (map[string]tim
 		suspects[id] = slices.MinFunc([]time.Time{began, start}, time.Time.Compare)
 	}
 	return suspects, next, nil
-}
-
-// repeatedDiffs takes a state's plans, newest first.
-func repeatedDiffs(state judge.State, stored []plans.Stored) []Sign {
-	if len(stored) < tooOften {
-		return nil
-	}
-	stored = stored[:tooOften]
-	var signs []Sign
-	for address, diff := range stored[0].Diffs {
-		if slices.ContainsFunc(stored, func(p plans.Stored) bool { return p.Diffs[address] != diff }) {
-			continue
-		}
-		signs = append(signs, Sign{
-			Kind: RepeatedDiff, Since: stored[0].Time,
-			Resource: finding.Resource{State: state.Name, Address: address, Owner: state.Owner},
-			Detail:   fmt.Sprintf("the same diff in the last %d plans, since %s", tooOften, minute(stored[tooOften-1].Time)),
-			Key:      keyOf(RepeatedDiff, state.Name, address, diff),
-		})
-	}
-	return signs
 }

@@ -303,3 +303,43 @@ func TestAnEscalationNamesTheApplysPullRequest(t *testing.T) {
 		w.expect("#platform|An apply overwrote|pull request #4")
 	})
 }
+
+func TestAReplacementThatMayNotBeMeant(t *testing.T) {
+	onEachStore(t, never, func(w *world) {
+		const address = "aws_lambda_function.api"
+		replace := func(diff string, o plan.Observation) {
+			o.Action, o.Replacing = plan.Replace, []string{"package_type"}
+			w.must(w.Ledger.Plans().Add(w.t.Context(), plan.Plan{
+				Summary:      plan.Summary{State: "shop", Time: w.after(day), Diffs: map[string]string{address: diff}},
+				Observations: map[string]*plan.Observation{address: &o},
+			}))
+		}
+		replace("a", plan.Observation{Sets: []string{"package_type"}})
+		w.expect()
+		replace("b", plan.Observation{Sets: []string{"package_type"}, Drifted: []string{"package_type"}})
+		w.expect("#escalations|A plan replaces|" + address + "|package_type was changed outside Terraform")
+		replace("c", plan.Observation{Sets: []string{"handler"}})
+		w.expect("which the code does not set")
+		replace("d", plan.Observation{Sets: []string{"package_type"}, ARN: "arn:aws:rds:eu-west-1:111111111111:db:orders"})
+		w.expect("it may hold data")
+	})
+}
+
+func TestTheProviderKeepsChanging(t *testing.T) {
+	onEachStore(t, never, func(w *world) {
+		lock := func(provider string) {
+			v := w.Version("network", w.after(day), story.Group("web", web))
+			v.Provider = provider
+			_, err := w.Index(w.t.Context(), v)
+			w.must(err)
+		}
+		for _, provider := range []string{"6.1.0", "6.2.0", "6.2.0", "6.1.0"} {
+			lock(provider)
+			w.expect()
+		}
+		lock("6.3.0")
+		w.expect("#escalations|keeps changing: 1 state|state network|3 times in 30 days: 6.1.0, 6.2.0, 6.1.0, 6.3.0")
+		lock("6.3.0")
+		w.expect()
+	})
+}

@@ -96,6 +96,7 @@ func (w *work) indexAt(ctx context.Context, v tenure.Version) error {
 func (w *work) index(ctx context.Context, indexing *ledger.Indexing, v tenure.Version) error {
 	version := ledger.StateVersion{
 		Time: v.Time, Serial: v.Serial, Lineage: v.Lineage, Digest: ledger.ClaimsDigest(v.Claims), Instances: len(v.Claims), Code: v.Unapplied,
+		Provider: v.Provider,
 	}
 	slot, near, err := w.ledger.Slot(ctx, v.Name, v.Time)
 	if err != nil {

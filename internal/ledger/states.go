@@ -71,6 +71,8 @@ type StateVersion struct {
 	Lineage   string    `json:"lineage,omitempty"`
 	Digest    string    `json:"digest"` // of its claims
 	Instances int       `json:"instances"`
+	// Provider is the version of the AWS provider that the code locked, as last read with this version.
+	Provider string `json:"provider,omitempty"`
 	// Code is what the code, as last read with this version, wants beyond it.
 	Code *tenure.Unapplied `json:"code,omitzero"`
 }

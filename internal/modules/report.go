@@ -32,6 +32,14 @@ func (c Counts) Approved() int { return c.ApprovedPinned + c.ApprovedUnpinned }
 // Total counts every instance.
 func (c Counts) Total() int { return c.Approved() + c.Unapproved + c.Local + c.Direct + c.Unknown }
 
+// ApprovedShare is the part that approved modules declare. It is nil if that would be a guess.
+func (c Counts) ApprovedShare() *float64 {
+	if c.Total() == 0 || c.Unknown > 0 {
+		return nil
+	}
+	return new(float64(c.Approved()) / float64(c.Total()))
+}
+
 func (c Counts) with(class Class) Counts {
 	switch class {
 	case ApprovedPinned:
@@ -59,6 +67,25 @@ type Report struct {
 	New     Intake            `json:"new"`
 	Modules []Module          `json:"modules"` // most resources first
 	Flags   []Flag            `json:"flags"`   // in the order of the kinds
+
+	arrivals []arrival
+}
+
+// An arrival is an instance that entered a state, and left it at until unless that is zero.
+type arrival struct {
+	class       Class
+	from, until time.Time
+}
+
+// At counts the instances that the indexed states held at a time. It classes them by today's code.
+func (r *Report) At(t time.Time) Counts {
+	var c Counts
+	for _, a := range r.arrivals {
+		if !a.from.After(t) && (a.until.IsZero() || a.until.After(t)) {
+			c = c.with(a.class)
+		}
+	}
+	return c
 }
 
 // Intake is the resources that first appeared in a state lately.

@@ -58,6 +58,7 @@ func Review(ctx context.Context, l *ledger.Ledger, cfg *config.Config, c func(st
 		r.States[state.Name] = Counts{}
 		for _, address := range slices.Sorted(maps.Keys(tenures)) {
 			r.count(state, tenures[address])
+			r.noteArrivals(state, tenures[address])
 		}
 	}
 	r.measureIntake()
@@ -93,23 +94,46 @@ func (r *review) count(state judge.State, t tenure.Tenure) {
 	if claim == nil || claim.Deposed {
 		return
 	}
-	class := Direct
+	class := r.classOf(state, t.Address)
 	key, block := terraform.Split(t.Address)
 	switch c := r.calls[state.Name][key]; {
 	case key == "":
 		at := place{state.Name, claim.Type}
 		r.direct[at] = append(r.direct[at], t.Address)
 	case c == nil:
-		class = Unknown
 		r.unknown[state.Name] = append(r.unknown[state.Name], terraform.ModuleAddress(key))
 	default:
-		class = c.class
 		c.module.Resources++
 		c.module.blocks[block] = true
 	}
 	owner := cmp.Or(r.ownerOf(state), unowned)
 	r.Total, r.States[state.Name], r.Owners[owner] = r.Total.with(class), r.States[state.Name].with(class), r.Owners[owner].with(class)
 	r.current[identity(state.Name, claim)] = class
+}
+
+func (r *review) classOf(state judge.State, address string) Class {
+	key, _ := terraform.Split(address)
+	if key == "" {
+		return Direct
+	}
+	if c := r.calls[state.Name][key]; c != nil {
+		return c.class
+	}
+	return Unknown
+}
+
+// noteArrivals keeps the times for which an address held an instance.
+func (r *review) noteArrivals(state judge.State, t tenure.Tenure) {
+	for i, span := range t.Spans {
+		if span.Claim == nil || span.Claim.Deposed {
+			continue
+		}
+		a := arrival{class: r.classOf(state, t.Address), from: span.From}
+		if i+1 < len(t.Spans) {
+			a.until = t.Spans[i+1].From
+		}
+		r.arrivals = append(r.arrivals, a)
+	}
 }
 
 // identity stays the same when a resource moves to another address or state, so that a move is not counted as new.

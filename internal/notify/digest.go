@@ -121,7 +121,7 @@ func (s DigestSender) deliver(ctx context.Context, d *digest.Digest, channel str
 	}
 	channels := []string{channel, s.channel(""), s.channel(s.Config.DefaultOwner)}
 	_, err = scheduled(sink).post(ctx, channels, func(_ string, refusal error) []message.Message {
-		m := view.Digest(d)
+		m := view.Digest(d, s.Config)
 		if refusal != nil {
 			m.Add(view.DigestDetour(channel))
 		}

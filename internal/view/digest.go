@@ -2,7 +2,9 @@ package view
 
 import (
 	"github.com/driftledger/driftledger/internal/base/text"
+	"github.com/driftledger/driftledger/internal/config"
 	"github.com/driftledger/driftledger/internal/digest"
+	"github.com/driftledger/driftledger/internal/finding"
 	"github.com/driftledger/driftledger/internal/view/message"
 )
 
@@ -10,24 +12,32 @@ import (
 const Legend = "Trends run over 8 weeks, oldest first; a dot or a dash means no figure."
 
 // Digest gives a digest as a message. Every list and name in it is cut, so it fits whatever the week held.
-func Digest(d *digest.Digest) message.Message {
-	o := OutlineOf(d)
+func Digest(d *digest.Digest, cfg *config.Config) message.Message {
+	o := BriefOutlineOf(d, cfg)
 	t := func(s string) message.Span { return message.Span{Text: text.Clean(s)} }
 	cut := func(s string, size int) string { return digest.Clip(text.Clean(s), size) }
 	heading := func(s string) []message.Line { return []message.Line{{{Text: s, Bold: true}}} }
 
-	actions := heading(o.ActionsTitle)
+	m := message.Message{Headline: message.Line{{Text: o.Answer, Bold: true}, t(" " + cut(o.Title, 120))}}
+	var opening []message.Line
+	if o.DecidedBy != "" {
+		opening = append(opening, message.Line{t(o.DecidedBy)})
+	}
+	opening = append(opening, message.Line{t(o.Week)})
+	for _, gap := range o.Gaps {
+		opening = append(opening, message.Line{t("• " + cut(gap, MaxShort))})
+	}
+	m.Add(opening)
+	lines := heading(o.ActionsTitle)
 	for _, a := range o.Actions {
-		actions = append(actions,
-			message.Line{t("• "), {Text: cut(a.Resource, 140), Code: true}, t(" " + cut(a.Lead, 160))},
-			message.Line{t("    " + cut(a.Summary, 165) + " "), {Text: a.Finding, Code: true}})
+		m.Add(append(lines,
+			message.Line{{Text: cut(a.Resource, 140), Code: true}, t(" " + cut(a.Lead, 200))},
+			message.Line{t(cut(a.Summary, 165) + ", " + cut(a.Source, 160) + " "), {Text: a.Finding, Code: true}},
+		), actionButtons(a.Action)...)
+		lines = nil
 	}
 	if o.ActionsNote != "" {
-		actions = append(actions, message.Line{t(o.ActionsNote)})
-	}
-	m := message.Message{
-		Headline:   message.Line{{Text: cut(o.Title, 120), Bold: true}, t(". " + o.Verdict)},
-		Paragraphs: [][]message.Line{actions},
+		m.Add(append(lines, message.Line{t(o.ActionsNote)}))
 	}
 	for _, s := range o.Sections {
 		lines := heading(s.Title)
@@ -50,8 +60,25 @@ func Digest(d *digest.Digest) message.Message {
 	if d.Report != "" {
 		m.Paragraphs = append(m.Paragraphs, []message.Line{{{Text: "The full report", URL: d.Report}, t(" is in S3: sign in to the hub's AWS account, then choose Open.")}})
 	}
-	m.Paragraphs = append(m.Paragraphs, []message.Line{{t(o.Period + ". " + Legend)}})
+	m.Paragraphs = append(m.Paragraphs, []message.Line{{t(o.Period + ". " + Legend + " For the rest: "), {Text: "driftledger digest --all", Code: true}}})
 	return m
+}
+
+// actionButtons gives the buttons that meet an action's need.
+func actionButtons(a digest.Action) []message.Button {
+	button := func(label string, verb finding.Verb) message.Button {
+		return message.Button{Label: label, Action: string(verb), Value: a.Finding}
+	}
+	switch a.Need {
+	case digest.Approval:
+		return []message.Button{{Label: "Approve", Action: string(finding.Approve), Value: a.Finding + " " + a.Terms}}
+	case digest.Review:
+		return []message.Button{button("Mark reviewed", finding.MarkReviewed)}
+	default:
+		return []message.Button{
+			button("Keep", finding.Keep), button("Undo", finding.Undo), button("Take", finding.Take), button("Ask for exception", finding.RequestException),
+		}
+	}
 }
 
 // DigestDetour is the paragraph that says why a digest is not in its own channel.

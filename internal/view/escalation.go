@@ -26,6 +26,10 @@ func EscalationHeadline(t escalation.Topic, n int) string {
 		return "The same diff in plan after plan: " + text.Count(n, "resource")
 	case escalation.FailedApply:
 		return "Applies keep failing: " + text.Count(n, "call")
+	case escalation.Replacement:
+		return "A plan replaces what may not be meant: " + text.Count(n, "resource")
+	case escalation.ProviderChurn:
+		return "The provider's version keeps changing: " + text.Count(n, "state")
 	case escalation.Renewed:
 		return "Renewed again and again: " + text.Count(n, "exception")
 	case escalation.Expired:
@@ -49,6 +53,10 @@ func advice(t escalation.Topic, signs []escalation.Sign) message.Line {
 		return message.Line{{Text: "Either nobody applies this plan, or applying it does not settle the diff."}}
 	case escalation.FailedApply:
 		return message.Line{{Text: "The code and AWS differ until this call succeeds. See the pipeline's log."}}
+	case escalation.Replacement:
+		return message.Line{{Text: "Read the plan before it is applied. prevent_destroy in the code stops a replacement."}}
+	case escalation.ProviderChurn:
+		return message.Line{{Text: "Pin the version, commit the lock file, and upgrade in a change of its own."}}
 	case escalation.Renewed:
 		return message.Line{{Text: "If the change is here to stay, put it in the code."}}
 	case escalation.Requested:

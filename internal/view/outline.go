@@ -1,6 +1,7 @@
 package view
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -8,27 +9,36 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"github.com/driftledger/driftledger/internal/base/text"
+	"github.com/driftledger/driftledger/internal/config"
 	"github.com/driftledger/driftledger/internal/digest"
 )
 
 const (
 	maxShown = 5
-	unknown  = "–"
+	// maxOnScreen is how many actions, gaps or reasons a digest lists when it must fit on a screen.
+	maxOnScreen = 3
+	unknown     = "–"
 )
 
 // Outline is what a digest says. The message, the terminal and Markdown only lay it out. Its text is not escaped.
 type Outline struct {
-	Title, Period, Verdict string
-	ActionsTitle           string
-	Actions                []Item
-	ActionsNote            string
-	Sections               []Section
-	HeldTitle              string
-	Held                   []string
+	Title, Period string
+	// Answer says whether control is improving, DecidedBy why, and Week what this week held.
+	Answer, DecidedBy, Week string
+	Gaps                    []string
+	ActionsTitle            string
+	Actions                 []Item
+	ActionsNote             string
+	Sections                []Section
+	HeldTitle               string
+	Held                    []string
 }
 
-// Item is a finding that needs action. Lead says why, and whose it is.
-type Item struct{ Lead, Resource, Summary, Finding string }
+// Item is a finding that needs action. Lead says why, and whose it is. Source says who made the change, and in which account.
+type Item struct {
+	digest.Action
+	Lead, Source string
+}
 
 // Section is a group of figures.
 type Section struct {
@@ -73,36 +83,56 @@ func (r Row) Spark() string {
 	return string(line)
 }
 
-type outliner struct{ *digest.Digest }
+type outliner struct {
+	*digest.Digest
+	cfg *config.Config
+}
 
-// OutlineOf puts a digest into words.
-func OutlineOf(week *digest.Digest) Outline {
-	d := outliner{week}
+// OutlineOf puts all of a digest into words.
+func OutlineOf(week *digest.Digest, cfg *config.Config) Outline {
+	d := outliner{week, cfg}
+	o := d.outline(len(d.Actions), len(d.Gaps), maxShown)
+	o.Sections = d.sections()
+	return o
+}
+
+// BriefOutlineOf is as much of OutlineOf as fits on a screen.
+func BriefOutlineOf(week *digest.Digest, cfg *config.Config) Outline {
+	d := outliner{week, cfg}
+	o := d.outline(maxOnScreen, maxOnScreen, maxOnScreen)
+	o.Sections = []Section{d.keyFigures()}
+	return o
+}
+
+// outline gives all but the figures, with at most so many of each list.
+func (d outliner) outline(actions, gaps, reasons int) Outline {
 	o := Outline{
-		Title:   "Drift digest " + d.Week.String(),
-		Period:  fmt.Sprintf("%s to %s, %s", d.Week.Monday().Format("2 Jan"), d.Week.Monday().AddDate(0, 0, 6).Format("2 Jan 2006"), d.Zone),
-		Verdict: d.verdict(), Sections: d.sections(), ActionsTitle: "Needs action",
+		Title:  "Drift digest " + d.Week.String(),
+		Period: fmt.Sprintf("%s to %s, %s", d.Week.Monday().Format("2 Jan"), d.Week.Monday().AddDate(0, 0, 6).Format("2 Jan 2006"), d.Zone),
+		Answer: Answer(d.Assessment), Week: d.summary(), ActionsTitle: "Needs action",
 	}
 	if d.Owner != "" {
 		o.Title += " for " + digest.Clip(d.Owner, 80)
 	}
+	if d.Compared > 0 {
+		o.DecidedBy = fmt.Sprintf("%s That is the latest %s against an earlier %d.", DecidedBy(d.Assessment), text.Count(d.Compared, "week"), d.Compared)
+	}
 	if note := d.controlNote(); note != "" {
-		o.Verdict += " " + note
+		o.Week += " " + note
 	}
 	if d.Unfinished() {
 		o.Period += "; the week is not over"
 	}
-	for _, a := range d.Actions {
-		lead := a.Severity.String() + ", " + why(a)
-		if d.Owner == "" && a.Owner != "" {
-			lead += "; owner " + digest.Clip(a.Owner, 60)
-		}
-		if a.Assignee != "" {
-			lead += "; taken by " + digest.Clip(a.Assignee, 60)
-		}
-		o.Actions = append(o.Actions, Item{lead, a.Resource, digest.Clip(a.Summary, 160), a.Finding})
+	for _, g := range d.Gaps[:min(gaps, len(d.Gaps))] {
+		o.Gaps = append(o.Gaps, Gap(g, d.cfg))
 	}
-	switch more := d.NeedsAction - len(d.Actions); {
+	if more := d.GapCount - len(o.Gaps); more > 0 {
+		o.Gaps = append(o.Gaps, "And "+number(float64(more))+" more.")
+	}
+	for _, a := range d.Actions[:min(actions, len(d.Actions))] {
+		o.Actions = append(o.Actions, d.item(a))
+	}
+	switch more := d.NeedsAction - len(o.Actions); {
 	case d.NeedsAction == 0:
 		o.ActionsNote = "No finding is overdue, severe or waiting on a decision."
 	case more > 0:
@@ -111,7 +141,7 @@ func OutlineOf(week *digest.Digest) Outline {
 	if d.NeedsAction > 0 {
 		o.ActionsTitle += ": " + text.Count(d.NeedsAction, "finding")
 	}
-	held := d.Held.First(maxShown)
+	held := d.Held.First(reasons)
 	o.HeldTitle = text.Count(held.Total(), "alert") + " held for this digest"
 	for _, c := range held.Top {
 		o.Held = append(o.Held, number(float64(c.Count))+": "+c.Name)
@@ -122,16 +152,36 @@ func OutlineOf(week *digest.Digest) Outline {
 	return o
 }
 
-func (d outliner) verdict() string {
+func (d outliner) item(a digest.Action) Item {
+	lead := a.Severity.String() + ", " + why(a)
+	if d.Owner == "" || a.Unowned {
+		lead += "; " + Owner(digest.Clip(a.Owner, 60), a.Unowned)
+	}
+	if a.Assignee != "" {
+		lead += "; taken by " + digest.Clip(a.Assignee, 60)
+	}
+	a.Summary = digest.Clip(a.Summary, 160)
+	return Item{a, lead, ActionSource(a, d.cfg)}
+}
+
+// ActionSource says who made the change that needs action, and in which account.
+func ActionSource(a digest.Action, cfg *config.Config) string {
+	return "by " + digest.Clip(cmp.Or(a.Actor, "someone unknown"), 80) + " in " + cmp.Or(cfg.AccountName(a.Account), a.Account, "an unknown account")
+}
+
+func (d outliner) summary() string {
 	switch {
 	case d.Data == digest.NoData:
 		return "No data: nothing shows that driftledger was watching this week. Scan its records, or run driftledger doctor."
+	case d.GapCount > 0:
+		return fmt.Sprintf("This week has %s. In what was read: %s, %s out of band.",
+			text.Count(d.GapCount, "gap"), text.Count(d.Changes, "change"), number(float64(d.OutOfBand)))
 	case d.Data == digest.Quiet && d.Changes == 0:
 		return "A quiet week: no changes were recorded."
 	case d.Data == digest.Quiet:
 		return "A quiet week: " + text.Count(d.Changes, "change") + ", none out of band."
 	}
-	return text.Count(d.Changes, "change") + ", " + number(float64(d.OutOfBand)) + " out of band."
+	return "This week: " + text.Count(d.Changes, "change") + ", " + number(float64(d.OutOfBand)) + " out of band."
 }
 
 // needs says what a finding needs: as a task, and as a reason that a date follows.
@@ -158,43 +208,70 @@ func (d outliner) series(label string, format func(float64) string, of func(*dig
 	return Row{Label: label, format: format, values: d.Series(of)}
 }
 
-func (d outliner) sections() []Section {
-	// In a week with no data, a count of nothing is not a measured zero.
-	measured := func(label string, of func(*digest.Figures) *float64) Row {
-		return d.series(label, number, func(f *digest.Figures) *float64 {
-			if n := of(f); f.Data != digest.NoData || n != nil && *n > 0 {
-				return n
-			}
-			return nil
-		})
-	}
-	count := func(label string, of func(*digest.Figures) int) Row {
-		return measured(label, func(f *digest.Figures) *float64 { return new(float64(of(f))) })
-	}
-	sections := []Section{{"Changes", []Row{
-		count("All changes", func(f *digest.Figures) int { return f.Changes }),
-		count("Out of band", func(f *digest.Figures) int { return f.OutOfBand }),
+// measured is a series of counts. In a week with no data, a count of nothing is not a measured zero.
+func (d outliner) measured(label string, of func(*digest.Figures) *float64) Row {
+	return d.series(label, number, func(f *digest.Figures) *float64 {
+		if n := of(f); f.Data != digest.NoData || n != nil && *n > 0 {
+			return n
+		}
+		return nil
+	})
+}
+
+func (d outliner) count(label string, of func(*digest.Figures) int) Row {
+	return d.measured(label, func(f *digest.Figures) *float64 { return new(float64(of(f))) })
+}
+
+func (d outliner) keyFigures() Section {
+	s := Section{"Figures", []Row{
+		d.count("Out-of-band changes", func(f *digest.Figures) int { return f.OutOfBand }),
 		d.series("Pipeline share of changes", text.Percent, func(f *digest.Figures) *float64 { return f.PipelineShare }),
+		d.count("Open findings", func(f *digest.Figures) int { return f.Open }),
+		d.count("Repaired", (*digest.Figures).Repaired),
+		d.count("Closed by hand", func(f *digest.Figures) int { return f.ClosedByHand }),
+	}}
+	if d.TrendReviews().Known() > 0 {
+		s.Rows = append(s.Rows, d.count("Pipeline changes not approved", func(f *digest.Figures) int { return f.Unapproved }))
+	}
+	for _, covered := range d.coverageSections() {
+		s.Rows = append(s.Rows, covered.Rows[len(covered.Rows)-1])
+		if d.inventoryIncomplete() {
+			s.Title += " (coverage is from an incomplete inventory)"
+		}
+	}
+	return s
+}
+
+func (d outliner) inventoryIncomplete() bool {
+	return d.Coverage != nil && (d.Coverage.Partial || d.Coverage.Unlisted > 0)
+}
+
+func (d outliner) sections() []Section {
+	sections := []Section{{"Changes", []Row{
+		d.count("All changes", func(f *digest.Figures) int { return f.Changes }),
+		d.count("Out of band", func(f *digest.Figures) int { return f.OutOfBand }),
+		d.series("Pipeline share of changes", text.Percent, func(f *digest.Figures) *float64 { return f.PipelineShare }),
+		d.count("Out of band with no clear owner", func(f *digest.Figures) int { return f.Unowned }),
 		d.series("Pipeline share of new resources", text.Percent, func(f *digest.Figures) *float64 { return f.NewPipelineShare }),
 		d.series("Drift rate", text.Percent, func(f *digest.Figures) *float64 { return f.DriftRate }),
 	}}}
 	if reviews := d.TrendReviews(); reviews.Known() > 0 {
 		rows := []Row{
 			d.series("Share approved, of those known", text.Percent, func(f *digest.Figures) *float64 { return f.ApprovedShare }),
-			count("Approved", func(f *digest.Figures) int { return f.Approved }),
+			d.count("Approved", func(f *digest.Figures) int { return f.Approved }),
 		}
 		if reviews.Unconfirmed > 0 {
-			rows = append(rows, count("Of those, on the pipeline's word", func(f *digest.Figures) int { return f.Unconfirmed }))
+			rows = append(rows, d.count("Of those, on the pipeline's word", func(f *digest.Figures) int { return f.Unconfirmed }))
 		}
 		sections = append(sections, Section{"Review of pipeline changes", append(rows,
-			count("Not approved", func(f *digest.Figures) int { return f.Unapproved }),
-			count("Unknown", func(f *digest.Figures) int { return f.Unknown }))})
+			d.count("Not approved", func(f *digest.Figures) int { return f.Unapproved }),
+			d.count("Unknown", func(f *digest.Figures) int { return f.Unknown }))})
 	}
 	sections = append(sections, d.coverageSections()...)
 	ranked := func(by string, of func(*digest.Figures) digest.Ranking) {
 		s, shown := Section{Title: "Out of band by " + by}, of(&d.Figures).First(maxShown)
 		for _, c := range shown.Top {
-			s.Rows = append(s.Rows, measured(digest.Clip(c.Name, 80), func(f *digest.Figures) *float64 { return of(f).Of(c.Name) }))
+			s.Rows = append(s.Rows, d.measured(digest.Clip(c.Name, 80), func(f *digest.Figures) *float64 { return of(f).Of(c.Name) }))
 		}
 		if shown.Others > 0 {
 			s.Title += fmt.Sprintf(" (top %d; others made %s)", maxShown, number(float64(shown.Others)))
@@ -208,17 +285,18 @@ func (d outliner) sections() []Section {
 	ranked("actor", func(f *digest.Figures) digest.Ranking { return f.ByActor })
 	ranked("service", func(f *digest.Figures) digest.Ranking { return f.ByService })
 	return append(sections, Section{"Findings", []Row{
-		count("Opened", func(f *digest.Figures) int { return f.Opened }),
-		count("Reconciled", func(f *digest.Figures) int { return f.Reconciled }),
-		d.series("Time to reconcile, median", span, func(f *digest.Figures) *float64 { return f.MedianHours }),
-		d.series("Time to reconcile, 90th percentile", span, func(f *digest.Figures) *float64 { return f.P90Hours }),
-		count("Open", func(f *digest.Figures) int { return f.Open }),
-		count("Open under a day", func(f *digest.Figures) int { return f.Ages.UnderDay }),
-		count("Open 1 to 7 days", func(f *digest.Figures) int { return f.Ages.UnderWeek }),
-		count("Open 7 to 30 days", func(f *digest.Figures) int { return f.Ages.UnderMonth }),
-		count("Open over 30 days", func(f *digest.Figures) int { return f.Ages.Older }),
-		count("Exceptions held", func(f *digest.Figures) int { return f.Exceptions }),
-		count("Exceptions expiring in 14 days", func(f *digest.Figures) int { return f.Expiring }),
+		d.count("Opened", func(f *digest.Figures) int { return f.Opened }),
+		d.count("Repaired", (*digest.Figures).Repaired),
+		d.count("Closed by hand", func(f *digest.Figures) int { return f.ClosedByHand }),
+		d.series("Time to repair, median", span, func(f *digest.Figures) *float64 { return f.MedianHours }),
+		d.series("Time to repair, 90th percentile", span, func(f *digest.Figures) *float64 { return f.P90Hours }),
+		d.count("Open", func(f *digest.Figures) int { return f.Open }),
+		d.count("Open under a day", func(f *digest.Figures) int { return f.Ages.UnderDay }),
+		d.count("Open 1 to 7 days", func(f *digest.Figures) int { return f.Ages.UnderWeek }),
+		d.count("Open 7 to 30 days", func(f *digest.Figures) int { return f.Ages.UnderMonth }),
+		d.count("Open over 30 days", func(f *digest.Figures) int { return f.Ages.Older }),
+		d.count("Exceptions held", func(f *digest.Figures) int { return f.Exceptions }),
+		d.count("Exceptions expiring in 14 days", func(f *digest.Figures) int { return f.Expiring }),
 	}})
 }
 
@@ -234,7 +312,7 @@ func span(hours float64) string {
 	return fmt.Sprintf("%.1f d", hours/24)
 }
 
-// coverageSections is empty if no week was measured.
+// coverageSections is empty if no week was measured. Its last row is effective coverage.
 func (d outliner) coverageSections() []Section {
 	if !slices.ContainsFunc(d.Trend, func(f digest.Figures) bool { return f.Coverage != nil }) {
 		return nil
@@ -252,7 +330,7 @@ func (d outliner) coverageSections() []Section {
 		series("Declared coverage", text.Percent, func(c *digest.Coverage) *float64 { return c.Declared }),
 		series("Effective coverage", text.Percent, func(c *digest.Coverage) *float64 { return c.Effective }),
 	}}
-	if d.Coverage != nil && d.Coverage.Partial {
+	if d.inventoryIncomplete() {
 		s.Title += " (from an incomplete inventory)"
 	}
 	return []Section{s}

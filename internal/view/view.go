@@ -42,6 +42,17 @@ func Labelled(label, value string) string {
 	return label + " " + value
 }
 
+// Owner says whose a resource is. One that is unowned has only fallen to the default owner, if there is one.
+func Owner(name string, unowned bool) string {
+	switch {
+	case name == "":
+		return "no clear owner"
+	case unowned:
+		return "no clear owner (falls to " + name + ")"
+	}
+	return "owner " + name
+}
+
 // maxURL is the longest link that Slack takes.
 const maxURL = 3000
 

@@ -78,9 +78,21 @@ func (l Loader) Read(ctx context.Context, s tenure.Source, version string) (Cont
 	place, err := identity(s.Location)
 	loaded := tenure.Version{
 		Source: s, Place: place, Time: modified.UTC(), Serial: state.Serial, Lineage: state.Lineage,
-		Claims: claims, Unapplied: unapplied, Lines: wanted.Lines(claims, c, inputs),
+		Claims: claims, Unapplied: unapplied, Lines: wanted.Lines(claims, c, inputs), Provider: l.lockedProvider(ctx, s),
 	}
 	return Contents{Version: loaded, State: state, Code: c, Evaluation: evaluation}, err
+}
+
+// lockedProvider gives "" if the version is not known. A state is of use without it, so a faulty lock file is only warned of.
+func (l Loader) lockedProvider(ctx context.Context, s tenure.Source) string {
+	if s.Code == "" {
+		return ""
+	}
+	version, err := code.LockedProvider(ctx, l.Files, s.Code)
+	if err != nil && l.Warn != nil {
+		l.Warn(fmt.Sprintf("state %s: the provider's version is not known: %v", s.Name, err))
+	}
+	return version
 }
 
 func (l Loader) open(ctx context.Context, location, version string) (io.ReadCloser, time.Time, error) {

@@ -1,4 +1,4 @@
-// Package reporting writes the HTML report.
+// Package reporting writes the report.
 package reporting
 
 import (
@@ -7,6 +7,8 @@ import (
 
 	"github.com/driftledger/driftledger/internal/adapter/statesource"
 	"github.com/driftledger/driftledger/internal/app"
+	"github.com/driftledger/driftledger/internal/digest"
+	"github.com/driftledger/driftledger/internal/export"
 	"github.com/driftledger/driftledger/internal/modules"
 	"github.com/driftledger/driftledger/internal/view/html"
 )
@@ -22,4 +24,15 @@ func Page(ctx context.Context, service app.Service, loader statesource.Loader) (
 	var page bytes.Buffer
 	err = html.Write(ctx, &page, html.Input{Ledger: service.Ledger, Config: service.Config, Now: now, Modules: review})
 	return page.Bytes(), err
+}
+
+// JSON gives the report's answer, gaps and weekly figures as of now.
+func JSON(ctx context.Context, service app.Service) ([]byte, error) {
+	overview, err := digest.ToDate(ctx, service.Ledger, service.Config, service.Now())
+	if err != nil {
+		return nil, err
+	}
+	var document bytes.Buffer
+	err = export.WriteJSON(&document, overview)
+	return document.Bytes(), err
 }

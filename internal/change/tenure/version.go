@@ -29,6 +29,8 @@ type Version struct {
 	Serial  int64
 	Lineage string // which Terraform gave the state when it made it
 	Claims  []ownership.Claim
+	// Provider is the version of the AWS provider that the code locks, if it has a lock file.
+	Provider string
 	// Unapplied is what the code wants beyond the claims. It is nil if no code was read.
 	Unapplied *Unapplied
 	// Lines says where in the code the claims' blocks and values are.

@@ -110,5 +110,5 @@ func (h *handler) digest(ctx context.Context, l *ledger.Ledger, cfg *config.Conf
 	case err != nil:
 		return message.Message{}, err
 	}
-	return view.Digest(d), nil
+	return view.Digest(d, cfg), nil
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/driftledger/driftledger/internal/coverage"
 	"github.com/driftledger/driftledger/internal/digest"
+	"github.com/driftledger/driftledger/internal/modules"
 )
 
 // The plot's edges, within the template's viewBox of 320 by 150.
@@ -19,13 +20,16 @@ type chart struct {
 	Weeks          []string
 	Lines          []line
 	Ticks          []tick
-	// Latest is the first line's last known figure, and LatestWeek its week.
-	Latest, LatestWeek string
+	// Latest is the first line's last figure for a week that has ended, and LatestWeek that week. SoFar is its figure for this week.
+	Latest, LatestWeek, SoFar string
+
+	unfinished bool     // the last week is under way
+	notes      []string // by week, what its figure must be read with
 }
 
 type line struct {
 	Name   string
-	values []*float64 // by week; nil is a gap
+	values []*float64 // by week; nil breaks the line
 	Texts  []string
 	Path   string
 	Points []point
@@ -64,10 +68,14 @@ func (c chart) plot(u unit, ceiling func(float64) float64, lines ...line) chart 
 				pen = "M"
 				continue
 			}
-			p := point{tenths(plotLeft + float64(i)*(plotRight-plotLeft)/(digest.Weeks-1)), y(*v), c.Weeks[i] + ": " + u(*v)}
+			p := point{tenths(plotLeft + float64(i)*(plotRight-plotLeft)/(digest.Weeks-1)), y(*v), c.Weeks[i] + c.notes[i] + ": " + u(*v)}
 			l.Points, l.Path, pen = append(l.Points, p), l.Path+pen+p.X+" "+p.Y, "L"
-			if n == 0 {
-				c.Latest, c.LatestWeek = u(*v), c.Weeks[i]
+			switch {
+			case n > 0:
+			case c.unfinished && i == digest.Weeks-1:
+				c.SoFar = u(*v)
+			default:
+				c.Latest, c.LatestWeek = u(*v), c.Weeks[i]+c.notes[i]
 			}
 		}
 		c.Lines = append(c.Lines, l)
@@ -92,68 +100,112 @@ func hoursOrDays(hours float64) float64 {
 	return roundUp(24)(hours)
 }
 
-func weekLabel(w digest.Week, zone *time.Location) string { return w.Start(zone).Format("2 Jan") }
-
-func weeklyCharts(d *digest.Digest, zone *time.Location) []chart {
-	var weeks []string
-	for _, f := range d.Trend {
-		weeks = append(weeks, weekLabel(f.Week, zone))
+// axis gives an empty chart of the weeks up to one.
+func axis(last digest.Week, now time.Time, zone *time.Location) chart {
+	c := chart{unfinished: last == digest.WeekOf(now, zone), notes: make([]string, digest.Weeks)}
+	for i := range digest.Weeks {
+		c.Weeks = append(c.Weeks, last.Add(i+1-digest.Weeks).Start(zone).Format("2 Jan"))
 	}
-	if d.Unfinished() {
-		weeks[len(weeks)-1] += ", so far"
+	if c.unfinished {
+		c.Weeks[digest.Weeks-1] += ", so far"
+	}
+	return c
+}
+
+func (c chart) titled(title, meaning string) chart {
+	c.Title, c.Meaning = title, meaning
+	return c
+}
+
+// orElse gives what to say, and which command to name, if there is nothing to plot.
+func (c chart) orElse(empty, command string) chart {
+	c.Empty, c.Command = empty, command
+	return c
+}
+
+// charts gives the counts first, since they decide the answer.
+func charts(o *digest.Overview, review *modules.Report, zone *time.Location) []chart {
+	d := o.Digests[""]
+	weekly := axis(d.Week, o.Time, zone).orElse(fmt.Sprintf("No change is recorded in these %d weeks.", digest.Weeks), "driftledger scan AWSLogs/")
+	for i, f := range d.Trend {
+		if f.GapCount > 0 {
+			weekly.notes[i] = ", which has a gap"
+		}
 	}
 	series := func(name string, of func(*digest.Figures) *float64) line {
 		return line{Name: name, values: d.Series(of)}
 	}
-	exceptions := func(f *digest.Figures) *float64 {
-		if f.Data == digest.NoData && f.Exceptions == 0 {
-			return nil
-		}
-		return new(float64(f.Exceptions))
+	count := func(name string, of func(*digest.Figures) int) line {
+		return series(name, func(f *digest.Figures) *float64 {
+			if f.Data == digest.NoData && of(f) == 0 {
+				return nil
+			}
+			return new(float64(of(f)))
+		})
 	}
-	none := fmt.Sprintf("No change is recorded in these %d weeks.", digest.Weeks)
+	unmanaged, covered := coverageCharts(o, zone)
+	if unmanaged.Ticks == nil {
+		unmanaged = weekly.titled("Unmanaged resources", "Those with a finding. An inventory would show the rest.").
+			plot(number, roundUp(1), count("Unmanaged", func(f *digest.Figures) int { return f.Unmanaged }))
+	}
 	return []chart{
-		chart{
-			Title: "Pipeline share", Meaning: "Changes made by a pipeline, not out of band. Higher is better.", Weeks: weeks,
-			Empty: none, Command: "driftledger scan AWSLogs/",
-		}.plot(percentage, whole, series("Share", func(f *digest.Figures) *float64 { return f.PipelineShare })),
-		chart{
-			Title: "Drift rate", Meaning: "Managed resources that were in drift. Lower is better.", Weeks: weeks,
-			Empty: "No week has both a state and records.", Command: "driftledger scan --state FILE AWSLogs/",
-		}.plot(percentage, func(v float64) float64 { return min(1, roundUp(0.01)(v)) }, series("Rate", func(f *digest.Figures) *float64 { return f.DriftRate })),
-		chart{
-			Title: "Time to reconcile", Meaning: "From a finding's opening to its close. Lower is better.", Weeks: weeks,
-			Empty: "No finding closed in these weeks. A clean plan closes those that it can see.", Command: "driftledger plan --help",
-		}.plot(duration, hoursOrDays,
-			series("Median", func(f *digest.Figures) *float64 { return f.MedianHours }),
-			series("90th percentile", func(f *digest.Figures) *float64 { return f.P90Hours })),
-		chart{
-			Title: "Exceptions", Meaning: "Approved, and in force at the week's end.", Weeks: weeks,
-			Empty: none, Command: "driftledger scan AWSLogs/",
-		}.plot(number, roundUp(1), series("Held", exceptions)),
+		weekly.titled("Out-of-band changes", "Made outside a pipeline. Lower is better.").
+			plot(number, roundUp(1), count("Changes", func(f *digest.Figures) int { return f.OutOfBand })),
+		weekly.titled("Open findings", "At the week's end, with the excepted apart. Lower is better.").plot(number, roundUp(1),
+			count("Open", func(f *digest.Figures) int { return f.Open }),
+			count("Excepted", func(f *digest.Figures) int { return f.Exceptions })),
+		unmanaged,
+		weekly.titled("Pipeline share", "Changes made by a pipeline, not out of band. Higher is better.").
+			plot(percentage, whole, series("Share", func(f *digest.Figures) *float64 { return f.PipelineShare })),
+		weekly.titled("Drift rate", "Managed resources that were in drift. Lower is better.").
+			orElse("No week has both a state and records.", "driftledger scan --state FILE AWSLogs/").
+			plot(percentage, func(v float64) float64 { return min(1, roundUp(0.01)(v)) }, series("Rate", func(f *digest.Figures) *float64 { return f.DriftRate })),
+		covered,
+		weekly.titled("Findings closed", "Evidence shows a repair. A close by hand is someone's word.").plot(number, roundUp(1),
+			count("Repaired", (*digest.Figures).Repaired),
+			count("By hand", func(f *digest.Figures) int { return f.ClosedByHand })),
+		weekly.titled("Time to repair", "From a finding's opening to its repair. Lower is better.").
+			orElse("No finding was repaired in these weeks. A clean plan closes those that it can see.", "driftledger plan --help").
+			plot(duration, hoursOrDays,
+				series("Median", func(f *digest.Figures) *float64 { return f.MedianHours }),
+				series("90th percentile", func(f *digest.Figures) *float64 { return f.P90Hours })),
+		moduleChart(review, o.Time, zone),
 	}
 }
 
-// coverageChart takes each week's last snapshot, and ends at the latest.
-func coverageChart(snapshots []coverage.Snapshot, zone *time.Location) chart {
-	c := chart{
-		Title: "Coverage", Meaning: "Declared is in a state. Effective is also free of drift.",
-		Empty: "Coverage has not been measured in these weeks.", Command: "driftledger coverage --inventory FILE",
+// coverageCharts take each week's last snapshot, and end at the latest.
+func coverageCharts(o *digest.Overview, zone *time.Location) (unmanaged, covered chart) {
+	byWeek, last := map[digest.Week]coverage.Figures{}, digest.WeekOf(o.Time, zone)
+	for _, s := range coverage.Comparable(o.Snapshots) {
+		last = digest.WeekOf(s.Time, zone)
+		byWeek[last] = s.Total
 	}
-	snapshots = alike(snapshots)
-	if len(snapshots) == 0 {
-		return c
+	series := func(name string, of func(coverage.Figures) *float64) line {
+		l := line{Name: name, values: make([]*float64, digest.Weeks)}
+		for i := range l.values {
+			if f, measured := byWeek[last.Add(i+1-digest.Weeks)]; measured {
+				l.values[i] = of(f)
+			}
+		}
+		return l
 	}
-	byWeek := map[digest.Week]coverage.Figures{}
-	for _, s := range snapshots {
-		byWeek[digest.WeekOf(s.Time, zone)] = s.Total
+	c := axis(last, o.Time, zone).orElse("Coverage has not been measured in these weeks.", "driftledger coverage --inventory FILE")
+	unmanaged = c.titled("Unmanaged resources", "Live, and in no state. Lower is better.").plot(number, roundUp(1),
+		series("Unmanaged", func(f coverage.Figures) *float64 { return new(float64(f.Unmanaged)) }),
+		series("Excluded", func(f coverage.Figures) *float64 { return new(float64(f.Excluded)) }))
+	covered = c.titled("Coverage", "Declared is in a state. Effective is also free of drift, excepted or not.").plot(percentage, whole,
+		series("Effective", func(f coverage.Figures) *float64 { return f.Effective }),
+		series("Declared", func(f coverage.Figures) *float64 { return f.Coverage }))
+	return unmanaged, covered
+}
+
+// moduleChart takes the states as they stood at each week's end. review may be nil.
+func moduleChart(review *modules.Report, now time.Time, zone *time.Location) chart {
+	last, share := digest.WeekOf(now, zone), line{Name: "Share"}
+	for i := 0; review != nil && i < digest.Weeks; i++ {
+		end := last.Add(i + 2 - digest.Weeks).Start(zone).Add(-time.Nanosecond)
+		share.values = append(share.values, review.At(end).ApprovedShare())
 	}
-	last := digest.WeekOf(snapshots[len(snapshots)-1].Time, zone)
-	effective, declared := line{Name: "Effective"}, line{Name: "Declared"}
-	for i := range digest.Weeks {
-		week := last.Add(i + 1 - digest.Weeks)
-		c.Weeks = append(c.Weeks, weekLabel(week, zone))
-		effective.values, declared.values = append(effective.values, byWeek[week].Effective), append(declared.values, byWeek[week].Coverage)
-	}
-	return c.plot(percentage, whole, effective, declared)
+	return axis(last, now, zone).titled("Approved modules", "Their share of managed resources, by today's code. Higher is better.").
+		orElse("That takes indexed states, and the source of each module.", "driftledger modules").plot(percentage, whole, share)
 }

@@ -24,14 +24,17 @@ const (
 )
 
 type findings struct {
-	Listed              []findingRow
-	Owners              []string // of those listed
-	Total, Unreconciled int
-	unreconciledBy      map[string]int
+	Listed                 []findingRow
+	Owners                 []string // of those listed
+	Total, Unreconciled    int
+	Repaired, ClosedByHand int
+	unreconciledBy         map[string]int
+	unowned                int // of the unreconciled
 }
 
 type findingRow struct {
 	finding.Finding
+	Unowned  bool     // known only of one that is not reconciled
 	Notes    []string // of one that is not reconciled: the timeline tells how the others closed
 	Timeline []moment
 	Omitted  int // earlier changes and decisions
@@ -59,6 +62,10 @@ type moment struct {
 // readFindings counts every finding and keeps the most pressing, in bounded memory.
 func readFindings(ctx context.Context, in Input, actions []digest.Action) (findings, error) {
 	all := findings{unreconciledBy: map[string]int{}}
+	states, err := in.Ledger.States(ctx)
+	if err != nil {
+		return all, err
+	}
 	trim := func() {
 		slices.SortFunc(all.Listed, func(a, b findingRow) int {
 			return cmp.Or(standing(&a, actions)-standing(&b, actions), cmp.Compare(b.Severity, a.Severity),
@@ -71,11 +78,24 @@ func readFindings(ctx context.Context, in Input, actions []digest.Action) (findi
 			return all, err
 		}
 		all.Total++
-		if f.Status != finding.Reconciled {
+		row := findingRow{Finding: f.AsOf(in.Now)}
+		switch {
+		case f.Status != finding.Reconciled:
 			all.Unreconciled++
 			all.unreconciledBy[f.Resource.Owner]++
+			row.Unowned, err = digest.Unowned(ctx, in.Ledger, in.Config, states, f)
+			if err != nil {
+				return all, err
+			}
+			if row.Unowned {
+				all.unowned++
+			}
+		case f.How == finding.Manual:
+			all.ClosedByHand++
+		default:
+			all.Repaired++
 		}
-		all.Listed = append(all.Listed, findingRow{Finding: f.AsOf(in.Now)})
+		all.Listed = append(all.Listed, row)
 		if len(all.Listed) == 2*maxFindings {
 			trim()
 		}

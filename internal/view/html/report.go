@@ -16,6 +16,9 @@ import (
 
 	"github.com/driftledger/driftledger/internal/base/text"
 	"github.com/driftledger/driftledger/internal/config"
+	"github.com/driftledger/driftledger/internal/coverage"
+	"github.com/driftledger/driftledger/internal/digest"
+	"github.com/driftledger/driftledger/internal/gap"
 	"github.com/driftledger/driftledger/internal/ledger"
 	"github.com/driftledger/driftledger/internal/modules"
 	"github.com/driftledger/driftledger/internal/view"
@@ -47,18 +50,26 @@ func Write(ctx context.Context, w io.Writer, in Input) error {
 	}
 	zone := in.Config.Zone()
 	t, err := template.New("report").Funcs(template.FuncMap{
-		"style":   func() template.CSS { return template.CSS(style) },
-		"script":  func() template.JS { return template.JS(script) },
-		"policy":  policy,
-		"day":     func(t time.Time) string { return t.In(zone).Format("2 Jan 2006") },
-		"minute":  func(t time.Time) string { return t.In(zone).Format("2 Jan 2006, 15:04") },
-		"percent": func(share *float64) string { return percentage.of(share) },
-		"account": func(id string) string { return accountName(in.Config, id) },
-		"count":   text.Count,
-		"clip":    clip,
-		"number":  func(n int) string { return humanize.Comma(int64(n)) },
-		"words":   words,
-		"task":    view.Task,
+		"style":     func() template.CSS { return template.CSS(style) },
+		"script":    func() template.JS { return template.JS(script) },
+		"policy":    policy,
+		"day":       func(t time.Time) string { return t.In(zone).Format("2 Jan 2006") },
+		"minute":    func(t time.Time) string { return t.In(zone).Format("2 Jan 2006, 15:04") },
+		"percent":   func(share *float64) string { return percentage.of(share) },
+		"account":   func(id string) string { return accountName(in.Config, id) },
+		"count":     text.Count,
+		"clip":      clip,
+		"number":    func(n int) string { return humanize.Comma(int64(n)) },
+		"words":     words,
+		"task":      view.Task,
+		"source":    func(a digest.Action) string { return view.ActionSource(a, in.Config) },
+		"owner":     ownerName,
+		"gap":       func(g gap.Gap) string { return view.Gap(g, in.Config) },
+		"answer":    view.Answer,
+		"decidedBy": view.DecidedBy,
+		"measure":   func(m digest.Measure) string { return view.Measures[m] },
+		"figure":    view.Figure,
+		"kinds":     coverage.Kinds,
 	}).Parse(markup)
 	if err == nil {
 		err = t.Execute(w, p)

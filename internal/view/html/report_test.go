@@ -46,6 +46,7 @@ func TestNamesStayText(t *testing.T) {
 	err := coverage.Save(t.Context(), s.Ledger, coverage.Snapshot{
 		Time: s.Clock, Source: name, Total: figures, ByOwner: map[string]coverage.Figures{name: figures},
 		Places: []coverage.Place{{Account: name, Region: name, Figures: figures}}, Backlog: []coverage.Item{{ID: name}},
+		Disagreed: map[coverage.Kind]int{coverage.Gone: 1}, Examples: map[coverage.Kind][]coverage.Disagreement{coverage.Gone: {{Address: name}}},
 	})
 	if err != nil {
 		t.Fatal(err)
@@ -57,7 +58,7 @@ func TestNamesStayText(t *testing.T) {
 	if strings.Contains(page, name) {
 		t.Error("a name became markup")
 	}
-	for _, id := range []string{"map", "owners", "findings", "backlog", "modules"} {
+	for _, id := range []string{"map", "owners", "findings", "backlog", "disagreements", "modules"} {
 		_, rest, _ := strings.Cut(page, `<section id="`+id+`">`)
 		if section, _, _ := strings.Cut(rest, "</section>"); !strings.Contains(section, "&lt;script&gt;alert(1)") {
 			t.Errorf("%s does not show the name", id)
@@ -100,4 +101,21 @@ func TestPipelineChangesShowTheirReviews(t *testing.T) {
 	s.Trace(merge)
 	write(t, s, nil, "<b>100%</b> of the 1 pipeline change with a known review", "The review of 1 more is unknown",
 		`/acme/infra/pull/7" rel="noreferrer">pull request #7 &#34;&lt;!channel&gt; &lt;b&gt;`, "approved by noor")
+}
+
+func TestTheBigNumberIsACompleteWeeks(t *testing.T) {
+	const week = 7 * 24 * 60
+	s := story.New(t, storetest.SQLite(t))
+	s.Play(dana.CreateLogs(story.At(0), "a", "shop"), dana.CreateLogs(story.At(1), "b", "shop"), dana.CreateLogs(story.At(week-1), "c", "shop"))
+	_, trends, _ := strings.Cut(write(t, s, nil), "<h3>Out-of-band changes</h3>")
+	if chart, _, _ := strings.Cut(trends, "<svg"); !strings.Contains(chart, `<span class="figure">2</span>`) {
+		t.Errorf("want the 2 of last week, not the 1 of this:\n%s", chart)
+	}
+}
+
+func TestSignsAndUnownedFindingsAreShown(t *testing.T) {
+	s := story.New(t, storetest.SQLite(t))
+	s.Play(dana.OpenPort(story.At(0), "sg-0123456789abcdef0", 22))
+	s.Clock = s.Clock.Add(30 * 24 * time.Hour)
+	write(t, s, nil, "Past the deadline: 1 finding", "no clear owner (falls to ops)", "No clear owner<small>")
 }

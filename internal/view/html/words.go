@@ -9,6 +9,7 @@ import (
 
 	"github.com/driftledger/driftledger/internal/base/text"
 	"github.com/driftledger/driftledger/internal/config"
+	"github.com/driftledger/driftledger/internal/view"
 )
 
 // A unit puts a figure into words.
@@ -46,6 +47,13 @@ func clip(t string) string { return text.Clip(t, 400) }
 
 func accountName(cfg *config.Config, id string) string {
 	return cmp.Or(cfg.AccountName(id), id, "unknown account")
+}
+
+func ownerName(name string, unowned bool) string {
+	if unowned {
+		return view.Owner(name, unowned)
+	}
+	return name
 }
 
 func first[T any](all []T, n int) []T { return all[:min(n, len(all))] }

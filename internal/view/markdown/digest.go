@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/driftledger/driftledger/internal/base/text"
+	"github.com/driftledger/driftledger/internal/config"
 	"github.com/driftledger/driftledger/internal/digest"
 	"github.com/driftledger/driftledger/internal/view"
 )
@@ -21,11 +22,19 @@ func escape(t string) string {
 }
 
 // Digest gives a digest, with a column for each week.
-func Digest(d *digest.Digest) string {
-	o := view.OutlineOf(d)
-	lines := []string{"# " + escape(o.Title), "", escape(o.Period) + ". " + o.Verdict, "", "## " + o.ActionsTitle, ""}
+func Digest(d *digest.Digest, cfg *config.Config) string {
+	o := view.OutlineOf(d, cfg)
+	lines := []string{"# " + escape(o.Title), "", strings.TrimSpace("**" + o.Answer + "** " + o.DecidedBy), "", escape(o.Period) + ". " + o.Week, ""}
+	for _, gap := range o.Gaps {
+		lines = append(lines, "- "+escape(gap))
+	}
+	if len(o.Gaps) > 0 {
+		lines = append(lines, "")
+	}
+	lines = append(lines, "## "+o.ActionsTitle, "")
 	for _, a := range o.Actions {
-		lines = append(lines, fmt.Sprintf("- Finding %s, **%s**: %s (%s)", escape(a.Finding), escape(strings.TrimSpace(a.Resource)), escape(a.Summary), escape(a.Lead)))
+		lines = append(lines, fmt.Sprintf("- Finding %s, **%s**: %s, %s (%s)",
+			escape(a.Finding), escape(strings.TrimSpace(a.Resource)), escape(a.Summary), escape(a.Source), escape(a.Lead)))
 	}
 	if len(o.Actions) > 0 {
 		lines = append(lines, "")

@@ -11,6 +11,7 @@ import (
 	"github.com/driftledger/driftledger/internal/base/text"
 	"github.com/driftledger/driftledger/internal/base/text/table"
 	"github.com/driftledger/driftledger/internal/coverage"
+	"github.com/driftledger/driftledger/internal/view"
 )
 
 // coverageRows is how much of each list is printed without --all.
@@ -61,12 +62,18 @@ func (s coverageScreen) headline(r *coverage.Result, ledger bool) {
 	} else {
 		say(text.Bold, "Terraform manages %d of %s: %s.", t.Managed, text.Count(t.Managed+t.Unmanaged, "live resource"), coverageShare(t.Coverage))
 		if ledger {
-			say(text.Bold, "Effective coverage, without the %d with an open finding, is %s.", t.Drifted, coverageShare(t.Effective))
+			say(text.Bold, "Effective coverage, without the %d with an open or excepted finding, is %s.", t.Drifted, coverageShare(t.Effective))
 		} else {
 			say(text.Plain, "There is no ledger, so effective coverage knows of no finding.")
 		}
 	}
 	say(text.Plain, "Not counted: %d child, %d AWS default, %d of another tool, %d excluded.", t.Child, t.AWSDefault, t.OtherTool, t.Excluded)
+	if n := r.Unowned.Managed + r.Unowned.Unmanaged; n > 0 {
+		say(text.Plain, "With no clear owner: %s, listed under the default owner if there is one.", text.Count(n, "resource"))
+	}
+	for _, account := range r.UnlistedAccounts() {
+		say(text.Yellow, "The inventory lacks account %s, where the states hold %s. No figure covers it.", account, text.Count(r.Unlisted[account], "resource"))
+	}
 	if r.Partial != "" {
 		say(text.Yellow, "The inventory is partial, so nothing is called gone and no snapshot is stored.")
 	}
@@ -124,10 +131,7 @@ func coverageList[T any](s coverageScreen, title string, list []T, lines func(T)
 }
 
 func unmanagedLines(it coverage.Item) (name, detail string) {
-	facts := []string{string(it.Stake)}
-	if it.Owner != "" {
-		facts = append(facts, "owner "+it.Owner)
-	}
+	facts := []string{string(it.Stake), view.Owner(it.Owner, it.Unowned)}
 	if !it.Created.IsZero() {
 		facts = append(facts, "created by "+it.Creator+" on "+it.Created.Format(time.DateOnly))
 	}

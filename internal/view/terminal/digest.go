@@ -5,21 +5,33 @@ import (
 	"strings"
 
 	"github.com/driftledger/driftledger/internal/base/text"
+	"github.com/driftledger/driftledger/internal/config"
 	"github.com/driftledger/driftledger/internal/digest"
 	"github.com/driftledger/driftledger/internal/view"
 )
 
-// WriteDigest writes a digest.
-func WriteDigest(out *text.Screen, d *digest.Digest) {
+// WriteDigest writes as much of a digest as fits on a screen, or all of it.
+func WriteDigest(out *text.Screen, d *digest.Digest, cfg *config.Config, all bool) {
 	const labelWidth = 36
-	o := view.OutlineOf(d)
+	o, legend := view.BriefOutlineOf(d, cfg), "Oldest week first; a dot or a dash means no figure. --all prints the rest."
+	if all {
+		o, legend = view.OutlineOf(d, cfg), view.Legend
+	}
+	out.Print(text.Bold, "", "", o.Answer)
+	if o.DecidedBy != "" {
+		out.Print(text.Plain, "", "", o.DecidedBy)
+	}
+	out.Line("")
 	out.Print(text.Bold, "", "", o.Title+" ("+o.Period+")")
-	out.Print(text.Plain, "", "", o.Verdict)
+	out.Print(text.Plain, "", "", o.Week)
+	for _, gap := range o.Gaps {
+		out.Print(text.Yellow, "  ", "    ", gap)
+	}
 	out.Line("")
 	out.Print(text.Bold, "", "", o.ActionsTitle)
 	for _, a := range o.Actions {
 		out.Print(text.Address, "  ", "    ", a.Resource)
-		out.Print(text.Plain, "    ", "    ", a.Summary)
+		out.Print(text.Plain, "    ", "    ", a.Summary+", "+a.Source)
 		out.Print(text.Yellow, "    ", "    ", a.Finding+": "+a.Lead)
 	}
 	if o.ActionsNote != "" {
@@ -46,5 +58,5 @@ func WriteDigest(out *text.Screen, d *digest.Digest) {
 		}
 	}
 	out.Line("")
-	out.Print(text.Faint, "", "", view.Legend)
+	out.Print(text.Faint, "", "", legend)
 }
