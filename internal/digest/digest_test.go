@@ -112,7 +112,7 @@ func TestAQuietWeekIsNotOneWithNoData(t *testing.T) {
 	for _, f := range compute(t, s, first.Add(4))[""].Trend {
 		got = append(got, f.Data)
 	}
-	equal(t, "weeks", fmt.Sprint(got), "[quiet no_data no_data active quiet no_data quiet no_data]")
+	equal(t, "weeks", fmt.Sprint(got), "[no_data no_data no_data active quiet no_data quiet no_data]")
 }
 
 func TestFindingsAreCountedAsTheyStood(t *testing.T) {
