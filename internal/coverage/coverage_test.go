@@ -8,6 +8,7 @@ import (
 
 	"github.com/driftledger/driftledger/internal/coverage"
 	"github.com/driftledger/driftledger/internal/coverage/inventory"
+	"github.com/driftledger/driftledger/internal/finding"
 	"github.com/driftledger/driftledger/internal/terraform/setting"
 	"github.com/driftledger/driftledger/internal/testkit/storetest"
 	"github.com/driftledger/driftledger/internal/testkit/story"
@@ -134,5 +135,35 @@ func TestSnapshotsAreDailyAndBounded(t *testing.T) {
 	}
 	if first := got[0]; !first.Time.Equal(story.At(60)) || !first.Trimmed || first.Total.Unmanaged != 5000 {
 		t.Errorf("the first is of %v, trimmed %v, with %+v", first.Time, first.Trimmed, first.Total)
+	}
+}
+
+func TestAnExceptedResourceIsNotFreeOfDrift(t *testing.T) {
+	s := story.New(t, storetest.SQLite(t))
+	s.Save("network", story.At(0), story.Group("web", group))
+	s.Play(story.Console("dana@example.com").OpenPort(story.At(5), group, 22))
+	for _, d := range []finding.Decision{
+		{Verb: finding.RequestException, By: "omar", Reason: "agreed", Until: s.Clock.AddDate(0, 0, 7)},
+		{Verb: finding.Approve, By: "lee"},
+	} {
+		if _, _, err := s.Ledger.Decide(t.Context(), s.Findings()[0].ID, d, func(_, _ string) bool { return true }); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if r := measure(t, s, listing(ec2+"security-group/"+group)); *r.Total.Effective != 0 {
+		t.Errorf("effective coverage is %v, want 0", *r.Total.Effective)
+	}
+}
+
+func TestWhatTheInventoryLacksAndNobodyOwnsIsNamed(t *testing.T) {
+	s := story.New(t, storetest.SQLite(t))
+	s.Save("network", story.At(0), story.Logs("app", "app", 7),
+		story.Resource("aws_iam_role", "far", `{"id":"far","name":"far","arn":"arn:aws:iam::333333333333:role/far"}`))
+	r := measure(t, s, listing(logs+"app", logs+"scratch"))
+	if want := map[string]int{"333333333333": 1}; !maps.Equal(r.Unlisted, want) {
+		t.Errorf("the inventory lacks %v, want %v", r.Unlisted, want)
+	}
+	if r.Unowned.Managed != 0 || r.Unowned.Unmanaged != 1 {
+		t.Errorf("with no clear owner: %+v, want only the unmanaged one", r.Unowned)
 	}
 }

@@ -56,6 +56,11 @@ func TestOnlyWhatAppearedLatelyIsNew(t *testing.T) {
 		if want := (modules.Counts{ApprovedPinned: 1, Direct: 1}); r.New.Counts != want || *r.New.ApprovedShare != 0.5 {
 			t.Errorf("new: got %+v, want %+v", r.New, want)
 		}
+		for minute, want := range map[float64]modules.Counts{-1: {}, 30: {ApprovedPinned: 1, Direct: 2}, 60: {ApprovedPinned: 3, Direct: 1}} {
+			if got := r.At(story.At(minute)); got != want {
+				t.Errorf("at minute %v: got %+v, want %+v", minute, got, want)
+			}
+		}
 		if later := review(t, s, s.Clock.Add(modules.Window)); later.New.ApprovedShare != nil {
 			t.Errorf("still new after the window: %+v", later.New)
 		}
