@@ -14,6 +14,7 @@ import (
 	"github.com/driftledger/driftledger/internal/evidence/bundle"
 	"github.com/driftledger/driftledger/internal/export"
 	"github.com/driftledger/driftledger/internal/judge"
+	"github.com/driftledger/driftledger/internal/modules"
 	"github.com/driftledger/driftledger/internal/view/terminal"
 )
 
@@ -80,7 +81,12 @@ func (a *application) exportBundle(ctx context.Context, o bundleOptions) (err er
 	if err != nil {
 		return err
 	}
-	held, err := audit.Export(ctx, l, o.out, bundle.Options{Period: days, Signer: signer, Config: cfg}, a.env.Now)
+	loader := a.loader()
+	review, err := modules.Review(ctx, l, cfg, loader.CodeOf(ctx, loader.Reachable(ctx, cfg)), a.env.Now())
+	if err != nil {
+		return err
+	}
+	held, err := audit.Export(ctx, l, o.out, bundle.Options{Period: days, Signer: signer, Config: cfg, Modules: review}, a.env.Now)
 	if err != nil {
 		return err
 	}

@@ -17,6 +17,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/driftledger/driftledger/internal/config"
+	"github.com/driftledger/driftledger/internal/coverage"
 	"github.com/driftledger/driftledger/internal/evidence/bundle/page"
 	"github.com/driftledger/driftledger/internal/evidence/seal"
 	"github.com/driftledger/driftledger/internal/export"
@@ -25,6 +26,7 @@ import (
 	"github.com/driftledger/driftledger/internal/ingest"
 	"github.com/driftledger/driftledger/internal/judge"
 	"github.com/driftledger/driftledger/internal/ledger"
+	"github.com/driftledger/driftledger/internal/modules"
 )
 
 // Source is what Export reads of a ledger.
@@ -33,7 +35,8 @@ type Source interface {
 	SealedEntries(ctx context.Context, firstDay, lastDay string) iter.Seq2[seal.Entry, error]
 	Findings(ctx context.Context, f ...ledger.FindingFilter) iter.Seq2[*finding.Finding, error]
 	Configuration(ctx context.Context, hash string) (text []byte, found bool, err error)
-	SweepMarks(ctx context.Context) ([]gap.SweepMark, error)
+	Watched(ctx context.Context, cfg *config.Config, since, until time.Time) (gap.Known, error)
+	Coverage(ctx context.Context, since time.Time) ([]coverage.Snapshot, error)
 }
 
 // SourceOf gives a ledger as a Source.
@@ -48,8 +51,12 @@ func (s ledgerSource) Configuration(ctx context.Context, hash string) ([]byte, b
 	return ingest.Configuration(ctx, s.Ledger, hash)
 }
 
-func (s ledgerSource) SweepMarks(ctx context.Context) ([]gap.SweepMark, error) {
-	return gap.SweepMarks(ctx, s.Store)
+func (s ledgerSource) Watched(ctx context.Context, cfg *config.Config, since, until time.Time) (gap.Known, error) {
+	return gap.Read(ctx, s.Ledger, cfg, since, until)
+}
+
+func (s ledgerSource) Coverage(ctx context.Context, since time.Time) ([]coverage.Snapshot, error) {
+	return coverage.Snapshots(ctx, s.Ledger, since)
 }
 
 // Options says what to export.
@@ -60,6 +67,8 @@ type Options struct {
 	Now    time.Time
 	// Config gives the accounts' names and the deadlines. If it is nil or blank, that of the period's last change does.
 	Config *config.Config
+	// Modules gives the page its figures of modules. It may be nil.
+	Modules *modules.Report
 	// TempDir holds the files that wait for their turn in the zip. Empty means the system's.
 	TempDir string
 }
@@ -76,7 +85,7 @@ type Receipt struct {
 func Export(ctx context.Context, w io.Writer, source Source, o Options) (Receipt, error) {
 	x := &exporter{Options: o, source: source, out: newPacker(w, o.Now), configurations: map[string]bool{}}
 	var err error
-	for _, step := range []func(context.Context) error{x.addSeals, x.addEntries, x.addFindings, x.addConfigurations, x.addTables, x.addPage, x.addManifest} {
+	for _, step := range []func(context.Context) error{x.addSeals, x.addEntries, x.addFindings, x.addConfigurations, x.addTables, x.addGaps, x.addPage, x.addManifest} {
 		err = step(ctx)
 		if err != nil {
 			break
@@ -236,7 +245,6 @@ func (x *exporter) addFindings(ctx context.Context) error {
 	})
 	return x.addAlong(exceptionsFile, []string{findingsFile}, func(w io.Writer) error {
 		for _, f := range open {
-			x.facts.AddFinding(f)
 			if err := cmp.Or(writeLine(x.spools[findingsFile], f), x.addExceptions(w, f)); err != nil {
 				return err
 			}
@@ -306,15 +314,24 @@ func (x *exporter) addTables(ctx context.Context) (err error) {
 	return nil
 }
 
-func (x *exporter) addPage(ctx context.Context) (err error) {
-	f := &x.facts
-	f.Marks, err = x.source.SweepMarks(ctx)
+func (x *exporter) addGaps(ctx context.Context) error {
+	from, to, err := x.Period.Times()
 	if err != nil {
 		return err
 	}
-	f.FirstDay, f.LastDay, f.Exported, f.Decisions = x.Period.Since, x.Period.Until, x.Now, x.receipt.Decisions
-	f.Seals, f.Head, f.KeyID = len(x.seals), headOf(x.seals).Hash, x.Signer.Public().ID()
-	return x.out.add(pageFile, func(w io.Writer) error { return page.Write(w, *f) })
+	x.facts.Watched, err = x.source.Watched(ctx, x.Config, from, to)
+	if err != nil {
+		return err
+	}
+	x.facts.Gaps = x.facts.Watched.Gaps(from, to)
+	return x.out.add(gapsFile, func(w io.Writer) error {
+		for _, g := range x.facts.Gaps {
+			if err := writeLine(w, g); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
 }
 
 func (x *exporter) manifest() Manifest {

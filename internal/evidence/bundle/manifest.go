@@ -35,6 +35,7 @@ const (
 	changesTable   = "changes.csv"
 	findingsTable  = "findings.csv"
 	decisionsTable = "decisions.csv"
+	gapsFile       = "gaps.jsonl"
 	pageFile       = "index.html"
 )
 

@@ -49,7 +49,7 @@ func (t tables) all() []table {
 		{findingsTable, findingsFile, append(export.FindingFields(), "account_name", "status_at_period_end", "due_at", "hours_to_close", "deadline"), t.findingRows},
 		{decisionsTable, decisionsFile, []string{
 			"at", "verb", "by", "name_from", "identity", "via", "reason", "finding", "severity", "account", "account_name", "resource",
-			"exception_owner", "exception_scope", "exception_until", "link", "config_hash",
+			"exception_owner", "exception_scope", "exception_until", "link", "config_hash", "event_id",
 		}, t.decisionRows},
 	}
 }
@@ -127,19 +127,19 @@ func (t tables) decisionRows(ctx context.Context, add func([]string) error) erro
 	return each(ctx, t, decisionsFile, func(d *finding.Decision) error {
 		of := subjects[d.Finding]
 		return add([]string{
-			export.Instant(d.At), string(d.Verb), d.By, nameFrom(d), "", d.Via, d.Reason,
+			export.Instant(d.At), string(d.Verb), d.By, nameFrom(d), d.Identity, d.Via, d.Reason,
 			d.Finding, of.severity, of.account, t.config.AccountName(of.account), of.resource,
-			d.Owner, string(d.Scope), export.Instant(d.Until), d.Link, "",
+			d.Owner, string(d.Scope), export.Instant(d.Until), d.Link, d.Config, d.EventID,
 		})
 	})
 }
 
 // nameFrom says what vouches for the name on a decision.
 func nameFrom(d *finding.Decision) string {
-	if d.Via == "slack" {
-		return "slack"
+	if d.Typed() {
+		return "typed"
 	}
-	return "typed"
+	return d.Via
 }
 
 // Configuration gives the one that the bundle takes accounts' names and deadlines from. Format 1 names none.

@@ -19,6 +19,7 @@ import (
 	"github.com/driftledger/driftledger/internal/change/origin"
 	"github.com/driftledger/driftledger/internal/change/severity"
 	"github.com/driftledger/driftledger/internal/config"
+	"github.com/driftledger/driftledger/internal/coverage"
 	"github.com/driftledger/driftledger/internal/evidence/bundle"
 	"github.com/driftledger/driftledger/internal/evidence/seal"
 	"github.com/driftledger/driftledger/internal/finding"
@@ -151,8 +152,13 @@ func (w *world) SealedEntries(_ context.Context, firstDay, lastDay string) iter.
 	}
 }
 
-func (w *world) Seals(context.Context) ([]seal.Signed, error)      { return w.seals, nil }
-func (*world) SweepMarks(context.Context) ([]gap.SweepMark, error) { return nil, nil }
+func (w *world) Seals(context.Context) ([]seal.Signed, error) { return w.seals, nil }
+
+func (*world) Coverage(context.Context, time.Time) ([]coverage.Snapshot, error) { return nil, nil }
+
+func (*world) Watched(context.Context, *config.Config, time.Time, time.Time) (gap.Known, error) {
+	return gap.Known{}, nil
+}
 
 func (*world) Configuration(context.Context, string) ([]byte, bool, error) {
 	return []byte("version: 1\n"), true, nil

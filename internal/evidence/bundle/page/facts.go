@@ -1,40 +1,78 @@
 package page
 
 import (
-	"cmp"
 	"time"
 
 	"github.com/driftledger/driftledger/internal/change/effect"
 	"github.com/driftledger/driftledger/internal/change/origin"
 	"github.com/driftledger/driftledger/internal/change/severity"
+	"github.com/driftledger/driftledger/internal/config"
+	"github.com/driftledger/driftledger/internal/coverage"
+	"github.com/driftledger/driftledger/internal/export"
 	"github.com/driftledger/driftledger/internal/finding"
 	"github.com/driftledger/driftledger/internal/gap"
 	"github.com/driftledger/driftledger/internal/judge"
+	"github.com/driftledger/driftledger/internal/modules"
 )
 
-// Facts is what the page tells. Set the fields, then give it each of the bundle's changes and
-// findings: it keeps figures, not the values.
+// Facts is what the page tells. Set the fields, then give it each of the bundle's changes,
+// decisions and findings: it keeps figures, not the values.
 type Facts struct {
 	// FirstDay and LastDay are the period's UTC days, both included, as 2026-12-01.
 	FirstDay, LastDay string
-	// Exported is when the bundle was made, and so the time of the findings' statuses.
+	// Exported is when the bundle was made.
 	Exported time.Time
 	// Seals is the length of the chain, and Head the hash of its last seal.
 	Seals int
 	Head  string
 	// KeyID names the key that signed the bundle.
-	KeyID                 string
-	Amendments, Decisions int
-	Marks                 []gap.SweepMark
+	KeyID      string
+	Amendments int
+	// Config gives the accounts' names and the deadlines.
+	Config *config.Config
+	// Watched is what the Gaps were worked out from.
+	Watched gap.Known
+	Gaps    []gap.Gap
+	// Coverage holds the period's measurements, oldest first.
+	Coverage []coverage.Snapshot
+	Modules  []Modules
 
-	made       map[origin.Origin]int
-	failed     map[origin.Origin]int
-	reviews    reviews
-	findings   map[standing]int
-	exceptions []exception
-	excepted   int
-	seen       map[place]*activity
+	made, failed     map[origin.Origin]int
+	reviews          reviews
+	seen             map[place]int
+	findings         [severity.Critical + 1]tally
+	exceptions       excerpt[exception]
+	dismissals       excerpt[dismissal]
+	configurations   excerpt[export.ConfigurationUse]
+	moves            excerpt[export.Reclassified]
+	decisions, typed int
+	acts             map[act]*finding.Decision
 }
+
+// Modules counts the managed resources at a time, by how they are declared.
+type Modules struct {
+	At time.Time
+	modules.Counts
+}
+
+// Other counts those from a module that is not approved, local ones included.
+func (m Modules) Other() int { return m.Unapproved + m.Local }
+
+// excerpt is the start of a list, and the length of all of it.
+type excerpt[T any] struct {
+	Rows  []T
+	Total int
+}
+
+func (e *excerpt[T]) add(row T, limit int) {
+	e.Total++
+	if len(e.Rows) < limit {
+		e.Rows = append(e.Rows, row)
+	}
+}
+
+// More counts what was left out.
+func (e excerpt[T]) More() int { return e.Total - len(e.Rows) }
 
 // reviews counts the changes that pipelines made.
 type reviews struct {
@@ -64,61 +102,24 @@ func (r *reviews) add(run origin.Run) {
 	}
 }
 
-type standing struct {
-	severity severity.Level
-	status   finding.Status
-}
-
-type place struct{ Account, Region string }
-
-// activity holds the UTC days on which a place has records.
-type activity struct {
-	First, Last string
-	Days        int
-}
-
-type exception struct {
-	finding.Exception
-	Resource string
-}
-
-// AddChange counts a line of changes.jsonl. They must come in order of day.
+// AddChange counts a line of changes.jsonl.
 func (f *Facts) AddChange(c *judge.Change) {
 	if f.seen == nil {
-		f.made, f.failed, f.seen = map[origin.Origin]int{}, map[origin.Origin]int{}, map[place]*activity{}
+		f.made, f.failed, f.seen = map[origin.Origin]int{}, map[origin.Origin]int{}, map[place]int{}
 	}
 	if c.Effect == effect.Failed {
 		f.failed[c.Origin]++
-	} else {
-		f.made[c.Origin]++
+		return
 	}
-	if c.Effect != effect.Failed && c.Origin == origin.Pipeline {
+	f.made[c.Origin]++
+	f.seen[place{c.Account, c.Region}]++
+	if c.Origin == origin.Pipeline {
 		f.reviews.add(c.Run)
-	}
-	at, day := place{c.Account, c.Region}, c.Time.UTC().Format(time.DateOnly)
-	a := f.seen[at]
-	if a == nil {
-		a = &activity{First: day}
-		f.seen[at] = a
-	}
-	if day > a.Last {
-		a.Last = day
-		a.Days++
 	}
 }
 
-// AddFinding counts a line of findings.jsonl, and the exception last approved for it.
-func (f *Facts) AddFinding(finding *finding.Finding) {
-	if f.findings == nil {
-		f.findings = map[standing]int{}
-	}
-	f.findings[standing{finding.Severity, finding.Status}]++
-	if finding.Exception == nil {
-		return
-	}
-	f.excepted++
-	if len(f.exceptions) < maxExceptions {
-		r := finding.Resource
-		f.exceptions = append(f.exceptions, exception{*finding.Exception, cmp.Or(r.Address, r.ARN, r.ID, finding.ID)})
-	}
-}
+// AddConfiguration takes a line of configurations.jsonl.
+func (f *Facts) AddConfiguration(use export.ConfigurationUse) { f.configurations.add(use, maxRows) }
+
+// AddReclassified takes a line of reclassified.jsonl.
+func (f *Facts) AddReclassified(moved export.Reclassified) { f.moves.add(moved, maxRows) }

@@ -12,15 +12,14 @@ import (
 
 	"github.com/driftledger/driftledger/internal/base/text"
 	"github.com/driftledger/driftledger/internal/change/origin"
-	"github.com/driftledger/driftledger/internal/change/severity"
-	"github.com/driftledger/driftledger/internal/finding"
+	"github.com/driftledger/driftledger/internal/export"
 )
 
 // These bound the page's size. It says what it leaves out.
 const (
-	maxExceptions = 100
-	maxPlaces     = 1000
-	maxHoles      = 10
+	maxRows   = 100
+	maxPlaces = 500
+	maxGaps   = 10
 )
 
 //go:embed page.html
@@ -29,16 +28,19 @@ var source string
 // view is what the template shows.
 type view struct {
 	Facts
-	Unfinished                                     bool
-	Origins                                        []originRow
-	Changes, OutOfBand, Failed                     int
-	Reviews                                        reviews
-	Severities                                     []severityRow
-	Findings, Unresolved                           int
-	Exceptions                                     []exception
-	Excepted                                       int
-	Watches                                        []watch
-	Places, WholePlaces, MorePlaces, MoreWithHoles int
+	Unfinished                 bool
+	Origins                    []originRow
+	Changes, OutOfBand, Failed int
+	Reviews                    reviews
+	Severities                 []severityRow
+	Findings, Unresolved       int
+	Exceptions                 excerpt[exception]
+	Dismissals                 excerpt[dismissal]
+	Decisions, Typed           int
+	Watches                    excerpt[watch]
+	Configurations             excerpt[export.ConfigurationUse]
+	Moves                      excerpt[export.Reclassified]
+	PlacesWithGaps             int
 }
 
 type originRow struct {
@@ -47,35 +49,28 @@ type originRow struct {
 	Made, Failed int
 }
 
-type severityRow struct {
-	Severity severity.Level
-	Counts   []int
-}
-
 // Write writes one HTML page that needs no other file, no script and no network.
 func Write(w io.Writer, facts Facts) error {
-	first, err := time.Parse(time.DateOnly, facts.FirstDay)
-	if err != nil {
-		return fmt.Errorf("the page's first day: %w", err)
-	}
 	last, err := time.Parse(time.DateOnly, facts.LastDay)
 	if err != nil {
 		return fmt.Errorf("the page's last day: %w", err)
 	}
-	end := last.AddDate(0, 0, 1)
-	v := view{Facts: facts, Reviews: facts.reviews, Exceptions: facts.exceptions, Excepted: facts.excepted}
-	v.Unfinished = !facts.Exported.IsZero() && facts.Exported.Before(end)
-	if v.Unfinished {
-		end = facts.Exported
-	}
+	v := view{Facts: facts, Reviews: facts.reviews, Exceptions: facts.exceptions, Dismissals: facts.dismissals, Decisions: facts.decisions, Typed: facts.typed}
+	v.Unfinished = !facts.Exported.IsZero() && facts.Exported.Before(last.AddDate(0, 0, 1))
+	v.Watches, v.PlacesWithGaps = facts.watches()
+	v.Configurations, v.Moves = facts.configurations, facts.moves
+	v.Coverage = ends(facts.Coverage)
 	v.countChanges()
 	v.countFindings()
-	v.countPlaces(facts.watches(first, end))
 
 	page, err := template.New("page").Funcs(template.FuncMap{
-		"number": func(n int) string { return humanize.Comma(int64(n)) },
-		"count":  text.Count,
-		"minute": func(t time.Time) string { return t.UTC().Format("2006-01-02 15:04") },
+		"number":  func(n int) string { return humanize.Comma(int64(n)) },
+		"count":   text.Count,
+		"percent": text.Percent,
+		"span":    span,
+		"account": facts.Config.AccountName,
+		"day":     func(t time.Time) string { return t.UTC().Format(time.DateOnly) },
+		"minute":  func(t time.Time) string { return t.UTC().Format("2006-01-02 15:04") },
 	}).Parse(source)
 	if err == nil {
 		err = page.Execute(w, v)
@@ -84,6 +79,26 @@ func Write(w io.Writer, facts Facts) error {
 		return fmt.Errorf("write the bundle's page: %w", err)
 	}
 	return nil
+}
+
+// ends gives the first and the last of a list.
+func ends[T any](all []T) []T {
+	if len(all) <= 2 {
+		return all
+	}
+	return []T{all[0], all[len(all)-1]}
+}
+
+// span gives a length of time to a tenth of its largest unit.
+func span(d time.Duration) string {
+	amount, unit := d.Minutes(), "min"
+	switch {
+	case d >= 48*time.Hour:
+		amount, unit = d.Hours()/24, "days"
+	case d >= time.Hour:
+		amount, unit = d.Hours(), "h"
+	}
+	return humanize.FtoaWithDigits(amount, 1) + " " + unit
 }
 
 func (v *view) countChanges() {
@@ -105,35 +120,6 @@ func (v *view) countChanges() {
 		v.Failed += row.Failed
 		if row.OutOfBand {
 			v.OutOfBand += row.Made
-		}
-	}
-}
-
-func (v *view) countFindings() {
-	for level := severity.Critical; level >= severity.Low; level-- {
-		row := severityRow{Severity: level}
-		for _, status := range []finding.Status{finding.Open, finding.Acknowledged, finding.Excepted, finding.Reconciled} {
-			row.Counts = append(row.Counts, v.findings[standing{level, status}])
-		}
-		v.Severities = append(v.Severities, row)
-	}
-	for s, n := range v.findings {
-		v.Findings += n
-		if s.status == finding.Open || s.status == finding.Acknowledged {
-			v.Unresolved += n
-		}
-	}
-}
-
-func (v *view) countPlaces(all []watch) {
-	v.Places, v.Watches = len(all), all[:min(len(all), maxPlaces)]
-	v.MorePlaces = v.Places - len(v.Watches)
-	for i, w := range all {
-		switch {
-		case w.whole():
-			v.WholePlaces++
-		case i >= maxPlaces:
-			v.MoreWithHoles++
 		}
 	}
 }
