@@ -105,6 +105,9 @@ func Dispositions(ctx context.Context, s store.Store) (map[string]*Disposition, 
 	return latest, nil
 }
 
+// DispositionsQuery selects the items of every decision and approval, by resource and then oldest first. None is ever rewritten.
+func DispositionsQuery() store.Query { return store.Prefixed(dispositionPartition, "kept#") }
+
 // DispositionHistory gives every decision and approval on one resource, oldest first.
 func DispositionHistory(ctx context.Context, s store.Store, arn string) ([]*Disposition, error) {
 	all, err := store.Values[*Disposition](ctx, s, store.Prefixed(dispositionPartition, store.Join("kept", arn)+"#"))

@@ -12,8 +12,8 @@ import (
 	"github.com/driftledger/driftledger/internal/store"
 )
 
-// remembered is how far before a period watches are read, to know which accounts and regions were in use.
-const remembered = 28 * day
+// Remembered is how far before a period watches are read, to know which accounts and regions were in use.
+const Remembered = 28 * day
 
 // Find gives the gaps from since up to, but not including, until. See Known.Gaps.
 func Find(ctx context.Context, l *ledger.Ledger, cfg *config.Config, since, until time.Time) ([]Gap, error) {
@@ -44,15 +44,12 @@ func FindIn(ctx context.Context, l *ledger.Ledger, accounts []string, since, unt
 
 // read takes the watches from queries whose sort keys start with the day.
 func read(ctx context.Context, l *ledger.Ledger, accounts []string, since, until time.Time, queries ...store.Query) (Known, error) {
-	began, err := firstDay(ctx, l, since, until)
+	start, err := readStart(ctx, l)
 	if err != nil {
 		return Known{}, fmt.Errorf("read when the ledger began: %w", err)
 	}
-	from := startOfDay(since).Add(-remembered)
-	known := Known{Accounts: accounts, Now: l.Now().UTC().Truncate(time.Second)}
-	if !began.IsZero() {
-		known.Began = latest(began, from)
-	}
+	from := startOfDay(since).Add(-Remembered)
+	known := Known{Accounts: accounts, Began: start.Began(since, until), Now: l.Now().UTC().Truncate(time.Second)}
 	for _, q := range queries {
 		q.From, q.To = dayOf(from), dayOf(until.Add(day-time.Second))
 		for stored, err := range store.StreamValues[storedWatch](ctx, l.Store, q) {
@@ -67,36 +64,4 @@ func read(ctx context.Context, l *ledger.Ledger, accounts []string, since, until
 		return Known{}, fmt.Errorf("read when trails were stopped: %w", err)
 	}
 	return known, nil
-}
-
-// firstDay gives Known.Began. The time before the ledger's first records is no gap, unless it is the whole period.
-// Nor is the time that a version which kept no watches read.
-func firstDay(ctx context.Context, l *ledger.Ledger, since, until time.Time) (time.Time, error) {
-	b, stored, err := readBeginning(ctx, l)
-	switch {
-	case err != nil, !stored && !b.LastChange.IsZero():
-		return time.Time{}, err
-	case !b.LastChange.IsZero():
-		return startOfDay(b.LastChange).Add(day), nil
-	}
-	first := until
-	oldest, watched, err := store.First[storedWatch](ctx, l.Store, store.Query{Index: store.ByTime, Partition: Recorded})
-	if err == nil && watched {
-		first, err = time.Parse(time.DateOnly, oldest.Watch.Day)
-	}
-	if err != nil {
-		return time.Time{}, err
-	}
-	// Older changes are those of a scan that did not finish. But a day's files hold the end of the day before.
-	for c, err := range l.Changes(ctx, ledger.Filter{Until: first.Add(-day)}) {
-		if err != nil {
-			return time.Time{}, err
-		}
-		first = startOfDay(c.Time)
-		break
-	}
-	if !first.Before(until) {
-		return since, nil
-	}
-	return first, nil
 }

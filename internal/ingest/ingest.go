@@ -28,6 +28,8 @@ type Ingester struct {
 	Self deployment.Deployment
 	// HoldBefore holds back the alerts of changes that are new to the ledger and older than this.
 	HoldBefore time.Time
+	// Operator, if set, is named in each amendment.
+	Operator ledger.Operator
 }
 
 // Record takes in a batch of records of any effect; a few thousand at a time is quickest.
@@ -68,7 +70,7 @@ func (in *Ingester) Resume(ctx context.Context) (Tally, error) {
 
 // batch runs a piece of work, as one transaction where the store has those.
 func (in *Ingester) batch(ctx context.Context, do func(*work) error) (Tally, error) {
-	w := &work{config: in.Config, now: in.Now, self: in.Self, holdBefore: in.HoldBefore, tally: newTally(), waiting: map[string]*job{}}
+	w := &work{config: in.Config, now: in.Now, self: in.Self, holdBefore: in.HoldBefore, operator: in.Operator, tally: newTally(), waiting: map[string]*job{}}
 	err := in.Ledger.Batch(ctx, func(l *ledger.Ledger) error {
 		w.ledger = l
 		return do(w)

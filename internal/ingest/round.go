@@ -158,7 +158,7 @@ func keepEarliest(since map[string]time.Time, name string, t time.Time) {
 func (w *work) judgeAll(ctx context.Context, jobs []*job) ([]ledger.Update, *facts, error) {
 	judging, facts := w.judge(ctx)
 	updates, err := parallel.Map(ctx, jobs, func(_ context.Context, j *job) (ledger.Update, error) {
-		return ledger.Update{Verdict: judging.Of(j.observation), Previous: j.previous, Cause: j.cause}, facts.Err()
+		return ledger.Update{Verdict: judging.Of(j.observation), Previous: j.previous, Cause: j.cause, By: w.operator}, facts.Err()
 	})
 	return updates, facts, err
 }

@@ -33,6 +33,7 @@ type work struct {
 
 	self       deployment.Deployment
 	holdBefore time.Time
+	operator   ledger.Operator
 
 	queue   []*job
 	waiting map[string]*job

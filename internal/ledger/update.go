@@ -18,6 +18,7 @@ type Update struct {
 	// Previous is the last stored revision, if there is one.
 	Previous *Revision
 	Cause    Cause
+	By       Operator
 }
 
 // Alike reports whether storing one verdict after the other would amend nothing.
@@ -77,6 +78,7 @@ func (l *Ledger) draft(ctx context.Context, u Update) (draft, error) {
 		d.outcome, r = Repeated, last
 	default:
 		d.outcome = Amended
+		r.By = u.By
 		r.follow(last, u.Cause)
 	}
 	if r.Seq > 1 {

@@ -11,6 +11,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/driftledger/driftledger/internal/base/stream"
+	"github.com/driftledger/driftledger/internal/gap"
 	"github.com/driftledger/driftledger/internal/judge"
 	"github.com/driftledger/driftledger/internal/ledger"
 	"github.com/driftledger/driftledger/internal/store"
@@ -19,13 +20,14 @@ import (
 
 // Audited is what an audit found to be in order.
 type Audited struct {
-	Seals   []Signed
-	Entries int // sealed, and unaltered
-	Waiting int // listed changes, decisions and answers that are too new to have been sealed
+	Seals    []Signed
+	Entries  int // sealed, and unaltered
+	Waiting  int // too new to be checked
+	Findings int // as sealed, or as their histories give them
 }
 
 // Audit checks the whole ledger against its seals, as a bundle is checked, and also that the
-// changes, decisions and answers that it lists are the sealed ones, but for those that are too new.
+// changes, decisions, answers, watches and findings that it lists are the sealed ones, but for those that are too new.
 func (l Log) Audit(ctx context.Context, trusted ...PublicKey) (Audited, error) {
 	// Read sealing's progress before the chain. In the other order, a seal made in between would count
 	// as progress and yet be missing from the chain.
@@ -43,19 +45,62 @@ func (l Log) Audit(ctx context.Context, trusted ...PublicKey) (Audited, error) {
 	if place.Version == 0 && len(c.seals) > 0 {
 		return Audited{}, errors.New("the ledger has seals, and no note of how far they reach: it was removed, or the first sealing has just begun")
 	}
-	a := &auditor{Log: l, found: Audited{Seals: c.seals}, due: place.Value.Through.Add(-sealOverlap)}
-	a.listed = stream.NewCursor(a.checkingAnswers(ctx, c, l.ledger.Revisions(ctx, ledger.Filter{})))
-	defer a.listed.Stop()
-	if err := a.entries(ctx, c); err != nil {
+	var a *auditor
+	err = l.patiently(ctx, func() error {
+		a = &auditor{Log: l, found: Audited{Seals: c.seals}, due: place.Value.Through.Add(-sealOverlap), used: map[string]bool{}}
+		return a.lists(ctx, c)
+	})
+	if err != nil {
 		return Audited{}, err
 	}
-	if err := a.decisions(ctx, c); err != nil {
+	if err := a.configurations(ctx); err != nil {
 		return Audited{}, err
 	}
-	if _, err := a.countSealed(ctx, c, store.Query{Index: store.ByRecording, Partition: trace.Recorded}, describeAnswer); err != nil {
+	if err := l.patiently(ctx, func() error { return a.dispositions(ctx) }); err != nil {
+		return Audited{}, err
+	}
+	if err := a.findings(ctx, c); err != nil {
 		return Audited{}, err
 	}
 	return a.found, nil
+}
+
+// lagging is a fault that may only be a writer's unfinished work. A change, for one, can be sealed before it is listed.
+type lagging struct{ error }
+
+// patiently runs a check again after each of the log's pauses, for as long as it finds such a fault.
+func (l Log) patiently(ctx context.Context, check func() error) error {
+	for _, pause := range l.Pauses {
+		err := check()
+		if _, lags := errors.AsType[lagging](err); !lags {
+			return err
+		}
+		select {
+		case <-time.After(pause):
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+	}
+	return check()
+}
+
+// lists checks the sealed entries, and what the ledger lists against them.
+func (a *auditor) lists(ctx context.Context, c chain) error {
+	a.listed = stream.NewCursor(a.checkingAnswers(ctx, c, a.ledger.Revisions(ctx, ledger.Filter{})))
+	defer a.listed.Stop()
+	if err := a.entries(ctx, c); err != nil {
+		return err
+	}
+	if err := a.decisions(ctx, c); err != nil {
+		return err
+	}
+	if _, err := a.countSealed(ctx, c, store.Query{Index: store.ByRecording, Partition: trace.Recorded}, describeAnswer); err != nil {
+		return err
+	}
+	_, err := a.countSealed(ctx, c, store.Query{Index: store.ByTime, Partition: gap.Recorded}, func(item store.Item) string {
+		return fmt.Sprintf("the watch in item %s %s", item.Partition, item.Sort)
+	})
+	return err
 }
 
 type auditor struct {
@@ -64,6 +109,7 @@ type auditor struct {
 	due             time.Time // all that was recorded before it should be sealed
 	listed          *stream.Cursor[*ledger.Revision]
 	sealedDecisions int
+	used            map[string]bool // the hashes of configurations
 }
 
 // entries walks the sealed entries and the list of changes side by side. Both are in order of position.
@@ -84,7 +130,10 @@ func (a *auditor) entries(ctx context.Context, c chain) error {
 		if e.Kind == Decision {
 			a.sealedDecisions++
 		}
-		if e.Kind == Decision || e.Kind == Answer {
+		if hash := ConfigurationOf(e.Body); hash != "" {
+			a.used[hash] = true
+		}
+		if e.Kind != Change && e.Kind != Amendment {
 			continue
 		}
 		if mismatch == nil && last.Order != "" && positionIn(last.Order) != positionIn(e.Order) {
@@ -161,7 +210,7 @@ func (a *auditor) checkUnlisted(ctx context.Context, e Entry, sealed ledger.Revi
 			}
 		}
 	}
-	return fmt.Errorf("change %s of %s is in seal %d, and the ledger does not list it", sealed.Change.EventID, e.Day, e.Seal)
+	return lagging{fmt.Errorf("change %s of %s is in seal %d, and the ledger does not list it", sealed.Change.EventID, e.Day, e.Seal)}
 }
 
 // passUnsealed takes the listed changes before a position, which no seal covers.
@@ -198,7 +247,7 @@ func (a *auditor) decisions(ctx context.Context, c chain) error {
 		return "a decision on finding " + gjson.GetBytes(item.Body, "decision.finding").Str
 	})
 	if err == nil && listed != a.sealedDecisions {
-		return fmt.Errorf("the seals cover %d decisions, and the ledger lists %d of them", a.sealedDecisions, listed)
+		return lagging{fmt.Errorf("the seals cover %d decisions, and the ledger lists %d of them", a.sealedDecisions, listed)}
 	}
 	return err
 }

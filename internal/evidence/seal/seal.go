@@ -120,7 +120,7 @@ func VerifyChain(seals []Signed, trusted ...PublicKey) error {
 		return errors.New("there are no seals: run `driftledger evidence seal` first")
 	}
 	for i := range seals {
-		if err := follows(seals[:i], seals[i]); err != nil {
+		if err := comesNext(seals[:i], seals[i]); err != nil {
 			return err
 		}
 	}
@@ -134,7 +134,7 @@ func VerifyChain(seals []Signed, trusted ...PublicKey) error {
 	return fmt.Errorf("the seals were signed by another key: the last is by key %s, and none is by the key given", last.Key)
 }
 
-func follows(chain []Signed, s Signed) error {
+func comesNext(chain []Signed, s Signed) error {
 	number, previous, key := len(chain)+1, "", s.PublicKey
 	if len(chain) > 0 {
 		previous, key = chain[len(chain)-1].Hash(), chain[len(chain)-1].Successor()

@@ -3,16 +3,20 @@ package seal
 import (
 	"context"
 	"crypto/sha256"
+	"encoding/hex"
 	"fmt"
 	"iter"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/tidwall/gjson"
 
 	"github.com/driftledger/driftledger/internal/base/stream"
+	"github.com/driftledger/driftledger/internal/coverage"
 	"github.com/driftledger/driftledger/internal/finding"
+	"github.com/driftledger/driftledger/internal/gap"
 	"github.com/driftledger/driftledger/internal/judge"
 	"github.com/driftledger/driftledger/internal/ledger"
 	"github.com/driftledger/driftledger/internal/store"
@@ -24,11 +28,17 @@ const (
 	sealPage     = 500 // entries read at once
 )
 
-// Log is the chain of seals that a ledger keeps over its changes, decisions and answers.
-type Log struct{ ledger *ledger.Ledger }
+// Log is the chain of seals that a ledger keeps over all that an auditor tests.
+type Log struct {
+	// Pauses are how long an audit waits, in turn, for a writer to finish what looks half done.
+	// A store whose batches are transactions needs none.
+	Pauses []time.Duration
+
+	ledger *ledger.Ledger
+}
 
 // LogOf gives a ledger's log.
-func LogOf(l *ledger.Ledger) Log { return Log{l} }
+func LogOf(l *ledger.Ledger) Log { return Log{ledger: l} }
 
 // storedSeal is a seal with the turn in which it was made: see sealing.
 type storedSeal struct {
@@ -41,7 +51,17 @@ func sealKey(number int) store.Key { return store.At("seal", fmt.Sprintf("%010d"
 // A marker says which seal covers an entry, and where the entry is. Its version is its sealer's turn.
 type marker struct {
 	Seal int       `json:"seal"`
-	Item store.Key `json:"item"`
+	Item store.Key `json:"item,omitzero"`
+	// Entry takes the place of Item for a finding, whose own item is rewritten whenever it changes.
+	Entry jsontext.Value `json:"entry,omitempty"`
+}
+
+// shardsOf gives how many partitions hold a day's markers. The days with a prefix have few entries.
+func shardsOf(day string) int {
+	if prefix, _ := splitDay(day); prefix != "" {
+		return 1
+	}
+	return markerShards
 }
 
 func markerPartition(day string, shard int) string {
@@ -49,7 +69,7 @@ func markerPartition(day string, shard int) string {
 }
 
 func markerKey(e Entry) store.Key {
-	return store.At(markerPartition(e.Day, int(sha256.Sum256([]byte(e.Order))[0])%markerShards), e.Order)
+	return store.At(markerPartition(e.Day, int(sha256.Sum256([]byte(e.Order))[0])%shardsOf(e.Day)), e.Order)
 }
 
 // chain is the ledger's seals, and the turn of each.
@@ -102,30 +122,44 @@ func (l Log) sealedEntries(ctx context.Context, c chain, firstDay, lastDay strin
 // markers streams a day's markers that belong to a seal, in order.
 func (l Log) markers(ctx context.Context, c chain, day string) iter.Seq2[store.Stored[marker], error] {
 	var q store.Query
-	for shard := range markerShards {
+	for shard := range shardsOf(day) {
 		q.Shards = append(q.Shards, markerPartition(day, shard))
 	}
 	return stream.Filter(store.Stream[marker](ctx, l.ledger.Store, q), func(m store.Stored[marker]) (bool, error) { return c.holds(m), nil })
 }
 
 func (l Log) rebuild(ctx context.Context, day string, markers []store.Stored[marker]) ([]Entry, error) {
-	keys := make([]store.Key, len(markers))
+	entries, keys := make([]Entry, len(markers)), make([]store.Key, len(markers))
 	for i, m := range markers {
-		keys[i] = m.Value.Item
+		entries[i], keys[i] = Entry{Day: day, Order: m.Key.Sort, Seal: m.Value.Seal}, m.Value.Item
+	}
+	if strings.HasPrefix(day, findingsFrom) {
+		for i, m := range markers {
+			entries[i].Kind, entries[i].Body = Finding, m.Value.Entry
+		}
+		return canonicalBodies(entries)
 	}
 	items, err := l.ledger.Store.Get(ctx, keys...)
 	if err != nil {
 		return nil, fmt.Errorf("read the sealed entries of %s: %w", day, err)
 	}
-	entries := make([]Entry, len(markers))
 	for i, m := range markers {
 		item, ok := items[keys[i]]
 		if !ok {
 			return nil, fmt.Errorf("an entry of %s was deleted from the ledger: seal %d covers item %s %s", day, m.Value.Seal, keys[i].Partition, keys[i].Sort)
 		}
-		entries[i] = Entry{Day: day, Order: m.Key.Sort, Seal: m.Value.Seal}
 		if err := fillFromItem(&entries[i], item); err != nil {
 			return nil, err
+		}
+	}
+	return entries, nil
+}
+
+func canonicalBodies(entries []Entry) (_ []Entry, err error) {
+	for i, e := range entries {
+		entries[i].Body, err = Canonical(e.Body)
+		if err != nil {
+			return nil, fmt.Errorf("entry %q of %q is damaged: %w", e.Order, e.Day, err)
 		}
 	}
 	return entries, nil
@@ -144,6 +178,12 @@ type entryBody struct {
 	Record     jsontext.Value `json:"record,omitempty"`
 	Decision   jsontext.Value `json:"decision,omitempty"`
 	Answer     jsontext.Value `json:"answer,omitempty"`
+
+	By          jsontext.Value `json:"by,omitempty"`
+	Disposition jsontext.Value `json:"disposition,omitempty"`
+	Watch       jsontext.Value `json:"watch,omitempty"`
+	TrailCall   jsontext.Value `json:"trail_call,omitempty"`
+	Beginning   jsontext.Value `json:"beginning,omitempty"`
 }
 
 // fillFromItem fills in the kind and body of an entry that has its place.
@@ -161,6 +201,17 @@ func fillFromItem(e *Entry, item store.Item) (err error) {
 	}
 	body := entryBody{Day: e.Day, Order: e.Order, Decision: raw("decision"), Answer: raw("trace")}
 	switch {
+	case item.Partition == coverage.DispositionsQuery().Partition:
+		body.Kind, body.RecordedAt, body.Disposition = Disposition, raw("at"), text
+	case item.Partition == gap.TrailCallsQuery().Partition:
+		body.Kind, body.TrailCall = TrailCall, text
+	case item.Partition == gap.BeginningQuery().Partition:
+		body.Kind, body.Beginning = Beginning, text
+	case raw("watched") != nil:
+		if _, err := gap.WatchIn(item); err != nil {
+			return err
+		}
+		body.Kind, body.RecordedAt, body.Watch = Watch, raw("watched.recorded_at"), raw("watched")
 	case body.Answer != nil:
 		// An answer that was moved to another key is as good as deleted.
 		if _, err := trace.AnswerIn(item); err != nil {
@@ -171,7 +222,7 @@ func fillFromItem(e *Entry, item store.Item) (err error) {
 		body.Kind, body.RecordedAt = Decision, raw("decision.at")
 	default:
 		body.Kind, body.RecordedAt, body.Seq, body.Cause = Amendment, raw("recorded_at"), raw("seq"), raw("cause")
-		body.Change, body.Record = raw("change"), raw("observation.record")
+		body.Change, body.Record, body.By = raw("change"), raw("observation.record"), raw("by")
 		if string(body.Seq) == "1" {
 			body.Kind = Change
 		}
@@ -181,25 +232,45 @@ func fillFromItem(e *Entry, item store.Item) (err error) {
 	return err
 }
 
-// placeOf gives the day and order of a revision's, decision's or answer's item.
+// unindexed selects the items that are sealed though no index lists them by recording. They are few.
+func unindexed() []store.Query {
+	return []store.Query{coverage.DispositionsQuery(), gap.TrailCallsQuery(), gap.BeginningQuery()}
+}
+
+// nameOf is unique text for an item.
+func nameOf(item store.Item) string {
+	sum := sha256.Sum256([]byte(item.Partition + "\x00" + item.Sort))
+	return hex.EncodeToString(sum[:12])
+}
+
+// placeOf gives the day and order of an item's entry.
 func placeOf(item store.Item) (Entry, error) {
+	switch item.Partition {
+	case coverage.DispositionsQuery().Partition:
+		at := gjson.GetBytes(item.Body, "at").Time()
+		return Entry{Day: decidedFrom + sealDay(at), Order: store.Stamp(at) + "+" + nameOf(item)}, nil
+	case gap.TrailCallsQuery().Partition, gap.BeginningQuery().Partition:
+		return Entry{Day: everyPeriod, Order: nameOf(item)}, nil
+	}
 	found, err := store.Decode[struct {
 		Seq         int64              `json:"seq"`
 		Change      jsontext.Value     `json:"change"`
 		Observation *judge.Observation `json:"observation"`
 		Decision    *finding.Decision  `json:"decision"`
 		Answer      *trace.Answer      `json:"trace"`
+		Watch       *gap.Watch         `json:"watched"`
 	}](item)
 	switch {
 	case err != nil:
 		return Entry{}, err
+	case found.Watch != nil:
+		return Entry{Day: watchedOn + found.Watch.Day, Order: nameOf(item)}, nil
 	case found.Answer != nil:
 		// The day's first hyphen sorts before a digit of any other order. So a bundle's reader has a day's answers before its changes.
 		key := found.Answer.Key
 		return Entry{Day: key.Day, Order: fmt.Sprintf("%s+%s.%06d", key.Day, key.Run, found.Answer.Seq)}, nil
 	case found.Decision != nil:
-		sum := sha256.Sum256([]byte(item.Partition + "\x00" + item.Sort))
-		return Entry{Day: sealDay(found.Decision.At), Order: fmt.Sprintf("%s+%x", store.Stamp(found.Decision.At), sum[:12])}, nil
+		return Entry{Day: sealDay(found.Decision.At), Order: store.Stamp(found.Decision.At) + "+" + nameOf(item)}, nil
 	case found.Observation == nil || found.Observation.Record == nil:
 		return Entry{}, fmt.Errorf("ledger item %s %s is damaged: it has no record", item.Partition, item.Sort)
 	}
@@ -208,17 +279,15 @@ func placeOf(item store.Item) (Entry, error) {
 	return Entry{Day: sealDay(r.Change.Time), Order: orderOf(&r)}, nil
 }
 
-func sealDay(t time.Time) string { return t.UTC().Format(time.DateOnly) }
-
 // orderOf is the change's position, a dot, and the revision's number.
 func orderOf(r *ledger.Revision) string {
 	j := judge.Verdict{Change: r.Change, Observation: r.Observation}
 	return fmt.Sprintf("%s.%06d", j.Position(), r.Seq)
 }
 
-// recordedAt is when the ledger learned of a revision's, decision's or answer's item.
+// recordedAt is when the ledger learned of an item that an index lists by recording.
 func recordedAt(item store.Item) time.Time {
-	for _, path := range []string{"recorded_at", "trace.recorded_at"} {
+	for _, path := range []string{"recorded_at", "trace.recorded_at", "watched.recorded_at"} {
 		if at := gjson.GetBytes(item.Body, path); at.Exists() {
 			return at.Time()
 		}

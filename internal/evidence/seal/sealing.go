@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/driftledger/driftledger/internal/base/stream"
+	"github.com/driftledger/driftledger/internal/gap"
 	"github.com/driftledger/driftledger/internal/store"
 	"github.com/driftledger/driftledger/internal/trace"
 )
@@ -43,29 +44,34 @@ func sealingKey() store.Key { return store.At("sealing", "place") }
 type Options struct {
 	// Next, if set, is handed the chain once all that is new is sealed.
 	Next PublicKey
-	// Full reads the whole ledger, not only what was recorded since the last run.
+	// Full reads the whole ledger, not only what was recorded since the last run, and copies each finding that differs at all.
 	Full bool
+	// Earlier, if set, is a seal that was kept away from the ledger. Nothing is sealed unless the chain still holds it.
+	Earlier *Signed
 }
 
 // Seal covers all that is new, and gives the seals that it made, even if it then failed; the
 // next run carries on from them. A key's first run makes a seal even if nothing is new, since a
 // key vouches for a chain only by signing in it.
 func (l Log) Seal(ctx context.Context, signer Signer, o Options) ([]Signed, error) {
-	s := &sealer{Log: l, signer: signer}
-	if err := store.Contend(ctx, func() error { return s.begin(ctx, o.Full) }); err != nil {
+	s := &sealer{Log: l, Options: o, signer: signer}
+	if err := store.Contend(ctx, func() error { return s.begin(ctx) }); err != nil {
 		return nil, err
 	}
 	before := len(s.seals)
-	err := s.pass(ctx, o.Next)
+	err := s.pass(ctx)
 	return s.seals[before:], err
 }
 
 type sealer struct {
 	Log
+	Options
 	chain
 	signer Signer
 	place  store.Stored[sealing]
 	fresh  []unsealed
+	// outOfLine holds the places of the new changes that belong in a finding.
+	outOfLine []historyPlace
 }
 
 // unsealed is all that is kept of a new entry until its seal is made.
@@ -73,9 +79,10 @@ type unsealed struct {
 	day          string
 	marker, item store.Key
 	leaf         Leaf
+	entry        []byte // of a finding, which has no item
 }
 
-func (s *sealer) begin(ctx context.Context, full bool) (err error) {
+func (s *sealer) begin(ctx context.Context) (err error) {
 	// The turn is read first, so that taking it fails if a seal is made after the chain is read.
 	s.place, err = store.Read[sealing](ctx, s.ledger.Store, sealingKey())
 	if err != nil {
@@ -90,10 +97,15 @@ func (s *sealer) begin(ctx context.Context, full bool) (err error) {
 			return fmt.Errorf("the ledger's seals are damaged: %w", err)
 		}
 	}
+	if s.Earlier != nil {
+		if err := Continues(s.seals, *s.Earlier); err != nil {
+			return err
+		}
+	}
 	if err := MayExtend(s.seals, s.signer.Public()); err != nil {
 		return err
 	}
-	if full {
+	if s.Full {
 		s.place.Value = sealing{}
 	}
 	if len(s.place.Value.Resume) == 0 {
@@ -106,10 +118,10 @@ func (s *sealer) begin(ctx context.Context, full bool) (err error) {
 	return nil
 }
 
-func (s *sealer) pass(ctx context.Context, next PublicKey) error {
+func (s *sealer) pass(ctx context.Context) error {
 	place, read := &s.place.Value, 0
 	var newest time.Time
-	for _, partition := range []string{"decision", trace.Recorded, "change"} {
+	for _, partition := range []string{"decision", trace.Recorded, gap.Recorded, "change"} {
 		q := store.Query{Index: store.ByRecording, Partition: partition, From: place.Resume[partition]}
 		if q.From == "" && !place.Through.IsZero() {
 			q.From = store.Stamp(place.Through.Add(-sealOverlap))
@@ -135,11 +147,31 @@ func (s *sealer) pass(ctx context.Context, next PublicKey) error {
 			}
 		}
 	}
+	if err := s.gatherUnindexed(ctx); err != nil {
+		return fmt.Errorf("find what is to be sealed: %w", err)
+	}
+	if err := s.gatherFindings(ctx); err != nil {
+		return fmt.Errorf("seal the findings: %w", err)
+	}
 	// This clock or a writer's may run fast. Take the earlier of when the pass began and the newest
 	// entry that it read, so that the next pass skips nothing.
 	through := slices.MinFunc([]time.Time{place.Began, newest}, time.Time.Compare)
 	*place = sealing{Through: slices.MaxFunc([]time.Time{place.Through, through}, time.Time.Compare)}
-	return s.commit(ctx, next)
+	return s.commit(ctx, s.Next)
+}
+
+func (s *sealer) gatherUnindexed(ctx context.Context) error {
+	for _, q := range unindexed() {
+		for page, err := range stream.Pages(s.ledger.Store.Query(ctx, q), sealPage) {
+			if err == nil {
+				err = s.gather(ctx, page)
+			}
+			if err != nil {
+				return err
+			}
+		}
+	}
+	return nil
 }
 
 // gather keeps the entries that no seal covers.
@@ -163,6 +195,9 @@ func (s *sealer) gather(ctx context.Context, items []store.Item) (err error) {
 			return err
 		}
 		s.fresh = append(s.fresh, unsealed{day: e.Day, marker: keys[i], item: items[i].Key, leaf: LeafOf(e.Body)})
+		if err := s.noteOutOfLine(items[i]); err != nil {
+			return err
+		}
 	}
 	return nil
 }
@@ -196,7 +231,9 @@ func (s *sealer) commit(ctx context.Context, next PublicKey) error {
 }
 
 func (s *sealer) roots() (days []Day, err error) {
-	slices.SortFunc(s.fresh, func(a, b unsealed) int { return cmp.Compare(a.marker.Sort, b.marker.Sort) })
+	slices.SortFunc(s.fresh, func(a, b unsealed) int {
+		return cmp.Or(cmp.Compare(a.day, b.day), cmp.Compare(a.marker.Sort, b.marker.Sort))
+	})
 	trees := map[string]Tree{}
 	for i, e := range s.fresh {
 		if i > 0 && e.marker == s.fresh[i-1].marker {
@@ -222,7 +259,7 @@ func (s *sealer) roots() (days []Day, err error) {
 func (s *sealer) mark(ctx context.Context, entries []unsealed, number int) error {
 	writes := make([]store.Write, len(entries))
 	for i, e := range entries {
-		writes[i] = store.Write{Item: store.Item{Key: e.marker, Version: s.place.Version, Body: store.Encode(marker{number, e.item})}, If: store.IfHigher}
+		writes[i] = store.Write{Item: store.Item{Key: e.marker, Version: s.place.Version, Body: store.Encode(marker{number, e.item, e.entry})}, If: store.IfHigher}
 	}
 	conflicts, err := s.ledger.Store.Put(ctx, writes...)
 	if err != nil {
@@ -246,42 +283,5 @@ func (s *sealer) endTurn(ctx context.Context, made ...store.Write) error {
 		return fmt.Errorf("store the seal: %w", err)
 	}
 	s.place.Version++
-	return nil
-}
-
-// published is the last seal that a destination has.
-type published struct {
-	Number int    `json:"number"`
-	Hash   string `json:"hash"`
-}
-
-// PublishSeals calls publish, in order, for each seal that has not yet gone to a destination.
-// After a crash it may be called again for the last one.
-func (l Log) PublishSeals(ctx context.Context, destination string, publish func(Signed) error) error {
-	done, err := store.Read[published](ctx, l.ledger.Store, store.At(sealingKey().Partition, store.Join("published", destination)))
-	if err != nil {
-		return fmt.Errorf("read which seals are published: %w", err)
-	}
-	if n := done.Value.Number; n > 0 {
-		last, err := store.Read[storedSeal](ctx, l.ledger.Store, sealKey(n))
-		if err != nil {
-			return fmt.Errorf("read seal %d: %w", n, err)
-		}
-		if last.Version == 0 || last.Value.Signed.Hash() != done.Value.Hash {
-			return fmt.Errorf("seal %d is not the one that was published: the ledger's history was rewritten", n)
-		}
-	}
-	from := sealKey(done.Value.Number + 1)
-	for found, err := range store.Stream[storedSeal](ctx, l.ledger.Store, store.Query{Partition: from.Partition, From: from.Sort}) {
-		if err != nil {
-			return fmt.Errorf("read the seals: %w", err)
-		}
-		if err := publish(found.Value.Signed); err != nil {
-			return err
-		}
-		if _, err := l.ledger.Store.Put(ctx, store.Set(done.Key, published{found.Value.Signed.Number, found.Value.Signed.Hash()})); err != nil {
-			return fmt.Errorf("store which seals are published: %w", err)
-		}
-	}
 	return nil
 }

@@ -18,9 +18,15 @@ const (
 	Amendment = "amendment"
 	Decision  = "decision"
 	Answer    = "answer" // what was found of a pipeline's run
+
+	Finding     = "finding"     // a copy of one, as it stood
+	Disposition = "disposition" // a decision on an unmanaged resource, such as an exclusion
+	Watch       = "watch"
+	TrailCall   = "trail_call"
+	Beginning   = "beginning" // of the watches
 )
 
-// Entry is a change, an amendment, a decision or an answer, as it was sealed.
+// Entry is something of one of the kinds, as it was sealed.
 type Entry struct {
 	Kind, Day, Order string // as Body has them
 	Seal             int    // the number of the seal that covers it
@@ -72,19 +78,6 @@ func NewChecker(seals []Signed, firstDay, lastDay string) *Checker {
 		}
 	}
 	return c
-}
-
-// Days lists in order the days of a period that have sealed entries. An empty day is no limit.
-func Days(seals []Signed, firstDay, lastDay string) []string {
-	days := map[string]bool{}
-	for _, s := range seals {
-		for _, day := range s.Days {
-			if day.Day >= firstDay && (lastDay == "" || day.Day <= lastDay) {
-				days[day.Day] = true
-			}
-		}
-	}
-	return slices.Sorted(maps.Keys(days))
 }
 
 // Add takes the next entry. An entry is proven only once Finish has succeeded.
@@ -144,4 +137,14 @@ func (c *Checker) closeDay() error {
 	clear(c.trees)
 	c.days = c.days[1:]
 	return nil
+}
+
+// ConfigurationOf gives the hash of the configuration that an entry's verdict or decision was reached under, or "".
+func ConfigurationOf(body []byte) string {
+	for _, found := range gjson.GetManyBytes(body, "change.config_hash", "decision.config_hash", "disposition.config_hash") {
+		if found.Str != "" {
+			return found.Str
+		}
+	}
+	return ""
 }
