@@ -25,18 +25,11 @@ locals {
     { Sid = "ReadSeals", Effect = "Allow", Action = ["s3:GetObject", "s3:GetObjectVersion", "s3:GetObjectRetention"], Resource = [local.seals_arn] },
   ]
 
-  # An export first seals what is new. It may write seals and their bookkeeping, but no change or decision.
+  # An export signs a bundle of what the hourly job has sealed. It writes nothing.
   exporting = [
     local.read_ledger,
     local.read_configuration,
     { Sid = "SignBundles", Effect = "Allow", Action = local.statements.SignSeals.actions, Resource = local.statements.SignSeals.resources },
-    {
-      Sid       = "StoreSeals"
-      Effect    = "Allow"
-      Action    = ["dynamodb:PutItem"]
-      Resource  = [aws_dynamodb_table.ledger.arn]
-      Condition = { "ForAllValues:StringLike" = { "dynamodb:LeadingKeys" = ["seal", "sealing", "sealed#*"] } }
-    },
   ]
 }
 

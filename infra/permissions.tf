@@ -10,7 +10,7 @@ locals {
     notify = ["WriteInBulk", "LambdaListsStreams", "LambdaReadsStream", "LambdaKeepsFailedAlerts", "ReadSlackSecret"]
     jobs = concat(
       ["WriteInBulk", "LambdaKeepsFailedJobs", "QueueWork", "ListTrail", "ListStates", "ReadStates", "DecryptStates", "ReadHCPToken", "DecryptHCPToken", "ReadSlackSecret"],
-      ["SignSeals", "PublishSeals", "PublishReports", "ReadCodeHostToken", "DecryptCodeHostToken", "ReadTracingTokens", "DecryptTracingTokens"],
+      ["SignSeals", "ListSeals", "PublishSeals", "PublishReports", "ReadCodeHostToken", "DecryptCodeHostToken", "ReadTracingTokens", "DecryptTracingTokens"],
       keys(local.inventory_statements),
     )
 
@@ -95,8 +95,12 @@ locals {
       actions   = ["kms:GetPublicKey", "kms:Sign"]
       resources = [aws_kms_key.seals.arn]
     }
+    ListSeals = {
+      actions   = ["s3:ListBucketVersions"]
+      resources = [aws_s3_bucket.seals.arn]
+    }
     PublishSeals = {
-      actions   = ["s3:PutObject"]
+      actions   = ["s3:PutObject", "s3:GetObjectVersion"]
       resources = [local.seals_arn]
     }
     PublishReports = {

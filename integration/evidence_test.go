@@ -47,12 +47,13 @@ func (h *hub) sealedChangesBecomeEvidence(t *testing.T) {
 	key := w.publicKey()
 	w.wantBundle(key, first, first, port, lateApply)
 
-	// An export seals what the job has yet to, and the job then locks that seal away too.
+	// An export writes nothing, so it leaves out what the job has yet to seal.
 	unsealed := sampleAt(t, "laptop-terraform", last)
 	w.happen(unsealed)
 	w.work(deployment.Ingest)
-	w.wantBundle(key, first, last, port, lateApply, policy, lateBucket, unsealed).wantAlterationsRefused(w, key)
+	w.wantBundle(key, first, last, port, lateApply, policy, lateBucket)
 	w.runJob("seal")
+	w.wantBundle(key, first, last, port, lateApply, policy, lateBucket, unsealed).wantAlterationsRefused(w, key)
 	w.wantLockedSeals(3)
 
 	victim := gjson.Get(port, "eventID").Str

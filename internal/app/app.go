@@ -32,11 +32,13 @@ type Service struct {
 	Self deployment.Deployment
 	// Waiting, if set, is told once of each state that has to wait for another writer.
 	Waiting func(state string)
+	// Operator, if set, is named in each amendment.
+	Operator ledger.Operator
 }
 
 // Ingester takes records, states and plans into the ledger.
 func (s Service) Ingester() *ingest.Ingester {
-	return &ingest.Ingester{Ledger: s.Ledger, Config: s.Config, Now: s.Now, Self: s.Self}
+	return &ingest.Ingester{Ledger: s.Ledger, Config: s.Config, Now: s.Now, Self: s.Self, Operator: s.Operator}
 }
 
 // TakePlan reads the JSON of a state's plan, and takes it as evidence. began is when planning began,

@@ -28,10 +28,11 @@ func (a *application) evidenceSealCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "seal --key KEY",
 		Short: "Sign all that is new in the ledger",
-		Long: `Cover the changes, amendments, decisions and answers of trace that no seal
-covers yet, however old their events are. Each seal is signed, and chained to
-the one before. Keep a copy of the latest away from the ledger: audit and verify
-take it as --earlier. --format json prints it, even if nothing was new.`,
+		Long: `Cover all that no seal covers yet, however old its events are: changes,
+amendments, decisions, findings, exclusions, answers of trace, and the record of
+what was watched. Each seal is signed, and chained to the one before. Keep a
+copy of the latest away from the ledger: audit and verify take it as --earlier.
+--format json prints it, even if nothing was new.`,
 		Example: `  driftledger evidence seal --key audit.key --format json > seal.json
 
   # Change keys: the old one hands over, and the new one takes over
@@ -125,8 +126,9 @@ func (a *application) evidenceAuditCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "audit --key KEY",
 		Short: "Check the ledger against its seals",
-		Long: `Check that no sealed change, amendment, decision or answer of trace was edited,
-added or deleted, and that the ledger lists what was sealed. It only reads. Only
+		Long: `Check that nothing sealed was edited, added or deleted, that the ledger lists
+what was sealed, and that it has each configuration that was used. A finding
+that is not as last sealed must be what its history gives. It only reads. Only
 --earlier can show that the latest seals were removed, or that the key's holder
 sealed anew.`,
 		Example: `  driftledger evidence audit --key audit.pub --earlier seal.json`,
@@ -165,7 +167,11 @@ func (a *application) auditLedger(ctx context.Context, o auditOptions) (err erro
 	if err != nil {
 		return err
 	}
-	found, err := seal.LogOf(l).Audit(ctx, key)
+	log := seal.LogOf(l)
+	if o.store.table != "" {
+		log.Pauses = []time.Duration{time.Second, 3 * time.Second, 10 * time.Second}
+	}
+	found, err := log.Audit(ctx, key)
 	if err == nil && o.earlier != "" {
 		err = seal.Continues(found.Seals, earlier)
 	}
@@ -173,6 +179,7 @@ func (a *application) auditLedger(ctx context.Context, o auditOptions) (err erro
 		return fmt.Errorf("the audit failed: %w", err)
 	}
 	a.field("Intact", countEntries(found.Entries)+" in "+text.Count(len(found.Seals), "seal"))
+	a.field("Findings", humanize.Comma(int64(found.Findings))+", as sealed or as their histories give them")
 	if found.Waiting > 0 {
 		a.field("Unsealed", countEntries(found.Waiting)+", too new to be checked")
 	}

@@ -10,7 +10,6 @@ import (
 	"github.com/driftledger/driftledger/internal/app/backfill"
 	"github.com/driftledger/driftledger/internal/app/statepoll"
 	"github.com/driftledger/driftledger/internal/coverage"
-	"github.com/driftledger/driftledger/internal/evidence/seal"
 	"github.com/driftledger/driftledger/internal/gap"
 	"github.com/driftledger/driftledger/internal/ledger"
 	"github.com/driftledger/driftledger/internal/outbox"
@@ -21,7 +20,6 @@ import (
 const (
 	backfillRun = "from 2026-03-01"
 	trailFolder = "s3://example-trail/AWSLogs/111111111111/CloudTrail/eu-west-1/"
-	sealBucket  = "example-seals"
 )
 
 // saveProgress stores what only a deployment's jobs do.
@@ -37,7 +35,6 @@ func (s *session) saveProgress() {
 			}),
 			gap.NoteDrops(ctx, l.Store, gap.SweptPart{SourceDay: day, File: "2026/03/02/a.json.gz"}, 2),
 			statepoll.Polls(l.Store).Put(ctx, "network", statepoll.Poll{State: "network", Location: stateName, Time: story.At(90), Modified: applied()}),
-			seal.LogOf(l).PublishSeals(ctx, sealBucket, func(seal.Signed) error { return nil }),
 		))
 	})
 }
@@ -68,7 +65,6 @@ func (s *session) progress() string {
 			held = append(held, hold)
 		}
 		all["held"] = held
-		check(s.t, seal.LogOf(l).PublishSeals(ctx, sealBucket, func(seal.Signed) error { return errors.New("a seal was published again") }))
 	})
 	data, err := json.Marshal(all, json.Deterministic(true), jsontext.WithIndent(" "))
 	check(s.t, err)

@@ -16,12 +16,15 @@ import (
 	"github.com/driftledger/driftledger/internal/ledger"
 )
 
-// Export seals what is new, and then writes a period's bundle to a file, which takes its name only once it is whole.
+// SealAll seals what is new ahead of an export. It looks through the whole ledger, so that nothing
+// stamped by a slow clock is left out of a bundle that claims to be complete.
+func SealAll(ctx context.Context, l *ledger.Ledger, signer seal.Signer) error {
+	_, err := seal.LogOf(l).Seal(ctx, signer, seal.Options{Full: true})
+	return err
+}
+
+// Export writes a period's bundle of what is sealed to a file, which takes its name only once it is whole. It only reads the ledger.
 func Export(ctx context.Context, l *ledger.Ledger, name string, o bundle.Options, now func() time.Time) (held bundle.Receipt, err error) {
-	// In full, so that nothing stamped by a slow clock is left out of a bundle that claims to be complete.
-	if _, err := seal.LogOf(l).Seal(ctx, o.Signer, seal.Options{Full: true}); err != nil {
-		return held, err
-	}
 	o.Now, o.TempDir = now(), filepath.Dir(name)
 	err = wholefile.Replace(name, 0o600, func(w io.Writer) (err error) {
 		held, err = bundle.Export(ctx, w, bundle.SourceOf(l), o)

@@ -6,8 +6,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"log/slog"
+	"regexp"
 
+	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/aws/retry"
 	"github.com/aws/aws-sdk-go-v2/service/s3"
 	"github.com/aws/aws-sdk-go-v2/service/s3/types"
@@ -18,27 +21,96 @@ import (
 	"github.com/driftledger/driftledger/internal/ledger"
 )
 
-// Publish copies each seal that is not there yet to a bucket, and never replaces one.
-func Publish(ctx context.Context, l *ledger.Ledger, client *s3.Client, bucket string, log *slog.Logger) error {
-	return seal.LogOf(l).PublishSeals(ctx, bucket, func(s seal.Signed) error {
-		body, err := json.Marshal(s)
+const (
+	folder  = "seals/"
+	maxSeal = 64 << 20
+)
+
+var sealName = regexp.MustCompile(`^` + folder + `\d{10}\.json$`)
+
+// Bucket holds a copy of each seal, under S3 Object Lock.
+type Bucket struct {
+	Client *s3.Client
+	Name   string
+	Log    *slog.Logger
+}
+
+// Last gives the seal with the highest number, or nil if there is none. The lock keeps versions, not
+// names, so it reads the oldest version, whatever has been put over that.
+func (b Bucket) Last(ctx context.Context) (*seal.Signed, error) {
+	var last types.ObjectVersion
+	pages := s3.NewListObjectVersionsPaginator(b.Client, &s3.ListObjectVersionsInput{Bucket: &b.Name, Prefix: new(folder)})
+	for pages.HasMorePages() {
+		page, err := pages.NextPage(ctx)
 		if err != nil {
-			return fmt.Errorf("encode seal %d: %w", s.Number, err)
+			return nil, fmt.Errorf("list the seals in bucket %s: %w", b.Name, err)
 		}
-		_, err = client.PutObject(ctx, &s3.PutObjectInput{
-			Bucket: &bucket, Key: new(fmt.Sprintf("seals/%010d.json", s.Number)), Body: bytes.NewReader(append(body, '\n')),
-			ContentType: new("application/json"), IfNoneMatch: new("*"),
-			ChecksumAlgorithm: types.ChecksumAlgorithmSha256, // Object Lock needs one
-		}, retryConflicts)
-		if refusal, ok := errors.AsType[smithy.APIError](err); ok && refusal.ErrorCode() == "PreconditionFailed" {
-			log.WarnContext(ctx, "a seal of this number was already in the bucket", "number", s.Number, "hash", s.Hash())
-			return nil
+		for _, version := range page.Versions { // by name, and then newest first
+			if sealName.MatchString(aws.ToString(version.Key)) {
+				last = version
+			}
 		}
-		if err != nil {
-			return fmt.Errorf("write seal %d to bucket %s: %w", s.Number, bucket, err)
+	}
+	if last.Key == nil {
+		return nil, nil
+	}
+	object, err := b.Client.GetObject(ctx, &s3.GetObjectInput{Bucket: &b.Name, Key: last.Key, VersionId: last.VersionId})
+	var s seal.Signed
+	if err == nil {
+		err = errors.Join(json.UnmarshalRead(io.LimitReader(object.Body, maxSeal), &s), object.Body.Close())
+	}
+	if err != nil {
+		return nil, fmt.Errorf("read s3://%s/%s: %w", b.Name, *last.Key, err)
+	}
+	return &s, nil
+}
+
+// Publish copies the seals that follow the bucket's last, which may be nil. It refuses a chain that does not hold that one.
+func (b Bucket) Publish(ctx context.Context, l *ledger.Ledger, last *seal.Signed) error {
+	seals, err := seal.LogOf(l).Seals(ctx)
+	if err != nil {
+		return err
+	}
+	published := 0
+	if last != nil {
+		if err := seal.Continues(seals, *last); err != nil {
+			return fmt.Errorf("the ledger disagrees with bucket %s: %w", b.Name, err)
 		}
+		published = last.Number
+	}
+	if len(seals) == published {
 		return nil
-	})
+	}
+	if err := seal.VerifyChain(seals, seals[0].PublicKey); err != nil {
+		return fmt.Errorf("the ledger's seals are damaged: %w", err)
+	}
+	for _, s := range seals[published:] {
+		if err := b.put(ctx, s); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// put never replaces a seal.
+func (b Bucket) put(ctx context.Context, s seal.Signed) error {
+	body, err := json.Marshal(s)
+	if err != nil {
+		return fmt.Errorf("encode seal %d: %w", s.Number, err)
+	}
+	_, err = b.Client.PutObject(ctx, &s3.PutObjectInput{
+		Bucket: &b.Name, Key: new(fmt.Sprintf("%s%010d.json", folder, s.Number)), Body: bytes.NewReader(append(body, '\n')),
+		ContentType: new("application/json"), IfNoneMatch: new("*"),
+		ChecksumAlgorithm: types.ChecksumAlgorithmSha256, // Object Lock needs one
+	}, retryConflicts)
+	if refusal, ok := errors.AsType[smithy.APIError](err); ok && refusal.ErrorCode() == "PreconditionFailed" {
+		b.Log.WarnContext(ctx, "a seal of this number was already in the bucket", "number", s.Number, "hash", s.Hash())
+		return nil
+	}
+	if err != nil {
+		return fmt.Errorf("write seal %d to bucket %s: %w", s.Number, b.Name, err)
+	}
+	return nil
 }
 
 // retryConflicts retries a conditional put that met another, as S3 asks and the SDK does not.

@@ -7,6 +7,7 @@ import (
 	"path"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -14,6 +15,7 @@ import (
 
 	"github.com/driftledger/driftledger/internal/change/effect"
 	"github.com/driftledger/driftledger/internal/evidence/seal"
+	"github.com/driftledger/driftledger/internal/ledger"
 )
 
 // joinLine gives a line of entries.jsonl. The entry keeps the very bytes that were sealed.
@@ -41,6 +43,16 @@ type entry struct {
 	Change   jsontext.Value `json:"change"`
 	Decision jsontext.Value `json:"decision"`
 	Answer   jsontext.Value `json:"answer"`
+
+	RecordedAt  time.Time       `json:"recorded_at"`
+	Cause       ledger.Cause    `json:"cause"`
+	By          ledger.Operator `json:"by"`
+	Disposition jsontext.Value  `json:"disposition"`
+	Watch       jsontext.Value  `json:"watch"`
+	TrailCall   jsontext.Value  `json:"trail_call"`
+	Beginning   jsontext.Value  `json:"beginning"`
+
+	body []byte // all of it
 }
 
 // deriver turns entries, in their order, into the lines of changes.jsonl and decisions.jsonl.
@@ -48,6 +60,7 @@ type entry struct {
 type deriver struct {
 	change, decision func(jsontext.Value) error
 	answers          *answers       // nil for a format that has none
+	gatherer         *gatherer      // likewise
 	last             jsontext.Value // a change that the next entry may still amend
 	place            string
 	moved            map[string]bool
@@ -58,10 +71,20 @@ var asSealed = json.JoinOptions(jsontext.AllowDuplicateNames(true), jsontext.All
 
 func parseEntry(body []byte) (e entry, err error) {
 	err = json.Unmarshal(body, &e, asSealed)
+	e.body = body
 	return e, err
 }
 
 func (d *deriver) add(e entry) error {
+	if d.gatherer != nil {
+		var before jsontext.Value
+		if e.Kind == seal.Amendment && placeOf(e) == d.place {
+			before = d.last
+		}
+		if err := d.gatherer.add(e, before); err != nil {
+			return err
+		}
+	}
 	switch {
 	case e.Kind == seal.Decision:
 		return d.decision(e.Decision)
@@ -73,14 +96,21 @@ func (d *deriver) add(e entry) error {
 			return err
 		}
 		return d.answers.add(e)
-	default:
-		return fmt.Errorf("the bundle's format has no entry of the kind %.40q", e.Kind)
+	case d.gatherer == nil:
+		return unknownKind(e)
 	}
+	return nil
 }
+
+func unknownKind(e entry) error {
+	return fmt.Errorf("the bundle's format has no entry of the kind %.40q", e.Kind)
+}
+
+func placeOf(e entry) string { return strings.TrimSuffix(e.Order, path.Ext(e.Order)) }
 
 // revise takes an entry whose order is TIME-ID.SEQ. The last at one TIME-ID is the change as it stands.
 func (d *deriver) revise(e entry) error {
-	place := strings.TrimSuffix(e.Order, path.Ext(e.Order))
+	place := placeOf(e)
 	if place != d.place {
 		if err := d.flush(); err != nil {
 			return err

@@ -9,14 +9,19 @@ import (
 	"io"
 	"maps"
 	"slices"
+	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/tidwall/gjson"
 
 	"github.com/driftledger/driftledger/internal/base/input"
 	"github.com/driftledger/driftledger/internal/change/effect"
+	"github.com/driftledger/driftledger/internal/config"
 	"github.com/driftledger/driftledger/internal/evidence/seal"
 )
+
+// clockSkew is how far the clock of an export may be behind that of a sealer.
+const clockSkew = time.Hour
 
 // Contents counts what a bundle's sealed entries hold.
 type Contents struct {
@@ -37,10 +42,13 @@ func (c *Contents) countChange(text jsontext.Value) {
 type Proof struct {
 	Contents
 	Seals []seal.Signed
+	// Whole is false for a format in which only the changes and decisions follow from the entries.
+	Whole    bool
+	Findings int
 }
 
 // Verify checks that a trusted key vouches for the bundle, that it holds exactly the entries that
-// its seals cover in its period, and that its changes and decisions are those of the entries.
+// its seals cover in its period, and that its lists and tables follow from the entries.
 // It stops at the first fault. Signatures come first, so that a stranger's zip is never unpacked whole.
 func (b *Bundle) Verify(ctx context.Context, trusted ...seal.PublicKey) (*Proof, error) {
 	seals, err := b.chain(trusted)
@@ -48,7 +56,11 @@ func (b *Bundle) Verify(ctx context.Context, trusted ...seal.PublicKey) (*Proof,
 		return nil, err
 	}
 	proof := &Proof{Seals: seals}
-	proof.Contents, err = b.checkEntries(ctx, seals)
+	gatherer, err := newGatherer(b.Manifest.Period)
+	if err != nil {
+		return nil, err
+	}
+	proof.Contents, err = b.checkEntries(ctx, seals, gatherer)
 	if err != nil {
 		return nil, err
 	}
@@ -68,6 +80,13 @@ func (b *Bundle) Verify(ctx context.Context, trusted ...seal.PublicKey) (*Proof,
 	// A sealed verdict names its configuration by hash, which binds the text too.
 	if _, err := b.configurations(); err != nil {
 		return nil, err
+	}
+	if b.Manifest.Version >= firstWithFindings {
+		proof.Findings, err = b.checkGathered(seals, gatherer)
+		if err != nil {
+			return nil, err
+		}
+		proof.Whole = true
 	}
 	if err := b.checkTables(ctx); err != nil {
 		return nil, err
@@ -110,7 +129,7 @@ func (b *Bundle) chain(trusted []seal.PublicKey) ([]seal.Signed, error) {
 	return seals, unread
 }
 
-func (b *Bundle) checkEntries(ctx context.Context, seals []seal.Signed) (Contents, error) {
+func (b *Bundle) checkEntries(ctx context.Context, seals []seal.Signed, gatherer *gatherer) (Contents, error) {
 	entries, changes, decisions := b.lines(entriesFile), &expected{lines: b.lines(changesFile)}, &expected{lines: b.lines(decisionsFile)}
 	checker := seal.NewChecker(seals, b.Manifest.Period.Since, b.Manifest.Period.Until)
 	var held Contents
@@ -120,6 +139,9 @@ func (b *Bundle) checkEntries(ctx context.Context, seals []seal.Signed) (Content
 	}}
 	if b.Manifest.Version >= firstWithAnswers {
 		derive.answers = new(answers)
+	}
+	if b.Manifest.Version >= firstWithFindings {
+		derive.gatherer = gatherer
 	}
 	// An edited entry also disagrees with its line of changes.jsonl, but only the end of its day
 	// shows which of the two is false. So the entries have the first word.
@@ -149,6 +171,49 @@ func (b *Bundle) checkEntries(ctx context.Context, seals []seal.Signed) (Content
 	err := cmp.Or(derive.flush(), changes.end(), decisions.end(), b.finish(entries.reader), b.finish(changes.reader), b.finish(decisions.reader))
 	held.Entries, held.Decisions = entries.number-1, decisions.matched
 	return held, err
+}
+
+// checkGathered checks the files that a gatherer gives, and counts the findings.
+func (b *Bundle) checkGathered(seals []seal.Signed, g *gatherer) (findings int, err error) {
+	// The time of the export decides which exceptions have expired, and which days are gaps.
+	if last := seals[len(seals)-1]; b.Manifest.ExportedAt.Before(last.Time.Add(-clockSkew)) {
+		return 0, fmt.Errorf("%s is dated before seal %d, which it names", manifestFile, last.Number)
+	}
+	for _, hash := range slices.Sorted(maps.Keys(g.uses)) {
+		if b.files[configurationFile(hash)] == nil {
+			return 0, fmt.Errorf("%q is missing: a sealed verdict or decision was reached under it", configurationFile(hash))
+		}
+	}
+	configs, err := b.configurations()
+	if err != nil {
+		return 0, err
+	}
+	configs = slices.DeleteFunc(configs, func(cfg *config.Config) bool { return cfg.Hash != b.Manifest.Configuration && cfg.Hash != g.lastUsed })
+	all := g.result(seals, b.Manifest.ExportedAt, configs...)
+	for _, l := range all.lists() {
+		if err := b.checkList(l); err != nil {
+			return 0, err
+		}
+	}
+	return len(all.findings), nil
+}
+
+func (b *Bundle) checkList(l list) error {
+	if b.files[l.name] == nil {
+		return fmt.Errorf("%q is missing from the zip", l.name)
+	}
+	file := &expected{lines: b.lines(l.name)}
+	for _, value := range l.lines {
+		var line bytes.Buffer
+		if err := writeLine(&line, value); err != nil {
+			return err
+		}
+		want, err := seal.Canonical(line.Bytes())
+		if err := cmp.Or(err, file.match(want)); err != nil {
+			return err
+		}
+	}
+	return cmp.Or(file.end(), b.finish(file.reader))
 }
 
 func checkLine(checker *seal.Checker, line []byte) (entry, error) {
@@ -198,12 +263,20 @@ func (x *expected) end() error {
 	return err
 }
 
-// describe names a change or a decision.
+// describe names a line of any of the lists.
 func describe(value []byte) string {
-	if id := gjson.GetBytes(value, "event_id"); id.Exists() {
-		return fmt.Sprintf("event %.100q", id.Str)
+	if verb := gjson.GetBytes(value, "verb"); verb.Exists() {
+		return fmt.Sprintf("the decision %.40q on %.40q", verb.Str, gjson.GetBytes(value, "finding").Str)
 	}
-	return fmt.Sprintf("the decision %.40q on %.40q", gjson.GetBytes(value, "verb").Str, gjson.GetBytes(value, "finding").Str)
+	for _, by := range []struct{ field, what string }{
+		{"event_id", "event"}, {"id", "finding"}, {"finding", "an exception to"}, {"arn", "an exclusion of"},
+		{"account", "a gap of account"}, {"config_hash", "configuration"},
+	} {
+		if name := gjson.GetBytes(value, by.field); name.Exists() {
+			return fmt.Sprintf("%s %.100q", by.what, name.Str)
+		}
+	}
+	return fmt.Sprintf("%.40q", value)
 }
 
 // difference names the first field in which two canonical objects differ.

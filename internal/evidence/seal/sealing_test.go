@@ -42,26 +42,34 @@ func failWith(t *testing.T, err error, want string) {
 	}
 }
 
-// wantSealed seals, and checks how many entries that covered.
+// wantSealed seals, and checks how many changes, decisions and answers that covered.
 func wantSealed(t *testing.T, l *ledger.Ledger, key seal.Signer, o seal.Options, want int) {
 	t.Helper()
 	made, err := seal.LogOf(l).Seal(t.Context(), key, o)
 	succeed(t, err)
-	got := 0
-	for _, s := range made {
-		got += s.Entries()
-	}
-	if got != want {
+	if got := dated(made); got != want {
 		t.Fatalf("sealed %d entries, want %d", got, want)
 	}
+}
+
+// dated counts the entries that are under a day with no prefix.
+func dated(seals []seal.Signed) (n int) {
+	for _, s := range seals {
+		for _, day := range s.Days {
+			if len(day.Day) == len(time.DateOnly) {
+				n += day.Count
+			}
+		}
+	}
+	return n
 }
 
 func wantAudited(t *testing.T, l *ledger.Ledger, key seal.Signer, entries, waiting int) {
 	t.Helper()
 	found, err := seal.LogOf(l).Audit(t.Context(), key.Public())
 	succeed(t, err)
-	if found.Entries != entries || found.Waiting != waiting {
-		t.Fatalf("%d entries are sealed and %d wait, want %d and %d", found.Entries, found.Waiting, entries, waiting)
+	if dated(found.Seals) != entries || found.Waiting != waiting {
+		t.Fatalf("%d entries are sealed and %d wait, want %d and %d", dated(found.Seals), found.Waiting, entries, waiting)
 	}
 }
 
@@ -105,7 +113,9 @@ func TestWhatComesLateIsSealedOnceUnderItsOwnDay(t *testing.T) {
 		for e, err := range seal.LogOf(s.Ledger).SealedEntries(t.Context(), day, day) {
 			succeed(t, err)
 			succeed(t, checker.Add(e))
-			got = append(got, fmt.Sprint(e.Kind, e.Seal))
+			if e.Day == day {
+				got = append(got, fmt.Sprint(e.Kind, e.Seal))
+			}
 		}
 		succeed(t, checker.Finish())
 		if want := []string{"change2", "change1", "amendment2"}; !slices.Equal(got, want) {

@@ -11,19 +11,25 @@ import (
 	"github.com/driftledger/driftledger/internal/lambda"
 )
 
-// sealJob seals what is new, and copies each seal to a bucket where it cannot be replaced.
+// sealJob seals what is new, and copies each seal to a bucket where it cannot be replaced. It seals nothing
+// unless the ledger still holds that bucket's last seal.
 func sealJob(rt *lambda.Runtime) job {
 	return func(ctx, stop context.Context) error {
-		bucket, err := rt.Setting("DRIFTLEDGER_SEAL_BUCKET")
+		name, err := rt.Setting("DRIFTLEDGER_SEAL_BUCKET")
+		if err != nil {
+			return err
+		}
+		bucket := sealing.Bucket{Client: awsclient.S3(rt.AWS), Name: name, Log: rt.Log}
+		last, err := bucket.Last(ctx)
 		if err != nil {
 			return err
 		}
 		// Seals that are already made are published even if no more can be.
-		return errors.Join(sealNew(stop, rt), sealing.Publish(ctx, rt.Ledger, awsclient.S3(rt.AWS), bucket, rt.Log))
+		return errors.Join(sealNew(stop, rt, last), bucket.Publish(ctx, rt.Ledger, last))
 	}
 }
 
-func sealNew(stop context.Context, rt *lambda.Runtime) error {
+func sealNew(stop context.Context, rt *lambda.Runtime, last *seal.Signed) error {
 	id, err := rt.Setting("DRIFTLEDGER_SEAL_KEY")
 	if err != nil {
 		return err
@@ -32,7 +38,7 @@ func sealNew(stop context.Context, rt *lambda.Runtime) error {
 	if err != nil {
 		return err
 	}
-	made, err := seal.LogOf(rt.Ledger).Seal(stop, key, seal.Options{})
+	made, err := seal.LogOf(rt.Ledger).Seal(stop, key, seal.Options{Earlier: last})
 	for _, s := range made {
 		rt.Log.InfoContext(stop, "sealed", "number", s.Number, "entries", s.Entries(), "hash", s.Hash())
 	}

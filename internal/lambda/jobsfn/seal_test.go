@@ -3,6 +3,7 @@ package jobsfn_test
 import (
 	"fmt"
 	"net/http"
+	"strings"
 	"testing"
 
 	"github.com/aws/aws-sdk-go-v2/service/kms"
@@ -15,11 +16,12 @@ import (
 	"github.com/driftledger/driftledger/internal/evidence/seal"
 	"github.com/driftledger/driftledger/internal/lambda/ingestfn"
 	"github.com/driftledger/driftledger/internal/lambda/jobsfn"
+	"github.com/driftledger/driftledger/internal/store"
 	"github.com/driftledger/driftledger/internal/testkit/lambdaenv"
 	"github.com/driftledger/driftledger/internal/testkit/standin"
 )
 
-func TestASealIsPublishedEvenIfItsOwnRunCouldNot(t *testing.T) {
+func TestSealsArePublishedAndHistoryIsNotSealedAnew(t *testing.T) {
 	d := lambdaenv.New(t, standin.AWS(t))
 	made, err := kms.NewFromConfig(d.Cloud.Config()).CreateKey(t.Context(), &kms.CreateKeyInput{KeySpec: types.KeySpecEccNistP256, KeyUsage: types.KeyUsageTypeSignVerify})
 	must(t, err)
@@ -58,4 +60,14 @@ func TestASealIsPublishedEvenIfItsOwnRunCouldNot(t *testing.T) {
 	key, err := kmskey.Open(t.Context(), d.Cloud.Config(), *made.KeyMetadata.KeyId)
 	must(t, err)
 	must(t, seal.VerifyChain([]seal.Signed{published}, key.Public()))
+
+	must(t, store.Clear(t.Context(), d.Ledger.Store, store.Query{Partition: "seal"}))
+	must(t, store.Clear(t.Context(), d.Ledger.Store, store.Query{Partition: "sealing"}))
+	_, err = lambdaenv.Start(d, d.Cloud, jobsfn.New)(t.Context(), jobsfn.Event{Job: "seal"})
+	if err == nil || !strings.Contains(err.Error(), "history was cut short") {
+		t.Errorf("without its seals, the job gave %v", err)
+	}
+	if anew, err := seal.LogOf(d.Ledger).Seals(t.Context()); len(anew) > 0 || err != nil {
+		t.Errorf("history was sealed anew: %v, %v", anew, err)
+	}
 }
