@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -22,6 +23,7 @@ type bundleOptions struct {
 	store        storeFlags
 	since, until day
 	key, out     string
+	noSeal       bool
 }
 
 func (a *application) evidenceExportCommand() *cobra.Command {
@@ -34,7 +36,10 @@ the configurations behind its verdicts, the seals that prove it complete, CSVs,
 and a page to read first (index.html). Run trace first, so that a pipeline's
 changes have their pull requests and approvers.
 
-Whatever is new is sealed first. If the ledger disagrees with its seals, nothing
+Whatever is new is sealed first, but not with --no-seal, nor in a table with a
+kms: key, which the deployment seals hourly. The export then only reads.
+
+If the ledger disagrees with its seals, or lacks a configuration, nothing
 is written. Findings are those that were open at any time in the period, as they
 stand now and as they stood at its end. The configuration gives the deadlines
 and the accounts' names. A bundle holds whole days, so a time stands for its
@@ -53,6 +58,7 @@ UTC day.
 	a.dayFlag(command, &o.until, "until", "end with the day `DATE`")
 	command.Flags().StringVar(&o.key, "key", "", "sign with `KEY`: a private key's file, or kms:KEY-ID")
 	command.Flags().StringVar(&o.out, "out", "", "write the bundle to `FILE`, replacing a zip of that name")
+	command.Flags().BoolVar(&o.noSeal, "no-seal", false, "write nothing to the ledger, and export only what is already sealed")
 	periodFlag(command, bothEnds{&o.since, &o.until})
 	command.MarkFlagsOneRequired("period", "since")
 	command.MarkFlagsRequiredTogether("since", "until")
@@ -86,13 +92,20 @@ func (a *application) exportBundle(ctx context.Context, o bundleOptions) (err er
 	if err != nil {
 		return err
 	}
+	// A deployment's table has a job that seals it, and an exporter who may not write to it.
+	sealFirst := !o.noSeal && (o.store.table == "" || !strings.HasPrefix(o.key, "kms:"))
+	if sealFirst {
+		if err := audit.SealAll(ctx, l, signer); err != nil {
+			return err
+		}
+	}
 	held, err := audit.Export(ctx, l, o.out, bundle.Options{Period: days, Signer: signer, Config: cfg, Modules: review}, a.env.Now)
 	if err != nil {
 		return err
 	}
-	a.out.Print(text.Plain, "", "", fmt.Sprintf("Wrote %s: %s from %s to %s.", o.out, contentsInWords(held.Contents), days.Since, days.Until))
-	if n := len(held.Unkept); n > 0 {
-		a.log.warn("the bundle lacks " + text.Count(n, "configuration") + " that its verdicts name and the ledger does not hold")
+	a.out.Print(text.Plain, "", "", fmt.Sprintf("Wrote %s: %s from %s to %s.", o.out, contentsInWords(held), days.Since, days.Until))
+	if !sealFirst {
+		a.log.note("nothing was sealed, so the bundle lacks whatever was recorded after the last seal")
 	}
 	if o.until.last().Add(wholeDay).After(a.env.Now()) {
 		a.log.note("the period is not over, so a later bundle for it may hold more")

@@ -27,8 +27,9 @@ func (a *application) evidenceVerifyCommand() *cobra.Command {
 		Use:   "verify --key NAME.pub FILE.zip",
 		Short: "Check a bundle, with no ledger and no network",
 		Long: `Check that a bundle holds every sealed entry of its period, unaltered, and that
-its changes and decisions are exactly what those entries give. Get the public
-key by another route than the bundle.
+its changes, decisions, findings, exceptions, exclusions, gaps and tables are
+exactly what those entries give. Get the public key by another route than the
+bundle.
 
 Whoever holds the private key could seal a different history. To rule that out,
 give --earlier a bundle or a seal that you kept from before.
@@ -98,7 +99,12 @@ func (a *application) tellProof(name string, days bundle.Period, proof *bundle.P
 	say("Every entry that the chain covers in this period is here, %d in all: none was edited, added or omitted.", proof.Entries)
 	say("changes.jsonl (%s and %s) and decisions.jsonl (%s) are exactly what those entries give.",
 		text.Count(proof.Changes, "change"), text.Count(proof.Failed, "failed attempt"), text.Count(proof.Decisions, "decision"))
-	say("The findings, exceptions, configurations, CSV and page are as they were signed at export. They are not sealed.")
+	if proof.Whole {
+		say("So are findings.jsonl (%s), the exceptions, exclusions, gaps, reclassified verdicts and CSV files.", text.Count(proof.Findings, "finding"))
+		say("Each configuration that a verdict or decision used is here. The page is as it was signed at export.")
+	} else {
+		say("The findings, exceptions, configurations, CSV and page are as they were signed at export. They are not sealed.")
+	}
 	if earlier.Number > 0 {
 		say("History up to the earlier seal %d has not been rewritten.", earlier.Number)
 	}

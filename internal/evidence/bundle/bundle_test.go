@@ -17,6 +17,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/driftledger/driftledger/internal/change/severity"
+	"github.com/driftledger/driftledger/internal/config"
 	"github.com/driftledger/driftledger/internal/evidence/bundle"
 	"github.com/driftledger/driftledger/internal/evidence/seal"
 	"github.com/driftledger/driftledger/internal/finding"
@@ -61,21 +62,53 @@ func TestEveryPipelineChangeHasItsRunsReview(t *testing.T) {
 	}
 }
 
-func TestFindingsAreThoseOpenInThePeriod(t *testing.T) {
-	w := newWorld(t, 10, newKey())
-	for id, span := range map[string][2]int{"before": {0, 1}, "into": {0, 2}, "still": {0, -1}, "within": {3, 3}, "after": {4, -1}} {
-		f := &finding.Finding{ID: id, Status: finding.Open, Severity: severity.Low, OpenedAt: start.AddDate(0, 0, span[0])}
-		if span[1] >= 0 {
-			f.Status, f.ClosedAt = finding.Reconciled, new(start.AddDate(0, 0, span[1]).Add(time.Hour))
-		}
-		w.findings = append(w.findings, f)
+// opened gives a finding by the days on which it opened and closed. It is still open if the second is negative.
+func opened(id string, first, last int) *finding.Finding {
+	f := &finding.Finding{ID: id, Status: finding.Open, Severity: severity.Low, OpenedAt: start.AddDate(0, 0, first)}
+	if last >= 0 {
+		f.Status, f.ClosedAt = finding.Reconciled, new(start.AddDate(0, 0, last).Add(time.Hour))
 	}
+	return f
+}
+
+func TestFindingsAreThoseOpenInThePeriod(t *testing.T) {
+	w := newWorld(t, 10, newKey(), opened("before", 0, 1), opened("into", 0, 2), opened("still", 0, -1), opened("within", 3, 3), opened("after", 4, -1))
 	got := string(w.export(t, bundle.Period{Since: "2026-12-03", Until: "2026-12-04"})["findings.jsonl"])
 	for id, want := range map[string]bool{"before": false, "into": true, "still": true, "within": true, "after": false} {
 		if strings.Contains(got, `"id":"`+id+`"`) != want {
 			t.Errorf("%s is in the bundle: %t", id, !want)
 		}
 	}
+}
+
+func TestNotEvenTheKeysHolderCanAlterWhatAnAuditorTests(t *testing.T) {
+	excepted := opened("f-1", 0, -1)
+	excepted.Status, excepted.Exception = finding.Excepted, &finding.Exception{ApprovedBy: "omar", Until: start.AddDate(0, 6, 0)}
+	w := newWorld(t, 10, newKey(), excepted, opened("f-2", 1, -1))
+	original := w.export(t, whole)
+	must(verify(original.zip(""), w.key))
+	for _, c := range []struct{ file, from, to, want string }{
+		{"findings.jsonl", `"status":"open"`, `"status":"reconciled"`, `finding "f-2" was edited: "status" differs`},
+		{"findings.jsonl", `"opened_at":"2026-12-01`, `"opened_at":"2026-12-09`, `finding "f-1" was edited: "opened_at" differs`},
+		{"findings.jsonl", string(original["findings.jsonl"]), "", `finding "f-1" is sealed and was omitted`},
+		{"exceptions.jsonl", "omar", "lena", `an exception to "f-1" was edited: "approved_by" differs`},
+		{"entries.jsonl", "omar", "lena", "an entry of findings:2026-12-01 was edited"},
+		{"exclusions.jsonl", "", `{"arn":"arn:aws:s3:::drop"}`, "a line was added"},
+		{"gaps.jsonl", "", `{"account":"111122223333"}`, "a line was added"},
+		{"reclassified.jsonl", "", `{"event_id":"event-1"}`, "a line was added"},
+	} {
+		f := maps.Clone(original)
+		f[c.file] = bytes.Replace(f[c.file], []byte(c.from), []byte(c.to), 1)
+		f.resign(w.key)
+		_, err := verify(f.zip(""), w.key)
+		refused(t, err, c.want)
+	}
+
+	name := "configurations/" + config.Default().Hash + ".yaml"
+	delete(original, name)
+	original.resign(w.key, func(m *bundle.Manifest) { delete(m.Files, name) })
+	_, err := verify(original.zip(""), w.key)
+	refused(t, err, "is missing: a sealed verdict")
 }
 
 func TestExportRefusesALedgerThatDisagrees(t *testing.T) {

@@ -14,15 +14,11 @@ import (
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
-	"github.com/tidwall/gjson"
 
 	"github.com/driftledger/driftledger/internal/config"
 	"github.com/driftledger/driftledger/internal/coverage"
 	"github.com/driftledger/driftledger/internal/evidence/bundle/page"
 	"github.com/driftledger/driftledger/internal/evidence/seal"
-	"github.com/driftledger/driftledger/internal/export"
-	"github.com/driftledger/driftledger/internal/finding"
-	"github.com/driftledger/driftledger/internal/gap"
 	"github.com/driftledger/driftledger/internal/ingest"
 	"github.com/driftledger/driftledger/internal/judge"
 	"github.com/driftledger/driftledger/internal/ledger"
@@ -33,9 +29,7 @@ import (
 type Source interface {
 	Seals(ctx context.Context) ([]seal.Signed, error)
 	SealedEntries(ctx context.Context, firstDay, lastDay string) iter.Seq2[seal.Entry, error]
-	Findings(ctx context.Context, f ...ledger.FindingFilter) iter.Seq2[*finding.Finding, error]
 	Configuration(ctx context.Context, hash string) (text []byte, found bool, err error)
-	Watched(ctx context.Context, cfg *config.Config, since, until time.Time) (gap.Known, error)
 	Coverage(ctx context.Context, since time.Time) ([]coverage.Snapshot, error)
 }
 
@@ -49,10 +43,6 @@ type ledgerSource struct {
 
 func (s ledgerSource) Configuration(ctx context.Context, hash string) ([]byte, bool, error) {
 	return ingest.Configuration(ctx, s.Ledger, hash)
-}
-
-func (s ledgerSource) Watched(ctx context.Context, cfg *config.Config, since, until time.Time) (gap.Known, error) {
-	return gap.Read(ctx, s.Ledger, cfg, since, until)
 }
 
 func (s ledgerSource) Coverage(ctx context.Context, since time.Time) ([]coverage.Snapshot, error) {
@@ -73,19 +63,15 @@ type Options struct {
 	TempDir string
 }
 
-// Receipt says what Export wrote.
-type Receipt struct {
-	Contents
-	// Unkept lists the hashes of configurations that verdicts name and the source does not hold.
-	Unkept []string
-}
-
 // Export writes a bundle of what is sealed, in one pass that also checks the source against its
 // seals. After an error, what was written is no zip, and is to be thrown away.
-func Export(ctx context.Context, w io.Writer, source Source, o Options) (Receipt, error) {
-	x := &exporter{Options: o, source: source, out: newPacker(w, o.Now), configurations: map[string]bool{}}
-	var err error
-	for _, step := range []func(context.Context) error{x.addSeals, x.addEntries, x.addFindings, x.addConfigurations, x.addTables, x.addGaps, x.addPage, x.addManifest} {
+func Export(ctx context.Context, w io.Writer, source Source, o Options) (Contents, error) {
+	gatherer, err := newGatherer(o.Period)
+	if err != nil {
+		return Contents{}, err
+	}
+	x := &exporter{Options: o, source: source, out: newPacker(w, o.Now), gatherer: gatherer, lastUsed: config.Default()}
+	for _, step := range []func(context.Context) error{x.addSeals, x.addEntries, x.addConfigurations, x.chooseConfiguration, x.addLists, x.addTables, x.addPage, x.addManifest} {
 		err = step(ctx)
 		if err != nil {
 			break
@@ -103,12 +89,12 @@ type exporter struct {
 	out    *packer
 	spools map[string]*spool
 
-	seals          []seal.Signed
-	configurations map[string]bool
-	lastUsed       string // the configuration of the last change
-	facts          page.Facts
-	tables         tables
-	receipt        Receipt
+	seals    []seal.Signed
+	facts    page.Facts
+	tables   tables
+	gatherer *gatherer
+	lastUsed *config.Config // that of the last verdict, or an empty one
+	receipt  Contents
 }
 
 func disagreement(err error) error {
@@ -116,15 +102,12 @@ func disagreement(err error) error {
 }
 
 func (x *exporter) addSeals(ctx context.Context) (err error) {
-	if _, _, err := x.Period.Times(); err != nil {
-		return err
-	}
 	x.seals, err = x.source.Seals(ctx)
 	if err != nil {
 		return err
 	}
 	if len(x.seals) == 0 {
-		return errors.New("the ledger holds nothing to prove; `driftledger scan INPUT` records changes")
+		return errors.New("the ledger holds nothing to prove; `driftledger scan INPUT` records changes, and `driftledger evidence seal` seals them")
 	}
 	if err := seal.MayExtend(x.seals, x.Signer.Public()); err != nil {
 		return err
@@ -172,7 +155,7 @@ func (x *exporter) addAlong(name string, others []string, write func(io.Writer) 
 
 func (x *exporter) addEntries(ctx context.Context) error {
 	return x.addAlong(entriesFile, []string{changesFile, decisionsFile}, func(w io.Writer) error {
-		return x.copyEntries(ctx, w, deriver{decision: x.addDecision, change: x.addChange, answers: new(answers)})
+		return x.copyEntries(ctx, w, deriver{decision: x.addDecision, change: x.addChange, answers: new(answers), gatherer: x.gatherer})
 	})
 }
 
@@ -199,9 +182,6 @@ func (x *exporter) copyEntries(ctx context.Context, w io.Writer, derive deriver)
 		if e.Kind == seal.Amendment {
 			x.facts.Amendments++
 		}
-		if hash := gjson.GetBytes(e.Change, "config_hash").Str; hash != "" {
-			x.configurations[hash] = true
-		}
 	}
 	if err := checker.Finish(); err != nil {
 		return disagreement(err)
@@ -215,7 +195,6 @@ func (x *exporter) addChange(text jsontext.Value) error {
 		return fmt.Errorf("read %s: %w", describe(text), err)
 	}
 	x.receipt.countChange(text)
-	x.lastUsed = change.ConfigHash
 	x.facts.AddChange(change)
 	return writeLine(x.spools[changesFile], change)
 }
@@ -225,45 +204,8 @@ func (x *exporter) addDecision(text jsontext.Value) error {
 	return writeLine(x.spools[decisionsFile], text)
 }
 
-// addFindings adds those that were open at any time in the period, and their exceptions.
-func (x *exporter) addFindings(ctx context.Context) error {
-	from, to, err := x.Period.Times()
-	if err != nil {
-		return err
-	}
-	var open []*finding.Finding
-	for f, err := range x.source.Findings(ctx, ledger.FindingFilter{CurrentAt: from, Until: to}) {
-		if err != nil {
-			return err
-		}
-		if f.OpenedAt.Before(to) && (f.ClosedAt == nil || !f.ClosedAt.Before(from)) {
-			open = append(open, f)
-		}
-	}
-	slices.SortFunc(open, func(a, b *finding.Finding) int {
-		return cmp.Or(a.OpenedAt.Compare(b.OpenedAt), cmp.Compare(a.ID, b.ID))
-	})
-	return x.addAlong(exceptionsFile, []string{findingsFile}, func(w io.Writer) error {
-		for _, f := range open {
-			if err := cmp.Or(writeLine(x.spools[findingsFile], f), x.addExceptions(w, f)); err != nil {
-				return err
-			}
-		}
-		return nil
-	})
-}
-
-func (x *exporter) addExceptions(w io.Writer, f *finding.Finding) error {
-	for _, e := range export.ExceptionsOf(f, x.Now) {
-		if err := writeLine(w, e); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
 func (x *exporter) addConfigurations(ctx context.Context) error {
-	for _, hash := range slices.Sorted(maps.Keys(x.configurations)) {
+	for _, hash := range slices.Sorted(maps.Keys(x.gatherer.uses)) {
 		if _, err := hex.DecodeString(hash); err != nil {
 			return fmt.Errorf("a verdict names its configuration %q, which is not a hash", hash)
 		}
@@ -272,8 +214,16 @@ func (x *exporter) addConfigurations(ctx context.Context) error {
 			return err
 		}
 		if !found {
-			x.receipt.Unkept = append(x.receipt.Unkept, hash)
-		} else if err := x.out.addText(configurationFile(hash), text); err != nil {
+			return disagreement(fmt.Errorf("it lacks configuration %s, which a sealed verdict or decision was reached under", hash))
+		}
+		cfg, err := config.Parse(configurationFile(hash), text)
+		if err != nil || cfg.Hash != hash {
+			return disagreement(fmt.Errorf("configuration %s was edited: its text no longer has that hash", hash))
+		}
+		if hash == x.gatherer.lastUsed {
+			x.lastUsed = cfg
+		}
+		if err := x.out.addText(configurationFile(hash), text); err != nil {
 			return err
 		}
 	}
@@ -281,15 +231,9 @@ func (x *exporter) addConfigurations(ctx context.Context) error {
 }
 
 // chooseConfiguration settles which one the tables use, and sees that the bundle holds it.
-func (x *exporter) chooseConfiguration(ctx context.Context) error {
-	x.Config = cmp.Or(x.Config, config.Default())
-	if _, held := x.out.files[configurationFile(x.lastUsed)]; held && x.Config.Blank {
-		text, _, err := x.source.Configuration(ctx, x.lastUsed)
-		if err != nil {
-			return err
-		}
-		x.Config, err = config.Parse(configurationFile(x.lastUsed), text)
-		return err
+func (x *exporter) chooseConfiguration(context.Context) error {
+	if x.Config == nil || x.Config.Blank {
+		x.Config = x.lastUsed
 	}
 	name := configurationFile(x.Config.Hash)
 	if _, held := x.out.files[name]; held {
@@ -298,10 +242,36 @@ func (x *exporter) chooseConfiguration(ctx context.Context) error {
 	return x.out.addText(name, []byte(x.Config.Text))
 }
 
-func (x *exporter) addTables(ctx context.Context) (err error) {
-	if err := x.chooseConfiguration(ctx); err != nil {
-		return err
+// addLists adds the files that follow from all the entries together.
+func (x *exporter) addLists(context.Context) error {
+	all := x.gatherer.result(x.seals, x.manifest().ExportedAt, x.Config, x.lastUsed)
+	x.facts.Watched, x.facts.Gaps = all.known, all.gaps
+	for _, use := range all.configurations {
+		x.facts.AddConfiguration(*use)
 	}
+	for _, moved := range all.reclassified {
+		x.facts.AddReclassified(moved)
+	}
+	for _, l := range all.lists() {
+		// By way of a spool, from which the tables read it again.
+		s, err := newSpool(x.TempDir)
+		if err != nil {
+			return fmt.Errorf("make room for %s: %w", l.name, err)
+		}
+		x.spools[l.name] = s
+		for _, line := range l.lines {
+			if err := writeLine(s, line); err != nil {
+				return err
+			}
+		}
+		if err := x.out.add(l.name, s.copyTo); err != nil {
+			return fmt.Errorf("write %s: %w", l.name, err)
+		}
+	}
+	return nil
+}
+
+func (x *exporter) addTables(ctx context.Context) (err error) {
 	x.tables, err = newTables(x.manifest(), x.Config, func(file string) io.Reader { return x.spools[file].reader() })
 	if err != nil {
 		return err
@@ -312,26 +282,6 @@ func (x *exporter) addTables(ctx context.Context) (err error) {
 		}
 	}
 	return nil
-}
-
-func (x *exporter) addGaps(ctx context.Context) error {
-	from, to, err := x.Period.Times()
-	if err != nil {
-		return err
-	}
-	x.facts.Watched, err = x.source.Watched(ctx, x.Config, from, to)
-	if err != nil {
-		return err
-	}
-	x.facts.Gaps = x.facts.Watched.Gaps(from, to)
-	return x.out.add(gapsFile, func(w io.Writer) error {
-		for _, g := range x.facts.Gaps {
-			if err := writeLine(w, g); err != nil {
-				return err
-			}
-		}
-		return nil
-	})
 }
 
 func (x *exporter) manifest() Manifest {

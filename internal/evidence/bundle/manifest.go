@@ -1,6 +1,6 @@
 // Package bundle writes, verifies and samples an auditor's bundle: a zip that holds every sealed
-// entry of a period, with the seals that prove it. Entries are streamed, so memory does not grow
-// with their number: only one day's answers about runs are held.
+// entry of a period, with the seals that prove it. Changes are streamed, so memory does not grow
+// with their number. The period's findings, watches and moved verdicts are held, and one day's answers about runs.
 package bundle
 
 import (
@@ -22,21 +22,27 @@ const firstWithAnswers = 2
 // firstWithTables is the first format whose CSV files follow from its JSON Lines.
 const firstWithTables = 2
 
+// firstWithFindings is the first format whose findings, exceptions, exclusions and gaps follow from its entries.
+const firstWithFindings = 2
+
 // The files of a bundle.
 const (
-	manifestFile   = "manifest.json"
-	signatureFile  = "manifest.sig"
-	sealsFile      = "seals.jsonl"
-	entriesFile    = "entries.jsonl"
-	changesFile    = "changes.jsonl"
-	decisionsFile  = "decisions.jsonl"
-	findingsFile   = "findings.jsonl"
-	exceptionsFile = "exceptions.jsonl"
-	changesTable   = "changes.csv"
-	findingsTable  = "findings.csv"
-	decisionsTable = "decisions.csv"
-	gapsFile       = "gaps.jsonl"
-	pageFile       = "index.html"
+	manifestFile     = "manifest.json"
+	signatureFile    = "manifest.sig"
+	sealsFile        = "seals.jsonl"
+	entriesFile      = "entries.jsonl"
+	changesFile      = "changes.jsonl"
+	decisionsFile    = "decisions.jsonl"
+	findingsFile     = "findings.jsonl"
+	exceptionsFile   = "exceptions.jsonl"
+	changesTable     = "changes.csv"
+	findingsTable    = "findings.csv"
+	decisionsTable   = "decisions.csv"
+	gapsFile         = "gaps.jsonl"
+	exclusionsFile   = "exclusions.jsonl"
+	reclassifiedFile = "reclassified.jsonl"
+	usesFile         = "configurations.jsonl"
+	pageFile         = "index.html"
 )
 
 func configurationFile(hash string) string { return "configurations/" + hash + ".yaml" }

@@ -23,9 +23,7 @@ import (
 	"github.com/driftledger/driftledger/internal/evidence/bundle"
 	"github.com/driftledger/driftledger/internal/evidence/seal"
 	"github.com/driftledger/driftledger/internal/finding"
-	"github.com/driftledger/driftledger/internal/gap"
 	"github.com/driftledger/driftledger/internal/judge"
-	"github.com/driftledger/driftledger/internal/ledger"
 	"github.com/driftledger/driftledger/internal/trace"
 )
 
@@ -57,8 +55,8 @@ type world struct {
 	tamper   func(*seal.Entry) (keep bool)
 }
 
-func newWorld(tb testing.TB, changes int, key seal.Signer) *world {
-	w := &world{changes: changes, key: key}
+func newWorld(tb testing.TB, changes int, key seal.Signer, findings ...*finding.Finding) *world {
+	w := &world{changes: changes, key: key, findings: findings}
 	trees := [2]map[string]seal.Tree{{}, {}}
 	for e := range w.SealedEntries(tb.Context(), whole.Since, whole.Until) {
 		of := trees[e.Seal-1]
@@ -87,6 +85,9 @@ type body struct {
 	Record   map[string]string `json:"record,omitzero"`
 	Decision *finding.Decision `json:"decision,omitzero"`
 	Answer   *trace.Answer     `json:"answer,omitzero"`
+	ID       string            `json:"id,omitzero"`
+	Seq      int               `json:"seq,omitzero"`
+	Finding  *finding.Finding  `json:"finding,omitzero"`
 }
 
 func (w *world) timeOf(change int) time.Time { return start.AddDate(0, 0, change*days/w.changes) }
@@ -149,6 +150,12 @@ func (w *world) SealedEntries(_ context.Context, firstDay, lastDay string) iter.
 				}
 			}
 		}
+		for _, f := range w.findings { // in the order of opening
+			opened := f.OpenedAt.Format(time.DateOnly)
+			if opened <= lastDay && !give(body{Kind: seal.Finding, Day: "findings:" + opened, Order: f.ID + ".1", ID: f.ID, Seq: 1, Finding: f}, 1) {
+				return
+			}
+		}
 	}
 }
 
@@ -156,22 +163,8 @@ func (w *world) Seals(context.Context) ([]seal.Signed, error) { return w.seals, 
 
 func (*world) Coverage(context.Context, time.Time) ([]coverage.Snapshot, error) { return nil, nil }
 
-func (*world) Watched(context.Context, *config.Config, time.Time, time.Time) (gap.Known, error) {
-	return gap.Known{}, nil
-}
-
 func (*world) Configuration(context.Context, string) ([]byte, bool, error) {
 	return []byte("version: 1\n"), true, nil
-}
-
-func (w *world) Findings(context.Context, ...ledger.FindingFilter) iter.Seq2[*finding.Finding, error] {
-	return func(yield func(*finding.Finding, error) bool) {
-		for _, f := range w.findings {
-			if !yield(f, nil) {
-				return
-			}
-		}
-	}
 }
 
 func (w *world) exportTo(tb testing.TB, out io.Writer, p bundle.Period) error {

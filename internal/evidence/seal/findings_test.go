@@ -110,7 +110,7 @@ func TestAuditCatchesWhatAnAuditorTests(t *testing.T) {
 			{"exclusion's approver renamed", exclusion, "omar", "lena", "was edited"},
 			{"exclusion in force edited", inForce, "omar", "lena", "unmanaged resource"},
 			{"exclusion deleted", exclusion, "", "", "was deleted"},
-			{"configuration edited", configuration, "role/apply", "role/*", "no longer has that hash"},
+			{"configuration edited", configuration, "role/apps-apply", "role/*", "no longer has that hash"},
 			{"configuration deleted", configuration, "", "", "was deleted from the ledger"},
 			{"watch deleted", watch, "", "", "was deleted"},
 		} {

@@ -16,9 +16,11 @@ import (
 	"github.com/driftledger/driftledger/internal/evidence/seal"
 	"github.com/driftledger/driftledger/internal/lambda/ingestfn"
 	"github.com/driftledger/driftledger/internal/lambda/jobsfn"
+	"github.com/driftledger/driftledger/internal/ledger"
 	"github.com/driftledger/driftledger/internal/store"
 	"github.com/driftledger/driftledger/internal/testkit/lambdaenv"
 	"github.com/driftledger/driftledger/internal/testkit/standin"
+	"github.com/driftledger/driftledger/internal/testkit/storetest"
 )
 
 func TestSealsArePublishedAndHistoryIsNotSealedAnew(t *testing.T) {
@@ -61,13 +63,14 @@ func TestSealsArePublishedAndHistoryIsNotSealedAnew(t *testing.T) {
 	must(t, err)
 	must(t, seal.VerifyChain([]seal.Signed{published}, key.Public()))
 
-	must(t, store.Clear(t.Context(), d.Ledger.Store, store.Query{Partition: "seal"}))
-	must(t, store.Clear(t.Context(), d.Ledger.Store, store.Query{Partition: "sealing"}))
+	l := ledger.New(storetest.Open(t, d.Cloud, d.Table), d.Now)
+	must(t, store.Clear(t.Context(), l.Store, store.Query{Partition: "seal"}))
+	must(t, store.Clear(t.Context(), l.Store, store.Query{Partition: "sealing"}))
 	_, err = lambdaenv.Start(d, d.Cloud, jobsfn.New)(t.Context(), jobsfn.Event{Job: "seal"})
 	if err == nil || !strings.Contains(err.Error(), "history was cut short") {
 		t.Errorf("without its seals, the job gave %v", err)
 	}
-	if anew, err := seal.LogOf(d.Ledger).Seals(t.Context()); len(anew) > 0 || err != nil {
+	if anew, err := seal.LogOf(l).Seals(t.Context()); len(anew) > 0 || err != nil {
 		t.Errorf("history was sealed anew: %v, %v", anew, err)
 	}
 }
