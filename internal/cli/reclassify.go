@@ -67,11 +67,11 @@ func (a *application) reclassify(ctx context.Context, o reclassifyOptions) error
 		return a.previewReclassify(ctx, service, o.since.start)
 	}
 	env := a.env.Getenv
-	who, err := a.decider(ctx, cmp.Or(o.by, env("DRIFTLEDGER_USER"), env("USER"), env("USERNAME"), "unknown"), o.store)
+	who, err := a.decider(cmp.Or(o.by, env("DRIFTLEDGER_USER"), env("USER"), env("USERNAME"), "unknown"))
 	if err != nil {
 		return err
 	}
-	service.Operator = ledger.Operator{Name: who.name, Identity: who.identity}
+	service.Operator = ledger.Operator{Name: who}
 	judged, tally, err := a.scanner().Reclassify(ctx, service, found.States, o.since.start)
 	if err != nil {
 		return err
