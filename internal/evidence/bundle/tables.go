@@ -125,11 +125,14 @@ func (t tables) decisionRows(ctx context.Context, add func([]string) error) erro
 		return err
 	}
 	return each(ctx, t, decisionsFile, func(d *finding.Decision) error {
-		of := subjects[d.Finding]
+		of, owner := subjects[d.Finding], d.Owner
+		if d.Verb == finding.RequestException {
+			owner = cmp.Or(owner, d.By)
+		}
 		return add([]string{
 			export.Instant(d.At), string(d.Verb), d.By, nameFrom(d), d.Identity, d.Via, d.Reason,
 			d.Finding, of.severity, of.account, t.config.AccountName(of.account), of.resource,
-			d.Owner, string(d.Scope), export.Instant(d.Until), d.Link, d.Config, d.EventID,
+			owner, string(d.Scope), export.Instant(d.Until), d.Link, d.Config, d.EventID,
 		})
 	})
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"html/template"
 	"io"
+	"slices"
 	"time"
 
 	"github.com/dustin/go-humanize"
@@ -73,7 +74,7 @@ func Write(w io.Writer, facts Facts) error {
 		"minute":  func(t time.Time) string { return t.UTC().Format("2006-01-02 15:04") },
 	}).Parse(source)
 	if err == nil {
-		err = page.Execute(w, v)
+		err = page.Execute(w, &v)
 	}
 	if err != nil {
 		return fmt.Errorf("write the bundle's page: %w", err)
@@ -99,6 +100,11 @@ func span(d time.Duration) string {
 		amount, unit = d.Hours(), "h"
 	}
 	return humanize.FtoaWithDigits(amount, 1) + " " + unit
+}
+
+// ConfigUsed reports whether the configuration that gives the deadlines is also behind a verdict or a decision.
+func (v *view) ConfigUsed() bool {
+	return slices.ContainsFunc(v.Configurations.Rows, func(use export.ConfigurationUse) bool { return use.Hash == v.Config.Hash })
 }
 
 func (v *view) countChanges() {

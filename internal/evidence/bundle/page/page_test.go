@@ -86,7 +86,7 @@ func TestApprovalIsClaimedOnlyOfWhatWasTraced(t *testing.T) {
 		}
 	}
 	const cell = `</td><td class="n">`
-	render(t, f, "was merged"+cell+"3"+cell+"1<", "nobody had"+cell+"2"+cell+"0<", "be traced"+cell+"1"+cell+"0<", "For 1 of the approved changes", "Approval of 3 traced changes")
+	render(t, f, "was merged</small>"+cell+"3"+cell+"1<", "nobody had</small>"+cell+"2"+cell+"0<", "be traced</small>"+cell+"1"+cell+"0<", "For 1 of the approved changes", "Approval of 3 traced changes")
 }
 
 func TestGapsAreNamed(t *testing.T) {
@@ -118,7 +118,7 @@ func TestChangesOfTheRulesAreListed(t *testing.T) {
 		Was: export.Verdict{Effect: effect.Change, Origin: origin.CLI, OutOfBand: true, Severity: severity.High},
 		Now: export.Verdict{Effect: effect.Change, Origin: origin.Automation, Severity: severity.High},
 	})
-	render(t, f, "moved 1 verdict<", "<code>0123456789ab</code>", "2026-03-20 00:00", "dana in prod", "cli, high, out of band", "automation, high")
+	render(t, f, "moved 1 verdict<", "compare its deadlines", "<code>0123456789ab</code>", "2026-03-20 00:00", "dana in prod", "cli, high, out of band", "automation, high")
 }
 
 func TestSizeIsBounded(t *testing.T) {
