@@ -322,8 +322,8 @@ run "hub_of_an_organization" {
   }
 
   assert {
-    condition     = [for action in flatten([for s in jsondecode(output.export_policy).Statement : s.Action if !can(s.Condition["ForAllValues:StringLike"]["dynamodb:LeadingKeys"])]) : action if !can(regex(":(Get|BatchGet|Query|Describe)", action))] == ["kms:Sign"]
-    error_message = "An exporter must be able to sign, and to write only to listed partitions."
+    condition     = [for action in flatten(jsondecode(output.export_policy).Statement[*].Action) : action if !can(regex(":(Get|BatchGet|Query|Describe)", action))] == ["kms:Sign"]
+    error_message = "An exporter must be able to sign, and to write nothing."
   }
 
   assert {

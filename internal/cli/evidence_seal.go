@@ -168,6 +168,7 @@ func (a *application) auditLedger(ctx context.Context, o auditOptions) (err erro
 		return err
 	}
 	log := seal.LogOf(l)
+	log.Pauses = []time.Duration{0} // a file's writers commit whole batches, but may do so between two reads
 	if o.store.table != "" {
 		log.Pauses = []time.Duration{time.Second, 3 * time.Second, 10 * time.Second}
 	}

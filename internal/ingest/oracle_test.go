@@ -18,6 +18,7 @@ import (
 	"github.com/driftledger/driftledger/internal/change/tenure"
 	"github.com/driftledger/driftledger/internal/cloudtrail"
 	"github.com/driftledger/driftledger/internal/finding"
+	"github.com/driftledger/driftledger/internal/ledger"
 	"github.com/driftledger/driftledger/internal/store"
 	"github.com/driftledger/driftledger/internal/terraform/plan"
 	"github.com/driftledger/driftledger/internal/testkit/account"
@@ -228,6 +229,7 @@ func (p *player) decide(s *story.Stage, a *account.Account, d *account.Decision)
 }
 
 func (p *player) findings(s *story.Stage, a *account.Account) findingsByHistory {
+	wantRederived(p.t, s.Ledger)
 	all := s.Findings()
 	slices.SortFunc(all, func(x, y *finding.Finding) int {
 		return cmp.Or(x.OpenedAt.Compare(y.OpenedAt), cmp.Compare(x.ID, y.ID))
@@ -254,5 +256,19 @@ func (p *player) check(err error) {
 	p.t.Helper()
 	if err != nil {
 		p.t.Fatal(err)
+	}
+}
+
+// wantRederived expects each stored finding to be what its history gives. If one were not, an audit would raise a false alarm.
+func wantRederived(t *testing.T, l *ledger.Ledger) {
+	t.Helper()
+	for e, err := range l.Episodes(t.Context()) {
+		if err != nil {
+			t.Fatal(err)
+		}
+		found, err := l.Rederive(t.Context(), e.Subject, e.First)
+		if stored, derived := store.Encode(e), store.Encode(found.Derived[e.Finding.ID]); err != nil || !bytes.Equal(stored, derived) {
+			t.Errorf("the ledger has\n%s\nand its history gives\n%s (%v)", stored, derived, err)
+		}
 	}
 }

@@ -31,7 +31,6 @@ const (
 // Log is the chain of seals that a ledger keeps over all that an auditor tests.
 type Log struct {
 	// Pauses are how long an audit waits, in turn, for a writer to finish what looks half done.
-	// A store whose batches are transactions needs none.
 	Pauses []time.Duration
 
 	ledger *ledger.Ledger
