@@ -30,6 +30,7 @@ resource "aws_s3_object" "manifest" {
     state_buckets = var.state_buckets
     architecture  = "arm64"
     inspection    = local.inspecting
+    signing_key   = aws_kms_key.seals.arn
   })
 }
 

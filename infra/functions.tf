@@ -30,7 +30,7 @@ locals {
       memory_mb       = 1024
       timeout_seconds = 840
       settings = [
-        "SLACK_SECRET", "TRAIL", "BACKFILL_QUEUE", "INDEX_QUEUE", "TFE_SECRET", "TFE_ADDRESS", "SEAL_KEY", "SEAL_BUCKET", "INVENTORY", "REPORT_BUCKET",
+        "SLACK_SECRET", "TRAIL", "BACKFILL_QUEUE", "INDEX_QUEUE", "TFE_SECRET", "TFE_ADDRESS", "SEAL_BUCKET", "INVENTORY", "REPORT_BUCKET",
         "CODE_HOST", "CODE_HOST_SECRET", "CODE_HOST_API", "TRACING",
       ]
     }
@@ -49,7 +49,7 @@ locals {
   slack_alias   = "slack"
   jobs_function = "arn:${local.partition}:lambda:${local.region}:${local.account}:function:${var.name}-jobs:${local.slack_alias}"
 
-  common_settings = ["TABLE", "TABLE_ARN", "CONFIG"]
+  common_settings = ["TABLE", "TABLE_ARN", "CONFIG", "SEAL_KEY"]
 
   settings = merge(local.inspect_settings, {
     TABLE          = aws_dynamodb_table.ledger.name

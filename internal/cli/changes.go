@@ -22,6 +22,7 @@ type changesOptions struct {
 	statuses   []finding.Status
 	outOfBand  bool
 	unapproved bool
+	emergency  bool
 }
 
 func (a *application) changesCommand() *cobra.Command {
@@ -54,6 +55,7 @@ In CSV, a change has a row for each resource.`,
 	choicesFlag(command, &o.statuses, "status", "only those in a finding with `STATUS`", append(finding.UnreconciledStatuses(), finding.Reconciled)...)
 	command.Flags().BoolVar(&o.outOfBand, "out-of-band", false, "only those from console, cli, iac or sdk")
 	command.Flags().BoolVar(&o.unapproved, "unapproved", false, "only a pipeline's that trace found nobody to have approved")
+	command.Flags().BoolVar(&o.emergency, "emergency", false, "only those under a break-glass role or in an incident")
 	command.MarkFlagsMutuallyExclusive("out-of-band", "unapproved")
 	return command
 }
@@ -74,7 +76,7 @@ func (a *application) changes(ctx context.Context, o changesOptions) (err error)
 	}
 	filters = either(filters, o.statuses, func(f *ledger.Filter, status finding.Status) { f.Status = status })
 	for i := range filters {
-		filters[i].OutOfBand = o.outOfBand
+		filters[i].OutOfBand, filters[i].Emergency = o.outOfBand, o.emergency
 	}
 	if err := o.resolve(ctx, l, filters); err != nil {
 		return err

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -9,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/driftledger/driftledger/internal/app"
 	"github.com/driftledger/driftledger/internal/base/text"
 	"github.com/driftledger/driftledger/internal/finding"
 	"github.com/driftledger/driftledger/internal/ingest"
@@ -45,44 +45,66 @@ func (a *application) decisionCommand(o *deciding, command *cobra.Command) *cobr
 
 func (a *application) decide(ctx context.Context, id string, o deciding) error {
 	o.Finding, o.Via = id, "cli"
-	by, err := a.decider(o.By)
+	who, err := a.decider(ctx, o.By, o.store)
 	if err != nil {
 		return err
 	}
-	o.By = by
+	o.By, o.Identity = who.name, who.identity
 	client, err := a.slack(o.notify)
 	if err != nil {
 		return err
 	}
-	cfg, l, err := a.configured(ctx, o.store)
+	service, err := a.decisionService(ctx, o.store)
 	if err != nil {
 		return err
 	}
-	f, changed, err := l.Decide(ctx, id, o.Decision, cfg.MayApprove)
-	if errors.Is(err, ledger.ErrNoFinding) {
-		return fmt.Errorf("the ledger has no finding %q\n`driftledger findings --status all` lists their IDs", id)
+	if o.Verb == finding.MarkReviewed && !strings.HasPrefix(id, "f-") {
+		err = a.reviewChange(ctx, service, id, o.Decision)
+	} else {
+		err = a.decideOnFinding(ctx, service, o.Decision)
 	}
 	if refusal, ok := errors.AsType[finding.Refusal](err); ok {
 		return fmt.Errorf("%s: %w", id, refusal)
 	}
+	if err != nil || !o.notify {
+		return err
+	}
+	notifier := &notify.Notifier{Ledger: service.Ledger, Config: service.Config, Sink: client, Now: a.env.Now, Warn: a.log.warn}
+	return a.notify(ctx, notifier, ingest.Tally{})
+}
+
+func (a *application) decideOnFinding(ctx context.Context, service app.Service, d finding.Decision) error {
+	f, changed, err := service.Decide(ctx, d)
+	if errors.Is(err, ledger.ErrNoFinding) {
+		return fmt.Errorf("the ledger has no finding %q\n`driftledger findings --status all` lists their IDs", d.Finding)
+	}
 	if err != nil {
 		return err
 	}
-	said := "is already " + view.Full.After(o.Verb, f) + "; nothing changed."
-	if changed {
-		said = "is " + view.Full.After(o.Verb, f) + "."
-	}
-	a.out.Print(text.Plain, "", "  ", f.ID+" "+said)
-	if o.Verb == finding.Undo {
-		if err := a.adviseUndo(ctx, l, f); err != nil {
-			return err
-		}
-	}
-	if !o.notify {
+	a.sayDecided(f.ID, view.Full.After(d.Verb, f), changed)
+	if d.Verb != finding.Undo {
 		return nil
 	}
-	notifier := &notify.Notifier{Ledger: l, Config: cfg, Sink: client, Now: a.env.Now, Warn: a.log.warn}
-	return a.notify(ctx, notifier, ingest.Tally{})
+	return a.adviseUndo(ctx, service.Ledger, f)
+}
+
+func (a *application) reviewChange(ctx context.Context, service app.Service, eventID string, d finding.Decision) error {
+	reviewer, changed, err := service.ReviewChange(ctx, eventID, d)
+	if errors.Is(err, ledger.ErrNoEmergency) {
+		return fmt.Errorf("the ledger has no finding or emergency change %q\n`driftledger escalations` lists the reviews that are due", eventID)
+	}
+	if err == nil {
+		a.sayDecided(eventID, "reviewed by "+reviewer, changed)
+	}
+	return err
+}
+
+func (a *application) sayDecided(id, standing string, changed bool) {
+	said := "is already " + standing + "; nothing changed."
+	if changed {
+		said = "is " + standing + "."
+	}
+	a.out.Print(text.Plain, "", "  ", id+" "+said)
 }
 
 // adviseUndo prints what is left to do. A command is never wrapped, so that it can be pasted.
@@ -101,17 +123,8 @@ func (a *application) adviseUndo(ctx context.Context, l *ledger.Ledger, f *findi
 	return nil
 }
 
-// decider gives the name under which a decision is recorded: that of --by, or else the environment's.
-func (a *application) decider(flag string) (string, error) {
-	name := strings.TrimSpace(cmp.Or(flag, a.env.Getenv("DRIFTLEDGER_USER")))
-	if name == "" {
-		return "", errors.New("a decision needs a name: give --by, or set DRIFTLEDGER_USER")
-	}
-	return name, nil
-}
-
 func (a *application) findingCommand() *cobra.Command {
-	command := commandGroup("finding", "Acknowledge, take, undo, close or review a finding")
+	command := commandGroup("finding", "Acknowledge, take, undo, close, reopen or review a finding")
 	add := func(verb finding.Verb, sub *cobra.Command) *cobra.Command {
 		command.AddCommand(a.decisionCommand(&deciding{Decision: finding.Decision{Verb: verb}}, sub))
 		return sub
@@ -145,15 +158,27 @@ where the record allows. driftledger never runs it.`,
 		Use:   "close ID --reason TEXT",
 		Short: "Close a finding by hand",
 		Long: `Close a finding by hand, as "manual". A repair that CloudTrail, a state or a
-plan shows closes it with no command, so this is for the rest.`,
-		Example: `  driftledger finding close f-940bc8372ecdff69 --by dana@example.com \
+plan shows closes it with no command, so this is for the rest. Whoever made a
+high or critical change in it cannot close it.`,
+		Example: `  driftledger finding close f-940bc8372ecdff69 --by omar@example.com \
     --reason "the account was closed"`,
+	}).MarkFlagRequired("reason"))
+	must(add(finding.Reopen, &cobra.Command{
+		Use:   "reopen ID --reason TEXT",
+		Short: "Take back a close by hand",
+		Long: `Open again a finding that was closed by hand, unless its drift has since gone or
+is in a later finding. It keeps its ID, and the time at which it first opened.`,
+		Example: `  driftledger finding reopen f-940bc8372ecdff69 --by omar@example.com \
+    --reason "the port is still open"`,
 	}).MarkFlagRequired("reason"))
 	must(add(finding.MarkReviewed, &cobra.Command{
 		Use:   "review ID --reason TEXT",
 		Short: "Record the review of an emergency change",
 		Long: `Record the review of a change that was made under a break-glass role or in an
-incident window. It does not close the finding.`,
+incident window. It does not close the finding.
+
+ID is the event ID of one change, which need be in no finding. A finding's ID
+stands for each of its changes that is owed a review.`,
 		Example: `  driftledger finding review f-940bc8372ecdff69 --by omar@example.com \
     --reason "needed to restore checkout; the code will follow"`,
 	}).MarkFlagRequired("reason"))

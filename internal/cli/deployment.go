@@ -18,12 +18,17 @@ func (a *application) findDeployment(ctx context.Context, table string) (hub dep
 	if err != nil {
 		return hub, manifest, err
 	}
+	manifest, err = a.manifestOf(ctx, hub)
+	return hub, manifest, err
+}
+
+func (a *application) manifestOf(ctx context.Context, hub deployment.Deployment) (deployment.Manifest, error) {
 	body, _, err := a.files().Open(ctx, hub.ManifestLocation())
 	if err != nil {
-		return hub, manifest, fmt.Errorf("%w\ntable %s does not seem to be one that the Terraform module made", err, table)
+		return deployment.Manifest{}, fmt.Errorf("%w\ntable %s does not seem to be one that the Terraform module made", err, hub.Name)
 	}
-	manifest, err = deployment.ReadManifest(body)
-	return hub, manifest, errors.Join(err, body.Close())
+	manifest, err := deployment.ReadManifest(body)
+	return manifest, errors.Join(err, body.Close())
 }
 
 // deploymentOf gives the deployment that a table belongs to, from its ARN.

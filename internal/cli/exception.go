@@ -22,11 +22,12 @@ func (a *application) exceptionCommand() *cobra.Command {
 		Use:   "approve ID",
 		Short: "Approve the exception that a finding awaits",
 		Long: `Approve the exception that a finding awaits. The approver must be among the
-configuration's approvers, and be neither the person who asked nor one who made
-a change in the finding.
+configuration's approvers, and not be the person who asked, the exception's
+owner, or one who made a change in the finding. On a deployment's table, the
+configuration is the hub's.
 
-Nothing vouches for --by: whoever can write to the ledger can give any name. The
-decision is stored as having come from the CLI.`,
+Nothing vouches for --by, so the name is marked as typed. With --table, your AWS
+identity is stored beside it.`,
 		Example: `  driftledger exception approve f-940bc8372ecdff69 --by omar@example.com`,
 	})
 	command.AddCommand(a.exceptionRequestCommand(), approve, a.exceptionListCommand())

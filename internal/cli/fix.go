@@ -82,12 +82,12 @@ func (a *application) fix(ctx context.Context, o fixOptions, id string) error {
 }
 
 func (a *application) openPullRequest(ctx context.Context, service app.Service, o fixOptions, id string) error {
-	by, err := a.decider(o.by)
+	who, err := a.decider(ctx, o.by, o.store)
 	if err != nil {
 		return err
 	}
-	keeper := keeping.Keeper{Service: service, Loader: a.loader(), Getenv: a.env.Getenv, Via: "cli", NeedsRepository: true, ImportInto: o.state}
-	kept, err := keeper.Keep(ctx, id, by)
+	keeper := keeping.Keeper{Service: service, Loader: a.loader(), Getenv: a.env.Getenv, Via: "cli", Identity: who.identity, NeedsRepository: true, ImportInto: o.state}
+	kept, err := keeper.Keep(ctx, id, who.name)
 	switch {
 	case err != nil:
 		return err

@@ -62,16 +62,16 @@ func (a *application) reclassify(ctx context.Context, o reclassifyOptions) error
 	if err != nil {
 		return err
 	}
-	service := a.service(ctx, l, o.store, cfg)
+	service := a.guardingService(ctx, l, o.store, cfg)
 	if o.dryRun {
 		return a.previewReclassify(ctx, service, o.since.start)
 	}
 	env := a.env.Getenv
-	who, err := a.decider(cmp.Or(o.by, env("DRIFTLEDGER_USER"), env("USER"), env("USERNAME"), "unknown"))
+	who, err := a.decider(ctx, cmp.Or(o.by, env("DRIFTLEDGER_USER"), env("USER"), env("USERNAME"), "unknown"), o.store)
 	if err != nil {
 		return err
 	}
-	service.Operator = ledger.Operator{Name: who}
+	service.Operator = ledger.Operator{Name: who.name, Identity: who.identity}
 	judged, tally, err := a.scanner().Reclassify(ctx, service, found.States, o.since.start)
 	if err != nil {
 		return err

@@ -98,7 +98,7 @@ func (a *application) scan(ctx context.Context, o scanOptions, paths []string) e
 	if err != nil {
 		return err
 	}
-	service := a.service(ctx, l, o.store, cfg)
+	service := a.guardingService(ctx, l, o.store, cfg)
 	if !onlySends {
 		if err := service.RefuseLostConfiguration(ctx); err != nil {
 			return err

@@ -134,6 +134,20 @@ func (a *application) service(ctx context.Context, l *ledger.Ledger, s storeFlag
 	return service
 }
 
+// guardingService is service for a command that judges records. It also knows the deployment's signing key.
+func (a *application) guardingService(ctx context.Context, l *ledger.Ledger, s storeFlags, cfg *config.Config) app.Service {
+	service := a.service(ctx, l, s, cfg)
+	if service.Self.Name == "" {
+		return service
+	}
+	manifest, err := a.manifestOf(ctx, service.Self)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		a.log.warn("changes to driftledger's signing key will not be made critical: " + err.Error())
+	}
+	service.Self.SigningKey = manifest.SigningKey
+	return service
+}
+
 // checkState refuses a --state filter that the ledger has never indexed: a gate must not pass on a typo.
 func checkState(ctx context.Context, l *ledger.Ledger, name string) error {
 	if name == "" {

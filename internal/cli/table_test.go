@@ -7,13 +7,18 @@ import (
 	"strings"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb"
+	"github.com/aws/aws-sdk-go-v2/service/s3"
 	"github.com/tidwall/gjson"
 
+	"github.com/driftledger/driftledger/internal/adapter/aws/awsclient"
 	"github.com/driftledger/driftledger/internal/cli"
 	"github.com/driftledger/driftledger/internal/deployment"
+	"github.com/driftledger/driftledger/internal/ingest"
+	"github.com/driftledger/driftledger/internal/ledger"
 	"github.com/driftledger/driftledger/internal/testkit/standin"
 	"github.com/driftledger/driftledger/internal/testkit/storetest"
 	"github.com/driftledger/driftledger/internal/testkit/story"
@@ -79,5 +84,54 @@ func TestScanOfATableWaitsForAnotherWriterOfAState(t *testing.T) {
 	stdout, _ := onCloud(t, contended, "", "scan", "--table", table, "--state", "network.tfstate")
 	if !refused.Load() || !strings.Contains(stdout, "1 resource in 1 state") {
 		t.Errorf("refused: %t; output: %s", refused.Load(), stdout)
+	}
+}
+
+func TestADecisionOnATableHasTheCallersIdentityAndTheHubsApprovers(t *testing.T) {
+	t.Chdir(t.TempDir())
+	if err := os.WriteFile("driftledger.yaml", []byte("approvers: [intern@example.com]"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	cloud := standin.AWS(t)
+	table := storetest.Table(t, cloud)
+	described, err := dynamodb.NewFromConfig(cloud.Config()).DescribeTable(t.Context(), &dynamodb.DescribeTableInput{TableName: &table})
+	if err != nil {
+		t.Fatal(err)
+	}
+	onCloud(t, cloud, `{"eventID": "1", "eventTime": "2026-03-02T09:00:00Z", "eventSource": "events.amazonaws.com", "eventName": "DisableRule",
+		"awsRegion": "eu-west-1", "recipientAccountId": "111111111111", "readOnly": false, "requestParameters": {"name": "nightly"},
+		"userIdentity": {"type": "IAMUser", "accountId": "111111111111", "arn": "arn:aws:iam::111111111111:user/dana"}}`, "scan", "--table", table, "-")
+	line, _ := onCloud(t, cloud, "", "findings", "--table", table, "--format", "jsonl")
+	id := gjson.Get(line, "id").Str
+	onCloud(t, cloud, "", "exception", "request", id, "--table", table, "--by", "mei", "--until", "7d", "--reason", "a trial")
+
+	hub, _ := deployment.OfTable(*described.Table.TableArn)
+	buckets := awsclient.S3(cloud.Config())
+	if _, err := buckets.CreateBucket(t.Context(), &s3.CreateBucketInput{Bucket: new(hub.Bucket())}); err != nil {
+		t.Fatal(err)
+	}
+	deployed := &s3.PutObjectInput{Bucket: new(hub.Bucket()), Key: new("driftledger.yaml"), Body: strings.NewReader("approvers: [omar@example.com]")}
+	if _, err := buckets.PutObject(t.Context(), deployed); err != nil {
+		t.Fatal(err)
+	}
+	var out, log strings.Builder
+	env := plainEnv(&out, &log)
+	env.AWS = func(context.Context) (aws.Config, error) { return cloud.Config(), nil }
+	cli.Run(t.Context(), []string{"exception", "approve", id, "--table", table, "--by", "intern@example.com"}, env)
+	if !strings.Contains(log.String(), "not among") {
+		t.Errorf("an approver from the caller's own file got: %s%s", &out, &log)
+	}
+	onCloud(t, cloud, "", "exception", "approve", id, "--table", table, "--by", "omar@example.com")
+
+	l := ledger.New(storetest.Open(t, cloud, table), time.Now)
+	decisions, err := l.DecisionsOn(t.Context(), id)
+	if err != nil || len(decisions) != 2 {
+		t.Fatalf("got %+v, %v", decisions, err)
+	}
+	for i, approver := range []string{"intern@", "omar@"} {
+		text, _, err := ingest.Configuration(t.Context(), l, decisions[i].Config)
+		if err != nil || !strings.Contains(string(text), approver) || !strings.HasPrefix(decisions[i].Identity, "arn:aws:") {
+			t.Errorf("%+v was checked under %q, %v", decisions[i], text, err)
+		}
 	}
 }

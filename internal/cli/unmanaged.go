@@ -14,6 +14,7 @@ import (
 	"github.com/driftledger/driftledger/internal/config"
 	"github.com/driftledger/driftledger/internal/coverage"
 	"github.com/driftledger/driftledger/internal/finding"
+	"github.com/driftledger/driftledger/internal/ingest"
 	"github.com/driftledger/driftledger/internal/view"
 )
 
@@ -38,9 +39,10 @@ which is included (2027-03-31), or a span from now (90d).`,
   driftledger unmanaged decide arn:aws:s3:::vendor-drop --way exclude \
     --by dana@example.com --owner payments --review 90d \
     --reason "the vendor's installer manages it"`,
-	}, func(_ *config.Config, arn, by string, latest *coverage.Disposition) (*coverage.Disposition, error) {
+	}, func(cfg *config.Config, arn string, who decider, latest *coverage.Disposition) (*coverage.Disposition, error) {
 		d := terms
-		d.ARN, d.By, d.At = arn, by, a.env.Now().UTC()
+		d.ARN, d.By, d.Identity, d.At = arn, who.name, who.identity, a.env.Now().UTC()
+		d.Config = cfg.Hash
 		d.Owner, d.Reason = strings.TrimSpace(d.Owner), strings.TrimSpace(d.Reason)
 		if err := d.Check(); err != nil {
 			return nil, err
@@ -65,17 +67,19 @@ func (a *application) unmanagedApproveCommand() *cobra.Command {
 		Short: "Approve the exclusion that a resource awaits",
 		Long: `Approve the exclusion that a resource awaits. The approver must be among the
 configuration's approvers, or those of the exclusion's owner, and must not be
-the person who asked.
+the person who asked, or its owner. On a deployment's table, the configuration
+is the hub's.
 
-Nothing vouches for --by: whoever can write to the ledger can give any name.`,
+Nothing vouches for --by, so the name is marked as typed. With --table, your AWS
+identity is stored beside it.`,
 		Example: `  driftledger unmanaged approve arn:aws:s3:::vendor-drop --by omar@example.com`,
-	}, func(cfg *config.Config, _, by string, latest *coverage.Disposition) (*coverage.Disposition, error) {
-		return latest.Approved(by, a.env.Now().UTC(), cfg.MayApprove)
+	}, func(cfg *config.Config, _ string, who decider, latest *coverage.Disposition) (*coverage.Disposition, error) {
+		return latest.Approved(who.name, who.identity, a.env.Now().UTC(), cfg)
 	})
 }
 
 // disposing gives what the latest decision on a resource becomes.
-type disposing func(cfg *config.Config, arn, by string, latest *coverage.Disposition) (*coverage.Disposition, error)
+type disposing func(cfg *config.Config, arn string, who decider, latest *coverage.Disposition) (*coverage.Disposition, error)
 
 // dispositionCommand completes a command that takes a step on the resource that its argument names.
 func (a *application) dispositionCommand(command *cobra.Command, step disposing) *cobra.Command {
@@ -101,16 +105,19 @@ func oneARN(_ *cobra.Command, args []string) error {
 }
 
 func (a *application) dispose(ctx context.Context, store storeFlags, arn, by string, step disposing) error {
-	by, err := a.decider(by)
+	who, err := a.decider(ctx, by, store)
 	if err != nil {
 		return err
 	}
-	cfg, l, err := a.configured(ctx, store)
+	service, err := a.decisionService(ctx, store)
 	if err != nil {
 		return err
 	}
-	d, changed, err := coverage.Dispose(ctx, l.Store, arn, func(latest *coverage.Disposition) (*coverage.Disposition, error) {
-		return step(cfg, arn, by, latest)
+	if err := ingest.KeepConfiguration(ctx, service.Ledger, service.Config); err != nil {
+		return err
+	}
+	d, changed, err := coverage.Dispose(ctx, service.Ledger.Store, arn, func(latest *coverage.Disposition) (*coverage.Disposition, error) {
+		return step(service.Config, arn, who, latest)
 	})
 	if refusal, ok := errors.AsType[finding.Refusal](err); ok {
 		return fmt.Errorf("%s: %w", arn, refusal)

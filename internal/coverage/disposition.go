@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/driftledger/driftledger/internal/config"
 	"github.com/driftledger/driftledger/internal/finding"
 	"github.com/driftledger/driftledger/internal/store"
 )
@@ -31,6 +32,11 @@ type Disposition struct {
 	Reason     string    `json:"reason,omitempty"`
 	At         time.Time `json:"at"`              // of the decision, or of its approval once it has one
 	Review     time.Time `json:"review,omitzero"` // when an exclusion lapses
+	// Identity and ApproverIdentity are the AWS ARNs of those who typed By and ApprovedBy, if the ledger is a DynamoDB table.
+	Identity         string `json:"identity,omitempty"`
+	ApproverIdentity string `json:"approver_identity,omitempty"`
+	// Config is the hash of the configuration that it, or its approval once it has one, was checked under. The ledger has its text.
+	Config string `json:"config_hash,omitempty"`
 }
 
 // Excludes reports whether d is an approved exclusion that is not past its review. d may be nil.
@@ -72,21 +78,24 @@ func (d *Disposition) Repeats(earlier *Disposition) bool {
 }
 
 // Approved gives the exclusion d with a person's approval, or d itself if it has one already. d may be nil.
-func (d *Disposition) Approved(by string, now time.Time, mayApprove func(owner, person string) bool) (*Disposition, error) {
+func (d *Disposition) Approved(by, identity string, now time.Time, cfg *config.Config) (*Disposition, error) {
 	switch {
 	case d == nil || d.Way != WayExclude:
 		return nil, finding.Refusal("no exclusion awaits approval")
 	case d.Lapsed(now):
 		return nil, finding.Refusal("the exclusion is past its review date, so it must be asked for again")
-	case finding.SamePerson(by, d.By):
+	case finding.MayBe(by, identity, d.Owner):
+		return nil, finding.Refusal("an exclusion's owner cannot approve it")
+	case finding.MayBe(by, identity, d.By):
 		return nil, finding.Refusal("whoever asked for an exclusion cannot approve it")
-	case !mayApprove(d.Owner, by):
+	case !cfg.MayApprove(d.Owner, by):
 		return nil, finding.Refusal(by + " is not among the configuration's approvers for " + d.Owner)
 	case d.ApprovedBy != "":
 		return d, nil
 	}
 	approved := *d
 	approved.ApprovedBy, approved.At = by, now
+	approved.ApproverIdentity, approved.Config = identity, cfg.Hash
 	return &approved, nil
 }
 

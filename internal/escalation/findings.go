@@ -68,8 +68,9 @@ func expired(f *finding.Finding, now time.Time) *Sign {
 	return about(f, Expired, e.Until, fmt.Sprintf("expired %s, held by %s: %s", minute(e.Until), e.Owner, e.Reason), f.ID+instant(e.Until))
 }
 
-func reviewDue(f *finding.Finding, now time.Time) *Sign {
-	if !f.ReviewDue(now) {
+// format1ReviewDue is for a finding whose emergency changes were stored in format 1 of the ledger, which does not list them.
+func format1ReviewDue(f *finding.Finding, now time.Time) *Sign {
+	if !f.ReviewDue(now) || f.Review.EventID != "" {
 		return nil
 	}
 	r := f.Review
@@ -89,7 +90,8 @@ func requested(f *finding.Finding, cfg *config.Config, now time.Time) *Sign {
 	team, _ := cfg.Owner(f.Resource.Owner)
 	approvers := slices.Compact(slices.Sorted(slices.Values(slices.Concat(cfg.Approvers, team.Approvers))))
 	s.People = slices.DeleteFunc(approvers, func(person string) bool {
-		return strings.Contains(person, "*") || finding.SamePerson(person, e.RequestedBy) || finding.SamePerson(person, f.Actor)
+		barred := func(other string) bool { return finding.SamePerson(person, other) }
+		return strings.Contains(person, "*") || barred(e.RequestedBy) || barred(e.Owner) || barred(f.Actor)
 	})
 	s.Terms = e.Fingerprint()
 	return s

@@ -42,9 +42,10 @@ type Sign struct {
 	Finding  string           `json:"finding,omitempty"`
 	Severity severity.Level   `json:"severity,omitzero"`
 	Detail   string           `json:"detail"`
-	// Review names the break-glass entry or incident whose review is due.
-	Review string    `json:"review,omitempty"`
-	SentAt time.Time `json:"sent_at,omitzero"`
+	// Review names the break-glass entry or incident whose review is due, and EventID the change that is owed it.
+	Review  string    `json:"review,omitempty"`
+	EventID string    `json:"event_id,omitempty"`
+	SentAt  time.Time `json:"sent_at,omitzero"`
 	// Run is that of the apply that last failed, or that overwrote an exception.
 	Run origin.Run `json:"run,omitzero"`
 

@@ -57,7 +57,11 @@ func (e *Escalator) Survey(ctx context.Context, sink outbox.Sink) (*Survey, erro
 	if err != nil {
 		return nil, fmt.Errorf("look for failed applies: %w", err)
 	}
-	signs := slices.Concat(ofFindings, ofStates, ofApplies)
+	ofReviews, err := e.ofReviews(ctx, now)
+	if err != nil {
+		return nil, fmt.Errorf("read emergency changes: %w", err)
+	}
+	signs := slices.Concat(ofFindings, ofReviews, ofStates, ofApplies)
 	slices.SortFunc(signs, func(a, b Sign) int {
 		return cmp.Or(cmp.Compare(b.Severity, a.Severity), a.Since.Compare(b.Since), cmp.Compare(a.Key, b.Key))
 	})
@@ -127,7 +131,7 @@ func (e *Escalator) ofFindings(ctx context.Context, now time.Time) (signs []Sign
 				overwrite.Run = apply.Run
 			}
 		}
-		for _, s := range []*Sign{overdue(f, allowed, now), renewed(f), expired(f, now), reviewDue(f, now), requested(f, e.Config, now), overwrite} {
+		for _, s := range []*Sign{overdue(f, allowed, now), renewed(f), expired(f, now), format1ReviewDue(f, now), requested(f, e.Config, now), overwrite} {
 			if s != nil {
 				signs = append(signs, *s)
 			}

@@ -210,7 +210,7 @@ func TestAReviewIsAskedOfEachOwnerOnce(t *testing.T) {
 			got[m.Channel] += m.String()
 			w.seen++
 		}
-		if w.seen != 2 || !strings.Contains(got["#payments"], "under emergency: 2 findings") ||
+		if w.seen != 2 || !strings.Contains(got["#payments"], "under emergency: 2 changes") ||
 			!strings.Contains(got["#platform"], "driftledger finding review "+w.Findings()[0].ID) {
 			w.t.Errorf("got %q", got)
 		}

@@ -3,6 +3,7 @@ package ingest
 import (
 	"context"
 
+	"github.com/driftledger/driftledger/internal/config"
 	"github.com/driftledger/driftledger/internal/ledger"
 	"github.com/driftledger/driftledger/internal/store"
 )
@@ -29,4 +30,9 @@ func keepConfiguration(ctx context.Context, l *ledger.Ledger, hash, text string)
 	}
 	_, err := l.Store.Put(ctx, store.Set(mark, true))
 	return err
+}
+
+// KeepConfiguration stores the text of a configuration that a decision is to be checked under.
+func KeepConfiguration(ctx context.Context, l *ledger.Ledger, cfg *config.Config) error {
+	return keepConfiguration(ctx, l, cfg.Hash, cfg.Text)
 }

@@ -39,7 +39,7 @@ func (j Judge) enter(out *Verdict, subject finding.Subject, in edit.Input, t Tou
 	}
 	if t.State != "" {
 		state, _ := j.Facts.State(t.State)
-		change.Applied = out.appliedBy(state)
+		change.Applied = out.appliedBy(state) && !out.stopsTrail()
 	}
 	addWrites(change, p.writes(in, t, change.Applied))
 	if change.Applied {
@@ -124,6 +124,21 @@ func addPart(a *finding.Alert, t Touched, p place) {
 	}
 }
 
+// askForReview marks an emergency change. It is owed a review even if it opens no finding, as under an ignore rule.
+func (j Judge) askForReview(out *Verdict) {
+	c := &out.Change
+	for _, e := range out.Entries {
+		change, ok := e.Event.(*finding.ChangeEvent)
+		if !ok || !c.OutOfBand && change.Alert == nil {
+			continue
+		}
+		if name, due := j.Config.Review(c.Actor.Role, c.Account, c.Time); name != "" {
+			c.Emergency = name
+			change.Review = &finding.Review{Name: name, Of: c.Time, Due: due, EventID: c.EventID, Actor: c.Actor.Name}
+		}
+	}
+}
+
 // announce completes each entry's alert with who made the call, when and how.
 func (j Judge) announce(out *Verdict) {
 	c := &out.Change
@@ -136,11 +151,8 @@ func (j Judge) announce(out *Verdict) {
 			a.Service, a.Call = c.Service, c.Call
 			a.Origin, a.Tool, a.Pipeline, a.Actor = c.Origin, c.Tool, c.Pipeline, c.Actor
 			a.Subject, a.Position = e.Subject, e.Position
-			if name, due := j.Config.Review(c.Actor.Role, c.Account, c.Time); name != "" {
-				change.Review = &finding.Review{Name: name, Of: c.Time, Due: due}
-				if !out.blinding {
-					a.Held = "it is to be reviewed afterwards, under " + name
-				}
+			if change.Review != nil && !out.blinding {
+				a.Held = "it is to be reviewed afterwards, under " + change.Review.Name
 			}
 			if out.Observation.Backfilled {
 				a.Held = "it came from a backfill"

@@ -52,3 +52,6 @@ func narrowsTrail(e edit.Edit) bool {
 func stopsTrail(call *catalog.Call) bool {
 	return call.Prefix == "cloudtrail" && (call.Name == "StopLogging" || call.Name == "DeleteTrail")
 }
+
+// stopsTrail reports a call that opens a finding even if it is governed: nothing after it would be seen.
+func (out *Verdict) stopsTrail() bool { return stopsTrail(&out.Observation.reading().call) }

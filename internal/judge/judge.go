@@ -167,6 +167,7 @@ func (j Judge) resolve(out *Verdict) {
 	}
 	c.Summary, c.Severity = gravest.Description.Summary, gravest.Severity
 	c.because(gravest.Severity.String() + " severity: " + gravest.Reason)
+	j.askForReview(out)
 	j.announce(out)
 }
 

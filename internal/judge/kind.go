@@ -20,14 +20,15 @@ const claimTime = 30 * time.Minute
 // kind says what finding, if any, a change puts one resource in.
 func (j Judge) kind(out *Verdict, t Touched, p place) finding.Kind {
 	c := &out.Change
+	untrusted := c.OutOfBand || out.stopsTrail()
 	switch {
 	case c.Effect != effect.Change:
 		return ""
 	case t.Match == ownership.None && len(target.RemovedVersions(p.question.Record, p.question.Call)) > 0:
 		return "" // an old revision was cleaned up, which leaves nothing to import or undo
-	case c.OutOfBand && t.Match == ownership.None:
+	case untrusted && t.Match == ownership.None:
 		return finding.Unmanaged
-	case c.OutOfBand:
+	case untrusted:
 		return finding.Drift
 	case c.Origin != origin.Pipeline || t.State == "":
 		return ""

@@ -101,6 +101,7 @@ func Connect(ctx context.Context, host Host) (*Runtime, error) {
 		return nil, err
 	}
 	self, _ := deployment.OfTable(host.Getenv("DRIFTLEDGER_TABLE_ARN"))
+	self.SigningKey = host.Getenv("DRIFTLEDGER_SEAL_KEY")
 	rt := &Runtime{Self: self, Host: host, Ledger: ledger.New(store, host.Now), Files: files, Config: NewFresh(host, source.load)}
 	if first.err == nil {
 		source.ahead = first

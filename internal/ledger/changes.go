@@ -25,6 +25,7 @@ type Filter struct {
 	Actor        string // a name, in any letter case
 	Origin       origin.Origin
 	OutOfBand    bool
+	Emergency    bool
 	Owner        string
 	State        string
 	Resource     string // an id, a name or an ARN
@@ -66,7 +67,7 @@ func between(q store.Query, since, until time.Time) store.Query {
 
 func (f Filter) takes(c *judge.Change) bool {
 	return c.Effect.Stored() && matches(f.Account, c.Account) && matches(f.Origin, c.Origin) && (c.OutOfBand || !f.OutOfBand) &&
-		matchesAny(f.Actor, c.Actor.Name) && matchesAny(f.Call, c.Call) &&
+		matchesAny(f.Actor, c.Actor.Name) && matchesAny(f.Call, c.Call) && (c.Emergency != "" || !f.Emergency) &&
 		slices.ContainsFunc(c.Resources, func(t judge.Touched) bool {
 			return f.takesResource(t.Resource) && cmp.Or(t.Severity, c.Severity) >= f.Severity &&
 				matchesAny(f.Region, c.Region, t.Region) && matchesAny(f.Service, c.Service, t.Service)

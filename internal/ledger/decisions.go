@@ -1,7 +1,9 @@
 package ledger
 
 import (
+	"cmp"
 	"context"
+	"time"
 
 	"github.com/driftledger/driftledger/internal/change/forecast"
 	"github.com/driftledger/driftledger/internal/change/undo"
@@ -9,11 +11,6 @@ import (
 	"github.com/driftledger/driftledger/internal/finding"
 	"github.com/driftledger/driftledger/internal/store"
 )
-
-// A review can come after its finding has closed, so it is kept beside the history, not in it.
-func reviewKey(e *finding.Episode) store.Key {
-	return store.At(historyOf(e.Subject), store.Join(reviewPrefix, e.Subject.Scope, store.Stamp(e.Finding.Review.Of)))
-}
 
 // decisionsOf is the index partition of the decisions in one resource's history, which may be few among many changes.
 func decisionsOf(s finding.Subject) string { return store.Join("decision", s.Name, s.Scope) }
@@ -45,6 +42,11 @@ func (l *Ledger) decide(ctx context.Context, id string, d finding.Decision, may 
 	if err != nil {
 		return false, err
 	}
+	if d.Verb == finding.Reopen && h.Value.Format != store.Format {
+		// A timeline of format 1 does not know what was closed by hand. Fold it again, and start afresh.
+		_, err := l.refold(ctx, &history{subject: at.Subject, evidence: at.First, head: h})
+		return false, cmp.Or(err, store.ErrConflict)
+	}
 	episode, err := l.episodeAt(ctx, at.Subject, at.First)
 	if err == nil {
 		err = l.complete(ctx, episode)
@@ -52,39 +54,52 @@ func (l *Ledger) decide(ctx context.Context, id string, d finding.Decision, may 
 	if err != nil {
 		return false, err
 	}
-	var actors []string
-	if d.Verb == finding.Approve || d.Verb == finding.MarkReviewed {
-		for e, err := range l.entriesIn(ctx, episode, false) {
-			if err != nil {
-				return false, err
-			}
-			if e.Alert() != nil {
-				actors = append(actors, e.Alert().Actor.Name)
-			}
-		}
+	barred, err := l.barredFrom(ctx, d.Verb, episode)
+	if err != nil {
+		return false, err
 	}
 	d.Finding = episode.Finding.ID
 	if d.Verb == finding.Undo {
 		d.Seen = episode.Finding.Changes
 	}
-	if alters, err := d.Check(episode.Finding, actors, may); !alters || err != nil {
+	switch alters, err := d.Check(episode.Finding, barred, may); {
+	case err != nil:
 		return false, err
+	case d.Verb == finding.MarkReviewed:
+		return l.reviewFinding(ctx, episode, d)
+	case !alters:
+		return false, nil
+	case d.Verb == finding.Reopen && !h.Value.Timeline.CanReopen(episode):
+		return false, finding.Refusal("its drift is no longer followed: it is gone, or is in a later finding of the resource")
 	}
 
 	f := storedEntry{Entry: d.Entry(episode, h.Value.Timeline), Seq: 1, alerts: true}
-	f.indexed.Set(store.ByTime, store.At("decision", store.Join(store.Stamp(d.At), string(f.Position), d.Finding)))
+	f.listAsDecision(d.At, d.Finding)
+	f.indexed.Set(store.ByState, store.At(decisionsOf(at.Subject), string(f.Position)))
+	_, err = l.refold(ctx, &history{subject: at.Subject, entries: []*storedEntry{&f}, head: h})
+	return true, err
+}
+
+// listAsDecision files an entry among all decisions. about tells it from others of the same time.
+func (f *storedEntry) listAsDecision(at time.Time, about string) {
+	f.indexed.Set(store.ByTime, store.At("decision", store.Join(store.Stamp(at), string(f.Position), about)))
 	f.indexed.Set(store.ByRecording, f.indexed.In(store.ByTime))
-	if d.Verb != finding.MarkReviewed {
-		f.indexed.Set(store.ByState, store.At(decisionsOf(at.Subject), string(f.Position)))
-		_, err = l.refold(ctx, &history{subject: at.Subject, entries: []*storedEntry{&f}, head: h})
-		return true, err
+}
+
+// barredFrom names those whose changes in an episode keep them from a decision.
+func (l *Ledger) barredFrom(ctx context.Context, verb finding.Verb, episode *finding.Episode) (actors []string, err error) {
+	if !verb.Bars(&finding.Alert{Severity: episode.Finding.Severity}) { // not even by its gravest change
+		return nil, nil
 	}
-	refresh, err := l.latestAlerts(ctx, episode, nil)
-	if err != nil {
-		return false, err
+	for e, err := range l.entriesIn(ctx, episode, false) {
+		if err != nil {
+			return nil, err
+		}
+		if a := e.Alert(); a != nil && verb.Bars(a) {
+			actors = append(actors, a.Actor.Name)
+		}
 	}
-	review := store.Write{Item: store.Item{Key: reviewKey(episode), Version: 1, Body: f.encoded().body, Indexed: f.indexed}, If: store.IfNext}
-	return true, l.Store.Commit(ctx, append(l.enqueue(refresh...), review)...)
+	return append(actors, episode.Finding.Actor), nil // a plan may have carried that over from an earlier episode
 }
 
 // DecisionsOn gives the decisions that bear on a finding, whatever id it had when they were taken.
@@ -108,11 +123,9 @@ func (l *Ledger) DecisionsOn(ctx context.Context, id string) ([]finding.Decision
 	if episode.Finding.Review == nil {
 		return decisions, nil
 	}
-	q = derivedFrom(episode.Subject, reviewPrefix, finding.At(episode.Finding.OpenedAt))
-	q.To = reviewKey(episode).Sort + "$"
-	reviews, err := store.Values[storedEntry](ctx, l.Store, q)
-	for _, review := range reviews {
-		decisions = append(decisions, *review.decision())
+	done, err := l.reviewsIn(ctx, episode)
+	for _, review := range done {
+		decisions = append(decisions, *review.Value.decision())
 	}
 	return decisions, err
 }

@@ -81,10 +81,8 @@ func (l *Ledger) complete(ctx context.Context, e *finding.Episode) error {
 	if e.Finding.Review == nil {
 		return nil
 	}
-	review, err := store.Read[storedEntry](ctx, l.Store, reviewKey(e))
-	if review.Version > 0 {
-		e.Finding.Review.By = review.Value.decision().By
-	}
+	done, err := l.reviewsIn(ctx, e)
+	e.Finding.Review = e.FirstOwed(done.reviewer)
 	return err
 }
 

@@ -69,6 +69,9 @@ func entriesOf(j *judge.Verdict, seq int64) []storedEntry {
 		if e.State != "" {
 			f.indexed.Set(store.ByState, store.At(store.Join("change", e.State), order))
 		}
+		if e.Review() != nil {
+			f.indexed.Set(store.Pending, store.At(emergencies, store.Join(order, finding.Fingerprint(e.Subject.Name))))
+		}
 		all = append(all, f)
 	}
 	for _, e := range j.Consequences {

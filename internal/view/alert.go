@@ -118,7 +118,7 @@ func (l layout) render(m Alert, cfg *config.Config) message.Message {
 	lead := m.Leading[0]
 	out := message.Message{Headline: headline(m.Message, cfg)}
 	if m.Settled() {
-		out.Headline = append(message.Line{{Text: "✅ Reconciled: ", Bold: true}}, out.Headline...)
+		out.Headline = append(message.Line{{Text: closedLabel(m.Findings...) + " ", Bold: true}}, out.Headline...)
 	}
 	if i := slices.IndexFunc(m.Findings, willBeReplaced); i >= 0 {
 		address := message.Span{Text: text.OneLine(m.Findings[i].Resource.Address, MaxShort), Code: true}

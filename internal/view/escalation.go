@@ -1,6 +1,7 @@
 package view
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -39,7 +40,7 @@ func EscalationHeadline(t escalation.Topic, n int) string {
 	case escalation.Overwritten:
 		return "An apply overwrote what was excepted: " + text.Count(n, "finding")
 	default:
-		return fmt.Sprintf("Please review what changed under %s: %s", text.OneLine(t.Review, MaxName), text.Count(n, "finding"))
+		return fmt.Sprintf("Please review what changed under %s: %s", text.OneLine(t.Review, MaxName), text.Count(n, "change"))
 	}
 }
 
@@ -64,9 +65,9 @@ func advice(t escalation.Topic, signs []escalation.Sign) message.Line {
 	case escalation.Overwritten:
 		return message.Line{{Text: "If the change is still needed, put it in the code."}}
 	default:
-		id := "FINDING"
+		id := "ID"
 		if len(signs) == 1 {
-			id = signs[0].Finding
+			id = text.OneLine(cmp.Or(signs[0].Finding, signs[0].EventID), MaxName)
 		}
 		return message.Line{{Text: "Record each review with "}, {Text: "driftledger finding review " + id + " --by NAME --reason TEXT", Code: true}}
 	}
@@ -120,7 +121,7 @@ func signTitle(s escalation.Sign) message.Line {
 	if r.State == "" {
 		place = strings.TrimSpace(r.Account + " " + r.Region)
 	}
-	for _, fact := range []string{s.Severity.String(), r.Owner, place, s.Finding} {
+	for _, fact := range []string{s.Severity.String(), r.Owner, place, cmp.Or(s.Finding, s.EventID)} {
 		if fact != "" {
 			line = append(line, message.Span{Text: " · " + text.OneLine(fact, MaxName)})
 		}

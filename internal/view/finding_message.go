@@ -1,6 +1,8 @@
 package view
 
 import (
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/driftledger/driftledger/internal/base/text"
@@ -12,7 +14,10 @@ import (
 // Buttons gives the actions that fit a finding's status. Each one's Action is a finding.Verb, and its
 // Value the finding's id.
 func Buttons(f *finding.Finding) []message.Button {
-	if f.Status == finding.Reconciled {
+	switch {
+	case f.How == finding.Manual:
+		return []message.Button{{Label: "Reopen", Action: string(finding.Reopen), Value: f.ID}}
+	case f.Status == finding.Reconciled:
 		return nil
 	}
 	var buttons []message.Button
@@ -53,17 +58,25 @@ func Progress(f *finding.Finding) []message.Line {
 
 func statusLine(f *finding.Finding) message.Line {
 	if f.Status == finding.Reconciled {
-		how := " " + Closing(f)
+		how := " " + strings.TrimPrefix(Closing(f), "closed by ")
 		if f.ClosedAt != nil {
 			how += separator + f.ClosedAt.UTC().Format(dayAndTime)
 		}
-		return message.Line{{Text: "✅ Reconciled:", Bold: true}, {Text: how}}
+		return message.Line{{Text: closedLabel(f), Bold: true}, {Text: how}}
 	}
 	line := message.Line{{Text: capitalised(f.Status), Bold: true}}
 	if particulars := Brief(time.UTC).particulars(f); particulars != "" {
 		line = append(line, message.Span{Text: particulars})
 	}
 	return line
+}
+
+// closedLabel tells a close by hand from a repair. Of several findings, which may be nil, one such close is enough.
+func closedLabel(findings ...*finding.Finding) string {
+	if slices.ContainsFunc(findings, func(f *finding.Finding) bool { return f != nil && f.How == finding.Manual }) {
+		return "Closed by hand:"
+	}
+	return "✅ Reconciled:"
 }
 
 func plainLines(sentences []string) []message.Line {

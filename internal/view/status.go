@@ -55,9 +55,9 @@ func (m Medium) Remarks(f *finding.Finding) []string {
 	var remarks []string
 	say := func(format string, args ...any) { remarks = append(remarks, fmt.Sprintf(format, args...)) }
 	if r := f.Review; r != nil && r.By == "" {
-		say("Made under %s, and awaits a review.", m.name(r.Name))
+		say("Made under %s, and awaits a review.", m.emergency(r))
 	} else if r != nil {
-		say("Made under %s, and reviewed by %s.", m.name(r.Name), m.name(r.By))
+		say("Made under %s, and reviewed by %s.", m.emergency(r), m.name(r.By))
 	}
 	if f.Status == finding.Reconciled {
 		return remarks
@@ -74,6 +74,14 @@ func (m Medium) Remarks(f *finding.Finding) []string {
 		say("%s asks for an exception for %s until %s: %s", m.name(e.RequestedBy), e.Scope.Covers(), m.time(e.Until), m.fit(e.Reason, MaxShort))
 	}
 	return remarks
+}
+
+// emergency names what a change came under and, if that is known, who made it.
+func (m Medium) emergency(r *finding.Review) string {
+	if r.Actor == "" {
+		return m.name(r.Name)
+	}
+	return m.name(r.Name) + " by " + m.name(r.Actor)
 }
 
 // Notes gives all that there is to say under a finding whose status a list has named.

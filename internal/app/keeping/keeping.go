@@ -28,6 +28,8 @@ type Keeper struct {
 	Getenv func(string) string
 	// Via says where the decision was taken: "slack" or "cli".
 	Via string
+	// Identity is the AWS ARN of whoever runs the command, if that is to be recorded.
+	Identity string
 	// NeedsRepository makes Keep fail, and store nothing, if there is a patch and no repository to propose it on.
 	NeedsRepository bool
 	// ImportInto, if set, names the state whose code is to take an unmanaged resource.
@@ -60,8 +62,8 @@ func (k Keeper) Keep(ctx context.Context, findingID, by string) (Result, error) 
 			return result, err
 		}
 	}
-	decision := finding.Decision{Verb: finding.Keep, By: by, Via: k.Via, Link: result.URL}
-	kept, _, err := k.Service.Ledger.Decide(ctx, f.ID, decision, k.Service.Config.MayApprove)
+	decision := finding.Decision{Finding: f.ID, Verb: finding.Keep, By: by, Via: k.Via, Identity: k.Identity, Link: result.URL}
+	kept, _, err := k.Service.Decide(ctx, decision)
 	result.Finding = cmp.Or(kept, f)
 	return result, err
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/driftledger/driftledger/internal/adapter/slack"
+	"github.com/driftledger/driftledger/internal/app"
 	"github.com/driftledger/driftledger/internal/base/text"
 	"github.com/driftledger/driftledger/internal/finding"
 	"github.com/driftledger/driftledger/internal/lambda/jobevent"
@@ -59,7 +60,7 @@ func (h *handler) decide(ctx context.Context, client *slack.Client, d finding.De
 		return message.Message{}, err
 	}
 	d.By, d.Via = email, "slack"
-	f, changed, err := rt.Ledger.Decide(ctx, d.Finding, d, cfg.MayApprove)
+	f, changed, err := app.Service{Ledger: rt.Ledger, Config: cfg}.Decide(ctx, d)
 	if err != nil {
 		return message.Message{}, err
 	}

@@ -29,6 +29,7 @@ const usualException = 30
 var forms = map[finding.Verb]struct{ title, submit, question string }{
 	finding.RequestException: {"Ask for an exception", "Ask", "Why should it stay as it is?"},
 	finding.Close:            {"Close the finding", "Close it", "Why is there nothing left to do?"},
+	finding.Reopen:           {"Reopen the finding", "Reopen it", "What is left to do?"},
 	finding.MarkReviewed:     {"Review the change", "Record", "What did the review find?"},
 }
 

@@ -154,7 +154,7 @@ func (f *findingRow) readTimeline(ctx context.Context, l *ledger.Ledger) error {
 	}
 	for _, decision := range decisions {
 		what := strings.TrimSuffix(view.PastTense[decision.Verb]+": "+decision.Reason, ": ")
-		f.Timeline = append(f.Timeline, moment{At: decision.At, Kind: "decision", What: what, Who: decision.By + " · " + decision.Via})
+		f.Timeline = append(f.Timeline, moment{At: decision.At, Kind: "decision", What: what, Who: decision.By + " " + view.Channel(decision)})
 	}
 	if f.ClosedAt != nil {
 		closed := moment{At: *f.ClosedAt, Kind: "close", What: "Reconciled: " + view.Closing(&f.Finding)}

@@ -27,7 +27,7 @@ func signRow(s escalation.Sign) table.Row {
 		Cells: []table.Cell{
 			{Text: string(s.Kind)}, {Text: view.Minute(s.Since)}, {Text: s.Resource.Owner}, {Text: sent}, {Text: s.Finding, Style: text.Faint},
 		},
-		Details: []table.Detail{resourceDetail(s.Resource), {Text: view.Join(s.Detail, view.Labelled("under", s.Review), view.Full.Traced(s.Run))}},
+		Details: []table.Detail{resourceDetail(s.Resource), {Text: view.Join(s.Detail, view.Labelled("under", s.Review), view.Labelled("event", s.EventID), view.Full.Traced(s.Run))}},
 	}
 }
 
