@@ -147,7 +147,7 @@ func (s *session) tell() {
 		{"exception request", "excepted", "--by dana@example.com --until 2026-03-20 --reason migration"},
 		{"exception approve", "excepted", "--by omar@example.com"},
 		{"exception request", "stray", "--by dana@example.com --until 2026-03-20 --reason trial --scope resource"},
-		{"finding close", "closed", "--by dana@example.com --reason retired"},
+		{"finding close", "closed", "--by omar@example.com --reason retired"},
 		{"finding review", "cards", "--by omar@example.com --reason needed"},
 	} {
 		s.now = s.now.Add(time.Minute)

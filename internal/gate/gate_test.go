@@ -251,7 +251,7 @@ func TestDriftWithNoFinding(t *testing.T) {
 	w.expect(planned(logs(3), logs(30)), "overwrites app no-finding blocks")
 
 	w.Play(story.Console("dana").Retain(story.At(11), "/app", 1))
-	w.decide(finding.Decision{Verb: finding.Close, By: "dana", Reason: "fine"})
+	w.decide(finding.Decision{Verb: finding.Close, By: "omar", Reason: "fine"})
 	w.expect(planned(logs(1), logs(30)), "overwrites app no-finding blocks")
 }
 
