@@ -99,7 +99,7 @@ run "least_inputs_in_govcloud_paused_and_unmonitored" {
   }
 
   assert {
-    condition     = jsondecode(aws_s3_object.manifest.content).accounts == ["111111111111"] && keys(aws_cloudwatch_event_rule.hub) == ["changes", "sessions"]
+    condition     = join(",", local.accounts) == "111111111111" && keys(aws_cloudwatch_event_rule.hub) == ["changes", "sessions"]
     error_message = "With no inputs, the hub must expect only its own account, and no state events."
   }
 
@@ -296,6 +296,7 @@ run "hub_of_an_organization" {
   assert {
     condition = (
       aws_kms_key.seals.customer_master_key_spec == "ECC_NIST_P256" && aws_kms_alias.seals.name == "alias/driftledger-seals" &&
+      jsondecode(aws_s3_object.manifest.content).signing_key == aws_kms_key.seals.arn &&
       aws_scheduler_schedule.job["seal"].schedule_expression == "rate(1 hour)" && aws_scheduler_schedule.job["seal"].state == "ENABLED" &&
       [for name, function in module.function : name if can(regex("kms:Sign|s3:PutObject", function.policy))] == ["jobs"]
     )
