@@ -29,7 +29,7 @@ type findings struct {
 	Total, Unreconciled    int
 	Repaired, ClosedByHand int
 	unreconciledBy         map[string]int
-	unowned                int // of the unreconciled
+	Unowned                map[string]bool // the ids of the unreconciled that have no clear owner
 }
 
 type findingRow struct {
@@ -61,7 +61,7 @@ type moment struct {
 
 // readFindings counts every finding and keeps the most pressing, in bounded memory.
 func readFindings(ctx context.Context, in Input, actions []digest.Action) (findings, error) {
-	all := findings{unreconciledBy: map[string]int{}}
+	all := findings{unreconciledBy: map[string]int{}, Unowned: map[string]bool{}}
 	states, err := in.Ledger.States(ctx)
 	if err != nil {
 		return all, err
@@ -88,7 +88,7 @@ func readFindings(ctx context.Context, in Input, actions []digest.Action) (findi
 				return all, err
 			}
 			if row.Unowned {
-				all.unowned++
+				all.Unowned[f.ID] = true
 			}
 		case f.How == finding.Manual:
 			all.ClosedByHand++

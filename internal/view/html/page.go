@@ -136,7 +136,7 @@ func (p *page) owners() []owner {
 	slices.SortFunc(rows, func(a, b owner) int {
 		return cmp.Or(b.Unreconciled-a.Unreconciled, b.OutOfBand-a.OutOfBand, strings.Compare(a.Name, b.Name))
 	})
-	unowned := owner{Unowned: true, Unreconciled: p.Findings.unowned, OutOfBand: p.Totals().Unowned}
+	unowned := owner{Unowned: true, Unreconciled: len(p.Findings.Unowned), OutOfBand: p.Totals().Unowned}
 	if p.Coverage != nil {
 		unowned.Coverage = p.Coverage.Unowned
 	}
