@@ -57,14 +57,11 @@ func readStart(ctx context.Context, l *ledger.Ledger) (Start, error) {
 	if err != nil {
 		return Start{}, err
 	}
-	for c, err := range l.Changes(ctx, ledger.Filter{}) {
-		if err != nil {
-			return Start{}, err
-		}
-		s.FirstChange = startOfDay(c.Time)
-		break
+	first, err := l.FirstChange(ctx)
+	if !first.IsZero() {
+		s.FirstChange = startOfDay(first)
 	}
-	return s, nil
+	return s, err
 }
 
 // BeginningQuery selects the item that Begin stores, for sealing.

@@ -151,6 +151,17 @@ func (l *Ledger) RevisionsNaming(ctx context.Context, names []string) iter.Seq2[
 	return l.revisions(ctx, queries...)
 }
 
+// FirstChange gives the time of the first of all Changes, or zero if there is none. It reads no later one.
+func (l *Ledger) FirstChange(ctx context.Context) (time.Time, error) {
+	for c, err := range l.pagedChanges(ctx, Filter{}, Filter{}.query(), 1) {
+		if err != nil {
+			return time.Time{}, err
+		}
+		return c.Time, nil
+	}
+	return time.Time{}, nil
+}
+
 // LastChange gives the time of the last of all Changes, or zero if there is none.
 func (l *Ledger) LastChange(ctx context.Context) (time.Time, error) {
 	for c, err := range l.NewestChanges(ctx, Filter{}, 1) {
@@ -166,6 +177,10 @@ func (l *Ledger) LastChange(ctx context.Context) (time.Time, error) {
 func (l *Ledger) NewestChanges(ctx context.Context, f Filter, pageSize int) iter.Seq2[*judge.Change, error] {
 	q := f.query()
 	q.Descending = true
+	return l.pagedChanges(ctx, f, q, pageSize)
+}
+
+func (l *Ledger) pagedChanges(ctx context.Context, f Filter, q store.Query, pageSize int) iter.Seq2[*judge.Change, error] {
 	read := func(page []storedEntry) ([]*Revision, error) { return l.revisionsAt(ctx, page) }
 	revisions := stream.Paged(store.StreamValues[storedEntry](ctx, l.Store, q), pageSize, read)
 	changes := stream.Map(revisions, func(r *Revision) (*judge.Change, error) { return &r.Change, nil })
