@@ -42,6 +42,7 @@ func (w *world) cleanRun(versions []version, records []*cloudtrail.Record) *stor
 		w.check(err)
 	}
 	clean.Play(parsed...)
+	clean.CatchUp()
 	return clean
 }
 

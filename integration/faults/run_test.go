@@ -207,6 +207,9 @@ func (r *run) recover(queues ...*queue) {
 		}
 		r.settle(queues)
 	}
+	// A replayed record is late, so on a busy resource its replay is left to the next run of this job.
+	r.finish("alerts")
+	r.settle(queues)
 }
 
 // sweep lets through the files that the scheduled sweeps have queued.
