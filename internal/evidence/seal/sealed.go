@@ -55,20 +55,12 @@ type marker struct {
 	Entry jsontext.Value `json:"entry,omitempty"`
 }
 
-// shardsOf gives how many partitions hold a day's markers. The days with a prefix have few entries.
-func shardsOf(day string) int {
-	if prefix, _ := splitDay(day); prefix != "" {
-		return 1
-	}
-	return markerShards
-}
-
 func markerPartition(day string, shard int) string {
 	return store.Join("sealed", day, strconv.Itoa(shard))
 }
 
 func markerKey(e Entry) store.Key {
-	return store.At(markerPartition(e.Day, int(sha256.Sum256([]byte(e.Order))[0])%shardsOf(e.Day)), e.Order)
+	return store.At(markerPartition(e.Day, int(sha256.Sum256([]byte(e.Order))[0])%markerShards), e.Order)
 }
 
 // chain is the ledger's seals, and the turn of each.
@@ -121,7 +113,7 @@ func (l Log) sealedEntries(ctx context.Context, c chain, firstDay, lastDay strin
 // markers streams a day's markers that belong to a seal, in order.
 func (l Log) markers(ctx context.Context, c chain, day string) iter.Seq2[store.Stored[marker], error] {
 	var q store.Query
-	for shard := range shardsOf(day) {
+	for shard := range markerShards {
 		q.Shards = append(q.Shards, markerPartition(day, shard))
 	}
 	return stream.Filter(store.Stream[marker](ctx, l.ledger.Store, q), func(m store.Stored[marker]) (bool, error) { return c.holds(m), nil })
