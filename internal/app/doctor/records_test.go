@@ -112,8 +112,9 @@ func TestGaps(t *testing.T) {
 	want(doctor.Warning, "No records of 111111111111 in eu-west-1 were read on 2026-03-07.")
 	watch("07")
 	want(doctor.OK, "No gap")
-	stage.Play(story.Console("dana").Call(story.At(10), "cloudtrail", "StopLogging", `{"name":"main"}`, ""))
+	const lastWatched = 6 * 24 * 60 // records of a later day would show that something else logs the account
+	stage.Play(story.Console("dana").Call(story.At(lastWatched+10), "cloudtrail", "StopLogging", `{"name":"main"}`, ""))
 	want(doctor.Fault, "has not been started since")
-	stage.Play(story.Console("dana").Call(story.At(20), "cloudtrail", "StartLogging", `{"name":"main"}`, ""))
-	want(doctor.Warning, "from 2026-03-02 09:10 to 2026-03-02 09:20 UTC")
+	stage.Play(story.Console("dana").Call(story.At(lastWatched+20), "cloudtrail", "StartLogging", `{"name":"main"}`, ""))
+	want(doctor.Warning, "from 2026-03-08 09:10 to 2026-03-08 09:20 UTC")
 }
