@@ -176,6 +176,9 @@ func (d outliner) summary() string {
 	case d.GapCount > 0:
 		return fmt.Sprintf("This week has %s. In what was read: %s, %s out of band.",
 			text.Count(d.GapCount, "gap"), text.Count(d.Changes, "change"), number(float64(d.OutOfBand)))
+	case d.Unapproved > 0:
+		return fmt.Sprintf("This week: %s, %s out of band, and %s by a pipeline with no approval.",
+			text.Count(d.Changes, "change"), number(float64(d.OutOfBand)), number(float64(d.Unapproved)))
 	case d.Data == digest.Quiet && d.Changes == 0:
 		return "A quiet week: no changes were recorded."
 	case d.Data == digest.Quiet:
