@@ -12,6 +12,7 @@ import (
 	"github.com/driftledger/driftledger/internal/app/audit"
 	"github.com/driftledger/driftledger/internal/base/text"
 	"github.com/driftledger/driftledger/internal/change/origin"
+	"github.com/driftledger/driftledger/internal/change/tenure"
 	"github.com/driftledger/driftledger/internal/evidence/bundle"
 	"github.com/driftledger/driftledger/internal/export"
 	"github.com/driftledger/driftledger/internal/judge"
@@ -87,13 +88,17 @@ func (a *application) exportBundle(ctx context.Context, o bundleOptions) (err er
 	if err != nil {
 		return err
 	}
-	loader := a.loader()
-	review, err := modules.Review(ctx, l, cfg, loader.CodeOf(ctx, loader.Reachable(ctx, cfg)), a.env.Now())
-	if err != nil {
-		return err
+	// A deployment's table has a job that seals it, and an exporter who may neither write to it nor read states and code.
+	deployed := o.store.table != "" && strings.HasPrefix(o.key, "kms:")
+	review := func(ctx context.Context) (*modules.Report, error) {
+		loader := a.loader()
+		var sources []tenure.Source
+		if !deployed {
+			sources = loader.Reachable(ctx, cfg)
+		}
+		return modules.Review(ctx, l, cfg, loader.CodeOf(ctx, sources), a.env.Now())
 	}
-	// A deployment's table has a job that seals it, and an exporter who may not write to it.
-	sealFirst := !o.noSeal && (o.store.table == "" || !strings.HasPrefix(o.key, "kms:"))
+	sealFirst := !o.noSeal && !deployed
 	if sealFirst {
 		if err := audit.SealAll(ctx, l, signer); err != nil {
 			return err

@@ -57,8 +57,9 @@ type Options struct {
 	Now    time.Time
 	// Config gives the accounts' names and the deadlines. If it is nil or blank, that of the period's last change does.
 	Config *config.Config
-	// Modules gives the page its figures of modules. It may be nil.
-	Modules *modules.Report
+	// Modules gives the page its figures of modules. It may be nil. It is called after the check
+	// against the seals, which can say where a ledger is damaged.
+	Modules func(context.Context) (*modules.Report, error)
 	// TempDir holds the files that wait for their turn in the zip. Empty means the system's.
 	TempDir string
 }

@@ -54,8 +54,12 @@ func (x *exporter) tellEstate(ctx context.Context) error {
 	if x.Modules == nil {
 		return nil
 	}
+	review, err := x.Modules(ctx)
+	if err != nil {
+		return err
+	}
 	for _, at := range []time.Time{from, x.tables.end.Add(-time.Second)} {
-		if counts := x.Modules.At(at); counts.Total() > 0 {
+		if counts := review.At(at); counts.Total() > 0 {
 			x.facts.Modules = append(x.facts.Modules, page.Modules{At: at, Counts: counts})
 		}
 	}
