@@ -19,6 +19,7 @@ func (h *hub) empty(t *testing.T) {
 	t.Helper()
 	h.emptyBucket(t, stateBucket)
 	h.emptyBucket(t, trailBucket)
+	h.emptyBucket(t, sealBucket)
 	for _, part := range []deployment.Part{deployment.Ingest, deployment.Backfill, deployment.Index, deployment.Inspect} {
 		h.take(t, self.NameOf(part))
 	}
@@ -31,7 +32,9 @@ func (h *hub) emptyBucket(t *testing.T, bucket string) {
 	listed, err := client.ListObjectVersions(t.Context(), &s3.ListObjectVersionsInput{Bucket: &bucket})
 	check(t, err)
 	for _, version := range listed.Versions {
-		_, err := client.DeleteObject(t.Context(), &s3.DeleteObjectInput{Bucket: &bucket, Key: version.Key, VersionId: version.VersionId})
+		_, err := client.DeleteObject(t.Context(), &s3.DeleteObjectInput{
+			Bucket: &bucket, Key: version.Key, VersionId: version.VersionId, BypassGovernanceRetention: new(true),
+		})
 		check(t, err)
 	}
 }

@@ -63,7 +63,7 @@ func (h *hub) aButtonPressUpdatesItsAlert(t *testing.T) {
 		t.Fatal(complaint)
 	}
 	w.wantFinding("how", "manual")
-	w.wantAlertToShow("Reconciled")
+	w.wantAlertToShow("Closed by hand")
 }
 
 // request plays the function URL's part.
