@@ -151,6 +151,7 @@ func (e *estate) faults(t *testing.T, truth results) {
 		state := read(t, filepath.Join(e.code, "terraform.tfstate"))
 		write(t, filepath.Join(e.home, "newer.tfstate"), strings.Replace(state, `"schema_version": 0`, `"schema_version": 99`, 1))
 		write(t, filepath.Join(e.home, "newer.yaml"), strings.Replace(configuration, "code/terraform", "newer", 1))
+		run(t, e.driftledger(t, "scan", "--config", "newer.yaml", "--db", "newer.db"))
 		said, err := e.inspection(t, unhindered, "--config", "newer.yaml", "--db", "newer.db").CombinedOutput()
 		if err == nil || !bytes.Contains(said, []byte("newer than the provider")) {
 			t.Errorf("want it refused, got %v: %s", err, said)
