@@ -19,12 +19,8 @@ import (
 	"github.com/driftledger/driftledger/internal/trace"
 )
 
-const (
-	// indexLag is how much is read again, for writes that were slow to land or to be indexed.
-	indexLag = 20 * time.Minute
-	// maxWatched keeps the saved watch within one item of a store.
-	maxWatched = 500
-)
+// maxWatched keeps the saved watch within one item of a store.
+const maxWatched = 500
 
 // Escalator looks for signs in a ledger.
 type Escalator struct {
@@ -187,7 +183,7 @@ func (e *Escalator) suspects(ctx context.Context, now time.Time) (map[string]tim
 	if err != nil {
 		return nil, "", err
 	}
-	start, next, read := now.Add(-failureWindow), ledger.CursorAt(now.Add(-indexLag)), 0
+	start, next, read := now.Add(-failureWindow), ledger.ResumeCursor(now), 0
 	suspects := map[string]time.Time{}
 	for r, err := range e.Ledger.Recorded(ctx, max(last.Cursor, ledger.CursorAt(start))) {
 		if err != nil {

@@ -125,6 +125,10 @@ type Cursor string
 // CursorAt is the place before all that was recorded from a time on.
 func CursorAt(t time.Time) Cursor { return Cursor(store.Stamp(t)) }
 
+// ResumeCursor is where the next read of Recorded starts, after one that began at now and reached the end.
+// It lies 20 minutes back, so that writes which were slow to land or to be indexed are not missed.
+func ResumeCursor(now time.Time) Cursor { return CursorAt(now.Add(-20 * time.Minute)) }
+
 // Recording is a revision and its place in the order of recording.
 type Recording struct {
 	*Revision

@@ -17,8 +17,6 @@ import (
 const (
 	// firstLook is how far back the first catch-up reads.
 	firstLook = 24 * time.Hour
-	// indexLag is how much is read again, for writes that were slow to land or to be indexed.
-	indexLag = 20 * time.Minute
 	// maxRevisions is how many one catch-up reads, so that it has time left to ask after a backfill.
 	maxRevisions = 50_000
 
@@ -113,7 +111,7 @@ func (c CatchUp) readNew(ctx, stop context.Context, now time.Time) ([]trace.Ques
 	if !found {
 		mark.Cursor = ledger.CursorAt(now.Add(-firstLook))
 	}
-	next, read := ledger.CursorAt(now.Add(-indexLag)), 0
+	next, read := ledger.ResumeCursor(now), 0
 	survey, err := trace.SurveyOf(stream.Of(func(yield func(*ledger.Revision) bool) error {
 		for r, err := range c.Ledger.Recorded(ctx, mark.Cursor) {
 			if err != nil {
