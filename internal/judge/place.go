@@ -143,6 +143,8 @@ func (p place) subject(in edit.Input, holder ownership.Candidate) finding.Subjec
 		return finding.NewSubject(in.Call.Service+":"+in.Call.Name, in.Record.Account(), in.Record.Region)
 	case holder.Claim == nil:
 		return finding.NewSubject(t.Name, t.Prefix, t.Kind, t.Account, t.Region, t.Within)
+	case holder.StandsAlone():
+		return subjectOf(holder.Claim, t)
 	case whole.Claim != nil && whole.State == holder.State:
 		return subjectOf(whole.Claim, t)
 	default:

@@ -40,9 +40,15 @@ func (j Judge) PlanDrift(state State, p plan.Summary, held tenure.Tenure, o find
 	}
 	family.Whole = family.Holder
 	subject := subjectOf(claim, target.Target{})
-	if whole, ok := family.Holder.WholeAmong(family.Others); ok {
-		family.Whole, subject = whole, subjectOf(whole.Claim, target.Target{})
-	} else if len(claim.Wholes) > 0 && claim.ARN == "" {
+	whole, isPart := family.Holder.WholeAmong(family.Others)
+	if isPart {
+		family.Whole = whole
+	}
+	switch {
+	case claim.StandsAlone():
+	case isPart:
+		subject = subjectOf(whole.Claim, target.Target{})
+	case len(claim.Wholes) > 0 && claim.ARN == "":
 		subject = finding.NewSubject(subject.Name, state.Name, claim.Address)
 	}
 

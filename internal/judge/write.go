@@ -110,7 +110,7 @@ func (w writer) listsEveryTag(e edit.Edit) bool {
 // partOf gives the Part of the settings that an instance has.
 func partOf(f ownership.Family, instance ownership.Candidate) string {
 	own := f.Holder
-	if f.Whole.Claim != nil && f.Whole.State == f.Holder.State {
+	if f.Whole.Claim != nil && f.Whole.State == f.Holder.State && !f.Holder.StandsAlone() {
 		own = f.Whole
 	}
 	if instance.Claim == nil || instance.Address == own.Address && instance.State == own.State {

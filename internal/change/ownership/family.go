@@ -188,8 +188,14 @@ func (c *Claim) disagreements(code *setting.Code) int {
 	return n
 }
 
-// WholeAmong gives the claim in whose history a part's changes are kept: its whole, if the same state
-// has that. A resource that calls know by a name of its own has its own history.
+// StandsAlone reports whether an instance lives inside another and is still a resource in its own right, with a name and
+// settings of its own: a user pool's client, or an API's stage. It has its own findings, unlike a rule or an attachment.
+func (c *Claim) StandsAlone() bool {
+	return c != nil && len(c.Wholes) > 0 && len(c.Names) > 0 && shapeOf(c.Type).standsAlone()
+}
+
+// WholeAmong gives the claim that an instance is a part of, if the same state has that. A resource with
+// an ARN and a name of its own is a part of none.
 func (c Candidate) WholeAmong(others []Candidate) (Candidate, bool) {
 	if len(c.Names) == 0 || c.ARN == "" || shapeOf(c.Type).wholeIsTarget() {
 		for _, other := range others {

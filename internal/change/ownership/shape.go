@@ -7,6 +7,7 @@ import (
 
 	"github.com/driftledger/driftledger/internal/catalog"
 	"github.com/driftledger/driftledger/internal/terraform"
+	"github.com/driftledger/driftledger/internal/terraform/setting"
 	"github.com/driftledger/driftledger/internal/terraform/state"
 )
 
@@ -29,6 +30,8 @@ type shape struct {
 	wholeTypes func() []string
 	// ownWords are the words of its name that theirs lack.
 	ownWords func() []string
+	// standsAlone reports whether an instance has a name of its own, and settings that can be changed in place.
+	standsAlone func() bool
 
 	referents sync.Map // attribute -> the type that it names, or ""
 }
@@ -56,6 +59,9 @@ func newShape(name string) *shape {
 	s := &shape{name: name, prefix: t.Prefix, borrowedARN: t.BorrowedARN, global: catalog.Global(t.Prefix)}
 	s.wholeTypes = sync.OnceValue(s.findWholeTypes)
 	s.ownWords = sync.OnceValue(func() []string { return ownWords(name, s.wholeTypes()) })
+	s.standsAlone = sync.OnceValue(func() bool {
+		return len(s.own) > 0 && !s.overridden && !s.link && !setting.HoldsOnlyParts(name) && !catalog.OnlyReplaced(name)
+	})
 	if selector, ok := catalog.AccountSetting(name); ok {
 		s.accountSetting, s.overridden, s.optional = true, true, strings.Fields(selector)
 		return s

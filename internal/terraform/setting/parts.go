@@ -147,6 +147,11 @@ func partsOf(typ string) []part {
 	return partsMemo.Get(typ, func(typ string) []part { return append(keyedParts(typ), tagParts(typ)...) })
 }
 
+// HoldsOnlyParts reports whether a type is there to hold parts that its whole could list, as aws_iam_role_policy is.
+func HoldsOnlyParts(typ string) bool {
+	return slices.ContainsFunc(keyedParts(typ), func(p part) bool { return p.ownKeys || p.Exclusive })
+}
+
 func partOf(typ, attribute string) (part, bool) {
 	for _, p := range partsOf(typ) {
 		if p.attribute == attribute {
