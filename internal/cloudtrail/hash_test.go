@@ -19,3 +19,19 @@ func TestHashStaysTheSame(t *testing.T) {
 		t.Errorf("got %s, want %s", got, want)
 	}
 }
+
+func TestRespellingASessionsTimeKeepsTheHash(t *testing.T) {
+	hash := func(created string) string {
+		return parse(t, `{"eventID":"e1","eventTime":"2026-12-01T09:14:03Z","eventSource":"ec2.amazonaws.com","eventName":"ModifyVolume",
+			"userIdentity":{"type":"AssumedRole","sessionContext":{"attributes":{"creationDate":"`+created+`"}}}}`).Hash()
+	}
+	want := hash("2026-12-01T09:00:00Z")
+	for _, created := range []string{"2026-12-01 09:00:00Z", "2026-12-01 09:00:00.000", "2026-12-01T09:00:00+00:00", "2026-12-01T14:30:00+0530"} {
+		if hash(created) != want {
+			t.Errorf("%s gives another hash", created)
+		}
+	}
+	if hash("2026-12-01T09:00:01Z") == want {
+		t.Error("another time gives the same hash")
+	}
+}

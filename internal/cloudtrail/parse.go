@@ -150,7 +150,7 @@ func newIdentity(n *node, redact *redactor) Identity {
 				UserName: issuer.get("userName").string(),
 			},
 			Attributes: SessionAttributes{
-				CreationDate: attributes.get("creationDate").string(),
+				CreationDate: asCloudTrailWrites(attributes.get("creationDate").string()),
 				MFA:          isTrue(attributes.get("mfaAuthenticated").text),
 			},
 			SourceIdentity:  session.get("sourceIdentity").string(),

@@ -56,3 +56,16 @@ func parseEpoch(text string) (time.Time, bool) {
 	}
 	return time.UnixMilli(int64(math.Round(count))).UTC(), err == nil && count >= 1e12 && count < 1e13
 }
+
+// asCloudTrailWrites respells a session's time that an export or a spreadsheet has altered, so that the record keeps its
+// hash. The form with no hyphens, which some of CloudTrail's own records have, stays as it is.
+func asCloudTrailWrites(text string) string {
+	if !strings.Contains(text, "-") || len(text) == len("2026-12-01T09:14:03Z") && text[10] == 'T' {
+		return text
+	}
+	t, err := parseTime(text)
+	if err != nil {
+		return text
+	}
+	return t.UTC().Format(time.RFC3339Nano)
+}
