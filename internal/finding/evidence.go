@@ -94,7 +94,7 @@ type PlannedInstance struct {
 
 // PlanEntry gives the entry for a plan, given the observations that it has of the tenures' addresses.
 func PlanEntry(subject Subject, p plan.Summary, tenures []tenure.Tenure, observations map[string]*plan.Observation) *Entry {
-	event := &PlanEvent{Plan: p}
+	event, byID := &PlanEvent{Plan: p}, tenure.IndexByID(tenures)
 	for _, t := range tenures {
 		claim, o := t.Last(p.Time).Claim, observations[t.Address]
 		switch {
@@ -109,7 +109,7 @@ func PlanEntry(subject Subject, p plan.Summary, tenures []tenure.Tenure, observa
 			event.Partial = event.Partial || t.At(p.Time) != nil
 		case o == nil && p.Exhaustive:
 			departure := Departure{State: t.State, Address: t.Address, Identity: claim.Identity()}
-			departure.MayHaveMoved = slices.Contains(p.Creates, claim.Type) || tenure.HeldElsewhere(tenures, t, claim, p.Time)
+			departure.MayHaveMoved = slices.Contains(p.Creates, claim.Type) || byID.HeldElsewhere(t, claim, p.Time)
 			event.Departures = append(event.Departures, departure)
 		}
 	}

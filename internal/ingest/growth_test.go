@@ -101,6 +101,20 @@ func TestALiveChangeDoesNotWaitForAReplayThatWasPutOff(t *testing.T) {
 	}
 }
 
+func TestARecordFromTheFutureForcesNoReplay(t *testing.T) {
+	records := hotRecords(140)
+	s := played(t, storetest.SQLite(t), records[2:], len(records))
+	s.Play(records[:2]...)
+	s.Play(dana.Retain(s.Clock.Add(24*time.Hour), "orders", 1))
+	if got := len(s.Findings()); got != 69 {
+		t.Errorf("before the replay: got %d findings, want 69", got)
+	}
+	s.CatchUp()
+	if got := len(s.Findings()); got != 71 {
+		t.Errorf("got %d findings, want 71", got)
+	}
+}
+
 func TestReclassifyingALongHistoryWithdrawsEveryAlert(t *testing.T) {
 	s := played(t, storetest.SQLite(t), hotRecords(200), 200)
 	s.Configure(story.Configuration + `ignore: [{name: retention, calls: ["logs:PutRetentionPolicy"]}]`)

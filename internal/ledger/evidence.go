@@ -83,9 +83,10 @@ func (ev *evidence) lacks(t tenure.Tenure) bool {
 // versions gives the entries of the state versions.
 func (ev *evidence) versions(ctx context.Context) ([]*finding.Entry, error) {
 	var departures []finding.DatedDeparture
+	byID := tenure.IndexByID(ev.tenures)
 	for _, t := range ev.tenures {
 		if ev.lacks(t) {
-			found, err := ev.departures(ctx, t)
+			found, err := ev.departures(ctx, t, byID)
 			if err != nil {
 				return nil, err
 			}
@@ -115,7 +116,7 @@ func (ev *evidence) versions(ctx context.Context) ([]*finding.Entry, error) {
 }
 
 // departures lists the versions in which an address neither holds nor wants a resource that it had.
-func (ev *evidence) departures(ctx context.Context, t tenure.Tenure) ([]finding.DatedDeparture, error) {
+func (ev *evidence) departures(ctx context.Context, t tenure.Tenure, byID tenure.ByID) ([]finding.DatedDeparture, error) {
 	first := slices.IndexFunc(t.Spans, func(s tenure.Span) bool { return ev.lacking[s.Claim.Identity()] })
 	claim := t.Spans[first].Claim
 	left := slices.IndexFunc(t.Spans[first:], func(s tenure.Span) bool { return s.Claim.Identity() != claim.Identity() })
@@ -132,7 +133,7 @@ func (ev *evidence) departures(ctx context.Context, t tenure.Tenure) ([]finding.
 		held := whole.At(v.Time)
 		unwanted := held == nil && v.Code.Omits(t.Address)
 		replaced := held != nil && held.Identity() != claim.Identity()
-		if (unwanted || replaced) && !tenure.HeldElsewhere(ev.tenures, t, claim, v.Time) {
+		if (unwanted || replaced) && !byID.HeldElsewhere(t, claim, v.Time) {
 			departure := finding.Departure{State: t.State, Address: t.Address, Identity: claim.Identity(), Replaced: replaced}
 			departure.MayHaveMoved = unwanted && v.Code.MayHave(claim.Type)
 			departures = append(departures, finding.DatedDeparture{Departure: departure, Time: v.Time})

@@ -19,7 +19,7 @@ import (
 const (
 	// longHistory is the most entries that a late record has read again at once.
 	longHistory = 128
-	// liveAge is the age up to which a change is news, whose alert should not wait.
+	// liveAge is the age up to which a change is news, whose alert should not wait. A record from further in the future is no news either.
 	liveAge = time.Hour
 	// postponedShards spreads the list of what is put off, so that no one key takes a backfill's writes.
 	postponedShards = 4
@@ -43,7 +43,7 @@ func allPostponed() store.Query {
 // postpones reports whether to put off the replay of a head that is stale: it is long, and no alert of a live change needs it.
 func (l *Ledger) postpones(ctx context.Context, subject finding.Subject, h *head, arrivals []arrival) (bool, error) {
 	live := func(a arrival) bool {
-		return a.Alert() != nil && a.Position.Second() > h.Timeline.Last && l.Now().Sub(a.Time) < liveAge
+		return a.Alert() != nil && a.Position.Second() > h.Timeline.Last && l.Now().Sub(a.Time).Abs() < liveAge
 	}
 	if slices.ContainsFunc(arrivals, live) {
 		return false, nil

@@ -96,9 +96,29 @@ func Before(tenures []Tenure, resource ownership.Identity, when time.Time) []Spa
 	return spans
 }
 
+// ByID lists tenures under the id of each resource that they have held.
+type ByID map[string][]*Tenure
+
+// IndexByID indexes tenures, which must not be modified afterwards.
+func IndexByID(tenures []Tenure) ByID {
+	index := make(ByID, len(tenures))
+	for i := range tenures {
+		t := &tenures[i]
+		for _, s := range t.Spans {
+			if s.Claim == nil {
+				continue
+			}
+			if listed := index[s.Claim.ID]; len(listed) == 0 || listed[len(listed)-1] != t {
+				index[s.Claim.ID] = append(listed, t)
+			}
+		}
+	}
+	return index
+}
+
 // HeldElsewhere reports whether another address than t's holds a claim's resource at a time, or comes to later.
-func HeldElsewhere(tenures []Tenure, t Tenure, claim *ownership.Claim, when time.Time) bool {
-	for _, other := range tenures {
+func (index ByID) HeldElsewhere(t Tenure, claim *ownership.Claim, when time.Time) bool {
+	for _, other := range index[claim.ID] {
 		if other.State == t.State && other.Address == t.Address {
 			continue
 		}
