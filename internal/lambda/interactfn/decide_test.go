@@ -1,11 +1,15 @@
 package interactfn_test
 
 import (
+	"errors"
+	"slices"
 	"testing"
 	"time"
 
 	"github.com/tidwall/gjson"
 
+	"github.com/driftledger/driftledger/internal/config"
+	"github.com/driftledger/driftledger/internal/digest"
 	"github.com/driftledger/driftledger/internal/finding"
 	"github.com/driftledger/driftledger/internal/ledger"
 	"github.com/driftledger/driftledger/internal/testkit/interacttest"
@@ -56,6 +60,38 @@ func TestClosingNeedsAReason(t *testing.T) {
 	wantText(t, w.send(interacttest.Submit("lee", form, map[string]string{"reason": "  "})), `"response_action":"errors"`, "give a reason")
 	wantText(t, w.told(interacttest.Submit("lee", form, map[string]string{"reason": "account retired"})), "reconciled (manual)")
 	wantText(t, w.told(w.pressing("sam", finding.Take)), "Not done", "already reconciled")
+}
+
+func TestAFindingClosedByHandIsReopenedInAForm(t *testing.T) {
+	w := newWorld(t)
+	w.told(interacttest.Submit("lee", w.form("lee", finding.Close), map[string]string{"reason": "account retired"}))
+	form := w.form("sam", finding.Reopen)
+	wantText(t, form.View, "What is left to do?")
+	wantText(t, w.told(interacttest.Submit("sam", form, map[string]string{"reason": "the port is still open"})), "Done", "open")
+	if f := w.finding(); f.Status != finding.Open || f.ClosedAt != nil {
+		t.Errorf("finding: %+v", f)
+	}
+}
+
+func TestTheDigestsButtonsDecideItsFindings(t *testing.T) {
+	w := newWorld(t)
+	w.told(interacttest.Submit("lee", w.form("lee", finding.RequestException), map[string]string{"reason": "vendor", "until": w.Now().AddDate(0, 0, 20).Format(time.DateOnly)}))
+	w.Skip(7 * 24 * time.Hour)
+	l := ledger.New(storetest.Open(t, w.Cloud, w.Table), w.Now)
+	cfg, err := config.Parse("driftledger.yaml", []byte(configuration))
+	if err != nil {
+		t.Fatal(err)
+	}
+	digests, err := digest.Compute(t.Context(), l, cfg, digest.LastComplete(w.Now(), cfg.Zone()), w.Now())
+	if err := errors.Join(err, digests.Save(t.Context(), l)); err != nil {
+		t.Fatal(err)
+	}
+	buttons := w.command("digest").Buttons()
+	i := slices.IndexFunc(buttons, func(b slacktest.Button) bool { return b.Label == "Approve" })
+	if i < 0 {
+		t.Fatalf("the digest has the buttons %+v", buttons)
+	}
+	wantText(t, w.told(interacttest.Press(w.Slack, "sam", buttons[i])), "Done", "excepted until")
 }
 
 func TestAPressThatCannotBeRecordedSaysWhy(t *testing.T) {

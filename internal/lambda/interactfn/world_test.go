@@ -17,6 +17,15 @@ import (
 	"github.com/driftledger/driftledger/internal/testkit/standin"
 )
 
+const configuration = `
+version: 1
+pipelines: [{name: ci, roles: ["arn:aws:iam::*:role/ci/*"]}]
+owners: [{name: platform, slack: "#platform"}, {name: payments, slack: "#payments"}]
+default_owner: platform
+approvers: [dana@example.com, sam@example.com]
+digest: {slack: "#drift", timezone: Asia/Tokyo}
+`
+
 // A world has one finding, made by dana. Both dana and sam are approvers.
 type world struct {
 	*lambdaenv.Deployment
@@ -28,14 +37,7 @@ type world struct {
 func newWorld(t *testing.T) *world {
 	t.Helper()
 	w := &world{Deployment: lambdaenv.New(t, standin.AWS(t)), t: t}
-	w.Put(sample.ConfigFile, []byte(`
-version: 1
-pipelines: [{name: ci, roles: ["arn:aws:iam::*:role/ci/*"]}]
-owners: [{name: platform, slack: "#platform"}, {name: payments, slack: "#payments"}]
-default_owner: platform
-approvers: [dana@example.com, sam@example.com]
-digest: {slack: "#drift", timezone: Asia/Tokyo}
-`))
+	w.Put(sample.ConfigFile, []byte(configuration))
 	for _, name := range []string{"dana", "lee", "sam"} {
 		w.Slack.AddUser(name, name+"@example.com")
 	}
