@@ -100,7 +100,7 @@ func (a *application) tellProof(name string, days bundle.Period, proof *bundle.P
 	say("changes.jsonl (%s and %s) and decisions.jsonl (%s) are exactly what those entries give.",
 		text.Count(proof.Changes, "change"), text.Count(proof.Failed, "failed attempt"), text.Count(proof.Decisions, "decision"))
 	if proof.Whole {
-		say("So are findings.jsonl (%s), the exceptions, exclusions, gaps, reclassified verdicts and CSV files.", text.Count(proof.Findings, "finding"))
+		say("So are findings.jsonl (%s), their evidence, the exceptions, exclusions, gaps, reclassified verdicts and CSV files.", text.Count(proof.Findings, "finding"))
 		say("Each configuration that a verdict or decision used is here. The page is as it was signed at export.")
 	} else {
 		say("The findings, exceptions, configurations, CSV and page are as they were signed at export. They are not sealed.")

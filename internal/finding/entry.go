@@ -54,6 +54,11 @@ func (p Position) Time() time.Time {
 	return t
 }
 
+// IsEvidence reports whether the position is that of a state version, a plan or a reading.
+func (p Position) IsEvidence() bool {
+	return strings.Contains(string(p), "~") && !strings.Contains(string(p), "+")
+}
+
 func (p Position) isCall() bool {
 	return strings.Contains(string(p), "-") && !strings.Contains(string(p), "+")
 }

@@ -12,6 +12,9 @@ import (
 	"github.com/driftledger/driftledger/internal/store"
 )
 
+// allDecisions is the partition that lists every decision, by time and by recording.
+const allDecisions = "decision"
+
 // decisionsOf is the index partition of the decisions in one resource's history, which may be few among many changes.
 func decisionsOf(s finding.Subject) string { return store.Join("decision", s.Name, s.Scope) }
 
@@ -82,7 +85,7 @@ func (l *Ledger) decide(ctx context.Context, id string, d finding.Decision, may 
 
 // listAsDecision files an entry among all decisions. about tells it from others of the same time.
 func (f *storedEntry) listAsDecision(at time.Time, about string) {
-	f.indexed.Set(store.ByTime, store.At("decision", store.Join(store.Stamp(at), string(f.Position), about)))
+	f.indexed.Set(store.ByTime, store.At(allDecisions, store.Join(store.Stamp(at), string(f.Position), about)))
 	f.indexed.Set(store.ByRecording, f.indexed.In(store.ByTime))
 }
 

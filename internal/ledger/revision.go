@@ -53,8 +53,9 @@ type Revision struct {
 	// reports that one of those had an alert.
 	Filed   []entryPlace `json:"filed,omitempty"`
 	Alerted bool         `json:"alerted,omitzero"`
-	// Entries lists where this revision has them.
+	// Entries lists where this revision has them, and Said the digest of each.
 	Entries []entryPlace `json:"entries,omitempty"`
+	Said    []string     `json:"said,omitempty"`
 
 	// observed is the Observation of a revision of format 1 as Latest read it, before a judge had it.
 	observed []byte

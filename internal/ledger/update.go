@@ -71,6 +71,7 @@ func (l *Ledger) draft(ctx context.Context, u Update) (draft, error) {
 	r := &Revision{Format: store.Format, Seq: 1, RecordedAt: l.Now().UTC(), Change: u.Change, Observation: u.Observation, Digest: digestOf(u.Verdict, d.entries)}
 	for i := range d.entries {
 		r.Entries = append(r.Entries, entryPlace{d.entries[i].Subject, d.entries[i].Position})
+		r.Said = append(r.Said, entryDigest(d.entries[i].body))
 	}
 	switch last := u.Previous; {
 	case last == nil:

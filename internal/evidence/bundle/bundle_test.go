@@ -93,6 +93,7 @@ func TestNotEvenTheKeysHolderCanAlterWhatAnAuditorTests(t *testing.T) {
 		{"findings.jsonl", string(original["findings.jsonl"]), "", `finding "f-1" is sealed and was omitted`},
 		{"exceptions.jsonl", "omar", "lena", `an exception to "f-1" was edited: "approved_by" differs`},
 		{"entries.jsonl", "omar", "lena", "an entry of findings:2026-12-01 was edited"},
+		{"evidence.jsonl", "", `{"finding":"f-1","closed":true,"source":"plan"}`, "a line was added"},
 		{"exclusions.jsonl", "", `{"arn":"arn:aws:s3:::drop"}`, "a line was added"},
 		{"gaps.jsonl", "", `{"account":"111122223333"}`, "a line was added"},
 		{"reclassified.jsonl", "", `{"event_id":"event-1"}`, "a line was added"},

@@ -77,7 +77,7 @@ func keep[T any](e entry, part []byte, take func(T)) error {
 
 func (g *gatherer) addCopy(c seal.Copy) {
 	if f := c.Finding; f != nil && (!f.OpenedAt.Before(g.to) || f.ClosedAt != nil && f.ClosedAt.Before(g.from)) {
-		c.Finding = nil
+		c.Finding, c.Evidence = nil, nil
 	}
 	if c.Seq > g.copies[c.ID].Seq {
 		g.copies[c.ID] = c
@@ -130,6 +130,7 @@ func (g *gatherer) addVerdict(e entry, before jsontext.Value) error {
 type gathered struct {
 	// findings are those that were open at any time in the period, in the order of opening.
 	findings       []*finding.Finding
+	evidence       []seal.Evidence
 	exceptions     []export.Exception
 	exclusions     []*coverage.Disposition
 	known          gap.Known
@@ -151,6 +152,7 @@ func (g *gatherer) result(seals []seal.Signed, exported time.Time, configs ...*c
 	})
 	for _, f := range all.findings {
 		all.exceptions = append(all.exceptions, export.ExceptionsOf(f, exported)...)
+		all.evidence = append(all.evidence, g.copies[f.ID].Evidence...)
 	}
 	all.configurations = slices.SortedFunc(maps.Values(g.uses), func(a, b *export.ConfigurationUse) int {
 		return cmp.Or(a.FirstUsed.Compare(b.FirstUsed), cmp.Compare(a.Hash, b.Hash))
@@ -202,6 +204,6 @@ func listOf[T any](name string, values []T) list {
 func (all gathered) lists() []list {
 	return []list{
 		listOf(findingsFile, all.findings), listOf(exceptionsFile, all.exceptions), listOf(exclusionsFile, all.exclusions), listOf(gapsFile, all.gaps),
-		listOf(reclassifiedFile, all.reclassified), listOf(usesFile, all.configurations),
+		listOf(reclassifiedFile, all.reclassified), listOf(usesFile, all.configurations), listOf(evidenceFile, all.evidence),
 	}
 }

@@ -38,6 +38,7 @@ const (
 	changesTable     = "changes.csv"
 	findingsTable    = "findings.csv"
 	decisionsTable   = "decisions.csv"
+	evidenceFile     = "evidence.jsonl"
 	gapsFile         = "gaps.jsonl"
 	exclusionsFile   = "exclusions.jsonl"
 	reclassifiedFile = "reclassified.jsonl"

@@ -86,7 +86,14 @@ func (l Log) patiently(ctx context.Context, check func() error) error {
 
 // lists checks the sealed entries, and what the ledger lists against them.
 func (a *auditor) lists(ctx context.Context, c chain) error {
-	a.listed = stream.NewCursor(a.checkingAnswers(ctx, c, a.ledger.Revisions(ctx, ledger.Filter{})))
+	revisions := stream.Paged(a.ledger.Revisions(ctx, ledger.Filter{}), sealPage, func(page []*ledger.Revision) ([]*ledger.Revision, error) {
+		err := a.ledger.CheckEntriesOf(ctx, page)
+		if _, edited := errors.AsType[ledger.Unvouched](err); edited {
+			err = lagging{err}
+		}
+		return page, err
+	})
+	a.listed = stream.NewCursor(a.checkingAnswers(ctx, c, revisions))
 	defer a.listed.Stop()
 	if err := a.entries(ctx, c); err != nil {
 		return err

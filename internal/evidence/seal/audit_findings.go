@@ -26,6 +26,9 @@ func (a *auditor) findings(ctx context.Context, c chain) error {
 			a.found.Findings++
 		}
 	}
+	if err := a.patiently(ctx, func() error { return a.evidence(ctx, all) }); err != nil {
+		return err
+	}
 	doubted := all.doubts(func(t *tracked) bool { return t.listed != t.sealed })
 	subjects := slices.Collect(maps.Keys(doubted))
 	busy, err := parallel.Map(ctx, subjects, func(ctx context.Context, subject finding.Subject) (busy bool, err error) {
@@ -43,11 +46,24 @@ func (a *auditor) findings(ctx context.Context, c chain) error {
 	return err
 }
 
+// evidence checks that the ledger has the plans, readings and state versions that findings were sealed with.
+func (a *auditor) evidence(ctx context.Context, all tracking) error {
+	var sealed []Evidence
+	for _, t := range all {
+		sealed = append(sealed, t.last.Evidence...)
+	}
+	reader := &evidenceReader{ledger: a.ledger}
+	return parallel.Each(ctx, len(sealed), func(ctx context.Context, i int) error { return reader.check(ctx, sealed[i]) })
+}
+
 // checkHistory checks one resource's doubted findings, unless a writer is busy with them.
 func (a *auditor) checkHistory(ctx context.Context, all tracking, subject finding.Subject, d doubt) (busy bool, err error) {
 	found, err := a.ledger.Rederive(ctx, subject, d.from)
 	if err != nil || found.Busy {
 		return found.Busy, err
+	}
+	if err := a.ledger.CheckHistory(ctx, subject, d.from); err != nil {
+		return false, err
 	}
 	for _, id := range d.ids {
 		t, stored, derived := all[id], found.Stored[id], found.Derived[id]

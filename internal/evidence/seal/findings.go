@@ -26,6 +26,8 @@ type Copy struct {
 	First   finding.Position `json:"first"`
 	// Finding is nil once it has been withdrawn, or merged into another. Its exception has not been checked for expiry.
 	Finding *finding.Finding `json:"finding,omitzero"`
+	// Evidence is what opened and closed it, unless changes and decisions did, which are entries of their own.
+	Evidence []Evidence `json:"evidence,omitempty"`
 }
 
 type digest [sha256.Size]byte
@@ -80,7 +82,7 @@ type historyPlace struct {
 
 // tracked is one finding as last sealed, and as the ledger lists it. Either may be missing.
 type tracked struct {
-	last           Copy // without its Finding
+	last           Copy // without its Finding, or the values in its Evidence
 	sealed, listed likeness
 	// start and end are those of the listed one.
 	start historyPlace
@@ -114,6 +116,9 @@ func (l Log) track(ctx context.Context, c chain) (tracking, error) {
 			if t := all.of(sealed.ID); sealed.Seq > t.last.Seq {
 				t.last, t.sealed = sealed, likenessOf(sealed.Finding)
 				t.last.Finding = nil
+				for i := range t.last.Evidence {
+					t.last.Evidence[i].Observation, t.last.Evidence[i].Values = nil, nil
+				}
 			}
 		}
 	}

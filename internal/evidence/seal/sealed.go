@@ -171,6 +171,7 @@ type entryBody struct {
 	Answer     jsontext.Value `json:"answer,omitempty"`
 
 	By          jsontext.Value `json:"by,omitempty"`
+	Said        jsontext.Value `json:"said,omitempty"`
 	Disposition jsontext.Value `json:"disposition,omitempty"`
 	Watch       jsontext.Value `json:"watch,omitempty"`
 	TrailCall   jsontext.Value `json:"trail_call,omitempty"`
@@ -214,6 +215,7 @@ func fillFromItem(e *Entry, item store.Item) (err error) {
 	default:
 		body.Kind, body.RecordedAt, body.Seq, body.Cause = Amendment, raw("recorded_at"), raw("seq"), raw("cause")
 		body.Change, body.Record, body.By = raw("change"), raw("observation.record"), raw("by")
+		body.Said = raw("said")
 		if string(body.Seq) == "1" {
 			body.Kind = Change
 		}

@@ -54,7 +54,7 @@ type Options struct {
 // next run carries on from them. A key's first run makes a seal even if nothing is new, since a
 // key vouches for a chain only by signing in it.
 func (l Log) Seal(ctx context.Context, signer Signer, o Options) ([]Signed, error) {
-	s := &sealer{Log: l, Options: o, signer: signer}
+	s := &sealer{Log: l, Options: o, signer: signer, evidence: &evidenceReader{ledger: l.ledger}}
 	if err := store.Contend(ctx, func() error { return s.begin(ctx) }); err != nil {
 		return nil, err
 	}
@@ -67,9 +67,10 @@ type sealer struct {
 	Log
 	Options
 	chain
-	signer Signer
-	place  store.Stored[sealing]
-	fresh  []unsealed
+	signer   Signer
+	place    store.Stored[sealing]
+	fresh    []unsealed
+	evidence *evidenceReader
 	// outOfLine holds the places of the new changes that belong in a finding.
 	outOfLine []historyPlace
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -12,6 +13,7 @@ import (
 	"github.com/driftledger/driftledger/internal/base/parallel"
 	"github.com/driftledger/driftledger/internal/finding"
 	"github.com/driftledger/driftledger/internal/ledger"
+	"github.com/driftledger/driftledger/internal/ledger/plans"
 	"github.com/driftledger/driftledger/internal/store"
 )
 
@@ -79,6 +81,9 @@ func (s *sealer) copies(ctx context.Context, all tracking, subject finding.Subje
 	if err != nil {
 		return nil, err
 	}
+	if err := s.ledger.CheckHistory(ctx, subject, d.from); err != nil {
+		return nil, unlessEdited(err)
+	}
 	ids := slices.AppendSeq(slices.Clone(d.ids), maps.Keys(found.Derived))
 	slices.Sort(ids)
 	for _, id := range slices.Compact(ids) {
@@ -100,24 +105,36 @@ func (s *sealer) copies(ctx context.Context, all tracking, subject finding.Subje
 		}
 		entry, err := s.copyOf(ctx, id, t.last, e)
 		if err != nil {
-			return nil, err
+			return nil, unlessEdited(err)
 		}
 		copies = append(copies, unsealed{day: entry.Day, marker: markerKey(entry), leaf: LeafOf(entry.Body), entry: entry.Body})
 	}
 	return copies, nil
 }
 
+// unlessEdited drops the error for a history or a plan that was tampered with. Its findings stay as they were sealed, and an audit reports it.
+func unlessEdited(err error) error {
+	if _, edited := errors.AsType[ledger.Unvouched](err); edited || errors.Is(err, plans.ErrAltered) {
+		return nil
+	}
+	return err
+}
+
 // copyOf gives the entry that follows a finding's last copy, which is zero if it has none. The episode is nil if the finding is gone.
 func (s *sealer) copyOf(ctx context.Context, id string, last Copy, e *finding.Episode) (_ Entry, err error) {
 	c := last
 	c.Kind, c.ID, c.Seq, c.RecordedAt = Finding, id, last.Seq+1, s.ledger.Now().UTC()
-	c.Order = fmt.Sprintf("%s.%06d", id, c.Seq)
+	c.Order, c.Evidence = fmt.Sprintf("%s.%06d", id, c.Seq), nil
 	if e != nil {
 		if day := findingsFrom + sealDay(e.Finding.OpenedAt); c.Day == "" || day < c.Day {
 			c.Day = day
 		}
 		c.Subject, c.First = e.Subject, e.First
 		c.Finding, err = s.ledger.WithEvents(ctx, *e)
+		if err != nil {
+			return Entry{}, err
+		}
+		c.Evidence, err = s.evidence.of(ctx, e)
 		if err != nil {
 			return Entry{}, err
 		}

@@ -3,8 +3,6 @@ package plans
 
 import (
 	"context"
-	"crypto/sha256"
-	"encoding/hex"
 	"hash/crc32"
 	"maps"
 	"slices"
@@ -54,7 +52,11 @@ func (p Stored) key() store.Key {
 }
 
 func (p Stored) listKey(address string) store.Key {
-	shard, sort := int(crc32.ChecksumIEEE([]byte(address)))%p.Shards, "observed"
+	return p.shardKey(int(crc32.ChecksumIEEE([]byte(address))) % p.Shards)
+}
+
+func (p Stored) shardKey(shard int) store.Key {
+	sort := "observed"
 	switch {
 	case p.IsReading():
 		sort = "found"
@@ -65,7 +67,7 @@ func (p Stored) listKey(address string) store.Key {
 }
 
 func observationKey(state, digest string) store.Key {
-	return store.At(store.Join("observation", state, digest[:1]), digest)
+	return store.At(store.Join("observation", state, digest[:min(1, len(digest))]), digest)
 }
 
 // Latest gives a state's latest n plans, newest first.
@@ -82,6 +84,19 @@ func (a Archive) Since(ctx context.Context, state string, since time.Time) ([]St
 		q := store.Prefixed(partition(state), prefix)
 		q.From += store.Stamp(since)
 		found, err := a.query(ctx, state, q)
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, found...)
+	}
+	return all, nil
+}
+
+// During gives a state's plan and its readings of one second.
+func (a Archive) During(ctx context.Context, state string, second time.Time) ([]Stored, error) {
+	var all []Stored
+	for _, prefix := range []string{"plan#", "reading#"} {
+		found, err := a.query(ctx, state, store.Prefixed(partition(state), prefix+second.UTC().Format("20060102T150405")))
 		if err != nil {
 			return nil, err
 		}
@@ -145,8 +160,7 @@ func (a Archive) Add(ctx context.Context, p plan.Plan) error {
 	for _, address := range slices.Sorted(maps.Keys(p.Observations)) {
 		o := p.Observations[address]
 		w := store.Set(store.Key{}, o)
-		sum := sha256.Sum256(w.Body)
-		digest := hex.EncodeToString(sum[:12])
+		digest := digestOf(w.Body)
 		w.Key = observationKey(p.State, digest)
 		observations[w.Key] = w
 		// Until the move is applied, the state knows the instance by its old address.
@@ -157,6 +171,9 @@ func (a Archive) Add(ctx context.Context, p plan.Plan) error {
 		if o.FoundChange() && len(stored.Drifted) < maxListed {
 			stored.Drifted = append(stored.Drifted, address)
 		}
+	}
+	if err := a.noteReplacement(ctx, stored); err != nil {
+		return err
 	}
 	known, err := a.Store.Get(ctx, slices.Collect(maps.Keys(observations))...)
 	if err != nil {
