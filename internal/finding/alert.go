@@ -1,6 +1,7 @@
 package finding
 
 import (
+	"cmp"
 	"time"
 
 	"github.com/driftledger/driftledger/internal/change/origin"
@@ -33,8 +34,15 @@ type Alert struct {
 	Severity severity.Level  `json:"severity"`
 	// ByReading tells a reading's alert from a plan's.
 	ByReading bool `json:"by_reading,omitzero"`
+	// ByState marks the alert of a resource that left every state.
+	ByState bool `json:"by_state,omitzero"`
+	// FormerOwner is the name that its owner had when it was first queued, if that is another. Its message is kept under that name.
+	FormerOwner string `json:"former_owner,omitempty"`
 	// Withdrawn means that a late fact took its cause away, or gave it to another owner or actor.
 	Withdrawn bool `json:"withdrawn,omitzero"`
 	// Held, if set, is a reason to keep it from Slack, however severe it is.
 	Held string `json:"held,omitempty"`
 }
+
+// FirstOwner is the name that its owner had when it was first queued.
+func (a *Alert) FirstOwner() string { return cmp.Or(a.FormerOwner, a.Resource.Owner) }

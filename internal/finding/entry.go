@@ -80,6 +80,11 @@ type Entry struct {
 // Entry places a decision in an episode's history, after all that its timeline has seen, even if
 // the clock is behind that.
 func (d Decision) Entry(e *Episode, t Timeline) Entry {
-	when := slices.MaxFunc([]time.Time{d.At, e.Finding.ChangedAt}, time.Time.Compare)
-	return Entry{Subject: e.Subject, Position: max(At(d.At)+"+", t.Last+"+"), Time: when, Event: &d}
+	return t.Append(e, &d, d.At)
+}
+
+// Append places an event that happens now in an episode's history, after all that the timeline has seen.
+func (t Timeline) Append(e *Episode, event Event, now time.Time) Entry {
+	when := slices.MaxFunc([]time.Time{now, e.Finding.ChangedAt}, time.Time.Compare)
+	return Entry{Subject: e.Subject, Position: max(At(now)+"+", t.Last+"+"), Time: when, Event: event}
 }

@@ -91,14 +91,29 @@ type PlanDriftEvent struct {
 	ReadAgainst time.Time `json:"read_against,omitzero"`
 }
 
-func (*ChangeEvent) isEvent()      {}
-func (*FailedCallEvent) isEvent()  {}
-func (*VersionEvent) isEvent()     {}
-func (*ImportEvent) isEvent()      {}
-func (*ReplacementEvent) isEvent() {}
-func (*PlanEvent) isEvent()        {}
-func (*PlanDriftEvent) isEvent()   {}
-func (*Decision) isEvent()         {}
+// DropEvent is a state version that let go of a resource which no record shows to have been deleted. It is
+// empty once a late record or state has explained that.
+type DropEvent struct {
+	Writes []Write `json:"writes,omitempty"`
+	Alert  *Alert  `json:"alert,omitempty"`
+}
+
+// ReassignmentEvent is the configuration's giving the resource to another team, or its team another name.
+type ReassignmentEvent struct {
+	From string `json:"from"`
+	To   string `json:"to"`
+}
+
+func (*DropEvent) isEvent()         {}
+func (*ReassignmentEvent) isEvent() {}
+func (*ChangeEvent) isEvent()       {}
+func (*FailedCallEvent) isEvent()   {}
+func (*VersionEvent) isEvent()      {}
+func (*ImportEvent) isEvent()       {}
+func (*ReplacementEvent) isEvent()  {}
+func (*PlanEvent) isEvent()         {}
+func (*PlanDriftEvent) isEvent()    {}
+func (*Decision) isEvent()          {}
 
 // Write is a value that one setting was given.
 type Write struct {
@@ -130,6 +145,8 @@ type Expectation struct {
 	Unheld bool `json:"unheld,omitzero"`
 	// ByHandOnly means that only a person can close it: it is a deletion that no state can account for.
 	ByHandOnly bool `json:"by_hand_only,omitzero"`
+	// Dropped means that the setting is the existence of a resource that has left every state. Holder has only its identity and keys.
+	Dropped bool `json:"dropped,omitzero"`
 	// Deferred means that the write takes effect in a maintenance window.
 	Deferred bool `json:"deferred,omitzero"`
 	// Format1 marks what was read from format 1 of the ledger.
@@ -162,12 +179,14 @@ func (w *Write) creates() bool { return w.Path == edit.Whole && w.Value != setti
 // Deletes reports whether the write removes the resource, or its part.
 func (w *Write) Deletes() bool { return w.Path == edit.Whole && w.Value == setting.Absent }
 
-// Alert gives the alert of a change or of a plan's drift, or nil.
+// Alert gives the alert of a change, a plan's drift or a drop, or nil.
 func (e *Entry) Alert() *Alert {
 	switch event := e.Event.(type) {
 	case *ChangeEvent:
 		return event.Alert
 	case *PlanDriftEvent:
+		return event.Alert
+	case *DropEvent:
 		return event.Alert
 	}
 	return nil
@@ -181,12 +200,14 @@ func (e *Entry) Review() *Review {
 	return nil
 }
 
-// Writes gives those of a change or of a plan's drift.
+// Writes gives those of a change, a plan's drift or a drop.
 func (e *Entry) Writes() []Write {
 	switch event := e.Event.(type) {
 	case *ChangeEvent:
 		return event.Writes
 	case *PlanDriftEvent:
+		return event.Writes
+	case *DropEvent:
 		return event.Writes
 	}
 	return nil

@@ -67,7 +67,7 @@ func (ss *Settings) applyPlan(e *Entry, p *PlanEvent) (out outcome) {
 	candidates := p.candidates()
 	for i := range ss.List {
 		s := &ss.List[i]
-		if s.Holder.Identity == "" || p.mayPredate(s, e) {
+		if s.Holder.Identity == "" || s.Dropped || p.mayPredate(s, e) {
 			continue
 		}
 		how, before, family := PlanClean, *s, familyOf(s.Holder, candidates)

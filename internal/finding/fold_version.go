@@ -31,6 +31,14 @@ func (ss *Settings) applyVersion(e *Entry, v *VersionEvent) (out outcome) {
 			}
 			s.Holder.State, s.Holder.Address = to.State, to.Address
 		}
+		if to := family.Holder; s.Dropped && to.Claim != nil {
+			if s.Standing == Drifted {
+				out.closing = closing{Imported, fmt.Sprintf("%s in state %s", to.Address, to.State), e.Position}
+			}
+			s.Wanted.Value = s.Current
+			s.settle(e.Time)
+			continue
+		}
 		m, ok := s.manager(family)
 		if !ok || !v.altered[m.Candidate] {
 			continue
@@ -181,6 +189,18 @@ func (ss *Settings) applyImport(e *Entry, i *ImportEvent) (out outcome) {
 	}
 	if ss.forget(imported) {
 		out.closing = closing{Imported, i.Evidence, e.Position}
+	}
+	return out
+}
+
+// applyDrop takes in that no state holds the resource any more, though it still exists.
+func (ss *Settings) applyDrop(e *Entry, d *DropEvent) (out outcome) {
+	for i := range d.Writes {
+		w := &d.Writes[i]
+		s := ss.findOrAdd(w)
+		s.Current, s.Written, s.Excused = w.Value, e.Position, false
+		s.expect(w.Expected, w.Expected.Wanted)
+		out.drifted = []Position{e.Position}
 	}
 	return out
 }

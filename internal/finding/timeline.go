@@ -100,6 +100,8 @@ func (t Timeline) Add(step []*Entry) (Timeline, *Episode) {
 		out = t.Settings.applyPlan(first, event)
 	case *PlanDriftEvent:
 		out = t.Settings.applyPlanDrift(first, event)
+	case *DropEvent:
+		out = t.Settings.applyDrop(first, event)
 	case *Format1Proof:
 		out = t.Settings.applyFormat1Proof(first, event)
 	}
@@ -136,6 +138,10 @@ func (t Timeline) Add(step []*Entry) (Timeline, *Episode) {
 		f.Reading = nil
 	case *PlanEvent:
 		f.noteReading(first, event)
+	case *ReassignmentEvent:
+		if f.Resource.Owner == event.From {
+			f.Resource.Owner = event.To
+		}
 	}
 	if !t.Settings.any(Drifted) {
 		t.close(last, out.closing)

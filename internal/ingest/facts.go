@@ -33,9 +33,10 @@ type facts struct {
 
 // These are the questions, besides an ownership.Key.
 type (
-	sessionKey  string
-	stateName   string
-	sightingsOf struct {
+	sessionKey   string
+	stateName    string
+	unreadStates struct{}
+	sightingsOf  struct {
 		ref   target.Ref
 		sort  judge.Sort
 		until time.Time
@@ -70,6 +71,16 @@ func (f *facts) Tenures(key ownership.Key) *tenure.List {
 func (f *facts) Sightings(ref target.Ref, sort judge.Sort, until time.Time) []judge.Sighting {
 	return ask(f, sightingsOf{ref, sort, until}, func(ctx context.Context) ([]judge.Sighting, error) {
 		return f.ledger.Sightings(ctx, ref, sort, until)
+	})
+}
+
+func (f *facts) unread() []string {
+	return ask(f, unreadStates{}, func(ctx context.Context) (names []string, err error) {
+		all, err := f.ledger.UnreadStates(ctx)
+		for _, u := range all {
+			names = append(names, u.State)
+		}
+		return names, err
 	})
 }
 

@@ -21,6 +21,9 @@ func (in *Ingester) Index(ctx context.Context, v tenure.Version) (Tally, error) 
 	// CloudTrail's times are whole seconds, and so are S3's.
 	v.Time = v.Time.UTC().Truncate(time.Second)
 	tally, err := in.batch(ctx, func(w *work) error {
+		if err := w.ledger.ClearUnread(ctx, v.Name); err != nil {
+			return err
+		}
 		times, err := w.place(ctx, v)
 		if err != nil || len(times) == 0 {
 			return err
@@ -44,9 +47,17 @@ func (in *Ingester) Index(ctx context.Context, v tenure.Version) (Tally, error) 
 	return tally, nil
 }
 
-// Retire ends a state's claims as of now, because it was deleted or is no longer configured.
-// Earlier changes keep their addresses.
+// Retire ends the claims of a state that was deleted, as of now. Earlier changes keep their addresses.
 func (in *Ingester) Retire(ctx context.Context, name string) (Tally, error) {
+	return in.retire(ctx, name, tenure.Version{Time: in.Now()})
+}
+
+// Unwatch is Retire for a state that may still exist, so that none of its resources becomes an unmanaged finding.
+func (in *Ingester) Unwatch(ctx context.Context, name string, at time.Time) (Tally, error) {
+	return in.retire(ctx, name, tenure.Version{Time: at, Unwatched: true})
+}
+
+func (in *Ingester) retire(ctx context.Context, name string, empty tenure.Version) (Tally, error) {
 	state, known, err := in.Ledger.State(ctx, name)
 	if err != nil || !known {
 		return Tally{}, err
@@ -55,8 +66,9 @@ func (in *Ingester) Retire(ctx context.Context, name string) (Tally, error) {
 	if err != nil || last.Instances == 0 {
 		return Tally{}, err
 	}
-	source := tenure.Source{State: config.State{Name: name, Owner: state.Owner, Pipeline: state.Pipelines}, Location: state.Location}
-	return in.Index(ctx, tenure.Version{Source: source, Time: in.Now(), Serial: last.Serial})
+	empty.Source = tenure.Source{State: config.State{Name: name, Owner: state.Owner, Pipeline: state.Pipelines}, Location: state.Location}
+	empty.Serial = last.Serial
+	return in.Index(ctx, empty)
 }
 
 // place gives the times at which a version is to be indexed. Within one lineage the serial gives the order,
@@ -128,6 +140,11 @@ func (w *work) index(ctx context.Context, indexing *ledger.Indexing, v tenure.Ve
 		}
 	}
 
+	if !v.Unwatched {
+		if err := w.noteDrops(ctx, altered, slot); err != nil {
+			return err
+		}
+	}
 	since, err := indexing.File(ctx, altered, slot)
 	if err != nil {
 		return err
@@ -144,6 +161,11 @@ func (w *work) index(ctx context.Context, indexing *ledger.Indexing, v tenure.Ve
 	}
 	if err := w.refold(ctx, indexing, v.Name, slot, len(since) > 0); err != nil {
 		return err
+	}
+	if indexing.MayHaveNewOwner() {
+		if err := w.reassign(ctx, v.Name); err != nil {
+			return err
+		}
 	}
 	return indexing.Finish(ctx, version)
 }

@@ -105,7 +105,7 @@ func (w *work) drain(ctx context.Context) error {
 // judge returns a judge that reads every fact afresh.
 func (w *work) judge(ctx context.Context) (judge.Judge, *facts) {
 	f := &facts{ctx: ctx, ledger: w.ledger, answers: map[any]any{}}
-	return judge.Judge{Config: w.config, Facts: f, Now: w.now()}, f
+	return judge.Judge{Config: w.config, Facts: f, Now: w.now(), Unread: f.unread}, f
 }
 
 // learnSessions stores the sessions that records issued, and queues the changes that await them.

@@ -2,6 +2,7 @@ package judge
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"time"
 
@@ -21,6 +22,8 @@ type Judge struct {
 	Facts  Facts
 	// Now only decides whether a pipeline's own state has had time to claim what it added.
 	Now time.Time
+	// Unread, if set, names the states that could not be read, for the reasons.
+	Unread func() []string
 }
 
 // Verdict is a verdict, with what follows from it and what could alter it.
@@ -40,6 +43,7 @@ type Verdict struct {
 	// Rivals are the instances that fit a resource equally well, which the verdict names only in its reasons.
 	Rivals []string
 
+	config    *config.Config
 	blinding  bool     // the call could keep driftledger from seeing others
 	pipelines []string // all that the call may have come from
 	traits    []traits // of each of Change.Resources
@@ -65,7 +69,7 @@ func (j Judge) under(trusted *config.Config, o *Observation) *Verdict {
 	r, call := o.Record, &o.reading().call
 	outcome, why := j.EffectOf(o)
 	verdict, o := j.origin(trusted, o)
-	out := &Verdict{Observation: o, Awaits: verdict.Awaits, Change: Change{
+	out := &Verdict{config: j.Config, Observation: o, Awaits: verdict.Awaits, Change: Change{
 		EventID: r.ID, Time: r.Time.UTC(), Account: r.Account(), Region: r.Region,
 		Service: call.Service, Call: call.Name, Effect: outcome, Error: r.ErrorCode,
 		Origin: verdict.Origin, OutOfBand: outcome.Stored() && verdict.Origin.OutOfBand(), Tool: verdict.Tool,
@@ -151,6 +155,9 @@ func (j Judge) resolve(out *Verdict) {
 			}
 			touched.Owner, touched.OwnedBy = j.owner(in, place, holder, traits)
 			touched.Finding = j.kind(out, touched, place)
+			if touched.Finding == finding.Unmanaged && touched.ID != "" {
+				c.because(j.doubtOfUnmanaged())
+			}
 			if touched.Finding != "" && blinds == "" {
 				if rule, reason := j.ignoredBy(asked, in.Holder, traits, touched.Edits); rule != "" {
 					touched.Finding, touched.IgnoredBy = "", rule
@@ -169,6 +176,21 @@ func (j Judge) resolve(out *Verdict) {
 	c.because(gravest.Severity.String() + " severity: " + gravest.Reason)
 	j.askForReview(out)
 	j.announce(out)
+}
+
+// doubtOfUnmanaged gives the reason to doubt that a resource is in no state, or "".
+func (j Judge) doubtOfUnmanaged() string {
+	if j.Unread == nil {
+		return ""
+	}
+	switch unread := j.Unread(); len(unread) {
+	case 0:
+		return ""
+	case 1:
+		return "state " + unread[0] + " could not be read, and may hold it"
+	default:
+		return fmt.Sprintf("%s and %d more states could not be read, and may hold it", unread[0], len(unread)-1)
+	}
 }
 
 func (out *Verdict) watch(names []string) {

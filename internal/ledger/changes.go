@@ -229,10 +229,21 @@ func (l *Ledger) changeQueries(ctx context.Context, f Filter) ([]store.Query, er
 	return queries, nil
 }
 
-// KeysSince streams the keys of all that is stored from a time on, oldest first.
-func (l *Ledger) KeysSince(ctx context.Context, since time.Time) iter.Seq2[string, error] {
+// Listed is the key of a change, with its time.
+type Listed struct {
+	Key  string
+	Time time.Time
+}
+
+// ListedSince streams all that is stored from a time on, oldest first.
+func (l *Ledger) ListedSince(ctx context.Context, since time.Time) iter.Seq2[Listed, error] {
 	entries := store.StreamValues[storedEntry](ctx, l.Store, Filter{Since: since}.query())
-	return stream.Map(entries, func(f storedEntry) (string, error) { return f.Change, nil })
+	return stream.Map(entries, func(f storedEntry) (Listed, error) { return Listed{f.Change, f.Time}, nil })
+}
+
+// KeysSince is ListedSince with only the keys.
+func (l *Ledger) KeysSince(ctx context.Context, since time.Time) iter.Seq2[string, error] {
+	return stream.Map(l.ListedSince(ctx, since), func(c Listed) (string, error) { return c.Key, nil })
 }
 
 // revisions follows entries to their changes.

@@ -38,12 +38,14 @@ type entryBody struct {
 	Seq         int64            `json:"seq,omitzero"`
 	Replaces    *finding.Alert   `json:"replaces,omitzero"`
 
-	Changed   *finding.ChangeEvent      `json:"changed,omitzero"`
-	Failed    bool                      `json:"failed,omitzero"`
-	Imported  *finding.ImportEvent      `json:"imported,omitzero"`
-	Replaced  *finding.ReplacementEvent `json:"replaced,omitzero"`
-	PlanDrift *finding.PlanDriftEvent   `json:"plan_drift,omitzero"`
-	Decision  *finding.Decision         `json:"decision,omitzero"`
+	Changed    *finding.ChangeEvent       `json:"changed,omitzero"`
+	Failed     bool                       `json:"failed,omitzero"`
+	Imported   *finding.ImportEvent       `json:"imported,omitzero"`
+	Replaced   *finding.ReplacementEvent  `json:"replaced,omitzero"`
+	PlanDrift  *finding.PlanDriftEvent    `json:"plan_drift,omitzero"`
+	Dropped    *finding.DropEvent         `json:"dropped,omitzero"`
+	Reassigned *finding.ReassignmentEvent `json:"reassigned,omitzero"`
+	Decision   *finding.Decision          `json:"decision,omitzero"`
 }
 
 // UnmarshalJSON reads an entry of either format.
@@ -71,6 +73,10 @@ func (f *storedEntry) UnmarshalJSON(data []byte) error {
 		f.Event = b.Replaced
 	case b.PlanDrift != nil:
 		f.Event = b.PlanDrift
+	case b.Dropped != nil:
+		f.Event = b.Dropped
+	case b.Reassigned != nil:
+		f.Event = b.Reassigned
 	case b.Decision != nil:
 		f.Event = b.Decision
 	default:
@@ -103,6 +109,10 @@ func (f *storedEntry) encode(replaces *finding.Alert) []byte {
 		b.Replaced = event
 	case *finding.PlanDriftEvent:
 		b.PlanDrift = event
+	case *finding.DropEvent:
+		b.Dropped = event
+	case *finding.ReassignmentEvent:
+		b.Reassigned = event
 	case *finding.Decision:
 		b.Decision = event
 	}

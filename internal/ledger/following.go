@@ -75,6 +75,27 @@ func (l *Ledger) VersionStored(ctx context.Context, state string, at time.Time) 
 
 // PlanStored brings up to date the findings that a stored plan bears on, given the entries for the drift that it found.
 func (l *Ledger) PlanStored(ctx context.Context, state string, at time.Time, found []finding.Entry) (Receipt, error) {
+	entries, err := l.renumbered(ctx, found)
+	if err != nil {
+		return Receipt{}, err
+	}
+	if err := l.upgradeFollowers(ctx, state); err != nil {
+		return Receipt{}, err
+	}
+	return l.updateFollowers(ctx, map[topic]time.Time{plansTopic(state): at}, entries)
+}
+
+// Enter takes entries that come from no record into their histories, each in the place of any that is there.
+func (l *Ledger) Enter(ctx context.Context, found ...finding.Entry) (Receipt, error) {
+	entries, err := l.renumbered(ctx, found)
+	if err != nil {
+		return Receipt{}, err
+	}
+	return l.updateFollowers(ctx, nil, entries)
+}
+
+// renumbered gives entries that have no revision to number them. One that differs from what is stored takes the next number.
+func (l *Ledger) renumbered(ctx context.Context, found []finding.Entry) ([]*storedEntry, error) {
 	entries, keys := make([]*storedEntry, len(found)), make([]store.Key, len(found))
 	for i, e := range found {
 		entries[i] = &storedEntry{Entry: e}
@@ -82,20 +103,19 @@ func (l *Ledger) PlanStored(ctx context.Context, state string, at time.Time, fou
 	}
 	earlier, err := store.ReadAll[storedEntry](ctx, l.Store, keys)
 	if err != nil {
-		return Receipt{}, err
+		return nil, err
 	}
-	// A late state version can alter an entry, which then takes the next number.
 	for i, f := range entries {
 		old := earlier[keys[i]].Value
 		f.Seq, f.alerts = old.Seq, f.Alert() != nil || old.Alert() != nil
+		if now, was := f.Alert(), old.Alert(); now != nil && was != nil && was.FirstOwner() != now.Resource.Owner {
+			now.FormerOwner = was.FirstOwner()
+		}
 		if old.Event == nil || !bytes.Equal(old.encoded().body, f.encoded().body) {
 			f.Seq, f.body = old.Seq+1, nil
 		}
 	}
-	if err := l.upgradeFollowers(ctx, state); err != nil {
-		return Receipt{}, err
-	}
-	return l.updateFollowers(ctx, map[topic]time.Time{plansTopic(state): at}, entries)
+	return entries, nil
 }
 
 // updateFollowers folds again the histories that follow some topics, from the time given with each, and takes

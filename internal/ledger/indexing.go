@@ -75,6 +75,9 @@ func (l *Ledger) BeginIndexing(ctx context.Context, state judge.State, at time.T
 	return &Indexing{ledger: l, state: state, lease: lease, redo: redo, described: bytes.Equal(store.Encode(known), store.Encode(state))}, nil
 }
 
+// MayHaveNewOwner reports that the state's open findings may be another team's than they say.
+func (x *Indexing) MayHaveNewOwner() bool { return !x.described || x.Recovering() }
+
 // Recovering reports that an earlier indexing may have left work undone.
 func (x *Indexing) Recovering() bool { return x.redo != nil }
 

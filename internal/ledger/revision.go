@@ -45,6 +45,8 @@ type Revision struct {
 	// By is who ran the `reclassify` that made an amendment.
 	By Operator `json:"by,omitzero"`
 
+	FormerOwners judge.FormerOwners `json:"former_owners,omitempty"`
+
 	// Digest covers all else that the verdict led to, to tell whether another one differs.
 	Digest string `json:"digest"`
 	// Format is 0 for a revision of format 1, whose Digest is of entries that are no longer written.

@@ -63,6 +63,10 @@ type draft struct {
 }
 
 func (l *Ledger) draft(ctx context.Context, u Update) (draft, error) {
+	var formerOwners judge.FormerOwners
+	if last := u.Previous; last != nil {
+		formerOwners = u.KeepConversations(&last.Change, last.FormerOwners)
+	}
 	upgradesInPlace, err := l.upgradesInPlace(ctx, u)
 	if err != nil {
 		return draft{}, err
@@ -79,7 +83,7 @@ func (l *Ledger) draft(ctx context.Context, u Update) (draft, error) {
 		d.outcome, r = Repeated, last
 	default:
 		d.outcome = Amended
-		r.By = u.By
+		r.By, r.FormerOwners = u.By, formerOwners
 		r.follow(last, u.Cause)
 	}
 	if r.Seq > 1 {

@@ -35,7 +35,7 @@ type Unvouched struct {
 }
 
 func (u Unvouched) Error() string {
-	return fmt.Sprintf("the history of %s was edited: its entry at %s is not what a recorded change, decision or plan gives",
+	return fmt.Sprintf("the history of %s was edited: its entry at %s is not what a recorded change, decision, state or plan gives",
 		u.Subject.Name, u.Position.Time().Format(time.RFC3339))
 }
 
@@ -119,7 +119,13 @@ func (l *Ledger) checkEntries(ctx context.Context, subject finding.Subject, item
 				return err
 			}
 			vouched = len(found) > 0 || items[i].Version < firstEntryVersion
-		case *finding.Format1Proof:
+		case *finding.DropEvent:
+			_, near, err := l.Slot(ctx, e.State, e.Time)
+			if err != nil {
+				return err
+			}
+			vouched = near.Same != nil
+		case *finding.ReassignmentEvent, *finding.Format1Proof:
 		default:
 			r := revisions[revisionKey(e.Change, e.Seq)]
 			vouched = r.Version > 0 && (r.Value.Said == nil || slices.Contains(r.Value.Said, entryDigest(items[i].Body)))

@@ -21,8 +21,11 @@ func planned(a *finding.Alert) bool { return a.EventID == "" }
 
 // finder names what showed the drift of an alert that has no record.
 func finder(a *finding.Alert) string {
-	if a.ByReading {
+	switch {
+	case a.ByReading:
 		return "reading"
+	case a.ByState:
+		return "state"
 	}
 	return "plan"
 }

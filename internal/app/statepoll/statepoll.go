@@ -97,6 +97,7 @@ func (p Poller) Run(ctx, stop context.Context) (result Result, err error) {
 		}
 		err = errors.Join(err, Polls(p.Ledger.Store).Put(ctx, poll.State, poll))
 	}
+	err = errors.Join(err, p.Ledger.ClearUnreadExcept(ctx, func(state string) bool { return places[state] != nil && !last[state].Gone }))
 	for name, poll := range last {
 		if places[name] == nil && poll.Retired.IsZero() {
 			err = errors.Join(err, Polls(p.Ledger.Store).Delete(ctx, name))
@@ -134,7 +135,13 @@ func (p Poller) poll(ctx context.Context, survey *statesource.Survey, s tenure.S
 }
 
 func (p Poller) retire(ctx context.Context, state judge.State, poll *Poll, result *Result) error {
-	if _, err := p.Ingester().Retire(ctx, state.Name); err != nil {
+	var err error
+	if _, configured := statesource.At(p.Config, state.Location); configured {
+		_, err = p.Ingester().Retire(ctx, state.Name)
+	} else {
+		_, err = p.Ingester().Unwatch(ctx, state.Name, p.Now())
+	}
+	if err != nil {
 		return err
 	}
 	latest, _, err := p.Ledger.LatestVersion(ctx, state.Name)

@@ -38,6 +38,22 @@ func shorten(id string) string {
 	return id
 }
 
+// OfARN gives the Ref that a call would, given a resource's ARN. account is for one that has none.
+func OfARN(text, account string) Ref {
+	arn, _ := catalog.ParseARN(text)
+	ref := Ref{ID: arn.Name, ARN: text, Name: shorten(arn.Name), Prefix: arn.Prefix, Account: cmp.Or(arn.Account, account), Region: arn.Region}
+	if arn.Kind != nil {
+		ref.Kind = arn.Kind.Name
+	}
+	if (arn.Kind == nil || arn.Kind.Within != nil) && arn.Within != "default" {
+		ref.Within = arn.Within
+	}
+	if arn.Kind != nil && !arn.Kind.Regional || catalog.Global(ref.Prefix) {
+		ref.Region = ""
+	}
+	return ref
+}
+
 // ref makes the Ref of the resource that a leaf names. Its ARN is one that the record holds, never a built one.
 func (s *search) ref(l *leaf, kind *catalog.Kind, within string, arns map[string][]*catalog.ARN) Ref {
 	ref := Ref{ID: plain(l.value), Name: l.shortName(), Prefix: s.call.Prefix, Account: s.record.Account(), Region: s.record.Region}

@@ -206,3 +206,23 @@ func distinct(held []Holding, yields func(h, other Holding) bool) []Holding {
 	}
 	return kept
 }
+
+// DroppedAt gives the span that ended if the version of a time left the address empty, and when that span was last seen.
+func (t Tenure) DroppedAt(when time.Time) (last Span, seen time.Time) {
+	i := slices.IndexFunc(t.Spans, func(s Span) bool { return s.Claim == nil && s.From.Equal(when) })
+	if i < 1 {
+		return Span{}, time.Time{}
+	}
+	return t.Spans[i-1], t.Spans[i].After
+}
+
+// HoldsARN reports whether a version shows the address to have a resource at some time from one to another.
+func (t Tenure) HoldsARN(arn string, since, until time.Time) bool {
+	for i, s := range t.Spans {
+		over := i+1 < len(t.Spans) && !t.Spans[i+1].From.After(since)
+		if s.Claim != nil && s.Claim.ARN == arn && !over && !s.From.After(until) {
+			return true
+		}
+	}
+	return false
+}

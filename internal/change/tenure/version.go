@@ -18,6 +18,8 @@ type Source struct {
 	Location string // the resolved path or URL
 	// CodeCaptured means that Code was filled in from the Location, so nobody has said that it exists.
 	CodeCaptured bool
+	// CodeIsLocal means that Code was written as a path, in a configuration that is read from S3. The folder is then most likely on someone's machine.
+	CodeIsLocal bool
 }
 
 // Version is what one state held at one time.
@@ -35,6 +37,8 @@ type Version struct {
 	Unapplied *Unapplied
 	// Lines says where in the code the claims' blocks and values are.
 	Lines Lines
+	// Unwatched marks the empty version that ends the claims of a state which may still exist.
+	Unwatched bool
 }
 
 // Unapplied is what a state's code wants that one version of the state does not hold.

@@ -1,0 +1,75 @@
+package ingest_test
+
+import (
+	"context"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/driftledger/driftledger/internal/ledger"
+	"github.com/driftledger/driftledger/internal/outbox"
+	"github.com/driftledger/driftledger/internal/store"
+	"github.com/driftledger/driftledger/internal/testkit/storetest"
+	"github.com/driftledger/driftledger/internal/testkit/story"
+)
+
+func TestOpenFindingsFollowARenamedTeam(t *testing.T) {
+	for name, age := range map[string]time.Duration{"recent": time.Hour, "old": 30 * 24 * time.Hour} {
+		t.Run(name, func(t *testing.T) {
+			storetest.Each(t, func(t *testing.T, db store.Store) {
+				s := story.New(t, db)
+				s.Clock = at(0).Add(age)
+				s.Save("network", at(0), story.Logs("audit", "audit", 30))
+				s.Play(dana.Retain(at(10), "audit", 1), dana.CreateLogs(at(11), "scratch", ""))
+				settled(t, s)
+
+				s.Configure(strings.NewReplacer("platform", "foundations", "ops", "sre").Replace(story.Configuration))
+				s.Save("network", at(0), story.Logs("audit", "audit", 30))
+				if got, want := settled(t, s), "foundations drift open; sre unmanaged open"; got != want {
+					t.Errorf("got %q, want %q", got, want)
+				}
+				reclassify(t, s, at(0))
+				queue := s.Ledger.Outbox(outbox.Slack)
+				if queued, _, err := queue.Backlog(t.Context()); queued != 2 || err != nil {
+					t.Errorf("%d alerts are queued, want the first two and no withdrawal; error %v", queued, err)
+				}
+			})
+		})
+	}
+}
+
+func TestAStateGivenToAnotherTeamTakesItsFindingsAndLeavesItsChanges(t *testing.T) {
+	s := story.New(t, storetest.SQLite(t))
+	s.Clock = at(0).Add(30 * 24 * time.Hour)
+	s.Save("network", at(0), story.Logs("audit", "audit", 30))
+	s.Play(dana.Retain(at(10), "audit", 1))
+	s.Configure(strings.Replace(story.Configuration, "owner: platform", "owner: payments", 1))
+	s.Save("network", at(0), story.Logs("audit", "audit", 30))
+	if got, want := settled(t, s), "payments drift open"; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+	if got := len(s.Changes(ledger.Filter{Owner: "platform"})); got != 1 {
+		t.Errorf("platform has %d changes, want 1", got)
+	}
+}
+
+func TestAChangeOfConfigurationAmendsRecentVerdicts(t *testing.T) {
+	storetest.Each(t, func(t *testing.T, db store.Store) {
+		const day = 24 * 60
+		s, backups := story.New(t, db), story.Caller{Role: "backups", Session: "nightly", Key: "ASIABACKUPS"}
+		s.Clock = at(10 * day)
+		s.Play(backups.CreateLogs(at(day), "old", ""), backups.CreateLogs(at(9*day), "recent", ""))
+		settled(t, s)
+		s.Configure(story.Configuration + `automation: [{name: backups, roles: ["arn:aws:iam::*:role/backups"]}]`)
+
+		stopped, stop := context.WithCancel(t.Context())
+		stop()
+		if tally, err := s.Settle(t.Context(), stopped, false); err != nil || tally.Amended != 0 {
+			t.Fatalf("with no time left: %+v, error %v", tally, err)
+		}
+		settled(t, s)
+		if found := s.Findings(); len(found) != 1 || found[0].Resource.ID != "old" {
+			t.Errorf("findings: %+v", found)
+		}
+	})
+}

@@ -1,0 +1,25 @@
+package judge
+
+import "maps"
+
+// FormerOwners holds, by resource id, each owner that was alerted of a change and has since left the configuration.
+type FormerOwners map[string]string
+
+// KeepConversations makes the verdict's alerts take the places of the last verdict's where only their owner's name has
+// changed. A team with another name is still the team that was alerted, so nothing is withdrawn and sent anew.
+// It gives the former owners that the last verdict had, with any new ones.
+func (out *Verdict) KeepConversations(last *Change, former FormerOwners) FormerOwners {
+	all := FormerOwners{}
+	for _, t := range last.Resources {
+		if _, known := out.config.Owner(t.Owner); !known && t.Owner != "" && t.Finding != "" {
+			all[t.ID] = t.Owner
+		}
+	}
+	maps.Copy(all, former)
+	for i := range out.Entries {
+		if a := out.Entries[i].Alert(); a != nil && all[a.Resource.ID] != a.Resource.Owner {
+			a.FormerOwner = all[a.Resource.ID]
+		}
+	}
+	return all
+}
