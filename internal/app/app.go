@@ -32,6 +32,8 @@ type Service struct {
 	Self deployment.Deployment
 	// Waiting, if set, is told once of each state that has to wait for another writer.
 	Waiting func(state string)
+	// Forced means that Config is not the one that the ledger is kept under, and is only for the work at hand.
+	Forced bool
 	// Operator, if set, is named in each amendment.
 	Operator ledger.Operator
 }

@@ -78,7 +78,8 @@ func (a *application) changes(ctx context.Context, o changesOptions) (err error)
 	for i := range filters {
 		filters[i].OutOfBand, filters[i].Emergency = o.outOfBand, o.emergency
 	}
-	if err := o.resolve(ctx, l, filters); err != nil {
+	filters, err = o.resolve(ctx, l, filters)
+	if err != nil {
 		return err
 	}
 	unknown := 0

@@ -88,6 +88,11 @@ type application struct {
 	hcp *hcp.Client
 
 	configFile string
+	// table is the command's --table, and onHub means that a hub's functions write to it.
+	table string
+	onHub bool
+	// writes means that the command stores verdicts, which forceConfig lets it do under another configuration than the hub's.
+	writes, forceConfig bool
 	// opened holds the SQLite files to close when the command ends.
 	opened []io.Closer
 	// started means that the command line was accepted, so that an error is not one of usage.

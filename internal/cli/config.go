@@ -16,8 +16,24 @@ import (
 
 const defaultConfig = "driftledger.yaml"
 
-// config reads the file that --config names, or else the default one. With neither, it is the empty configuration.
+// config gives the command's configuration. For a hub's table that is the hub's, unless another is asked for.
 func (a *application) config(ctx context.Context) (*config.Config, error) {
+	if a.table == "" {
+		return a.ownConfig(ctx)
+	}
+	hub, err := a.hubConfig(ctx)
+	switch {
+	case err != nil:
+		return nil, err
+	case hub == nil:
+		return a.ownConfig(ctx)
+	}
+	a.onHub = true
+	return a.configOnHub(ctx, hub)
+}
+
+// ownConfig reads the file that --config names, or else the default one. With neither, it is the empty configuration.
+func (a *application) ownConfig(ctx context.Context) (*config.Config, error) {
 	name := a.configName()
 	if name == "" {
 		return config.Default(), nil

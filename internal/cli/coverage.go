@@ -42,7 +42,7 @@ exclusions, and stores the day's snapshot unless the inventory is partial.`,
 		o.store = o.store.orScratch(command)
 		return a.coverage(ctx, o)
 	})
-	a.storeFlags(command, &o.store)
+	a.writerFlags(command, &o.store)
 	stateFlag(command, &o.states)
 	a.inventoryFlags(command, &o.inventories, &o.live)
 	reportFormatFlag(command, &o.format)
@@ -82,5 +82,5 @@ func (a *application) measureCoverage(ctx context.Context, o coverageOptions, in
 	if err != nil {
 		return nil, err
 	}
-	return a.scanner().MeasureCoverage(ctx, a.service(ctx, l, o.store, cfg), found.States, inv)
+	return a.scanner().MeasureCoverage(ctx, a.service(ctx, l, o.store, cfg), found, inv)
 }

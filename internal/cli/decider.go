@@ -55,7 +55,7 @@ func (a *application) decisionService(ctx context.Context, s storeFlags) (app.Se
 // decisionConfig gives the hub's configuration if the ledger is a deployment's, so that nobody chooses their own approvers.
 func (a *application) decisionConfig(ctx context.Context, s storeFlags) (*config.Config, error) {
 	if s.table == "" {
-		return a.config(ctx)
+		return a.ownConfig(ctx)
 	}
 	hub, err := a.deploymentOf(ctx, s.table)
 	if err != nil {
@@ -64,7 +64,7 @@ func (a *application) decisionConfig(ctx context.Context, s storeFlags) (*config
 	file, err := a.readConfig(ctx, hub.Configuration())
 	switch {
 	case errors.Is(err, fs.ErrNotExist): // the table was made without the Terraform module
-		return a.config(ctx)
+		return a.ownConfig(ctx)
 	case err != nil:
 		return nil, fmt.Errorf("%w\na decision on table %s is checked under %s, which you must be able to read", err, s.table, hub.Configuration())
 	}

@@ -3,11 +3,13 @@ package cli
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
+	"github.com/driftledger/driftledger/internal/base/input"
 	"github.com/driftledger/driftledger/internal/change/origin"
 	"github.com/driftledger/driftledger/internal/change/severity"
 	"github.com/driftledger/driftledger/internal/config"
@@ -41,7 +43,7 @@ func (a *application) filterFlags(command *cobra.Command, o *filterFlags) {
 	a.textsFlag(command, &o.calls, "call", "only those by the API call `NAME`, such as PutBucketPolicy", nil)
 	a.textsFlag(command, &o.actors, "actor", "only those by the actor with this full `NAME`, in any letter case", nil)
 	a.textsFlag(command, &o.owners, "owner", "only those of the owner `NAME`", ownerNames)
-	a.textsFlag(command, &o.states, "state", "only those in the state `NAME`", stateNames)
+	a.textsFlag(command, &o.states, "state", "only those in the state `NAME`, in which * stands for any text", stateNames)
 	a.textsFlag(command, &o.addresses, "address", "only those at the Terraform `ADDRESS`", nil)
 	a.textsFlag(command, &o.resources, "resource", "only those of the resource with this `ID`, name, ARN or address", nil)
 	choicesFlag(command, &o.origins, "origin", "only those of `ORIGIN`", origins()...)
@@ -118,15 +120,39 @@ func addressPattern(text string) ledger.AddressPattern {
 	return ledger.AddressPattern(strings.TrimSuffix(strings.TrimSpace(text), "."))
 }
 
-// resolve refuses a state or an address that the ledger has never indexed, since a gate must not
-// pass on a typo.
-func (o *filterFlags) resolve(ctx context.Context, l *ledger.Ledger, filters []ledger.Filter) error {
-	for _, state := range o.states {
-		if err := checkState(ctx, l, state); err != nil {
-			return err
+// resolve gives a filter for each state that a glob matches. It refuses a state or an address that the ledger has never
+// indexed, since a gate must not pass on a typo.
+func (o *filterFlags) resolve(ctx context.Context, l *ledger.Ledger, filters []ledger.Filter) ([]ledger.Filter, error) {
+	matching := map[string][]string{}
+	for _, pattern := range o.states {
+		names, err := statesMatching(ctx, l, pattern)
+		if err != nil {
+			return nil, err
+		}
+		matching[pattern] = names
+	}
+	var resolved []ledger.Filter
+	for _, f := range filters {
+		resolved = append(resolved, either([]ledger.Filter{f}, matching[f.State], func(f *ledger.Filter, state string) { f.State = state })...)
+	}
+	return resolved, lookup.ResolveAddresses(ctx, l, resolved)
+}
+
+func statesMatching(ctx context.Context, l *ledger.Ledger, pattern string) ([]string, error) {
+	if !strings.Contains(pattern, "*") {
+		return []string{pattern}, checkState(ctx, l, pattern)
+	}
+	states, err := l.States(ctx)
+	var names []string
+	for _, state := range states {
+		if input.Match(pattern, state.Name) {
+			names = append(names, state.Name)
 		}
 	}
-	return lookup.ResolveAddresses(ctx, l, filters)
+	if err == nil && len(names) == 0 {
+		return nil, fmt.Errorf("the ledger has no state whose name matches %q; `driftledger states` lists them", pattern)
+	}
+	return names, err
 }
 
 // takeAll reports whether no filter was given.

@@ -101,7 +101,11 @@ func (a *application) findings(ctx context.Context, o findingsOptions) (err erro
 	if err != nil {
 		return err
 	}
-	if err := o.resolve(ctx, l, filters); err != nil {
+	filters, err = o.resolve(ctx, l, filters)
+	if err != nil {
+		return err
+	}
+	if err := a.warnOfUnreadStates(ctx, l); err != nil {
 		return err
 	}
 

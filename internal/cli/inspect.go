@@ -68,7 +68,7 @@ unchecked, and proves nothing.`,
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE:              a.action(func(ctx context.Context, args []string) error { return a.inspect(ctx, o, args) }),
 	}
-	a.storeFlags(command, &o.store)
+	a.writerFlags(command, &o.store)
 	a.textFlag(command, &o.state, "name", "read the state named `STATE`", stateNames)
 	command.Flags().StringVar(&o.provider, "provider", "", "run the provider's executable `FILE` (default: the one in the state's code)")
 	a.textFlag(command, &o.role, "role", "assume the role named `NAME` in each resource's account", nil)

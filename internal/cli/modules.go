@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -41,7 +42,7 @@ being patched or keep needing the same exception.`,
 		o.store = o.store.orScratch(command)
 		return a.modules(ctx, o)
 	})
-	a.storeFlags(command, &o.store)
+	a.writerFlags(command, &o.store)
 	reportFormatFlag(command, &o.format)
 	return command
 }
@@ -63,9 +64,9 @@ func (a *application) modules(ctx context.Context, o modulesOptions) (err error)
 	if err != nil {
 		return err
 	}
-	report, err := a.scanner().ReviewModules(ctx, a.service(ctx, l, o.store, cfg), found.States)
-	if err != nil {
-		return err
+	report, unread := a.scanner().ReviewModules(ctx, a.service(ctx, l, o.store, cfg), found)
+	if report == nil || unread != nil && len(report.States) == 0 {
+		return unread
 	}
 	if len(report.States) == 0 {
 		return fmt.Errorf("there is no state to review\nlist yours under `states` in %s, each with its `code`", defaultConfig)
@@ -74,7 +75,7 @@ func (a *application) modules(ctx context.Context, o modulesOptions) (err error)
 		a.log.note("no module is approved: list patterns for your sources under modules.approved")
 	}
 	if o.format == "text" {
-		return terminal.WriteModules(a.out, report)
+		return cmp.Or(terminal.WriteModules(a.out, report), unread)
 	}
-	return export.WriteJSON(a.out, report)
+	return cmp.Or(export.WriteJSON(a.out, report), unread)
 }

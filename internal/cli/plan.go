@@ -49,7 +49,7 @@ and the status is 0. A plan of other resources than the state's is an error.`,
 		Args: oneArgument("FILE, or - for standard input"),
 		RunE: a.action(func(ctx context.Context, args []string) error { return a.plan(ctx, o, args[0]) }),
 	}
-	a.storeFlags(command, &o.store)
+	a.writerFlags(command, &o.store)
 	a.textFlag(command, &o.state, "name", "the plan is of the state named `STATE`", stateNames)
 	must(command.MarkFlagRequired("name"))
 	command.Flags().Var(&o.at, "at", "planning began at `TIME` (default: the plan's timestamp)")

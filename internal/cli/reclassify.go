@@ -42,7 +42,7 @@ judges by the states as last indexed.`,
   driftledger reclassify --since 7d --by mei@example.com`,
 		RunE: a.action(func(ctx context.Context, _ []string) error { return a.reclassify(ctx, o) }),
 	}
-	a.storeFlags(command, &o.store)
+	a.writerFlags(command, &o.store)
 	a.dayFlag(command, &o.since, "since", "start with the changes of `DATE`")
 	a.textFlag(command, &o.by, "by", "record that `PERSON` ran it (default $DRIFTLEDGER_USER, or your login name)", nil)
 	command.Flags().BoolVar(&o.dryRun, "dry-run", false, "list the verdicts that would move, and write nothing")
@@ -51,6 +51,7 @@ judges by the states as last indexed.`,
 }
 
 func (a *application) reclassify(ctx context.Context, o reclassifyOptions) error {
+	a.writes = !o.dryRun
 	cfg, found, err := a.inputs(ctx, nil, nil)
 	if err != nil {
 		return err
@@ -72,13 +73,13 @@ func (a *application) reclassify(ctx context.Context, o reclassifyOptions) error
 		return err
 	}
 	service.Operator = ledger.Operator{Name: who.name, Identity: who.identity}
-	judged, tally, err := a.scanner().Reclassify(ctx, service, found.States, o.since.start)
+	done, err := a.scanner().Reclassify(ctx, service, found, o.since.start)
 	if err != nil {
 		return err
 	}
 	_, err = fmt.Fprintf(a.out, "%s judged again, %d amended; %s opened, %d withdrawn\n",
-		text.Count(judged, "change"), tally.Amended, text.Count(tally.Opened, "finding"), tally.Withdrawn)
-	return err
+		text.Count(done.Judged, "change"), done.Tally.Amended, text.Count(done.Tally.Opened, "finding"), done.Tally.Withdrawn)
+	return cmp.Or(err, done.Indexed.Err())
 }
 
 func (a *application) previewReclassify(ctx context.Context, service app.Service, since time.Time) error {

@@ -62,6 +62,7 @@ changes your resources.`,
 		a.reportCommand(),
 		a.scanCommand(),
 		a.showCommand(),
+		a.statesCommand(),
 		a.traceCommand(),
 		a.unmanagedCommand(),
 	)

@@ -41,8 +41,9 @@ is queued.
 last 90 days of one account, and gives each region 100 records a second at most.
 ` + dateForms + `
 
-A state that cannot be read stops the scan before any record is judged. So does
-a missing configuration, if the ledger's latest change was judged under one.
+A state that cannot be read is named and stops nothing else; the status is 1.
+A missing configuration stops the scan, if the ledger's latest change was judged
+under one. A changed one amends the verdicts of the last 7 days.
 
 --notify needs SLACK_BOT_TOKEN, and uses SLACK_API_URL if it is set. If Slack is
 down, the exit status is 1 and the alerts stay queued for the next --notify.`,
@@ -60,7 +61,7 @@ down, the exit status is 1 and the alerts stay queued for the next --notify.`,
 		Args: cobra.ArbitraryArgs,
 		RunE: a.action(func(ctx context.Context, paths []string) error { return a.scan(ctx, o, paths) }),
 	}
-	a.storeFlags(command, &o.store)
+	a.writerFlags(command, &o.store)
 	stateFlag(command, &o.states)
 	a.lookupFlags(command, &o.lookup)
 	command.Flags().BoolVar(&o.notify, "notify", false, "send every unsent alert to Slack")
@@ -87,7 +88,7 @@ func (a *application) scan(ctx context.Context, o scanOptions, paths []string) e
 	if len(paths) == 0 && history == nil && isRedirected(a.env.Stdin) {
 		a.log.warn("standard input is not read: to scan it, add - as an INPUT")
 	}
-	open, onlySends := a.openOrCreateLedger, len(found.Files)+len(found.States) == 0 && history == nil
+	open, onlySends := a.openOrCreateLedger, len(found.Files)+len(found.States)+len(found.Missing) == 0 && history == nil
 	if onlySends {
 		if !o.notify {
 			return errors.New("nothing to scan: name a trail file, folder or s3:// prefix\nto see a sample first, run `driftledger demo`")
@@ -138,9 +139,9 @@ func (a *application) scanAndTell(ctx context.Context, service app.Service, foun
 		return err
 	}
 	if result.Tally.New > 0 {
-		a.adviseOn(service.Config, len(found.States))
+		a.adviseOn(service.Config, len(found.States)+len(found.Missing))
 	}
-	return errors.Join(result.Read.Err(), undelivered)
+	return errors.Join(result.Err(), undelivered)
 }
 
 func (a *application) notify(ctx context.Context, notifier *notify.Notifier, tally ingest.Tally) error {

@@ -40,6 +40,7 @@ func (a *application) storeFlags(command *cobra.Command, s *storeFlags) {
 				return fmt.Errorf("--%s is empty", name)
 			}
 		}
+		a.table = s.table
 		return nil
 	}
 }
@@ -121,7 +122,7 @@ const inMemory = ":memory:"
 
 // service judges changes to the deployment that a table belongs to as its own functions would.
 func (a *application) service(ctx context.Context, l *ledger.Ledger, s storeFlags, cfg *config.Config) app.Service {
-	service := app.Service{Ledger: l, Config: cfg, Now: a.env.Now}
+	service := app.Service{Ledger: l, Config: cfg, Now: a.env.Now, Forced: a.onHub && a.forceConfig}
 	service.Waiting = func(state string) { a.log.note("waiting for another writer that is indexing the state " + state) }
 	if s.table == "" {
 		return service

@@ -55,7 +55,7 @@ func (a *application) summarize(s scan.Result) error {
 			nouns(t.Effects[effect.Change], "change"), nouns(t.Effects[effect.Failed], "failed call"),
 			nouns(t.Effects[effect.Operation], "operation"), nouns(t.Effects[effect.Read], "read")))
 	}
-	a.field("Broken", figures("", nouns(s.Read.Problems, "problem")))
+	a.field("Broken", figures("", nouns(s.Indexed.Unread, "state"), nouns(s.Read.Problems, "problem")))
 	a.field("Stored", figures("nothing new", were(t.New, "new"), were(t.Repeated, "already known"), were(t.Amended, "amended"), were(t.Unresolved, "unresolved")))
 	var governed, outOfBand []figure
 	for _, o := range origins() {

@@ -15,10 +15,12 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/driftledger/driftledger/internal/adapter/aws/awsclient"
+	"github.com/driftledger/driftledger/internal/app"
 	"github.com/driftledger/driftledger/internal/cli"
 	"github.com/driftledger/driftledger/internal/deployment"
 	"github.com/driftledger/driftledger/internal/ingest"
 	"github.com/driftledger/driftledger/internal/ledger"
+	"github.com/driftledger/driftledger/internal/store"
 	"github.com/driftledger/driftledger/internal/testkit/standin"
 	"github.com/driftledger/driftledger/internal/testkit/storetest"
 	"github.com/driftledger/driftledger/internal/testkit/story"
@@ -133,5 +135,42 @@ func TestADecisionOnATableHasTheCallersIdentityAndTheHubsApprovers(t *testing.T)
 		if err != nil || !strings.Contains(string(text), approver) || !strings.HasPrefix(decisions[i].Identity, "arn:aws:") {
 			t.Errorf("%+v was checked under %q, %v", decisions[i], text, err)
 		}
+	}
+}
+
+func TestAHubsTableIsWrittenUnderTheHubsConfiguration(t *testing.T) {
+	t.Chdir(t.TempDir())
+	if err := os.WriteFile("driftledger.yaml", []byte("version: 1\naccounts: {'111111111111': leftover}"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	cloud := standin.AWS(t)
+	table := storetest.Table(t, cloud)
+	// The caller may not read the hub's bucket, so the functions' copy serves.
+	copied := store.Item{Key: app.ConfigCopyKey("s3://hub/driftledger.yaml"), Version: 1, Body: []byte(`automation: [{name: backups, roles: ["arn:aws:iam::*:role/backups"]}]`)}
+	if err := store.PutAll(t.Context(), storetest.Open(t, cloud, table), store.Write{Item: copied}); err != nil {
+		t.Fatal(err)
+	}
+	record := string(store.Encode(story.Caller{Role: "backups", Session: "nightly", Key: "ASIA1"}.CreateLogs(story.At(0), "audit", "")))
+	origin := func() string {
+		line, _ := onCloud(t, cloud, "", "changes", "--table", table, "--format", "jsonl")
+		return gjson.Get(line, "origin").Str
+	}
+
+	_, stderr := onCloud(t, cloud, record, "scan", "--table", table, "-")
+	if got := origin(); got != "automation" || !strings.Contains(stderr, "driftledger.yaml is not the hub's configuration") {
+		t.Errorf("with a leftover file, the origin is %q: %s", got, stderr)
+	}
+
+	var out, log strings.Builder
+	env := plainEnv(&out, &log)
+	env.Stdin, env.AWS = strings.NewReader(record), func(context.Context) (aws.Config, error) { return cloud.Config(), nil }
+	status := cli.Run(t.Context(), []string{"scan", "--table", table, "--config", "driftledger.yaml", "-"}, env)
+	if got := origin(); status != 1 || got != "automation" || !strings.Contains(log.String(), "--force-config") {
+		t.Errorf("with --config, the status is %d and the origin %q: %s", status, got, &log)
+	}
+
+	onCloud(t, cloud, record, "scan", "--table", table, "--config", "driftledger.yaml", "--force-config", "-")
+	if got := origin(); got != "sdk" {
+		t.Errorf("with --force-config, the origin is %q", got)
 	}
 }

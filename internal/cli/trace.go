@@ -39,7 +39,7 @@ reviews stay unknown until the next time.`,
   driftledger changes --unapproved`,
 		RunE: a.action(func(ctx context.Context, _ []string) error { return a.trace(ctx, o) }),
 	}
-	a.storeFlags(command, &o.store)
+	a.writerFlags(command, &o.store)
 	a.dayFlag(command, &o.since, "since", "start with the changes of `DATE`")
 	must(command.MarkFlagRequired("since"))
 	return command

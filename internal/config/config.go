@@ -71,6 +71,7 @@ type DigestOnly struct {
 type State struct {
 	Name     string `yaml:"name" doc:"The name in findings and alerts."`
 	Source   string `yaml:"source" required:"true" doc:"A path, s3://bucket/key or tfc://org/workspace. It may hold * and {captures}."`
+	Exclude  Globs  `yaml:"exclude" doc:"Patterns for the paths to leave out of source. Each may match a whole path, or its end after a slash."`
 	Owner    string `yaml:"owner" doc:"One of owners."`
 	Pipeline Names  `yaml:"pipeline" doc:"The pipelines that may apply it."`
 	Account  string `yaml:"account" doc:"The account of resources whose entry does not say."`

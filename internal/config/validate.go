@@ -91,6 +91,7 @@ func (v validator) state(at string, s *State, states, owners, pipelines names) {
 		}
 		return hasCapture(value)
 	}
+	v.patterns(at+".exclude", s.Exclude)
 	filled(at+".name", s.Name)
 	filled(at+".code", s.Code)
 	filled(at+".workspace", s.Workspace)

@@ -40,7 +40,7 @@ type fetched struct {
 }
 
 func (s *configSource) copyKey() store.Key {
-	return store.At("%config", s.location)
+	return app.ConfigCopyKey(s.location)
 }
 
 func (s *configSource) load(ctx context.Context) (*config.Config, error) {

@@ -18,43 +18,70 @@ import (
 // Find lists every configured state, and those of --state, each under a name of its own and in name order.
 // A bad path, a glob that matches nothing, or code that cannot be read is an error.
 func (l Loader) Find(ctx context.Context, cfg *config.Config, extra []string) ([]tenure.Source, error) {
+	sources, missing, err := l.Search(ctx, cfg, extra)
+	if len(missing) > 0 {
+		return nil, missing[0].Err
+	}
+	if err != nil {
+		return nil, err
+	}
+	return sources, l.checkCode(ctx, sources)
+}
+
+// Missing is a configured entry that gave no state, or a state that is too large or has another's name.
+type Missing struct {
+	// Name is the state's, or the entry's source if that stands for many.
+	Name, Location string
+	Entry          int // its place in the configuration's states
+	Err            error
+}
+
+// Search is Find for a caller that goes on past what is missing. It reads no code. It fails only for a bad --state.
+func (l Loader) Search(ctx context.Context, cfg *config.Config, extra []string) (sources []tenure.Source, missing []Missing, _ error) {
 	all := configured(cfg)
 	for _, path := range extra {
 		all = append(all, given(path))
 	}
 	f := finder{files: l.Files, hcp: l.HCP, workspaces: map[string][]blob.File{}}
-	var sources []tenure.Source
 	seen, named := map[string]bool{}, map[string]string{}
-	for _, p := range all {
+	for entry, p := range all {
 		files, err := f.list(ctx, p)
-		if err != nil {
-			return nil, err
+		switch {
+		case err != nil && (p.byPath || ctx.Err() != nil):
+			return nil, missing, err
+		case err != nil && p.literal():
+			missing = append(missing, Missing{p.state(cfg, filling{path: p.text}).Name, p.text, entry, err})
+		case err != nil:
+			missing = append(missing, Missing{p.entry.Source, p.text, entry, err})
 		}
 		for _, file := range files {
 			place, err := identity(file.Name)
 			if err != nil {
-				return nil, err
+				return nil, missing, err
 			}
 			if seen[place] {
 				continue
 			}
 			seen[place] = true
-			if file.Size > terraform.MaxSize {
-				return nil, fmt.Errorf("read state %s: %w", file.Name, state.ErrTooLarge)
-			}
 			s, _ := all.at(cfg, file.Name) // p matches it, if no other does
-			if other, taken := named[s.Name]; taken {
-				return nil, fmt.Errorf("%s and %s would both be the state %q: give one of them an entry with a name of its own", other, s.Location, s.Name)
+			switch other, taken := named[s.Name]; {
+			case file.Size > terraform.MaxSize:
+				missing = append(missing, Missing{s.Name, s.Location, entry, fmt.Errorf("read state %s: %w", file.Name, state.ErrTooLarge)})
+			case taken:
+				missing = append(missing, Missing{s.Name, s.Location, entry, fmt.Errorf(
+					"%s and %s would both be the state %q: give one of them an entry with a name of its own", other, s.Location, s.Name)})
+			default:
+				named[s.Name] = s.Location
+				sources = append(sources, s)
 			}
-			named[s.Name] = s.Location
-			sources = append(sources, s)
 		}
 	}
+	// Of two files with one name neither is read, or the first would take the other's place.
+	sources = slices.DeleteFunc(sources, func(s tenure.Source) bool {
+		return slices.ContainsFunc(missing, func(m Missing) bool { return m.Name == s.Name })
+	})
 	slices.SortFunc(sources, func(a, b tenure.Source) int { return strings.Compare(a.Name, b.Name) })
-	if err := l.checkCode(ctx, sources); err != nil {
-		return nil, err
-	}
-	return sources, nil
+	return sources, missing, nil
 }
 
 // At gives the configured state that is kept at an s3:// or tfc:// location, if one is.
@@ -125,16 +152,16 @@ func (f finder) list(ctx context.Context, p *pattern) ([]blob.File, error) {
 	return nil, fmt.Errorf("no state matches %s (lock files and backups are left out)", p.text)
 }
 
-// List gives the configured states. Unlike Find it reads nobody's code, so one bad folder does not stop work on the rest.
+// List gives the configured states that can be found, and tells Warn of the rest.
 func (l Loader) List(ctx context.Context, cfg *config.Config) ([]tenure.Source, error) {
-	uncoded := *cfg
-	uncoded.States = slices.Clone(cfg.States)
-	for i := range uncoded.States {
-		uncoded.States[i].Code = ""
-	}
-	sources, err := l.Find(ctx, &uncoded, nil)
-	for i, s := range sources {
-		sources[i], _ = At(cfg, s.Location) // the same entry matches it
+	sources, missing, err := l.Search(ctx, cfg, nil)
+	for _, m := range missing {
+		if len(sources) == 0 {
+			return nil, m.Err
+		}
+		if l.Warn != nil {
+			l.Warn(m.Err.Error())
+		}
 	}
 	return sources, err
 }

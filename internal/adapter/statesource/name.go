@@ -13,13 +13,7 @@ import (
 
 // state fills in the entry's captures. What they yield is dropped unless the configuration knows it.
 func (p *pattern) state(cfg *config.Config, f filling) config.State {
-	var pairs []string
-	for i, hole := range p.holes {
-		if hole != star {
-			pairs = append(pairs, hole, f.values[i])
-		}
-	}
-	fill := strings.NewReplacer(pairs...).Replace
+	pairs, fill := p.captured(f), p.filler(f)
 	s := p.entry
 	s.Name, s.Source = p.name(f, fill), cmp.Or(s.Source, p.text)
 	s.Region, s.Code = fill(s.Region), cfg.Path(fill(s.Code))
@@ -50,6 +44,20 @@ func (p *pattern) state(cfg *config.Config, f filling) config.State {
 		}
 	}
 	return s
+}
+
+// captured lists each capture, followed by its value.
+func (p *pattern) captured(f filling) (pairs []string) {
+	for i, hole := range p.holes {
+		if hole != star {
+			pairs = append(pairs, hole, f.values[i])
+		}
+	}
+	return pairs
+}
+
+func (p *pattern) filler(f filling) func(string) string {
+	return strings.NewReplacer(p.captured(f)...).Replace
 }
 
 // name is the entry's name followed by whatever it leaves out of the location, or else a part of the path.

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/driftledger/driftledger/internal/base/input"
 	"github.com/driftledger/driftledger/internal/change/tenure"
 	"github.com/driftledger/driftledger/internal/config"
 )
@@ -94,6 +95,9 @@ type filling struct {
 
 // match tries a location as a workspace of what the pattern names, and then as it stands.
 func (p *pattern) match(location string) (filling, bool) {
+	if p.excludes(location) {
+		return filling{}, false
+	}
 	if bucket, key, ok := splitS3(location); ok && !strings.Contains(p.text, workspacePrefix) {
 		if rest, ok := strings.CutPrefix(key, workspacePrefix); ok {
 			workspace, key, _ := strings.Cut(rest, "/")
@@ -104,6 +108,15 @@ func (p *pattern) match(location string) (filling, bool) {
 		}
 	}
 	return p.fill(location)
+}
+
+// excludes reports whether one of the entry's exclude patterns matches a location, a folder that holds it, or the end of either.
+func (p *pattern) excludes(location string) bool {
+	location = "/" + filepath.ToSlash(location)
+	return slices.ContainsFunc(p.entry.Exclude, func(excluded string) bool {
+		excluded = "*/" + strings.Trim(strings.TrimPrefix(filepath.ToSlash(excluded), "./"), "/")
+		return input.Match(excluded, location) || input.Match(excluded+"/*", location)
+	})
 }
 
 func (p *pattern) fill(location string) (filling, bool) {
@@ -157,6 +170,18 @@ func notState(location string) bool {
 // at gives a location to the entry that names it most plainly: one that spells it out, then one that
 // spells out env:/, then one of whose workspaces it is, then any glob, then a --state. Among equals the first wins.
 func (all patterns) at(cfg *config.Config, location string) (tenure.Source, bool) {
+	winner, filled := all.winner(location)
+	if winner == nil {
+		return tenure.Source{}, false
+	}
+	state, written := winner.state(cfg, filled), winner.entry.Code
+	return tenure.Source{
+		State: state, Location: location, CodeCaptured: state.Code != cfg.Path(written),
+		CodeIsLocal: written != "" && !config.IsURL(written) && config.IsURL(cfg.Dir),
+	}, true
+}
+
+func (all patterns) winner(location string) (*pattern, filling) {
 	var winner *pattern
 	var filled filling
 	best := 0
@@ -180,11 +205,7 @@ func (all patterns) at(cfg *config.Config, location string) (tenure.Source, bool
 			winner, filled, best = p, f, rank
 		}
 	}
-	if winner == nil {
-		return tenure.Source{}, false
-	}
-	state := winner.state(cfg, filled)
-	return tenure.Source{State: state, Location: location, CodeCaptured: state.Code != cfg.Path(winner.entry.Code)}, true
+	return winner, filled
 }
 
 func splitS3(location string) (bucket, key string, ok bool) {

@@ -25,6 +25,7 @@ func Warnings(file *config.File, seen Seen) []*config.Mistake {
 	c.pipelines()
 	c.rules()
 	c.followUp()
+	c.captures()
 	for i, o := range file.Owners {
 		if o.Slack == "" {
 			c.warn(index("owners", i), "owner %q has no channel of its own; add slack", o.Name)

@@ -24,6 +24,9 @@ func Check(ctx context.Context, scanner scan.Scanner, file *config.File, paths [
 		}
 	}))
 	seen.States = stateErr == nil
+	for _, source := range sources {
+		seen.Locations = append(seen.Locations, source.Location)
+	}
 
 	var trailErr error
 	if len(paths) > 0 {
@@ -33,24 +36,13 @@ func Check(ctx context.Context, scanner scan.Scanner, file *config.File, paths [
 	return len(sources), Warnings(file, seen), errors.Join(stateErr, trailErr)
 }
 
-// findConfigured finds the states. If that fails, it tries each entry alone, to name the lines at fault.
+// findConfigured finds the states, and names the line of each entry that gives none.
 func findConfigured(ctx context.Context, loader statesource.Loader, file *config.File) ([]tenure.Source, error) {
-	states, together := loader.Find(ctx, file.Config, nil)
-	if together == nil {
-		return states, nil
+	states, missing, err := loader.Search(ctx, file.Config, nil)
+	for _, m := range missing {
+		err = errors.Join(err, file.At(fmt.Sprintf("states[%d].source", m.Entry), m.Err.Error()))
 	}
-	var errs []error
-	for i := range file.States {
-		alone := *file.Config
-		alone.States = file.States[i : i+1]
-		if _, err := loader.Find(ctx, &alone, nil); err != nil {
-			errs = append(errs, file.At(fmt.Sprintf("states[%d].source", i), err.Error()))
-		}
-	}
-	if len(errs) == 0 {
-		return nil, file.At("states", together.Error())
-	}
-	return nil, errors.Join(errs...)
+	return states, err
 }
 
 func (s *Seen) readTrail(ctx context.Context, scanner scan.Scanner, paths []string) error {

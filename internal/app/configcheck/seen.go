@@ -14,6 +14,8 @@ import (
 
 // Seen is what rules are compared with. What was not read is not checked.
 type Seen struct {
+	// Locations are those of the configured states.
+	Locations        []string
 	Trail, States    bool // whether each was read, in full
 	Roles, Addresses []string
 

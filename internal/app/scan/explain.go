@@ -1,6 +1,7 @@
 package scan
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"iter"
@@ -14,7 +15,8 @@ import (
 // Explain gives show the verdict on every record, reads included. The service's ledger should be a
 // scratch one: it is given the states, and what the records tell about each other.
 func (s Scanner) Explain(ctx context.Context, service app.Service, found Inputs, show func(iter.Seq2[*judge.Change, error]) error) (Reading, error) {
-	if _, err := s.Index(ctx, service, found.States); err != nil {
+	indexed, err := s.Index(ctx, service, found)
+	if err != nil {
 		return Reading{}, err
 	}
 	// The record that tells who held a session may come after the session's calls: learn first, then judge.
@@ -22,7 +24,8 @@ func (s Scanner) Explain(ctx context.Context, service app.Service, found Inputs,
 	learn := func(records []*cloudtrail.Record) ([]*cloudtrail.Record, error) {
 		return records, ingester.Learn(ctx, records)
 	}
-	return s.ReadTwice(ctx, found, nil, learn, func(again Pass) error { return show(verdicts(ctx, ingester, again)) })
+	read, err := s.ReadTwice(ctx, found, nil, learn, func(again Pass) error { return show(verdicts(ctx, ingester, again)) })
+	return read, cmp.Or(err, indexed.Err())
 }
 
 var errStopped = errors.New("no more verdicts are wanted")

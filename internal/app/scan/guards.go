@@ -8,6 +8,7 @@ import (
 	"os"
 	"strings"
 
+	"github.com/driftledger/driftledger/internal/app/statepoll"
 	"github.com/driftledger/driftledger/internal/change/tenure"
 	"github.com/driftledger/driftledger/internal/ledger"
 )
@@ -43,9 +44,14 @@ func (s Scanner) warnOfMovedStates(ctx context.Context, l *ledger.Ledger, given 
 		if !anyNew || !absent[state.Name] || strings.Contains(state.Location, "://") {
 			continue
 		}
-		if _, err := os.Stat(state.Location); errors.Is(err, fs.ErrNotExist) {
+		poll, err := statepoll.Polls(l.Store).Get(ctx, state.Name)
+		if err != nil {
+			return err
+		}
+		if _, err := os.Stat(state.Location); errors.Is(err, fs.ErrNotExist) && !poll.Gone {
 			s.Warn(fmt.Sprintf("state %q was read from %s, which is gone", state.Name, state.Location))
-			s.Hint("if it has moved, give its entry in the configuration that name, and scan again: under two names its resources are ambiguous")
+			s.Hint("if it has moved, give its entry in the configuration that name, and scan again: under two names its resources are ambiguous. " +
+				"Otherwise, `driftledger states forget` ends its hold on them")
 		}
 	}
 	return nil

@@ -42,7 +42,9 @@ type Scanner struct {
 // Inputs are the states and trail files of one run, found but not yet read.
 type Inputs struct {
 	States []tenure.Source
-	Files  []blob.File
+	// Missing are the configured states that were not found.
+	Missing []statesource.Missing
+	Files   []blob.File
 	// History is the event history to read after the files, if any.
 	History *eventhistory.Query
 	// missed says why each path that gave no files did not.
@@ -50,10 +52,10 @@ type Inputs struct {
 }
 
 // Find finds the configuration's states, those at statePaths, and the trail files at paths. It fails, naming
-// every bad path, if a state cannot be found or no trail file can. Otherwise reading reports the bad paths.
+// every bad path, if one of statePaths cannot be found or no trail file can. Otherwise indexing and reading report the bad paths.
 func (s Scanner) Find(ctx context.Context, cfg *config.Config, statePaths, paths []string) (Inputs, error) {
-	states, err := s.Loader.Find(ctx, cfg, statePaths)
-	found := Inputs{States: states}
+	states, missing, err := s.Loader.Search(ctx, cfg, statePaths)
+	found := Inputs{States: states, Missing: missing}
 	for _, path := range paths {
 		files, err := s.Files.Walk(ctx, path)
 		if err != nil {
@@ -74,6 +76,9 @@ type Result struct {
 	Tally   ingest.Tally // of the states and the records
 }
 
+// Err is the error that ends a scan in which some state or input was broken.
+func (r Result) Err() error { return errors.Join(r.Indexed.Err(), r.Read.Err()) }
+
 // Records is how many records were read, stored or not.
 func (r Result) Records() int {
 	total := 0
@@ -88,7 +93,7 @@ func (s Scanner) Scan(ctx context.Context, service app.Service, found Inputs) (r
 	if err := s.warnOfMovedStates(ctx, service.Ledger, found.States); err != nil {
 		return result, err
 	}
-	result.Indexed, err = s.Index(ctx, service, found.States)
+	result.Indexed, err = s.Index(ctx, service, found)
 	if err != nil {
 		return result, err
 	}
@@ -124,21 +129,33 @@ func (s Scanner) Scan(ctx context.Context, service app.Service, found Inputs) (r
 		return result, fmt.Errorf("judge the changes that were waiting: %w", err)
 	}
 	result.Tally.Add(resumed)
-	return result, nil
+	if service.Forced {
+		return result, nil
+	}
+	settled, err := service.Ingester().Settle(ctx, ctx, true)
+	result.Tally.Add(settled)
+	return result, err
 }
 
-// Reclassify indexes the states, and judges the stored changes from a time on again. It counts those changes.
-func (s Scanner) Reclassify(ctx context.Context, service app.Service, states []tenure.Source, since time.Time) (judged int, _ ingest.Tally, _ error) {
-	indexed, err := s.Index(ctx, service, states)
+// Reclassified is what Reclassify did.
+type Reclassified struct {
+	Indexed Indexed
+	Judged  int
+	Tally   ingest.Tally
+}
+
+// Reclassify indexes the states, and judges the stored changes from a time on again.
+func (s Scanner) Reclassify(ctx context.Context, service app.Service, found Inputs, since time.Time) (result Reclassified, err error) {
+	result.Indexed, err = s.Index(ctx, service, found)
 	if err != nil {
-		return 0, indexed.Tally, err
+		return result, err
 	}
 	advance, done := s.Progress("judging changes", 0, Items)
 	defer done()
-	tally, err := service.Ingester().Reclassify(ctx, since, func(n int) {
-		judged += n
+	result.Tally, err = service.Ingester().Reclassify(ctx, since, func(n int) {
+		result.Judged += n
 		advance(int64(n))
 	})
-	tally.Add(indexed.Tally)
-	return judged, tally, err
+	result.Tally.Add(result.Indexed.Tally)
+	return result, err
 }

@@ -9,6 +9,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/driftledger/driftledger/internal/app"
+	"github.com/driftledger/driftledger/internal/app/statepoll"
 	"github.com/driftledger/driftledger/internal/base/text"
 	"github.com/driftledger/driftledger/internal/change/tenure"
 	"github.com/driftledger/driftledger/internal/ingest"
@@ -21,50 +22,73 @@ const stateReaders = 4
 type Indexed struct {
 	Tally             ingest.Tally
 	States, Resources int
+	Unread            int
 }
 
-// Index takes states into the ledger. It names every one that cannot be read, and then fails:
-// without it, its resources would be judged unmanaged.
-func (s Scanner) Index(ctx context.Context, service app.Service, sources []tenure.Source) (Indexed, error) {
-	advance, done := s.Progress("indexing states", int64(len(sources)), Items)
+// Err is the error that ends a run in which some state could not be read.
+func (i Indexed) Err() error {
+	if i.Unread == 0 {
+		return nil
+	}
+	return fmt.Errorf("%s could not be read, named above; until it is, resources that only it holds look unmanaged", text.Count(i.Unread, "state"))
+}
+
+// Index takes states into the ledger. One that cannot be read is reported and noted there, and stops no other.
+func (s Scanner) Index(ctx context.Context, service app.Service, found Inputs) (Indexed, error) {
+	advance, done := s.Progress("indexing states", int64(len(found.States)), Items)
 	defer done()
 	var (
 		result Indexed
 		turn   sync.Mutex // states are read side by side, and indexed one at a time
 	)
-	readers, ctx := errgroup.WithContext(ctx)
+	sought := map[string]bool{}
+	unread := func(name, location string, why error) error {
+		s.Fail(why)
+		result.Unread++
+		return service.Ledger.NoteUnread(ctx, name, location, why)
+	}
+	for _, m := range found.Missing {
+		sought[m.Name] = true
+		if err := unread(m.Name, m.Location, m.Err); err != nil {
+			return result, err
+		}
+	}
+	readers, reading := errgroup.WithContext(ctx)
 	readers.SetLimit(stateReaders)
-	for _, source := range sources {
+	for _, source := range found.States {
+		sought[source.Name] = true
 		readers.Go(func() error {
-			if err := ctx.Err(); err != nil {
+			if err := reading.Err(); err != nil {
 				return err
 			}
 			defer advance(1)
-			version, err := s.Loader.Load(ctx, source, "")
-			if err != nil {
-				if ctx.Err() == nil {
-					s.Fail(err)
-				}
-				return ctx.Err()
-			}
+			version, err := s.Loader.Load(reading, source, "")
 			turn.Lock()
 			defer turn.Unlock()
-			return s.indexOne(ctx, service, version, &result)
+			switch {
+			case reading.Err() != nil:
+				return reading.Err()
+			case err != nil:
+				return unread(source.Name, source.Location, err)
+			}
+			return s.indexOne(reading, service, version, &result)
 		})
 	}
-	if err := readers.Wait(); err != nil {
+	if err := readers.Wait(); err != nil || len(sought) == 0 {
 		return result, err
 	}
-	if unread := len(sources) - result.States; unread > 0 {
-		return result, fmt.Errorf("%s could not be read, so no record was judged: managed resources would look unmanaged", text.Count(unread, "state"))
-	}
-	return result, nil
+	return result, service.Ledger.ClearUnreadExcept(ctx, func(state string) bool { return sought[state] })
 }
 
 func (s Scanner) indexOne(ctx context.Context, service app.Service, version tenure.Version, result *Indexed) error {
 	if err := s.warnOfAnotherLineage(ctx, service.Ledger, version); err != nil {
 		return err
 	}
+	indexTime, err := statepoll.IndexTime(ctx, service.Ledger.Store, version)
+	if err != nil {
+		return err
+	}
+	version.Time = indexTime
 	tally, err := service.IndexState(ctx, version)
 	if err != nil {
 		return err

@@ -60,7 +60,11 @@ func (h handler) load(ctx context.Context, cfg *config.Config, location, version
 	if !ok {
 		return tenure.Version{}, errNoState
 	}
-	return h.loader.Load(ctx, source, version)
+	loaded, err := h.loader.Load(ctx, source, version)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		err = errors.Join(err, h.Ledger.NoteUnread(ctx, source.Name, source.Location, err))
+	}
+	return loaded, err
 }
 
 func (h handler) index(ctx context.Context, service app.Service, o object) error {
