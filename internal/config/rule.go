@@ -50,6 +50,9 @@ type Call struct {
 	Role, Account string
 	// Service and Prefix are CloudTrail's and IAM's names for the service.
 	Service, Prefix, Name string
+	// Sender and Request are for presets: see preset.Call.
+	Sender  string
+	Request []byte
 }
 
 // FitsCall reports whether the role, call and account fit.

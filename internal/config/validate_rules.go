@@ -6,13 +6,17 @@ import (
 	"time"
 
 	"github.com/driftledger/driftledger/internal/base/input"
+	"github.com/driftledger/driftledger/internal/config/preset"
 )
 
 func (v validator) rules(c *Config) {
 	automation := newNames("automation")
 	for i, a := range c.Automation {
 		at := index("automation", i)
-		v.define(automation, at, a.Name)
+		if a.Preset != "" {
+			v.preset(at, &c.Automation[i])
+		}
+		v.define(automation, at, c.Automation[i].Name)
 		if len(a.Roles) == 0 {
 			v.fail(at, "this automation has no roles, and only a role earns trust; add roles, or write an ignore rule")
 		}
@@ -39,6 +43,14 @@ func (v validator) rules(c *Config) {
 		at := index("severity", i)
 		c.Severity[i].Level = oneOf(v, at, "level", rule.Level, Levels)
 		v.conditional(at, rule.Match)
+	}
+}
+
+// preset checks an entry's preset, and names the entry after it if it has no name.
+func (v validator) preset(at string, a *Automation) {
+	a.Preset = oneOf(v, at, "preset", a.Preset, preset.Names())
+	if a.Name == "" {
+		a.Name, v.lines[at+".name"] = a.Preset, v.lines[at+".preset"]
 	}
 }
 

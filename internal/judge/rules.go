@@ -13,6 +13,7 @@ import (
 	"github.com/driftledger/driftledger/internal/change/severity"
 	"github.com/driftledger/driftledger/internal/cloudtrail"
 	"github.com/driftledger/driftledger/internal/config"
+	"github.com/driftledger/driftledger/internal/config/preset"
 	"github.com/driftledger/driftledger/internal/terraform/setting"
 )
 
@@ -27,6 +28,8 @@ type traits struct {
 	address, whole string
 	// tags are those from before the call, so that no change can exempt itself by adding one.
 	tags map[string]string
+	// reach is what a preset asks of it.
+	reach preset.Resource
 }
 
 func (t traits) fit(m config.Match) bool {
@@ -34,10 +37,14 @@ func (t traits) fit(m config.Match) bool {
 }
 
 func ruleCall(r *cloudtrail.Record, call catalog.Call) config.Call {
-	return config.Call{
-		Role: origin.RoleOf(r), Account: r.Account(),
+	asked := config.Call{
+		Role: origin.RoleOf(r), Account: r.Account(), Sender: origin.SenderOf(r),
 		Service: call.Service, Prefix: call.Prefix, Name: call.Name,
 	}
+	if !r.Cut {
+		asked.Request = r.Request
+	}
+	return asked
 }
 
 // Effect says whether a record altered configuration, and why.
@@ -86,7 +93,7 @@ func (j Judge) reclassified(r *cloudtrail.Record, call *catalog.Call, outcome ef
 // Conditions on resources are met if every resource fits, and there is one.
 func (j Judge) trusting(call config.Call, resources []traits) *config.Config {
 	unmet := func(a config.Automation) bool {
-		return !a.FitsCall(call) || a.AsksOfResource() &&
+		return !a.FitsCall(call) || !withinPreset(a, call, resources) || a.AsksOfResource() &&
 			(len(resources) == 0 || slices.ContainsFunc(resources, func(t traits) bool { return !t.fit(a.Match) }))
 	}
 	if !slices.ContainsFunc(j.Config.Automation, func(a config.Automation) bool { return a.Roles.Match(call.Role) && unmet(a) }) {

@@ -73,31 +73,34 @@ func Of(r *cloudtrail.Record, cfg *config.Config, sessions Sessions) Verdict {
 
 	pipelines, automation := configured(cfg, who.Role)
 	var behind chain
-	if len(pipelines) > 0 || automation == "" && mayHidePerson(r, who) {
+	if len(pipelines) > 0 || automation == nil && mayHidePerson(r, who) || isPreset(automation) && !isPod(r) {
 		behind = follow(who, r.Time, sessions)
 		v.Awaits, v.Run = behind.awaits, sourceOf(behind.subject())
 	}
 
 	switch {
 	case v.byPipeline(r, pipelines, who, via, behind):
-	case len(pipelines) == 0 && v.byAutomation(automation, who, via):
+	case len(pipelines) == 0 && v.byAutomation(automation, who, via, behind):
 	default:
 		if why := actsAlone(r, who, via, behind); why != "" && len(pipelines) == 0 {
 			v.byService(r, who, why)
 			return v
 		}
 		v.Origin = via.origin
-		if len(pipelines) == 0 && automation == "" {
+		if len(pipelines) == 0 && automation == nil {
 			v.Reasons = append(v.Reasons, untrusted(cfg, who))
 		}
 		v.Reasons = append(v.Reasons, via.reason)
 	}
-	v.name(who, behind, len(pipelines) > 0 || automation != "")
+	v.name(who, behind, len(pipelines) > 0 || automation != nil)
 	return v
 }
 
 // RoleOf gives the ARN of the role under which a call was made, or "".
 func RoleOf(r *cloudtrail.Record) string { return callerOf(&r.Identity).Role }
+
+// SenderOf gives the host of the AWS service that sent a call, or "". The caller cannot choose it.
+func SenderOf(r *cloudtrail.Record) string { return strings.TrimSuffix(invoker(r), ".cn") }
 
 // mayHidePerson reports whether the records that issued an unconfigured role's session are worth waiting for.
 // The hints that say no are the caller's to choose, but all they can cost is a name.
@@ -105,7 +108,12 @@ func mayHidePerson(r *cloudtrail.Record, who Caller) bool {
 	return who.Kind == role && who.SourceIdentity == "" && r.Type != serviceEvent &&
 		!isInstanceID(who.Session) &&
 		!strings.Contains(r.UserAgent, "exec-env/AWS_Lambda") &&
-		!strings.Contains(string(r.Identity.SessionContext.WebIdentity), "oidc.eks.")
+		!isPod(r)
+}
+
+// isPod reports whether AWS issued the credentials to a service account of an EKS cluster.
+func isPod(r *cloudtrail.Record) bool {
+	return strings.Contains(string(r.Identity.SessionContext.WebIdentity), "oidc.eks.")
 }
 
 func isInstanceID(session string) bool {

@@ -11,21 +11,21 @@ import (
 )
 
 // configured finds the pipelines, and the first automation, that list a role.
-func configured(cfg *config.Config, role string) (pipelines []*config.Pipeline, automation string) {
+func configured(cfg *config.Config, role string) (pipelines []*config.Pipeline, automation *config.Automation) {
 	if role == "" {
-		return nil, ""
+		return nil, nil
 	}
 	for i := range cfg.Pipelines {
 		if p := &cfg.Pipelines[i]; p.Roles.Match(role) {
 			pipelines = append(pipelines, p)
 		}
 	}
-	for _, a := range cfg.Automation {
-		if a.Roles.Match(role) {
-			return pipelines, a.Name
+	for i := range cfg.Automation {
+		if a := &cfg.Automation[i]; a.Roles.Match(role) {
+			return pipelines, a
 		}
 	}
-	return pipelines, ""
+	return pipelines, nil
 }
 
 // standing is how well a call fits a pipeline whose role it used, worst first.
@@ -122,17 +122,29 @@ func allowsByName(patterns config.Globs, subject string) bool {
 	})
 }
 
-func (v *Verdict) byAutomation(name string, who Caller, via channel) bool {
-	switch {
-	case name == "":
-		return false
-	case via.signedIn:
-		v.because("role %s belongs to automation %s, but was used from the console", lastPart(who.Role), name)
+func isPreset(a *config.Automation) bool { return a != nil && a.Preset != "" }
+
+// byAutomation gives the call to the automation that lists its role. A preset stands for a
+// controller, so any sign that a person holds the session forfeits it.
+func (v *Verdict) byAutomation(a *config.Automation, who Caller, via channel, behind chain) bool {
+	if a == nil {
 		return false
 	}
-	v.Origin, v.Automation = Automation, name
-	v.because("role %s belongs to automation %s", lastPart(who.Role), name)
-	return true
+	belongs := "role " + lastPart(who.Role) + " belongs to automation " + a.Name
+	if isPreset(a) {
+		belongs += ", whose preset " + a.Preset + " covers this call"
+	}
+	switch {
+	case via.signedIn:
+		v.because("%s, but was used from the console", belongs)
+	case isPreset(a) && (who.isPerson() || behind.first().isPerson() || isEmail(who.Session)):
+		v.because("%s, but was used by a person", belongs)
+	default:
+		v.Origin, v.Automation = Automation, a.Name
+		v.because("%s", belongs)
+		return true
+	}
+	return false
 }
 
 // untrusted says why a caller that the configuration does not list is out of band.
@@ -142,7 +154,7 @@ func untrusted(cfg *config.Config, who Caller) string {
 	}
 	// Leaving the path out of a pattern is the commonest reason for a real pipeline to be reported.
 	account, _, _ := strings.Cut(who.Role, ":role/")
-	if pipelines, automation := configured(cfg, account+":role/"+who.Name); len(pipelines) > 0 || automation != "" {
+	if pipelines, automation := configured(cfg, account+":role/"+who.Name); len(pipelines) > 0 || automation != nil {
 		return fmt.Sprintf("role %s is configured without its path, so it does not match %s", who.Name, who.Role)
 	}
 	return "role " + who.Name + " belongs to no configured pipeline or automation"
