@@ -3,7 +3,6 @@ package survey
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -12,10 +11,15 @@ import (
 	"github.com/driftledger/driftledger/internal/config"
 )
 
-// Draft is a first configuration, which trusts no role, and the number of proposals in its comments.
+// Draft is a first configuration, which trusts no role.
 type Draft struct {
-	Text                  string
-	Pipelines, Automation int
+	Text string
+	// Pipelines, Presets and Automation count the proposals in its comments.
+	Pipelines, Presets, Automation int
+	// Coded counts those of the States whose code was found.
+	States, Coded int
+	// Unread names the states and records that it had to do without.
+	Unread error
 }
 
 // page is YAML being written. A proposal is behind one #, and a note behind two, so that it outlives uncommenting.
@@ -38,23 +42,42 @@ func (p *page) section(key, about string) {
 // quote writes one line of YAML for any text: Go's escapes are all YAML's too.
 func quote(text string) string { return strconv.Quote(strings.ToValidUTF8(text, "\uFFFD")) }
 
-// Draft writes the configuration.
-func (s *Survey) Draft() Draft {
+func flowList(values []string) string {
+	var quoted []string
+	for _, value := range slices.Sorted(slices.Values(values)) {
+		quoted = append(quoted, quote(value))
+	}
+	return "[" + strings.Join(quoted, ", ") + "]"
+}
+
+// draft writes the configuration that is to be kept in dir. It asks for the entries once it knows each state's owner and pipelines.
+func (s *Survey) draft(dir string, cover func() []entry) Draft {
 	var p page
 	p.note("", "Drafted by driftledger init. No role is trusted yet. Lines with one # are proposals.")
 	p.note("", "Read the evidence, uncomment what is right, then run: driftledger config check")
 	p.line("version: %d", config.Version)
 
-	p.section("accounts", "The accounts that were seen. Give each the name that alerts should show.")
-	for _, id := range slices.Sorted(maps.Keys(s.accounts)) {
-		if accountID.MatchString(id) {
-			p.line("  # %q: account-%s  ## %s", id, id, text.Count(s.accounts[id], "change"))
+	s.listAccounts(&p)
+	roles := s.proposeRoles(&p)
+	ownerKey := s.proposeOwners(&p)
+	d := Draft{Pipelines: roles.pipelines, Presets: roles.presets, Automation: roles.automation, States: len(s.states)}
+	for _, st := range s.states {
+		// A state's owner overrides tags, so it has one only where they agree.
+		st.owner, st.pipelines = st.owners[ownerKey].sole(), st.pipelinesAmong(roles.pipelineOf)
+		if st.code != "" {
+			d.Coded++
 		}
 	}
-	pipelines, automation := s.proposeRoles(&p)
-	key := s.proposeOwners(&p)
-	s.listStates(&p, key)
-	return Draft{string(p.text), pipelines, automation}
+	entries := cover()
+	p.section("states", "Paths are relative to this file. A * or {capture} also finds later states. The first match wins.")
+	if len(entries) == 0 {
+		p.note("  ", "None was given. Without --state, every resource counts as unmanaged.")
+	}
+	for _, e := range entries {
+		p.entry(dir, e)
+	}
+	d.Text = string(p.text)
+	return d
 }
 
 // proposeOwners makes an owner of each value of the commonest team tag, and gives that tag's key.
@@ -90,26 +113,24 @@ func (s *Survey) proposeOwners(p *page) string {
 	return key
 }
 
-func (s *Survey) listStates(p *page, ownerKey string) {
-	p.section("states", "Paths are relative to this file. A source with * or {captures} also finds states made later.")
-	if len(s.states) == 0 {
-		p.note("  ", "None was given. Without --state, every resource counts as unmanaged.")
-	}
-	for _, st := range s.states {
-		p.line("  - name: %s  ## %s", quote(st.name), text.Count(st.resources, "resource"))
-		p.line("    source: %s", quote(st.source))
-		// A state's owner overrides tags, so one is set only where they agree.
-		for _, field := range []struct {
-			key    string
-			values tally
-		}{{"owner", st.owners[ownerKey]}, {"account", st.accounts}, {"region", st.regions}} {
-			switch {
-			case len(field.values) > 1:
-				p.note("    ", "more than one "+field.key+": "+field.values.summary())
-			case len(field.values) == 1 && (field.key != "region" || config.IsRegion(field.values.ranked()[0])):
-				p.line("    %s: %s", field.key, quote(field.values.ranked()[0]))
-			}
+func (p *page) entry(dir string, e entry) {
+	resources, applied := 0, 0
+	for _, st := range e.states {
+		resources += st.resources
+		if st.pipelines != "" {
+			applied++
 		}
+	}
+	p.line("  - source: %s  ## %s, %s", quote(relativeTo(dir, e.source)), text.Count(len(e.states), "state"), text.Count(resources, "resource"))
+	for _, field := range []struct{ key, value string }{
+		{"name", e.name}, {"owner", e.owner}, {"account", e.account}, {"region", e.region}, {"code", relativeTo(dir, e.code)},
+	} {
+		if field.value != "" {
+			p.line("    %s: %s", field.key, quote(field.value))
+		}
+	}
+	if e.pipelines != "" {
+		p.line("    # pipeline: %s  ## seen to apply %d of %d", flowList(strings.Split(e.pipelines, "\n")), applied, len(e.states))
 	}
 }
 

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/driftledger/driftledger/internal/base/text"
+	"github.com/driftledger/driftledger/internal/config/preset"
 )
 
 const (
@@ -18,109 +19,195 @@ const (
 
 var plainCall = regexp.MustCompile(`^[\w.-]+:[\w.-]+$`)
 
-// looksHuman reports whether people made most of a role's changes, or are all that was seen to assume it.
-func (r *role) looksHuman() bool {
-	if len(r.subjects)+len(r.parentRoles) > 0 {
-		return r.byPeople == r.changes
-	}
-	return 2*r.byPeople > r.changes || r.byPeople == 0 && len(r.people) > 0
+// proposed is what proposeRoles wrote.
+type proposed struct {
+	pipelines, presets, automation int
+	pipelineOf                     map[*role]string
 }
 
-func (s *Survey) proposeRoles(p *page) (int, int) {
-	var pipelines, automation, human []*role
-	for _, r := range slices.SortedFunc(maps.Values(s.roles), func(a, b *role) int {
-		return cmp.Or(b.changes-a.changes, cmp.Compare(a.arn, b.arn))
-	}) {
+func (s *Survey) proposeRoles(p *page) proposed {
+	var pipelines, controllers, automation, human []*roleFamily
+	for _, f := range families(slices.Collect(maps.Values(s.roles))) {
 		switch {
-		case r.changes == 0:
-		case r.looksHuman():
-			human = append(human, r)
-		case r.terraform > 0:
-			pipelines = append(pipelines, r)
+		case f.changes == 0:
+		case f.terraform > 0 && !f.looksHuman():
+			pipelines = append(pipelines, f)
+		case len(f.presets) > 0: // even if people use it too, since a preset does not trust them
+			controllers = append(controllers, f)
+		case f.looksHuman():
+			human = append(human, f)
 		default:
-			automation = append(automation, r)
+			automation = append(automation, f)
 		}
 	}
+	pipelines = s.mergeVariants(pipelines, inSeparateAccounts)
+	automation = s.mergeVariants(automation, inSeparateAccounts)
+	result := proposed{pipelines: min(len(pipelines), maxProposals), automation: min(len(automation), maxProposals), pipelineOf: map[*role]string{}}
+
 	p.section("pipelines", "Roles that ran Terraform. A caller chooses its user agent and session name: neither is proof.")
-	p.proposals(pipelines, (*page).callers)
-	p.section("automation", "Roles through which other programs made changes. Remove calls to trust all that a role does.")
-	p.proposals(automation, (*page).calls)
+	p.noneIf(len(pipelines) == 0)
+	for i, name := range p.proposals(pipelines, uniqueNames{}, (*page).callers) {
+		for _, r := range pipelines[i].roles {
+			result.pipelineOf[r] = name
+		}
+	}
+
+	p.section("automation", "Roles through which other programs made changes. A preset trusts only what its controller does.")
+	p.noneIf(len(controllers)+len(automation) == 0)
+	taken := uniqueNames{}
+	for _, known := range preset.All {
+		if s.proposePreset(p, known, controllers) {
+			taken[known.Name] = true
+			result.presets++
+		}
+	}
+	if result.presets > 0 && len(automation) > 0 {
+		p.line("")
+	}
+	p.proposals(automation, taken, (*page).calls)
+
 	if len(human) > 0 {
 		p.line("")
 		p.note("", "Not proposed, because they look like people's roles:")
-		for _, r := range human[:min(len(human), maxProposals)] {
-			p.note("", fmt.Sprintf("%s: %s", quote(r.arn), text.Count(r.changes, "change")))
+		for _, f := range human[:min(len(human), maxProposals)] {
+			p.note("", fmt.Sprintf("%s: %s", quote(f.pattern()), text.Count(f.changes, "change")))
 		}
 	}
-	return min(len(pipelines), maxProposals), min(len(automation), maxProposals)
+	return result
 }
 
-func (p *page) proposals(roles []*role, narrow func(*page, *role)) {
-	if len(roles) == 0 {
+// proposePreset writes one line for all the roles that resembled a controller, and reports whether any did.
+func (s *Survey) proposePreset(p *page, known *preset.Preset, controllers []*roleFamily) bool {
+	resembling := slices.DeleteFunc(slices.Clone(controllers), func(f *roleFamily) bool { return f.presets[known.Name] == 0 })
+	if len(resembling) == 0 {
+		return false
+	}
+	var all roleFamily
+	var patterns []string
+	for _, f := range s.mergeVariants(resembling, func([]*roleFamily) bool { return true }) {
+		all.add(f.roles...)
+		patterns = append(patterns, f.pattern())
+	}
+	p.note("  ", text.Count(all.changes, "change")+" by "+text.Count(len(all.roles), "role"))
+	if beyond := all.beyondPresets(); len(beyond) > 0 {
+		p.note("  ", "these would still be reported: "+beyond.summary())
+	}
+	if len(all.people) > 0 {
+		p.note("  ", "people also use it, and would still be reported: "+all.people.summary())
+	}
+	p.line("  # - {preset: %s, roles: %s}", known.Name, flowList(patterns))
+	return true
+}
+
+func (p *page) noneIf(none bool) {
+	if none {
 		p.note("  ", "None was seen.")
 	}
-	taken := map[string]bool{}
-	for i, r := range roles {
+}
+
+// uniqueNames holds the names that a list has used.
+type uniqueNames map[string]bool
+
+func (taken uniqueNames) take(base string) string {
+	name := base
+	for n := 2; taken[name]; n++ {
+		name = fmt.Sprintf("%s-%d", base, n)
+	}
+	taken[name] = true
+	return name
+}
+
+// proposals writes an entry for each family, and gives the entries' names in the same order.
+func (p *page) proposals(all []*roleFamily, taken uniqueNames, narrow func(*page, *roleFamily)) []string {
+	var names []string
+	for i, f := range all {
 		if i > 0 {
 			p.line("")
 		}
 		if i == maxProposals {
-			p.note("  ", "Left out, with fewer changes: "+text.Count(len(roles)-i, "role"))
-			return
+			p.note("  ", "Left out, with fewer changes: "+text.Count(len(all)-i, "role"))
+			break
 		}
-		base := cmp.Or(strings.TrimSpace(lastPart(r.arn)), "role")
-		name := base
-		for n := 2; taken[name]; n++ {
-			name = fmt.Sprintf("%s-%d", base, n)
-		}
-		taken[name] = true
-		p.evidence(r)
-		p.line("  # - name: %s", quote(name))
-		p.line("  #   roles: [%s]", quote(r.arn))
-		narrow(p, r)
+		base := strings.Trim(strings.NewReplacer("-*", "", "_*", "", "*", "").Replace(lastPart(f.name)), "-_. ")
+		names = append(names, taken.take(cmp.Or(base, "role")))
+		p.evidence(f)
+		p.line("  # - name: %s", quote(names[i]))
+		p.line("  #   roles: [%s]", quote(f.pattern()))
+		narrow(p, f)
 	}
+	return names
 }
 
-func (p *page) evidence(r *role) {
-	p.note("  ", text.Count(r.changes, "change")+", through "+r.tools.summary())
+func (p *page) evidence(f *roleFamily) {
+	by := ""
+	if len(f.roles) > 1 {
+		by = " by " + text.Count(len(f.roles), "role")
+	}
+	p.note("  ", text.Count(f.changes, "change")+by+", through "+f.tools.summary())
 	list := func(label string, t tally) {
 		if len(t) > 0 {
 			p.note("  ", label+": "+t.summary())
 		}
 	}
-	list("session names", r.sessions)
-	list("OIDC subjects", r.subjects)
-	list("assumed from roles", r.parentRoles)
-	list("CAUTION, people also use it", r.people)
-	if len(r.people) == 0 {
+	list("session names", f.sessions)
+	list("OIDC subjects", f.subjects)
+	list("assumed from roles", f.parentRoles)
+	list("CAUTION, people also use it", f.people)
+	if len(f.people) == 0 {
 		p.note("  ", "no person was seen to use it")
 	}
 }
 
-// callers proposes the very subjects and roles that were seen. One with a * would become a wider pattern.
-func (p *page) callers(r *role) {
-	callers := slices.DeleteFunc(append(r.subjects.ranked(), r.parentRoles.ranked()...), func(c string) bool {
-		return strings.Contains(c, "*") || strings.TrimSpace(c) == ""
-	})
+// callers proposes the subjects and roles that were seen.
+func (p *page) callers(f *roleFamily) {
+	// One with a * would become a wider pattern.
+	plain := func(t tally) []string {
+		return slices.DeleteFunc(t.ranked(), func(c string) bool { return strings.Contains(c, "*") || strings.TrimSpace(c) == "" })
+	}
+	callers := acrossEnvironments(plain(f.subjects))
+	var parents []*role
+	for _, arn := range plain(f.parentRoles) {
+		parents = append(parents, &role{arn: arn})
+	}
+	for _, parent := range families(parents) {
+		callers = append(callers, parent.pattern())
+	}
 	if len(callers) == 0 || len(callers) > maxListed {
 		p.note("  ", "  Add assumed_by: without it, anyone who can assume the role counts as the pipeline.")
 		return
 	}
-	p.list("assumed_by", callers)
+	p.line("  #   assumed_by:")
+	for _, caller := range slices.Sorted(slices.Values(callers)) {
+		p.line("  #     - %s", quote(caller))
+	}
 }
 
-func (p *page) calls(r *role) {
-	calls := slices.DeleteFunc(r.calls.ranked(), func(c string) bool { return !plainCall.MatchString(c) })
+// acrossEnvironments gives one pattern for the subjects of a repository that deploys to many environments,
+// or of an HCP Terraform project with many workspaces. Other subjects stay as they are.
+func acrossEnvironments(subjects []string) []string {
+	const most = 5
+	groups := map[string][]string{}
+	for _, subject := range subjects {
+		pattern := environmentInSubject.ReplaceAllString(subject, "${1}*")
+		groups[pattern] = append(groups[pattern], subject)
+	}
+	var patterns []string
+	for pattern, group := range groups {
+		if len(group) > most {
+			group = []string{pattern}
+		}
+		patterns = append(patterns, group...)
+	}
+	return patterns
+}
+
+var environmentInSubject = regexp.MustCompile(`(:environment:|:workspace:)[^:]+`)
+
+func (p *page) calls(f *roleFamily) {
+	calls := slices.DeleteFunc(f.calls.ranked(), func(c string) bool { return !plainCall.MatchString(c) })
 	if len(calls) == 0 || len(calls) > maxListed {
-		p.note("  ", "  This trusts every call. The commonest were "+r.calls.summary())
+		p.note("  ", "  This trusts every call. The commonest were "+f.calls.summary())
 		return
 	}
-	p.list("calls", calls)
-}
-
-func (p *page) list(key string, values []string) {
-	p.line("  #   %s:", key)
-	for _, value := range slices.Sorted(slices.Values(values)) {
-		p.line("  #     - %s", quote(value))
-	}
+	p.line("  #   calls: %s", flowList(calls))
 }
