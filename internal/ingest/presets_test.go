@@ -72,6 +72,16 @@ func upserting(name, kind string) act {
 		`{"action":"UPSERT","resourceRecordSet":{"name":%q,"type":%q,"tTL":60,"resourceRecords":[{"value":"x"}]}}]}}`, name, kind)}
 }
 
+func listening(balancer string) act {
+	listener := strings.Replace(balancer, ":loadbalancer/", ":listener/", 1) + "/f2f7dc8efc522ab2"
+	return act{call: "elasticloadbalancing:CreateListener", request: `{"loadBalancerArn":"` + balancer + `","port":80}`, response: `{"listeners":[{"listenerArn":"` + listener + `"}]}`}
+}
+
+func unrouting(balancer string) act {
+	rule := strings.Replace(balancer, ":loadbalancer/", ":listener-rule/", 1) + "/f2f7dc8efc522ab2/9683b2d02a6cabe2"
+	return act{call: "elasticloadbalancing:DeleteRule", request: `{"ruleArn":"` + rule + `"}`}
+}
+
 const fromBalancer = `"groups":{"items":[{"groupId":"sg-00000000000000002","description":"elbv2.k8s.aws/targetGroupBinding=shared"}]}`
 
 var controllerActs = map[string]struct{ quiet, reported []act }{
@@ -119,12 +129,14 @@ var controllerActs = map[string]struct{ quiet, reported []act }{
 			admitting("Authorize", "sg-00000000000000002", `"ipRanges":{"items":[{"cidrIp":"0.0.0.0/0"}]}`),
 			admitting("Authorize", "sg-00000000000000001", fromBalancer),
 			admitting("Revoke", "sg-00000000000000001", fromBalancer),
+			listening(ownBalancer), unrouting(ownBalancer),
 		},
 		reported: []act{
 			admitting("Authorize", "sg-00000000000000001", `"ipRanges":{"items":[{"cidrIp":"0.0.0.0/0","description":"elbv2.k8s.aws/targetGroupBinding=shared"}]}`),
 			admitting("Authorize", "sg-00000000000000001", fromBalancer+`,"ipRanges":{"items":[{"cidrIp":"192.0.2.0/24"}]}`),
 			admitting("Revoke", "sg-00000000000000001", `"ipRanges":{"items":[{"cidrIp":"10.0.0.0/8"}]}`),
 			{call: "elasticloadbalancing:DeleteLoadBalancer", request: `{"loadBalancerArn":"` + heldBalancer + `"}`},
+			listening(heldBalancer), unrouting(heldBalancer),
 			{call: "ec2:DeleteSecurityGroup", request: `{"groupId":"sg-00000000000000001"}`},
 		},
 	},

@@ -2,17 +2,19 @@ package judge
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/driftledger/driftledger/internal/change/edit"
 	"github.com/driftledger/driftledger/internal/change/ownership"
+	"github.com/driftledger/driftledger/internal/change/target"
 	"github.com/driftledger/driftledger/internal/config"
 	"github.com/driftledger/driftledger/internal/config/preset"
 )
 
 // reach says how far a call went into one resource, for presets to judge by.
-func (j Judge) reach(in edit.Input, p place, edits []edit.Edit) preset.Resource {
+func (j Judge) reach(out *Verdict, in edit.Input, p place, edits []edit.Edit) preset.Resource {
 	if !slices.ContainsFunc(j.Config.Automation, func(a config.Automation) bool { return a.Preset != "" }) {
 		return preset.Resource{}
 	}
@@ -20,6 +22,8 @@ func (j Judge) reach(in edit.Input, p place, edits []edit.Edit) preset.Resource 
 	onWhole := in.Holder != nil && in.Holder == p.Whole.Claim
 	onlyParts := !slices.ContainsFunc(edits, func(e edit.Edit) bool { return e.Key() == "" })
 	switch {
+	case p.Match == ownership.None && j.onManagedBalancer(out, in):
+		r.Holding = preset.InManaged
 	case p.Match == ownership.None:
 		r.Holding = preset.Unmanaged
 	case p.Match == ownership.ByParent, onWhole && onlyParts:
@@ -31,6 +35,24 @@ func (j Judge) reach(in edit.Input, p place, edits []edit.Edit) preset.Resource 
 		}
 	}
 	return r
+}
+
+// listenerARN matches the ARN of a listener or of its rule, which holds that of the load balancer.
+var listenerARN = regexp.MustCompile(`^(arn:[^:]+:elasticloadbalancing:[^:]+:[^:]+):listener(?:-rule)?(/[^/]+/[^/]+/[^/]+)/.+$`)
+
+// onManagedBalancer reports whether a target is a listener, or a listener's rule, of a load balancer that a state holds.
+func (j Judge) onManagedBalancer(out *Verdict, in edit.Input) bool {
+	listener := in.Target.Ref
+	if !listenerARN.MatchString(listener.ARN) {
+		return false
+	}
+	arn := listenerARN.ReplaceAllString(listener.ARN, "${1}:loadbalancer${2}")
+	in.Action, in.Target = target.Update, target.Target{Ref: target.Ref{
+		ID: arn, ARN: arn, Name: target.ShortName(arn), Prefix: listener.Prefix, Kind: "loadbalancer", Account: listener.Account, Region: listener.Region,
+	}}
+	p := j.place(in, out.Change.Origin)
+	out.watch(p.names)
+	return p.Match != ownership.None
 }
 
 // withinPreset reports whether an entry's preset, if it has one, covers a call on its resources.

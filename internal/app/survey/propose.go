@@ -10,6 +10,7 @@ import (
 
 	"github.com/driftledger/driftledger/internal/base/text"
 	"github.com/driftledger/driftledger/internal/config/preset"
+	"github.com/driftledger/driftledger/internal/redact"
 )
 
 const (
@@ -162,7 +163,9 @@ func (p *page) evidence(f *roleFamily) {
 func (p *page) callers(f *roleFamily) {
 	// One with a * would become a wider pattern.
 	plain := func(t tally) []string {
-		return slices.DeleteFunc(t.ranked(), func(c string) bool { return strings.Contains(c, "*") || strings.TrimSpace(c) == "" })
+		return slices.DeleteFunc(t.ranked(), func(c string) bool {
+			return strings.Contains(c, "*") || strings.TrimSpace(c) == "" || c == redact.Placeholder
+		})
 	}
 	callers := acrossEnvironments(plain(f.subjects))
 	var parents []*role
