@@ -47,8 +47,9 @@ type Pipeline struct {
 
 // Automation is a trusted actor other than Terraform. It needs roles; the rest of its Match narrows the trust.
 type Automation struct {
-	Name  string `yaml:"name" required:"true" doc:"A unique name."`
-	Match `yaml:",inline" required:"roles"`
+	Name   string `yaml:"name" doc:"A unique name. The default is the preset's."`
+	Preset string `yaml:"preset" doc:"A controller, such as karpenter. The roles are trusted only with what it does."`
+	Match  `yaml:",inline" required:"roles"`
 }
 
 // Owner is a team.

@@ -61,7 +61,7 @@ func (j Judge) Of(o *Observation) *Verdict {
 	if wider := j.trusting(call, out.traits); len(wider.Automation) > len(trusted.Automation) {
 		return j.under(wider, o)
 	}
-	out.Change.because("an automation entry lists the role, but not for this call or resource")
+	out.Change.because(j.whyNotAutomation(call))
 	return out
 }
 
@@ -141,6 +141,7 @@ func (j Judge) resolve(out *Verdict) {
 			in.Holder, in.Later = holder.Claim, place.knownOnlyLater(holder)
 			traits := j.traits(in, place, holder)
 			detail := j.adjusted(out.Observation.detail(i, in, c.Actor), asked, traits)
+			traits.reach = j.reach(out, in, place, detail.Description.Edits)
 			blinds := out.Observation.blinds(detail.Description)
 			if blinds != "" {
 				detail.Severity, detail.Reason = severity.Critical, blinds

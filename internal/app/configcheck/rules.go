@@ -111,10 +111,19 @@ func (c *checker) list(key string, rules []config.Match, lenient bool) {
 					config.Suggest(pattern, c.seen.Addresses, "an address starts with its modules and ends with its index"))
 			}
 		}
-		if j := slices.IndexFunc(rules[:i], func(earlier config.Match) bool { return shadows(earlier, m) }); j >= 0 {
-			c.warn(at, "this rule never applies: the one on line %d fits first; put the narrower rule first", c.file.At(index(key, j), "").Line)
+		for j, earlier := range rules[:i] {
+			if shadows(earlier, m) && (key != "automation" || c.presetAllows(j, i)) {
+				c.warn(at, "this rule never applies: the one on line %d fits first; put the narrower rule first", c.file.At(index(key, j), "").Line)
+				break
+			}
 		}
 	}
+}
+
+// presetAllows reports whether one automation entry's preset, if it has one, allows all that another's does.
+func (c *checker) presetAllows(wide, narrow int) bool {
+	preset := c.file.Automation[wide].Preset
+	return preset == "" || preset == c.file.Automation[narrow].Preset
 }
 
 func (c *checker) call(path, pattern string) {
