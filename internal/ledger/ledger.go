@@ -4,8 +4,10 @@ package ledger
 
 import (
 	"context"
+	"slices"
 	"time"
 
+	"github.com/driftledger/driftledger/internal/config"
 	"github.com/driftledger/driftledger/internal/finding"
 	"github.com/driftledger/driftledger/internal/ledger/plans"
 	"github.com/driftledger/driftledger/internal/outbox"
@@ -19,6 +21,8 @@ type Ledger struct {
 	Now   func() time.Time
 	// Sinks each get every alert, in a queue of their own.
 	Sinks []outbox.Sink
+	// Subscribers are the sinks that each get every update to a finding instead.
+	Subscribers []outbox.Sink
 
 	longLists *longLists
 }
@@ -26,6 +30,46 @@ type Ledger struct {
 // New returns the ledger kept in a store, whose alerts go to Slack.
 func New(s store.Store, now func() time.Time) *Ledger {
 	return &Ledger{Store: s, Now: now, Sinks: []outbox.Sink{outbox.Slack}, longLists: &longLists{}}
+}
+
+// Under gives a view of the ledger that queues for a configuration's sinks, and for Slack only if that is used.
+func (l *Ledger) Under(cfg *config.Config) *Ledger {
+	if cfg == nil || len(cfg.Sinks) == 0 {
+		return l
+	}
+	view := *l
+	view.Subscribers = make([]outbox.Sink, len(cfg.Sinks))
+	for i, s := range cfg.Sinks {
+		view.Subscribers[i] = outbox.Sink(s.Name)
+	}
+	if len(cfg.AlertChannels()) == 0 {
+		view.Sinks = nil
+	}
+	return &view
+}
+
+// Outboxes gives the queue of each of Sinks and Subscribers.
+func (l *Ledger) Outboxes() []outbox.Outbox {
+	var boxes []outbox.Outbox
+	for _, sink := range slices.Concat(l.Sinks, l.Subscribers) {
+		boxes = append(boxes, l.Outbox(sink))
+	}
+	return boxes
+}
+
+// Backlog counts what is unsent to any sink, and gives the time of the oldest. It reads an index that may lag.
+func (l *Ledger) Backlog(ctx context.Context) (count int, oldest time.Time, err error) {
+	for _, box := range l.Outboxes() {
+		n, since, err := box.Backlog(ctx)
+		if err != nil {
+			return 0, time.Time{}, err
+		}
+		if n > 0 && (count == 0 || since.Before(oldest)) {
+			oldest = since
+		}
+		count += n
+	}
+	return count, oldest, nil
 }
 
 // Batch runs work on a view of the ledger that the store may make one transaction. A Batch within it joins it.

@@ -86,9 +86,9 @@ func (r *run) show(ctx context.Context, m *view.Alert) (outcome, error) {
 	return posted, r.post(ctx, m)
 }
 
-// post tries the owner's channel, then the default owner's.
+// post tries the message's own channel, then its fallback.
 func (r *run) post(ctx context.Context, m *view.Alert) error {
-	to := routeOf(r.Config, m.Leading[0].Resource.Owner)
+	to := routeFor(r.Config, m.Message)
 	ref, err := r.sender.post(ctx, []string{to.own, to.fallback}, func(channel string, refusal error) []message.Message {
 		m.Channel, m.Detour = channel, to.detour(refusal)
 		forms := m.Forms(r.Config)

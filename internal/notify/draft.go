@@ -5,7 +5,6 @@ import (
 	"context"
 	"iter"
 	"slices"
-	"time"
 
 	"github.com/driftledger/driftledger/internal/finding"
 	"github.com/driftledger/driftledger/internal/ingest"
@@ -14,16 +13,13 @@ import (
 	"github.com/driftledger/driftledger/internal/view"
 )
 
-// Window is the longest span of event time that one message covers.
-const Window = 15 * time.Minute
-
 // A draft is a message, new or already posted, with queued alerts added to it.
 type draft struct {
 	view.Alert
 	queued []outbox.Queued
 }
 
-// drafts shares a conversation's due alerts, oldest first, among its messages. It ends after an error.
+// drafts shares a conversation's due alerts of one route, oldest first, among its messages. It ends after an error.
 func drafts(ctx context.Context, l *ledger.Ledger, box outbox.Outbox, c outbox.Conversation, due []outbox.Queued) iter.Seq2[*draft, error] {
 	return func(yield func(*draft, error) bool) {
 		for rest := due; len(rest) > 0; {
@@ -36,21 +32,34 @@ func drafts(ctx context.Context, l *ledger.Ledger, box outbox.Outbox, c outbox.C
 	}
 }
 
+// byRoute groups alerts, and keeps their order.
+func byRoute(due []outbox.Queued) [][]outbox.Queued {
+	var groups [][]outbox.Queued
+	for _, q := range due {
+		i := slices.IndexFunc(groups, func(group []outbox.Queued) bool { return group[0].Route == q.Route })
+		if i < 0 {
+			i, groups = len(groups), append(groups, nil)
+		}
+		groups[i] = append(groups[i], q)
+	}
+	return groups
+}
+
 func nextDraft(ctx context.Context, l *ledger.Ledger, box outbox.Outbox, c outbox.Conversation, due []outbox.Queued) (*draft, error) {
 	// The draft can take alerts up to a Window after its first, and those may belong to a message that
 	// began up to a Window later still. So read the messages of two Windows ahead.
-	nearby, err := box.Messages(ctx, c, due[0].Time.Add(-Window), due[0].Time.Add(2*Window))
+	nearby, err := box.Messages(ctx, c, due[0].Time.Add(-outbox.Window), due[0].Time.Add(2*outbox.Window))
 	if err != nil {
 		return nil, err
 	}
-	d := place(due, nearby)
+	d := place(due, slices.DeleteFunc(nearby, func(m outbox.Message) bool { return m.Route != due[0].Route }))
 	alerts := make([]*finding.Alert, len(d.queued))
 	for i, q := range d.queued {
 		alerts[i] = q.Alert
 	}
 	if slices.ContainsFunc(d.queued, func(q outbox.Queued) bool { return q.Told }) {
 		// An amendment can make room for any of the message's alerts, so start again from them all.
-		told, err := box.Told(ctx, c, d.First, d.Last)
+		told, err := box.Told(ctx, c, d.Message)
 		if err != nil {
 			return nil, err
 		}
@@ -76,21 +85,21 @@ func nextDraft(ctx context.Context, l *ledger.Ledger, box outbox.Outbox, c outbo
 // An alert joins the message before it if it can, then the one after it.
 func place(due []outbox.Queued, nearby []outbox.Message) *draft {
 	at := due[0].Time
-	d := &draft{Alert: view.Alert{Message: outbox.Message{Anchor: at, First: at, Last: at}}}
+	d := &draft{Alert: view.Alert{Message: outbox.Message{Route: due[0].Route, Anchor: at, First: at, Last: at}}}
 	next := 0
 	for next < len(nearby) && !nearby[next].First.After(at) {
 		next++
 	}
 	switch {
-	case next > 0 && at.Sub(nearby[next-1].First) <= Window:
+	case next > 0 && at.Sub(nearby[next-1].First) <= outbox.Window:
 		d.Message = nearby[next-1]
-	case next < len(nearby) && nearby[next].Last.Sub(at) <= Window:
+	case next < len(nearby) && nearby[next].Last.Sub(at) <= outbox.Window:
 		d.Message = nearby[next]
 		d.First = at
 		next++
 	}
 	for _, q := range due {
-		if q.Time.Sub(d.First) > Window || next < len(nearby) && !q.Time.Before(nearby[next].First) {
+		if q.Time.Sub(d.First) > outbox.Window || next < len(nearby) && !q.Time.Before(nearby[next].First) {
 			break
 		}
 		d.queued = append(d.queued, q)

@@ -59,7 +59,7 @@ func (n *Notifier) sendTopic(ctx context.Context, t escalation.Topic, signs []*e
 				continue
 			}
 			// The finding's messages still show it as excepted, so have them updated.
-			if err := n.Ledger.Refresh(ctx, news[i].Finding); err != nil {
+			if err := n.Ledger.Under(n.Config).Refresh(ctx, news[i].Finding); err != nil {
 				return err
 			}
 		}

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/driftledger/driftledger/internal/config"
+	"github.com/driftledger/driftledger/internal/finding"
 	"github.com/driftledger/driftledger/internal/outbox"
 	"github.com/driftledger/driftledger/internal/view"
 	"github.com/driftledger/driftledger/internal/view/message"
@@ -16,13 +17,14 @@ import (
 type notice struct {
 	outbox.RoleDay
 	services []string
-	owner    string // of the first change that did not fit
+	// first is the first change that did not fit.
+	first *finding.Alert
 }
 
 // channels lists where to try. The role may cross owners, so the default owner comes first.
 func (n notice) channels(cfg *config.Config) []string {
-	r := routeOf(cfg, n.owner)
-	return slices.DeleteFunc([]string{r.fallback, r.own}, func(channel string) bool { return channel == "" })
+	r := routeOf(cfg, n.first.Resource.Owner)
+	return slices.DeleteFunc([]string{r.fallback, r.own, cfg.RoutedChannel(routed(n.first))}, func(channel string) bool { return channel == "" })
 }
 
 // announce posts a notice, unless another notifier has. It fails with outbox.ErrLeased while one is trying.
@@ -57,7 +59,7 @@ func (r *run) postNotice(ctx context.Context, n notice) error {
 	})
 	switch {
 	case errors.Is(err, errNoChannel):
-		return fmt.Errorf("%w: %s", err, routeOf(r.Config, n.owner).unset())
+		return fmt.Errorf("%w: %s", err, routeOf(r.Config, n.first.Resource.Owner).unset())
 	case FaultOf(err) == BadChannel:
 		return fmt.Errorf("%w: %w", errNoChannel, err)
 	}

@@ -1,11 +1,9 @@
-// Package notify delivers alerts, digests and escalations to a sink, each once.
+// Package notify delivers alerts, digests, escalations and the updates to findings to sinks.
 package notify
 
 import (
-	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"time"
 
@@ -41,9 +39,11 @@ type Sent struct {
 	Alerts    int // that the sink now shows or counts
 	Posted    int // messages
 	Updated   int // messages
-	Cancelled int // alerts that were withdrawn before they were sent
+	Cancelled int // alerts that were withdrawn before they were sent, or left to other sinks
 	Held      int // alerts that left the queue for the digest
 	Escalated int // replies that told a channel of a critical change in an updated message
+	Events    int // of findings, that a sink was sent or shown
+	Deferred  int // findings that wait for a later summary
 }
 
 // DeliverAll sends every unsent alert. also names conversations that the ledger's index may not
@@ -54,12 +54,17 @@ func (n *Notifier) DeliverAll(ctx context.Context, also ...outbox.Conversation) 
 	if err != nil {
 		return Sent{}, err
 	}
+	return n.deliver(ctx, distinct(n.Sink.Name(), waiting, also))
+}
+
+// distinct joins lists of conversations, without repeats or those of other sinks.
+func distinct(sink outbox.Sink, lists ...[]outbox.Conversation) []outbox.Conversation {
 	listed := map[outbox.Conversation]bool{}
-	return n.deliver(ctx, slices.DeleteFunc(append(waiting, also...), func(c outbox.Conversation) bool {
+	return slices.DeleteFunc(slices.Concat(lists...), func(c outbox.Conversation) bool {
 		repeated := listed[c]
 		listed[c] = true
-		return repeated
-	}))
+		return repeated || c.Sink() != sink
+	})
 }
 
 // Deliver sends one conversation's unsent alerts. It fails with outbox.ErrLeased if another
@@ -78,62 +83,15 @@ func Permanent(err error) bool {
 // A run is one call of Deliver or DeliverAll.
 type run struct {
 	*Notifier
-	outbox   outbox.Outbox
-	sender   sender
-	sent     Sent
-	failures []error
-	warnings []string
+	*progress
+	outbox outbox.Outbox
 }
 
 func (n *Notifier) deliver(ctx context.Context, waiting []outbox.Conversation) (Sent, error) {
-	r := &run{Notifier: n, outbox: n.Ledger.Outbox(n.Sink.Name())}
-	r.sender = sender{sink: n.Sink, patience: cmp.Or(n.Patience, defaultPatience), attempts: alertAttempts}
-	// Another notifier may have read its conversation before our alerts were in it, so wait our turn.
-	for waiting = r.pass(ctx, waiting); len(waiting) > 0; waiting = r.pass(ctx, waiting) {
-		if !r.sender.affords(leasePoll) || sleep(ctx, leasePoll) != nil {
-			r.fail(outbox.ErrLeased)
-			break
-		}
-		r.sender.wasted += leasePoll
-	}
-	if n.Warn != nil {
-		for _, text := range r.warnings {
-			n.Warn(text)
-		}
-	}
-	if len(r.failures) > 0 {
-		return r.sent, fmt.Errorf("alerts stay queued: %w", errors.Join(r.failures...))
-	}
-	return r.sent, nil
-}
-
-// pass tries each conversation, and gives those that another notifier has leased.
-func (r *run) pass(ctx context.Context, waiting []outbox.Conversation) (leased []outbox.Conversation) {
-	for _, c := range waiting {
-		switch err := r.deliverConversation(ctx, c); {
-		case errors.Is(err, outbox.ErrLeased):
-			leased = append(leased, c)
-		case err != nil:
-			r.fail(err)
-			if r.sender.gaveUp || ctx.Err() != nil {
-				return nil
-			}
-		}
-	}
-	return leased
-}
-
-// fail notes a failure once, however many conversations it stops.
-func (r *run) fail(err error) {
-	if !slices.ContainsFunc(r.failures, func(known error) bool { return known.Error() == err.Error() }) {
-		r.failures = append(r.failures, err)
-	}
-}
-
-func (r *run) warn(text string) {
-	if !slices.Contains(r.warnings, text) {
-		r.warnings = append(r.warnings, text)
-	}
+	r := &run{Notifier: n, progress: newProgress(n.Patience), outbox: n.Ledger.Outbox(n.Sink.Name())}
+	r.sender.sink = n.Sink
+	r.each(ctx, waiting, r.deliverConversation)
+	return r.finish(n.Warn)
 }
 
 func (r *run) deliverConversation(ctx context.Context, c outbox.Conversation) (err error) {
@@ -155,7 +113,27 @@ func (r *run) deliverConversation(ctx context.Context, c outbox.Conversation) (e
 		return err
 	}
 	r.sent.Cancelled += len(t.cancelled)
-	for d, err := range drafts(ctx, r.Ledger, r.outbox, c, t.due) {
+	var refusals []error
+	for _, due := range byRoute(t.due) {
+		// One route's channel must not keep another's from its alerts.
+		switch err := r.sendAll(ctx, lease, c, due); {
+		case Permanent(err):
+			refusals = append(refusals, err)
+		case err != nil:
+			return err
+		}
+	}
+	if len(refusals) > 0 {
+		return errors.Join(refusals...)
+	}
+	if err := lease.Keep(ctx); err != nil {
+		return err
+	}
+	return r.hold(ctx, t)
+}
+
+func (r *run) sendAll(ctx context.Context, lease *outbox.Lease, c outbox.Conversation, due []outbox.Queued) error {
+	for d, err := range drafts(ctx, r.Ledger, r.outbox, c, due) {
 		if err != nil {
 			return err
 		}
@@ -166,10 +144,7 @@ func (r *run) deliverConversation(ctx context.Context, c outbox.Conversation) (e
 			return err
 		}
 	}
-	if err := lease.Keep(ctx); err != nil {
-		return err
-	}
-	return r.hold(ctx, t)
+	return nil
 }
 
 // release ends a lease even after an interrupt, and adds any failure to *err.

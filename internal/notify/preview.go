@@ -33,22 +33,12 @@ func Preview(ctx context.Context, l *ledger.Ledger, cfg *config.Config) ([]Text,
 		if err != nil {
 			return nil, err
 		}
-		for d, err := range drafts(ctx, l, box, c, t.due) {
-			if err != nil {
-				return nil, err
-			}
-			if d.TS == "" {
-				r := routeOf(cfg, d.Leading[0].Resource.Owner)
-				d.Channel = r.own
-				if r.own == "" && r.fallback != "" {
-					d.Channel, d.Detour = r.fallback, r.unset()
+		for _, due := range byRoute(t.due) {
+			for d, err := range drafts(ctx, l, box, c, due) {
+				if err != nil {
+					return nil, err
 				}
-			}
-			if form := d.Forms(cfg)[0]; view.Fingerprint(form) != d.Digest {
-				texts = append(texts, Text{Channel: d.Channel, Lines: form.Lines()})
-			}
-			if d.TS != "" && needsCriticalReply(d.Message) {
-				texts = append(texts, Text{Channel: d.Channel, Lines: view.CriticalReply(d.Message, cfg).Lines()})
+				texts = append(texts, d.texts(cfg)...)
 			}
 		}
 		for _, n := range t.notices {
@@ -61,6 +51,25 @@ func Preview(ctx context.Context, l *ledger.Ledger, cfg *config.Config) ([]Text,
 		}
 	}
 	return texts, nil
+}
+
+// texts gives what sending a draft would show.
+func (d *draft) texts(cfg *config.Config) []Text {
+	if d.TS == "" {
+		r := routeFor(cfg, d.Message)
+		d.Channel = r.own
+		if r.own == "" && r.fallback != "" {
+			d.Channel, d.Detour = r.fallback, r.unset()
+		}
+	}
+	var texts []Text
+	if form := d.Forms(cfg)[0]; view.Fingerprint(form) != d.Digest {
+		texts = append(texts, Text{Channel: d.Channel, Lines: form.Lines()})
+	}
+	if d.TS != "" && needsCriticalReply(d.Message) {
+		texts = append(texts, Text{Channel: d.Channel, Lines: view.CriticalReply(d.Message, cfg).Lines()})
+	}
+	return texts
 }
 
 // trialQuotas edits copies of a ledger's quotas.

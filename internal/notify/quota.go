@@ -51,7 +51,7 @@ func chargeQuotas(ctx context.Context, update updateQuota, alerts []*finding.Ale
 			}
 			over[a.ID] = true
 			if !noticed {
-				notices, noticed = append(notices, notice{RoleDay: day, services: quota.Services, owner: a.Resource.Owner}), true
+				notices, noticed = append(notices, notice{RoleDay: day, services: quota.Services, first: a}), true
 			}
 		}
 	}

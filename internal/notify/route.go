@@ -1,10 +1,14 @@
 package notify
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/driftledger/driftledger/internal/config"
+	"github.com/driftledger/driftledger/internal/finding"
+	"github.com/driftledger/driftledger/internal/outbox"
 )
 
 // A route is the channels that an owner's message may go to. Either may be empty.
@@ -12,6 +16,34 @@ type route struct {
 	owner    string
 	own      string
 	fallback string // the default owner's, if that is another
+	// routed means that own is from the configuration's routes. Then fallback is the owner's, if it has one.
+	routed bool
+}
+
+// routeFor gives the channels for a message of alerts.
+func routeFor(cfg *config.Config, m outbox.Message) route {
+	r := routeOf(cfg, m.Leading[0].Resource.Owner)
+	if m.Route != "" && m.Route != r.own {
+		r.own, r.fallback, r.routed = m.Route, cmp.Or(r.own, r.fallback), true
+	}
+	return r
+}
+
+// routed gives what the configuration's routes look at in an alert.
+func routed(a *finding.Alert) config.Routed {
+	return config.Routed{Owner: a.Resource.Owner, Account: cmp.Or(a.Resource.Account, a.Account), Severity: config.Level(a.Severity.String())}
+}
+
+// leftToOtherSinks reports whether Slack is to leave an alert alone: it has no channel of its own, and its
+// owner hears in Teams, or there is not even a default channel and a webhook takes it.
+func leftToOtherSinks(cfg *config.Config, a *finding.Alert) bool {
+	r := routeOf(cfg, a.Resource.Owner)
+	if r.own != "" || cfg.RoutedChannel(routed(a)) != "" {
+		return false
+	}
+	return slices.ContainsFunc(cfg.Sinks, func(s config.Sink) bool {
+		return (s.Type == config.Teams || r.fallback == "") && cfg.SinkTakes(s.Name, routed(a))
+	})
 }
 
 func routeOf(cfg *config.Config, name string) route {
@@ -60,6 +92,9 @@ func (r route) refused(err error) string {
 		problem = "is private or does not exist. Add this app to it with /invite"
 	default:
 		problem = "does not let this app post. Allow that in its settings"
+	}
+	if r.routed {
+		return fmt.Sprintf(`%s, the channel of a route, %s, or change the route's "slack" in the configuration`, r.own, problem)
 	}
 	return fmt.Sprintf(`%s, the channel of the owner %q, %s, or change the owner's "slack" in the configuration`, r.own, r.owner, problem)
 }

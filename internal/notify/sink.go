@@ -24,6 +24,17 @@ type Sink interface {
 	UserByEmail(ctx context.Context, email string) (string, error)
 }
 
+// EventSink is a service that takes each event of a finding, and can tell a repeat by its ID.
+// It fails as a Sink does.
+type EventSink interface {
+	Send(ctx context.Context, e *outbox.Event) error
+}
+
+// SummarySink is one channel that shows messages and cannot edit them. It fails as a Sink does.
+type SummarySink interface {
+	Post(ctx context.Context, m message.Message) error
+}
+
 // Ref identifies a posted message, by the sink's ids for its channel and for it.
 type Ref struct{ ChannelID, TS string }
 

@@ -21,7 +21,7 @@ const (
 type triage struct {
 	due       []outbox.Queued
 	held      []outbox.Queued // each with its Hold
-	cancelled []outbox.Queued // withdrawn before anyone was told
+	cancelled []outbox.Queued // withdrawn before anyone was told, or left to other sinks
 	notices   []notice
 }
 
@@ -29,8 +29,9 @@ type triage struct {
 func sortUnsent(ctx context.Context, cfg *config.Config, update updateQuota, unsent []outbox.Queued) (triage, error) {
 	var t triage
 	var counted []*finding.Alert
+	unwanted := func(q outbox.Queued) bool { return q.Withdrawn || leftToOtherSinks(cfg, q.Alert) }
 	for _, q := range unsent {
-		if !q.Told && !q.Withdrawn && lastingReason(cfg, q) == "" && countsAgainstQuota(cfg, q.Alert) {
+		if !q.Told && !unwanted(q) && lastingReason(cfg, q) == "" && countsAgainstQuota(cfg, q.Alert) {
 			counted = append(counted, q.Alert)
 		}
 	}
@@ -43,12 +44,13 @@ func sortUnsent(ctx context.Context, cfg *config.Config, update updateQuota, uns
 		switch hold := holdOf(cfg, q, over[q.ID]); {
 		case q.Told: // a message shows it, and must stay true
 			t.due = append(t.due, q)
-		case q.Withdrawn:
+		case unwanted(q):
 			t.cancelled = append(t.cancelled, q)
 		case hold != nil:
 			q.Hold = hold
 			t.held = append(t.held, q)
 		default:
+			q.Route = cfg.RoutedChannel(routed(q.Alert))
 			t.due = append(t.due, q)
 		}
 	}

@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"github.com/driftledger/driftledger/internal/finding"
-	"github.com/driftledger/driftledger/internal/store"
 )
 
 // Fate is what has become of an alert.
@@ -32,7 +31,7 @@ type Delivery struct {
 
 // Deliveries reads the wanted alerts of one event time in a conversation.
 func (o Outbox) Deliveries(ctx context.Context, c Conversation, at time.Time, wanted func(*finding.Alert) bool) ([]Delivery, error) {
-	told, err := o.Told(ctx, c, at, at)
+	told, err := during[*toldAlert](ctx, o.Store, c, toldSort, at, at)
 	if err != nil {
 		return nil, err
 	}
@@ -46,12 +45,13 @@ func (o Outbox) Deliveries(ctx context.Context, c Conversation, at time.Time, wa
 	}
 	var all []Delivery
 	if len(told) > 0 {
-		m, err := o.messageAt(ctx, c, at)
+		messages, err := o.messagesAt(ctx, c, at)
 		if err != nil {
 			return nil, err
 		}
-		for _, a := range told {
-			all = append(all, Delivery{Sink: o.Sink, Fate: FateSent, Reason: m.Detour, Channel: m.Channel, TS: m.TS, SentAt: m.SentAt, Alert: a})
+		for _, t := range told {
+			m := messages[t.Route]
+			all = append(all, Delivery{Sink: o.Sink, Fate: FateSent, Reason: m.Detour, Channel: m.Channel, TS: m.TS, SentAt: m.SentAt, Alert: &t.Alert})
 		}
 	}
 	for _, h := range held {
@@ -63,17 +63,52 @@ func (o Outbox) Deliveries(ctx context.Context, c Conversation, at time.Time, wa
 	return slices.DeleteFunc(all, func(d Delivery) bool { return !wanted(d.Alert) }), nil
 }
 
-// messageAt gives the message that spans an event time: the one anchored just before it, or just after.
-func (o Outbox) messageAt(ctx context.Context, c Conversation, at time.Time) (Message, error) {
-	before, after := store.Prefixed(string(c), messageSort+"#"), store.Prefixed(string(c), messageSort+"#")
-	after.From, after.Limit = store.Join(messageSort, store.Stamp(at)), 1
-	before.To, before.Descending, before.Limit = after.From, true, 1
-	for _, q := range []store.Query{after, before} {
-		for m, err := range store.Stream[Message](ctx, o.Store, q) {
-			if err != nil || !at.Before(m.Value.First) && !at.After(m.Value.Last) {
-				return m.Value, err
-			}
+// messagesAt gives the messages that span an event time, by their Route.
+func (o Outbox) messagesAt(ctx context.Context, c Conversation, at time.Time) (map[string]Message, error) {
+	nearby, err := o.Messages(ctx, c, at.Add(-Window), at.Add(Window))
+	spanning := map[string]Message{}
+	for _, m := range nearby {
+		if !at.Before(m.First) && !at.After(m.Last) {
+			spanning[m.Route] = m
 		}
 	}
-	return Message{}, nil
+	return spanning, err
+}
+
+// FindingDelivery is what a sink that takes updates has had of one finding.
+type FindingDelivery struct {
+	Sink    Sink   `json:"sink"`
+	Finding string `json:"finding"`
+	// Sent counts its events. The latest was of LastType, and went at SentAt.
+	Sent     int       `json:"sent"`
+	LastType EventType `json:"last_type,omitempty"`
+	SentAt   time.Time `json:"sent_at,omitzero"`
+	Queued   int       `json:"queued"`
+	Held     string    `json:"held,omitempty"`    // why its latest change was
+	Failure  string    `json:"failure,omitempty"` // why what is queued did not go at the last try
+}
+
+// DeliveryOf tells what has become of the updates to one of a resource's findings.
+func (o Outbox) DeliveryOf(ctx context.Context, subject finding.Subject, findingID string) (FindingDelivery, error) {
+	c := o.Sink.ConversationAbout(subject)
+	standing, err := o.Standing(ctx, c, findingID)
+	if err != nil {
+		return FindingDelivery{}, err
+	}
+	d := FindingDelivery{Sink: o.Sink, Finding: findingID, Sent: standing.Events, LastType: standing.LastType, SentAt: standing.SentAt}
+	if standing.Hold != nil {
+		d.Held = standing.Hold.Reason
+	}
+	updates, err := o.Updates(ctx, c)
+	for _, u := range updates {
+		if u.Finding.ID == findingID {
+			d.Queued++
+		}
+	}
+	if err != nil || d.Queued == 0 {
+		return d, err
+	}
+	failures, err := o.Failures(ctx, c)
+	d.Failure = failures[c]
+	return d, err
 }

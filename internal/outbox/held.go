@@ -22,13 +22,18 @@ func (s Sink) heldKey(a *finding.Alert) store.Key {
 	return store.At(string(s.ConversationOf(a)), store.Join(heldSort, store.Stamp(a.Time), a.ID))
 }
 
+func (s Sink) holdWrite(h *Hold) store.Write {
+	w := store.Set(s.heldKey(h.Alert), h)
+	w.Indexed.Set(store.ByTime, store.At(s.named(heldSort), store.Join(store.Stamp(h.Alert.Time), h.Alert.ID)))
+	return w
+}
+
 // MarkHeld keeps alerts, each with its Hold, and takes them out of the queue. One that was amended
 // since it was read stays queued. The caller has leased the conversation.
 func (o Outbox) MarkHeld(ctx context.Context, alerts []Queued) error {
 	writes := make([]store.Write, len(alerts))
 	for i, q := range alerts {
-		writes[i] = store.Set(o.Sink.heldKey(q.Alert), q.Hold)
-		writes[i].Indexed.Set(store.ByTime, store.At(o.Sink.named(heldSort), store.Join(store.Stamp(q.Time), q.ID)))
+		writes[i] = o.Sink.holdWrite(q.Hold)
 	}
 	if _, err := o.Store.Put(ctx, writes...); err != nil {
 		return fmt.Errorf("record held alerts: %w", err)

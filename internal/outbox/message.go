@@ -9,9 +9,14 @@ import (
 	"github.com/driftledger/driftledger/internal/store"
 )
 
-// Message is one message in a sink. It stands for all of a conversation's told alerts from First to
-// Last; the spans of two messages never overlap.
+// Window is the longest span of event time that one message covers.
+const Window = 15 * time.Minute
+
+// Message is one message in a sink. It stands for all of a conversation's told alerts of one Route from
+// First to Last; the spans of two messages of one Route never overlap.
 type Message struct {
+	// Route is the channel that a route gave its alerts. It is empty for those that go to their owner's.
+	Route string `json:"route,omitempty"`
 	// Anchor is the event time that it is filed under. It lies in the span, and never moves.
 	Anchor time.Time `json:"anchor"`
 	First  time.Time `json:"first"`
@@ -54,9 +59,12 @@ func (o Outbox) Messages(ctx context.Context, c Conversation, from, to time.Time
 func (o Outbox) MarkSent(ctx context.Context, m Message, alerts []Queued) error {
 	told := make([]store.Write, len(alerts))
 	for i, q := range alerts {
-		told[i] = store.Set(o.Sink.toldKey(q.Alert), q.Alert)
+		told[i] = store.Set(o.Sink.toldKey(q.Alert), toldAlert{*q.Alert, m.Route})
 	}
 	key := store.At(told[0].Partition, store.Join(messageSort, store.Stamp(m.Anchor)))
+	if m.Route != "" {
+		key.Sort += "#" + store.Join(m.Route)
+	}
 	if err := o.Store.Commit(ctx, store.Set(key, m), told[0]); err != nil {
 		return fmt.Errorf("record a sent message: %w", err)
 	}

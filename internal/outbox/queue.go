@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"encoding/binary"
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/driftledger/driftledger/internal/base/stream"
@@ -12,9 +13,18 @@ import (
 	"github.com/driftledger/driftledger/internal/store"
 )
 
-// Conversation is one actor's alerts for one owner: those that may share a message.
+// Conversation is one actor's alerts for one owner, which may share a message, or the updates to one resource's findings.
 // It is the partition that holds them, so a stream record's key names it.
 type Conversation string
+
+// Sink gives the sink that the conversation is with.
+func (c Conversation) Sink() Sink {
+	kind, _, _ := strings.Cut(string(c), "#")
+	if _, name, named := strings.Cut(kind, ":"); named {
+		return Sink(name)
+	}
+	return Slack
+}
 
 // The sort keys of a conversation start with one of these. An alert moves from unsent to told or held,
 // so reading what is still to send costs the same however much has been sent.
@@ -89,6 +99,8 @@ type Queued struct {
 	*finding.Alert
 	// Told means that a message already counts this alert, in this or an earlier form.
 	Told bool
+	// Route is that message's.
+	Route string
 	// Hold is set if it was held, in this or an earlier form.
 	Hold    *Hold
 	version int64
@@ -110,8 +122,14 @@ func (o Outbox) Unsent(ctx context.Context, c Conversation) ([]Queued, error) {
 	}
 	queued := make([]Queued, len(unsent))
 	for i, found := range unsent {
-		_, ok := earlier[o.Sink.toldKey(found.Value)]
-		queued[i] = Queued{Alert: found.Value, Told: ok, version: found.Version}
+		queued[i] = Queued{Alert: found.Value, version: found.Version}
+		if item, ok := earlier[o.Sink.toldKey(found.Value)]; ok {
+			told, err := store.Decode[toldAlert](item)
+			if err != nil {
+				return nil, fmt.Errorf("read sent alerts: %w", err)
+			}
+			queued[i].Told, queued[i].Route = true, told.Route
+		}
 		if item, ok := earlier[o.Sink.heldKey(found.Value)]; ok {
 			if queued[i].Hold, err = store.Decode[*Hold](item); err != nil {
 				return nil, fmt.Errorf("read held alerts: %w", err)
@@ -147,9 +165,22 @@ func (o Outbox) unqueue(ctx context.Context, alerts []Queued) error {
 	return nil
 }
 
-// Told reads a conversation's sent alerts, as they were sent, from one event time to another inclusive.
-func (o Outbox) Told(ctx context.Context, c Conversation, from, to time.Time) ([]*finding.Alert, error) {
-	return during[*finding.Alert](ctx, o.Store, c, toldSort, from, to)
+// toldAlert is an alert as it was sent, with the Route of its message.
+type toldAlert struct {
+	finding.Alert
+	Route string `json:"route,omitempty"`
+}
+
+// Told reads the alerts in a message's span that it was sent, as they were sent.
+func (o Outbox) Told(ctx context.Context, c Conversation, m Message) ([]*finding.Alert, error) {
+	told, err := during[*toldAlert](ctx, o.Store, c, toldSort, m.First, m.Last)
+	var alerts []*finding.Alert
+	for _, t := range told {
+		if t.Route == m.Route {
+			alerts = append(alerts, &t.Alert)
+		}
+	}
+	return alerts, err
 }
 
 // during reads the items of one sort whose keys are stamped from one time to another inclusive.
@@ -158,9 +189,12 @@ func during[T any](ctx context.Context, s store.Store, c Conversation, sort stri
 	return store.Values[T](ctx, s, q)
 }
 
-// Backlog counts the unsent alerts, and gives the event time of the oldest. It reads an index that may lag.
+// Backlog counts the unsent alerts or updates, and gives the time of the oldest. It reads an index that may lag.
 func (o Outbox) Backlog(ctx context.Context) (count int, oldest time.Time, err error) {
-	for a, err := range store.StreamValues[finding.Alert](ctx, o.Store, store.Query{Index: store.Pending, Partition: o.Sink.named(alertPartition)}) {
+	type timed struct {
+		Time time.Time `json:"time"`
+	}
+	for a, err := range store.StreamValues[timed](ctx, o.Store, store.Query{Index: store.Pending, Partition: o.Sink.named(alertPartition)}) {
 		if err != nil {
 			return 0, time.Time{}, fmt.Errorf("count unsent alerts: %w", err)
 		}

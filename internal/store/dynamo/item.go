@@ -29,7 +29,7 @@ type content struct {
 	Version int64  `dynamodbav:"version"`
 	Plain   string `dynamodbav:"body,omitempty"`
 	Packed  []byte `dynamodbav:"body_zlib,omitempty"`
-	// Queue is the Pending partition without its shard, for a stream filter to match.
+	// Queue is the Pending partition without its sink or shard, for a stream filter to match.
 	Queue string `dynamodbav:"queue,omitempty"`
 }
 
@@ -67,7 +67,8 @@ func keyIn(i store.Index, attrs attributes) store.Key {
 
 // marshal gives an item's attributes and, to within a few bytes, their size as DynamoDB counts it.
 func marshal(item *store.Item) (attrs attributes, size int, err error) {
-	c := content{Version: item.Version, Queue: item.Indexed.In(store.Pending).Partition}
+	queue, _, _ := strings.Cut(item.Indexed.In(store.Pending).Partition, ":")
+	c := content{Version: item.Version, Queue: queue}
 	if len(item.Body) <= longestPlainBody && utf8.Valid(item.Body) {
 		c.Plain = string(item.Body)
 	} else {
@@ -127,7 +128,7 @@ func contentOf(attrs attributes) (version int64, body []byte, err error) {
 	return c.Version, body, err
 }
 
-// UnsentAlert reports whether a record of the table's stream shows an item that is pending in the
+// UnsentAlert reports whether a record of the table's stream shows an item that is pending in any sink's
 // partition "alert", and gives the conversation that holds it. The filter in infra/ledger.tf
 // passes just these records.
 func UnsentAlert(record *events.DynamoDBEventRecord) (outbox.Conversation, bool) {
