@@ -56,7 +56,7 @@ func (a *application) show(ctx context.Context, o showOptions, id string) error 
 	if err != nil {
 		return err
 	}
-	details, err := lookup.ByID(ctx, l, id, o.on.first(), o.on.last().Add(wholeDay))
+	details, err := lookup.ByID(ctx, l.Under(cfg), id, o.on.first(), o.on.last().Add(wholeDay))
 	switch {
 	case errors.Is(err, lookup.ErrNoChange):
 		return fmt.Errorf("%w\nreads are not stored; for a call that crossed accounts, give its sharedEventID or add --on DATE", err)

@@ -42,6 +42,8 @@ type Details struct {
 
 	Decisions []finding.Decision `json:"decisions,omitempty"`
 	Alerts    []outbox.Delivery  `json:"alerts,omitempty"`
+	// Sinks says what each webhook and Teams workflow has had of the findings.
+	Sinks []outbox.FindingDelivery `json:"sinks,omitempty"`
 }
 
 // Amendment says why a verdict was revised, and how.
@@ -98,6 +100,11 @@ func Change(ctx context.Context, l *ledger.Ledger, id string, since, until time.
 			return nil, err
 		}
 		d.Decisions = append(d.Decisions, decisions...)
+		deliveries, err := l.DeliveriesOf(ctx, f.ID)
+		if err != nil {
+			return nil, err
+		}
+		d.Sinks = append(d.Sinks, deliveries...)
 	}
 	return d, nil
 }
@@ -127,6 +134,10 @@ func Finding(ctx context.Context, l *ledger.Ledger, id string) (*Details, error)
 	}
 	d := &Details{Finding: f}
 	d.Decisions, err = l.DecisionsOn(ctx, id)
+	if err != nil {
+		return nil, err
+	}
+	d.Sinks, err = l.DeliveriesOf(ctx, f.ID)
 	if err != nil {
 		return nil, err
 	}

@@ -1,16 +1,18 @@
-// Package notifyfn sends the alerts that the ledger's stream shows.
+// Package notifyfn sends the alerts and updates that the ledger's stream shows.
 package notifyfn
 
 import (
 	"context"
+	"sync"
 
 	"github.com/aws/aws-lambda-go/events"
+	awslambda "github.com/aws/aws-sdk-go-v2/service/lambda"
 
 	"github.com/driftledger/driftledger/internal/lambda"
+	"github.com/driftledger/driftledger/internal/lambda/sinkenv"
 	"github.com/driftledger/driftledger/internal/lambda/slackenv"
 	"github.com/driftledger/driftledger/internal/notify"
 	"github.com/driftledger/driftledger/internal/outbox"
-	"github.com/driftledger/driftledger/internal/store/dynamo"
 )
 
 // StreamHandler answers a batch from the table's stream. Its mapping must have ReportBatchItemFailures set.
@@ -19,6 +21,8 @@ type StreamHandler = lambda.Handler[events.DynamoDBEvent, events.DynamoDBEventRe
 type handler struct {
 	*lambda.Runtime
 	notifier slackenv.Notifiers
+	sinks    sinkenv.Env
+	invoker  func() *awslambda.Client
 }
 
 // New returns the stream's handler. A record only says which conversation to look at: what is
@@ -28,20 +32,37 @@ func New(rt *lambda.Runtime) (StreamHandler, error) {
 	if err != nil {
 		return nil, err
 	}
-	return handler{rt, notifier}.handle, nil
+	client := sync.OnceValue(func() *awslambda.Client { return awslambda.NewFromConfig(rt.AWS) })
+	return handler{rt, notifier, sinkenv.New(rt.Host), client}.handle, nil
 }
 
-// handle goes on past a conversation that fails. Lambda then resumes from that one's first record,
-// which holds up the shard, so a failure that no retry can mend is only logged. Its alerts stay queued.
+// handle sends to Slack itself only if there is no other sink. Otherwise each gets an invocation of
+// its own, so that one that is slow or down does not hold up the stream for the rest.
 func (h handler) handle(ctx context.Context, batch events.DynamoDBEvent) (reply events.DynamoDBEventResponse, err error) {
-	tried := map[outbox.Conversation]bool{}
-	for i := range batch.Records {
-		record := &batch.Records[i]
-		conversation, ok := dynamo.UnsentAlert(record)
-		if !ok || tried[conversation] {
-			continue
-		}
-		tried[conversation] = true
+	shares := sharesOf(batch)
+	if len(shares) == 0 {
+		return reply, nil
+	}
+	service, err := h.Service(ctx)
+	if err != nil {
+		return reply, err
+	}
+	if len(service.Config.Sinks) > 0 && batch.Records[0].EventSource != handedOver {
+		return reply, h.handOver(ctx, shares)
+	}
+	for _, sink := range service.Config.Sinks {
+		h.sinks.Log(ctx, h.sinks.Sinks(service).Deliver(ctx, sink, shares[outbox.Sink(sink.Name)].conversations))
+	}
+	if !service.Config.UsesSlack() {
+		return reply, nil
+	}
+	return h.tellSlack(ctx, shares[outbox.Slack])
+}
+
+// tellSlack goes on past a conversation that fails. Lambda then resumes from that one's first record,
+// which holds up the shard, so a failure that no retry can mend is only logged. Its alerts stay queued.
+func (h handler) tellSlack(ctx context.Context, s share) (reply events.DynamoDBEventResponse, err error) {
+	for i, conversation := range s.conversations {
 		notifier, err := h.notifier(ctx)
 		if err != nil {
 			return reply, err
@@ -55,7 +76,7 @@ func (h handler) handle(ctx context.Context, batch events.DynamoDBEvent) (reply 
 			h.Log.ErrorContext(ctx, "conversation cannot be delivered", "conversation", conversation, "error", err)
 		case err != nil:
 			h.Log.ErrorContext(ctx, "conversation failed", "conversation", conversation, "error", err)
-			reply.BatchItemFailures = append(reply.BatchItemFailures, events.DynamoDBBatchItemFailure{ItemIdentifier: record.Change.SequenceNumber})
+			reply.BatchItemFailures = append(reply.BatchItemFailures, events.DynamoDBBatchItemFailure{ItemIdentifier: s.records[i].Change.SequenceNumber})
 		}
 	}
 	return reply, nil

@@ -28,6 +28,11 @@ const alertFilter = `{"dynamodb":{"NewImage":{"queue":{"S":["alert"]}}}}`
 func alerting(t *testing.T) (d *lambdaenv.Deployment, batch events.DynamoDBEvent) {
 	t.Helper()
 	d = lambdaenv.New(t, standin.AWS(t))
+	return d, ingestTwoChanges(t, d)
+}
+
+func ingestTwoChanges(t *testing.T, d *lambdaenv.Deployment) (batch events.DynamoDBEvent) {
+	t.Helper()
 	dana := d.Sample("console-opens-port")
 	lee := strings.NewReplacer("dana@", "lee@", "DANA", "LEEX", "ca02135e", "00000000", "sg-0a1b", "sg-0fff").Replace(dana)
 	d.Deliver(lambdaenv.Start(d, d.Cloud, ingestfn.New), dana, lee)
@@ -47,7 +52,7 @@ func alerting(t *testing.T) (d *lambdaenv.Deployment, batch events.DynamoDBEvent
 			SequenceNumber: fmt.Sprint(i), NewImage: image, Keys: map[string]events.DynamoDBAttributeValue{"pk": image["pk"], "sk": image["sk"]},
 		}})
 	}
-	return d, batch
+	return batch
 }
 
 func TestAFailedConversationIsReportedAndThenSentOnce(t *testing.T) {
