@@ -26,8 +26,3 @@ resource "aws_lambda_function_event_invoke_config" "deliveries" {
   maximum_event_age_in_seconds = 300
   maximum_retry_attempts       = 0
 }
-
-output "sinks_secret" {
-  description = "The name of the secret to put the URLs and signing secrets of webhooks and Teams workflows in."
-  value       = aws_secretsmanager_secret.sinks.name
-}
