@@ -14,10 +14,10 @@ locals {
       settings        = ["TFE_SECRET", "TFE_ADDRESS"]
     }
     notify = {
-      description     = "Sends alerts to Slack"
+      description     = "Sends alerts to Slack and the other sinks"
       memory_mb       = 256
       timeout_seconds = 120
-      settings        = ["SLACK_SECRET"]
+      settings        = ["SLACK_SECRET", "SINKS_SECRET"]
     }
     interact = {
       description     = "Answers Slack's buttons, forms and slash command"
@@ -31,7 +31,7 @@ locals {
       timeout_seconds = 840
       settings = [
         "SLACK_SECRET", "TRAIL", "BACKFILL_QUEUE", "INDEX_QUEUE", "TFE_SECRET", "TFE_ADDRESS", "SEAL_BUCKET", "INVENTORY", "REPORT_BUCKET",
-        "CODE_HOST", "CODE_HOST_SECRET", "CODE_HOST_API", "TRACING",
+        "CODE_HOST", "CODE_HOST_SECRET", "CODE_HOST_API", "TRACING", "SINKS_SECRET",
       ]
     }
     inspect = {
@@ -56,6 +56,7 @@ locals {
     TABLE_ARN      = aws_dynamodb_table.ledger.arn
     CONFIG         = "s3://${aws_s3_object.configuration.bucket}/${aws_s3_object.configuration.key}"
     SLACK_SECRET   = aws_secretsmanager_secret.slack.arn
+    SINKS_SECRET   = aws_secretsmanager_secret.sinks.arn
     TRAIL          = local.trail
     BACKFILL_QUEUE = aws_sqs_queue.work["backfill"].url
     INDEX_QUEUE    = aws_sqs_queue.work["index"].url

@@ -16,6 +16,11 @@ output "slack_secret" {
   value       = aws_secretsmanager_secret.slack.name
 }
 
+output "sinks_secret" {
+  description = "The name of the secret to put the URLs and signing secrets of webhooks and Teams workflows in."
+  value       = aws_secretsmanager_secret.sinks.name
+}
+
 output "slack_url" {
   description = "Where Slack sends button presses, forms and the slash command. Null without slack_interactivity."
   value       = local.slack_url

@@ -7,9 +7,9 @@ locals {
   grants = {
     ingest = ["WriteInBulk", "LambdaReadsEvents", "ReadTrail", "DecryptTrail"]
     index  = ["WriteInBulk", "LambdaReadsStateEvents", "ListStates", "ReadStates", "ReadStateVersions", "DecryptStates", "ReadHCPToken", "DecryptHCPToken", "ListPlans", "ReadPlans"]
-    notify = ["WriteInBulk", "LambdaListsStreams", "LambdaReadsStream", "LambdaKeepsFailedAlerts", "ReadSlackSecret"]
+    notify = ["WriteInBulk", "LambdaListsStreams", "LambdaReadsStream", "LambdaKeepsFailedAlerts", "ReadSlackSecret", "ReadSinksSecret", "StartDeliveries"]
     jobs = concat(
-      ["WriteInBulk", "LambdaKeepsFailedJobs", "QueueWork", "ListTrail", "ListStates", "ReadStates", "DecryptStates", "ReadHCPToken", "DecryptHCPToken", "ReadSlackSecret"],
+      ["WriteInBulk", "LambdaKeepsFailedJobs", "QueueWork", "ListTrail", "ListStates", "ReadStates", "DecryptStates", "ReadHCPToken", "DecryptHCPToken", "ReadSlackSecret", "ReadSinksSecret"],
       ["SignSeals", "ListSeals", "PublishSeals", "PublishReports", "ReadCodeHostToken", "DecryptCodeHostToken", "ReadTracingTokens", "DecryptTracingTokens"],
       keys(local.inventory_statements),
     )
@@ -28,7 +28,7 @@ locals {
   consume    = ["sqs:ReceiveMessage", "sqs:DeleteMessage", "sqs:GetQueueAttributes"]
   through_s3 = { "kms:ViaService" = ["s3.*.amazonaws.com", "s3.*.${data.aws_partition.current.dns_suffix}"] }
 
-  statements = merge(local.inventory_statements, local.inspect_statements, {
+  statements = merge(local.inventory_statements, local.inspect_statements, local.sinks_statements, {
     # A transaction is authorised as the puts and deletes in it.
     UseLedger = {
       actions   = ["dynamodb:BatchGetItem", "dynamodb:Query", "dynamodb:PutItem", "dynamodb:DeleteItem", "dynamodb:DescribeTable"]

@@ -40,7 +40,7 @@ type Service struct {
 
 // Ingester takes records, states and plans into the ledger.
 func (s Service) Ingester() *ingest.Ingester {
-	return &ingest.Ingester{Ledger: s.Ledger, Config: s.Config, Now: s.Now, Self: s.Self, Operator: s.Operator}
+	return &ingest.Ingester{Ledger: s.Ledger.Under(s.Config), Config: s.Config, Now: s.Now, Self: s.Self, Operator: s.Operator}
 }
 
 // TakePlan reads the JSON of a state's plan, and takes it as evidence. began is when planning began,
@@ -50,6 +50,10 @@ func (s Service) TakePlan(ctx context.Context, state, file string, body io.Reade
 	p, err := readPlan(body, state, began)
 	if err != nil {
 		return p, ingest.Tally{}, fmt.Errorf("%s: %w", file, err)
+	}
+	s.Ledger, err = s.queueingLedger(ctx)
+	if err != nil {
+		return p, ingest.Tally{}, err
 	}
 	tally, err := s.Ingester().Plan(ctx, p, cmp.Or(received, s.Now()))
 	return p, tally, err

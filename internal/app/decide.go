@@ -13,7 +13,11 @@ func (s Service) Decide(ctx context.Context, d finding.Decision) (f *finding.Fin
 		return nil, false, err
 	}
 	d.Config = s.Config.Hash
-	return s.Ledger.Decide(ctx, d.Finding, d, s.Config.MayApprove)
+	l, err := s.queueingLedger(ctx)
+	if err != nil {
+		return nil, false, err
+	}
+	return l.Decide(ctx, d.Finding, d, s.Config.MayApprove)
 }
 
 // ReviewChange is Decide for the review of one emergency change. It names who has reviewed that.
@@ -22,5 +26,5 @@ func (s Service) ReviewChange(ctx context.Context, eventID string, d finding.Dec
 		return "", false, err
 	}
 	d.Config = s.Config.Hash
-	return s.Ledger.ReviewChange(ctx, eventID, d)
+	return s.Ledger.Under(s.Config).ReviewChange(ctx, eventID, d)
 }

@@ -13,7 +13,6 @@ import (
 	"github.com/driftledger/driftledger/internal/finding"
 	"github.com/driftledger/driftledger/internal/ingest"
 	"github.com/driftledger/driftledger/internal/ledger"
-	"github.com/driftledger/driftledger/internal/notify"
 	"github.com/driftledger/driftledger/internal/view"
 )
 
@@ -39,7 +38,7 @@ func (a *application) decisionCommand(o *deciding, command *cobra.Command) *cobr
 	a.storeFlags(command, &o.store)
 	a.textFlag(command, &o.By, "by", "record that `PERSON` decided (default $DRIFTLEDGER_USER)", nil)
 	a.textFlag(command, &o.Reason, "reason", "record `TEXT` as the reason", nil)
-	command.Flags().BoolVar(&o.notify, "notify", false, "update Slack now, and send every other unsent alert")
+	command.Flags().BoolVar(&o.notify, "notify", false, "tell the sinks now, and send every other unsent alert")
 	return command
 }
 
@@ -50,12 +49,11 @@ func (a *application) decide(ctx context.Context, id string, o deciding) error {
 		return err
 	}
 	o.By, o.Identity = who.name, who.identity
-	client, err := a.slack(o.notify)
+	service, err := a.decisionService(ctx, o.store)
 	if err != nil {
 		return err
 	}
-	service, err := a.decisionService(ctx, o.store)
-	if err != nil {
+	if err := a.checkNotify(service.Config, o.notify); err != nil {
 		return err
 	}
 	if o.Verb == finding.MarkReviewed && !strings.HasPrefix(id, "f-") {
@@ -69,8 +67,7 @@ func (a *application) decide(ctx context.Context, id string, o deciding) error {
 	if err != nil || !o.notify {
 		return err
 	}
-	notifier := &notify.Notifier{Ledger: service.Ledger, Config: service.Config, Sink: client, Now: a.env.Now, Warn: a.log.warn}
-	return a.notify(ctx, notifier, ingest.Tally{})
+	return a.notify(ctx, service, ingest.Tally{})
 }
 
 func (a *application) decideOnFinding(ctx context.Context, service app.Service, d finding.Decision) error {

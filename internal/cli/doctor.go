@@ -43,7 +43,7 @@ is listed as unchecked. Nothing is changed, or posted without --test-alert.`,
 	a.textFlag(command, &flags.table, "table", "the deployment's `NAME`, which its table has too", nil)
 	must(command.MarkFlagRequired("table"))
 	reportFormatFlag(command, &flags.format)
-	command.Flags().BoolVar(&flags.testAlert, "test-alert", false, "post a test message in each owner's channel")
+	command.Flags().BoolVar(&flags.testAlert, "test-alert", false, "post a test message in each channel and sink")
 	command.Flags().BoolVar(&flags.strict, "strict", false, "exit with 1 on warnings and unchecked results too")
 	command.Flags().DurationVar(&flags.timeout, "timeout", time.Minute, "give the checks this `DURATION`")
 	return command
@@ -82,6 +82,9 @@ func (a *application) doctor(ctx context.Context, flags doctorFlags) (err error)
 		doctor.DeadLetters(sqs.NewFromConfig(cloud), hub, manifest),
 		records.Alerts(),
 		doctor.Slack{Hub: hub, Secrets: secretsmanager.NewFromConfig(cloud), APIURL: a.env.Getenv("SLACK_API_URL"), Config: cfg, TestAlert: flags.testAlert}.Check(),
+	}
+	if cfg != nil && len(cfg.Sinks) > 0 {
+		checks = append(checks, records.Sinks(secretsmanager.NewFromConfig(cloud), flags.testAlert))
 	}
 	if manifest.Inspection {
 		// A cold function first fetches the provider, which may take longer than the usual client waits.

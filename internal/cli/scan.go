@@ -3,19 +3,13 @@ package cli
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"io/fs"
-	"maps"
-	"slices"
 
 	"github.com/spf13/cobra"
 
-	"github.com/driftledger/driftledger/internal/adapter/slack"
 	"github.com/driftledger/driftledger/internal/app"
 	"github.com/driftledger/driftledger/internal/app/scan"
-	"github.com/driftledger/driftledger/internal/ingest"
-	"github.com/driftledger/driftledger/internal/notify"
 )
 
 type scanOptions struct {
@@ -45,8 +39,9 @@ A state that cannot be read is named and stops nothing else; the status is 1.
 A missing configuration stops the scan, if the ledger's latest change was judged
 under one. A changed one amends the verdicts of the last 7 days.
 
---notify needs SLACK_BOT_TOKEN, and uses SLACK_API_URL if it is set. If Slack is
-down, the exit status is 1 and the alerts stay queued for the next --notify.`,
+For Slack, --notify needs SLACK_BOT_TOKEN, and uses SLACK_API_URL if it is set.
+Other sinks need the variables that the configuration names. If one is down, the
+exit status is 1 and its alerts stay queued for the next --notify.`,
 		Example: `  # With no configuration
   driftledger scan --state terraform.tfstate AWSLogs/
 
@@ -64,16 +59,12 @@ down, the exit status is 1 and the alerts stay queued for the next --notify.`,
 	a.writerFlags(command, &o.store)
 	stateFlag(command, &o.states)
 	a.lookupFlags(command, &o.lookup)
-	command.Flags().BoolVar(&o.notify, "notify", false, "send every unsent alert to Slack")
+	command.Flags().BoolVar(&o.notify, "notify", false, "send every unsent alert to its sinks")
 	return command
 }
 
 func (a *application) scan(ctx context.Context, o scanOptions, paths []string) error {
 	if err := refuseStatesAsInput(paths); err != nil {
-		return err
-	}
-	client, err := a.slack(o.notify)
-	if err != nil {
 		return err
 	}
 	history, err := a.historyQuery(o.lookup)
@@ -82,6 +73,9 @@ func (a *application) scan(ctx context.Context, o scanOptions, paths []string) e
 	}
 	cfg, found, err := a.inputs(ctx, o.states, paths)
 	if err != nil {
+		return err
+	}
+	if err := a.checkNotify(cfg, o.notify); err != nil {
 		return err
 	}
 	found.History = history
@@ -105,7 +99,7 @@ func (a *application) scan(ctx context.Context, o scanOptions, paths []string) e
 			return err
 		}
 	}
-	return a.scanAndTell(ctx, service, found, client, o)
+	return a.scanAndTell(ctx, service, found, o)
 }
 
 // isRedirected reports whether a stream is a pipe or a file, and not a terminal or the null device.
@@ -119,7 +113,7 @@ func isRedirected(stream io.Reader) bool {
 }
 
 // scanAndTell scans, prints the summary, and sends the alerts if asked to.
-func (a *application) scanAndTell(ctx context.Context, service app.Service, found scan.Inputs, client *slack.Client, o scanOptions) error {
+func (a *application) scanAndTell(ctx context.Context, service app.Service, found scan.Inputs, o scanOptions) error {
 	result, err := a.scanner().Scan(ctx, service, found)
 	if err != nil {
 		return err
@@ -129,8 +123,7 @@ func (a *application) scanAndTell(ctx context.Context, service app.Service, foun
 	}
 	var undelivered error
 	if o.notify {
-		notifier := &notify.Notifier{Ledger: service.Ledger, Config: service.Config, Sink: client, Now: a.env.Now, Warn: a.log.warn}
-		undelivered = a.notify(ctx, notifier, result.Tally)
+		undelivered = a.notify(ctx, service, result.Tally)
 	}
 	if undelivered == nil {
 		a.suggestAfter(result, o.store)
@@ -142,13 +135,4 @@ func (a *application) scanAndTell(ctx context.Context, service app.Service, foun
 		a.adviseOn(service.Config, len(found.States)+len(found.Missing))
 	}
 	return errors.Join(result.Err(), undelivered)
-}
-
-func (a *application) notify(ctx context.Context, notifier *notify.Notifier, tally ingest.Tally) error {
-	sent, err := notifier.DeliverAll(ctx, slices.Sorted(maps.Keys(tally.Conversations))...)
-	a.summarizeSent(sent, err == nil)
-	if err != nil {
-		return fmt.Errorf("%w\nthe next `driftledger scan --notify` sends them", err)
-	}
-	return nil
 }

@@ -44,6 +44,7 @@ func TestScripts(t *testing.T) {
 		Setup: func(env *testscript.Env) error {
 			slack := slacktest.New(t)
 			env.Values["slack"] = slack
+			startSinks(t, env)
 			env.Values["host"] = codehost.NewCanned(t)
 			env.Vars = append(env.Vars, cloud.Env()...)
 			env.Setenv("SLACK_API_URL", slack.URL)
@@ -54,6 +55,7 @@ func TestScripts(t *testing.T) {
 			"exits":  exits,
 			"fits":   fits,
 			"slack":  slackCommand,
+			"sink":   sinkCommand,
 			"host":   hostCommand,
 			"unzip":  unzip,
 			"gunzip": gunzip,

@@ -22,6 +22,8 @@ type Config struct {
 	Incidents    []Incident         `yaml:"incidents" doc:"Declared windows. Changes in one page nobody, and are reviewed afterwards."`
 	Escalation   Escalation         `yaml:"escalation" doc:"What happens to a finding that stays open."`
 	Digest       Digest             `yaml:"digest" doc:"The weekly digest."`
+	Sinks        []Sink             `yaml:"sinks" doc:"Webhooks and Microsoft Teams workflows that are told of findings."`
+	Routes       []Route            `yaml:"routes" doc:"Which channels and sinks hear of what, by owner, account and severity."`
 
 	// Hash identifies the configuration's meaning: comments, layout and the file's place do not alter it.
 	Hash string `yaml:"-"`

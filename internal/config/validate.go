@@ -53,6 +53,7 @@ func (v validator) check(c *Config) {
 		}
 	}
 	v.refer(owners, "default_owner", c.DefaultOwner)
+	v.routes(c, owners, v.sinks(c))
 
 	states := newNames("state")
 	for i := range c.States {

@@ -56,6 +56,9 @@ func (d Deployment) DeadLetters(p Part) string { return d.NameOf(p) + "-dlq" }
 // SlackSecret is the name of the secret that holds Slack's token and signing secret.
 func (d Deployment) SlackSecret() string { return d.Name + "-slack" }
 
+// SinksSecret is the name of the secret that holds the other sinks' URLs and signing secrets.
+func (d Deployment) SinksSecret() string { return d.Name + "-sinks" }
+
 // ReadRole is the name of the role, in each account, with which Inspect reads. The forwarder makes it.
 func (d Deployment) ReadRole() string { return d.NameOf(Forward) + "-read" }
 

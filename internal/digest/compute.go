@@ -242,8 +242,8 @@ func (c *computation) readStates(ctx context.Context) error {
 func (c *computation) readHolds(ctx context.Context) error {
 	type held struct{ alert, reason string }
 	counted := map[held]bool{}
-	for _, sink := range c.ledger.Sinks {
-		for hold, err := range c.ledger.Outbox(sink).Holds(ctx, c.bounds[Weeks-1], c.bounds[Weeks].Add(-time.Millisecond)) {
+	for _, box := range c.ledger.Under(c.cfg).Outboxes() {
+		for hold, err := range box.Holds(ctx, c.bounds[Weeks-1], c.bounds[Weeks].Add(-time.Millisecond)) {
 			if err != nil {
 				return err
 			}

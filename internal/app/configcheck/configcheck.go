@@ -27,7 +27,7 @@ func Warnings(file *config.File, seen Seen) []*config.Mistake {
 	c.followUp()
 	c.captures()
 	for i, o := range file.Owners {
-		if o.Slack == "" {
+		if o.Slack == "" && !file.RoutesOwner(o.Name) {
 			c.warn(index("owners", i), "owner %q has no channel of its own; add slack", o.Name)
 		}
 	}

@@ -39,7 +39,7 @@ func (r Records) readLog(part deployment.Part) string {
 func (r Records) Alerts() Check {
 	return Check{"alerts", func(ctx context.Context) []Result {
 		var results []Result
-		for _, sink := range r.Ledger.Sinks {
+		for _, sink := range r.Ledger.Under(r.Config).Sinks {
 			results = append(results, r.overdueAlerts(ctx, r.Ledger.Outbox(sink))...)
 		}
 		return orPass(results, "No alert is overdue.")

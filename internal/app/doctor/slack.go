@@ -37,6 +37,9 @@ type Slack struct {
 func (s Slack) Check() Check { return Check{"slack", s.run} }
 
 func (s Slack) run(ctx context.Context) []Result {
+	if s.Config != nil && !s.Config.UsesSlack() {
+		return pass("Slack is not used: the configuration has sinks, and names no channel.")
+	}
 	id := s.Hub.SlackSecret()
 	store := `Store {"bot_token": "xoxb-…", "signing_secret": "…"} from the Slack app in secret ` + id + "."
 	secret, err := s.Secrets.GetSecretValue(ctx, &secretsmanager.GetSecretValueInput{SecretId: &id})
@@ -65,11 +68,9 @@ func (s Slack) channels(ctx context.Context, client *slack.Client, app slack.Ins
 	if s.Config == nil {
 		return needsConfiguration("the channels")
 	}
-	var names []string
-	for _, owner := range s.Config.Owners {
-		if owner.Slack != "" && !slices.Contains(names, owner.Slack) {
-			names = append(names, owner.Slack)
-		}
+	names := s.Config.AlertChannels()
+	if len(names) == 0 && len(s.Config.Sinks) > 0 {
+		return nil
 	}
 	if len(names) == 0 {
 		return fault(`Give each owner a "slack" channel in the configuration.`, "No owner has a channel, so no alert can be sent.")

@@ -11,6 +11,7 @@ import (
 	"github.com/driftledger/driftledger/internal/escalation"
 	"github.com/driftledger/driftledger/internal/lambda"
 	"github.com/driftledger/driftledger/internal/lambda/jobevent"
+	"github.com/driftledger/driftledger/internal/lambda/sinkenv"
 	"github.com/driftledger/driftledger/internal/lambda/slackenv"
 	"github.com/driftledger/driftledger/internal/notify"
 	"github.com/driftledger/driftledger/internal/outbox"
@@ -19,12 +20,18 @@ import (
 // alertsJob measures the backlog whatever fails: that is when it matters.
 func alertsJob(rt *lambda.Runtime) job {
 	notifiers, setUpErr := slackenv.New(rt)
+	sinks := sinkenv.New(rt.Host)
 	deliver := func(ctx context.Context) error {
 		service, err := rt.Service(ctx)
 		if err != nil {
 			return err
 		}
 		tally, resumeErr := service.Ingester().Resume(ctx)
+		wait := sinks.Sinks(service).Start(ctx, slices.Sorted(maps.Keys(tally.Conversations))...)
+		defer func() { sinks.Log(ctx, wait()...) }()
+		if !service.Config.UsesSlack() {
+			return resumeErr
+		}
 		if setUpErr != nil {
 			return errors.Join(resumeErr, setUpErr)
 		}
@@ -42,7 +49,8 @@ func alertsJob(rt *lambda.Runtime) job {
 		if stop.Err() != nil && errors.Is(deliverErr, stop.Err()) {
 			deliverErr = nil // the rest stay queued
 		}
-		count, oldest, err := rt.Ledger.Outbox(outbox.Slack).Backlog(ctx)
+		cfg, _ := rt.Config.Get(ctx) // deliver has told of a failure; without one, Slack's backlog is measured
+		count, oldest, err := rt.Ledger.Under(cfg).Backlog(ctx)
 		if err == nil {
 			var age float64
 			if count > 0 {
@@ -83,6 +91,9 @@ const escalateReadLimit = 100_000
 func escalateJob(rt *lambda.Runtime) job {
 	notifiers, setUpErr := slackenv.New(rt)
 	return func(ctx, stop context.Context) error {
+		if cfg, err := rt.Config.Get(ctx); err != nil || !cfg.UsesSlack() {
+			return err
+		}
 		if setUpErr != nil {
 			return setUpErr
 		}

@@ -52,7 +52,10 @@ func WriteDetails(screen *text.Screen, cfg *config.Config, d *lookup.Details) er
 	for _, delivery := range d.Alerts {
 		r.item(deliveryLine(delivery))
 	}
-	if len(d.Alerts) == 0 {
+	for _, delivery := range d.Sinks {
+		r.item(view.FindingDelivery(delivery, d.Finding == nil))
+	}
+	if len(d.Alerts)+len(d.Sinks) == 0 {
 		screen.Line("None sent, held or queued.")
 	}
 	if d.Record != nil {
