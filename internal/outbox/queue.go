@@ -40,7 +40,7 @@ const alertPartition = "alert"
 
 // ConversationOf gives the conversation that an alert belongs to.
 func (s Sink) ConversationOf(a *finding.Alert) Conversation {
-	return Conversation(store.Join(s.named(alertPartition), a.Resource.Owner, a.Actor.Name))
+	return Conversation(store.Join(s.named(alertPartition), a.FirstOwner(), a.Actor.Name))
 }
 
 // alertKey is where an alert is kept until the sink shows it.

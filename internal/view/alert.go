@@ -175,7 +175,10 @@ func headline(m outbox.Message, cfg *config.Config) message.Line {
 		line = message.Line{actor, {Text: " called "}, name, {Text: " in " + where(a, cfg)}}
 	}
 	line = append(line, message.Span{Text: " " + how(a, cfg)})
-	if planned(a) {
+	switch {
+	case a.ByState:
+		line = message.Line{name, {Text: fmt.Sprintf(" in %s: %s", where(a, cfg), text.OneLine(summaryOf(a), MaxShort))}}
+	case planned(a):
 		line = message.Line{name, {Text: fmt.Sprintf(" in %s: %s; no record says who did it", where(a, cfg), text.OneLine(summaryOf(a), MaxShort))}}
 	}
 	if a.Withdrawn {
