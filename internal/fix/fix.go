@@ -158,6 +158,9 @@ func (p *patcher) patch(address string, changes []code.Change) error {
 }
 
 func (p *patcher) whyUncoded(address string) error {
+	if warnings := p.draft.Warnings(); len(warnings) > 0 {
+		return errors.New(strings.Join(warnings, "; "))
+	}
 	key, _ := terraform.Split(address)
 	if folder, _ := p.draft.Module(key); folder == "" && !p.draft.Uncalled(address) {
 		return errors.New("its module's code was not found: run terraform init in the code folder")
@@ -194,5 +197,10 @@ func (p *patcher) refuse(d *drift, err error) Proposal {
 
 func (p *patcher) place(d *drift) string {
 	argument := setting.Attribute(d.Path)
-	return cmp.Or(p.Code.Place(d.address, argument), p.Code.Place(p.Code.Destination(d.Holder.Address), argument))
+	var value string
+	if _, ok := p.Code.UnitSource(); ok { // the argument is in a shared module, so the place of its value says more
+		_, key := split(d.Path)
+		value = p.Code.Sources(p.Code.Inputs).Place(d.address, argument, key)
+	}
+	return cmp.Or(value, p.Code.Place(d.address, argument), p.Code.Place(p.Code.Destination(d.Holder.Address), argument))
 }

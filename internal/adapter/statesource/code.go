@@ -22,7 +22,7 @@ func (l Loader) Code(ctx context.Context, s tenure.Source) (*code.Code, error) {
 	if s.Code == "" {
 		return &code.Code{}, nil
 	}
-	code, err := code.Read(ctx, l.Files, s.Code, s.VarFiles...)
+	code, err := code.Read(ctx, l.Files, Root(s))
 	if err != nil && s.CodeCaptured && l.absent(ctx, s.Code) {
 		return nil, fmt.Errorf("state %s has no code at %s: %w", s.Name, s.Code, errNoCode)
 	}
@@ -30,6 +30,11 @@ func (l Loader) Code(ctx context.Context, s tenure.Source) (*code.Code, error) {
 		return nil, fmt.Errorf("read the code of state %s: %s", s.Name, err.Error())
 	}
 	return code, nil
+}
+
+// Root says where a source's code is.
+func Root(s tenure.Source) code.Root {
+	return code.Root{Folder: s.Code, VarFiles: s.VarFiles, Variables: Inputs(s, nil).Variables, RepositoryFolder: s.RepositoryFolder}
 }
 
 // CodeOf gives the code of the sources by their names, reading each when it is asked for.

@@ -102,11 +102,11 @@ func onlyStateFor(r finding.Resource, sources []tenure.Source) string {
 }
 
 func readDraft(ctx context.Context, loader statesource.Loader, s tenure.Source) (*code.Draft, error) {
-	draft, err := code.ReadDraft(ctx, loader.Files, s.Code, s.VarFiles...)
+	draft, err := code.ReadDraft(ctx, loader.Files, statesource.Root(s))
 	if err != nil {
 		return nil, fmt.Errorf("read the code of state %s: %w", s.Name, err)
 	}
-	draft.Repository, draft.Folder = repositoryOf(s), s.RepositoryFolder
+	draft.Repository = repositoryOf(s)
 	return draft, nil
 }
 

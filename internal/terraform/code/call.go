@@ -54,12 +54,15 @@ func (w walker) function(e *hclsyntax.FunctionCallExpr, symbols *hcl.EvalContext
 		return w.can(e.Args, symbols), nil
 	case name == "file" || name == "templatefile":
 		return w.fileFunction(e, name, symbols)
-	case !picks && !implemented:
+	case !picks && !implemented && w.config == nil:
 		return unknown, nil
 	}
 	args, known, faults := w.arguments(e, symbols)
 	if !known {
 		return unknown, faults
+	}
+	if !picks && !implemented {
+		return w.config.function(name, args)
 	}
 	var value cty.Value
 	var err error

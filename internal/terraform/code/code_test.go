@@ -28,7 +28,7 @@ func writeCode(t *testing.T, files map[string]string) {
 func read(t *testing.T, files map[string]string) (*code.Code, error) {
 	t.Helper()
 	writeCode(t, files)
-	return code.Read(t.Context(), blob.Finder{}, "code/")
+	return code.Read(t.Context(), blob.Finder{}, code.Root{Folder: "code/"})
 }
 
 func TestRead(t *testing.T) {

@@ -58,10 +58,13 @@ func (c *Code) readsFiles() bool {
 // locate resolves a path as Terraform does, from the root's folder. It reports false unless the file lies under
 // a module's folder, since whoever can propose code must not be able to read the machine's other files with it.
 func (c *Code) locate(name string) (string, bool) {
-	if path.IsAbs(name) || filepath.IsAbs(name) || strings.HasPrefix(name, "~") {
+	if c.modules[""] == nil || path.IsAbs(name) || filepath.IsAbs(name) || strings.HasPrefix(name, "~") {
 		return "", false
 	}
-	name = join(c.root, name)
+	if c.unit != nil && c.unit.work.files[path.Clean(name)] != "" {
+		return c.unit.work.files[path.Clean(name)], true
+	}
+	name = join(c.modules[""].folder, name)
 	for _, m := range c.modules {
 		if m == nil {
 			continue
@@ -127,13 +130,17 @@ func (w walker) render(template, variables cty.Value) (cty.Value, hcl.Diagnostic
 // fileFunction calls file or templatefile.
 func (w walker) fileFunction(e *hclsyntax.FunctionCallExpr, name string, symbols *hcl.EvalContext) (cty.Value, hcl.Diagnostics) {
 	args, known, faults := w.arguments(e, symbols)
+	read := w.run.file
+	if w.config != nil {
+		read = w.config.file
+	}
 	switch {
 	case !known:
 		return unknown, faults
 	case name == "file" && len(args) == 1:
-		return w.run.file(args[0]), nil
+		return read(args[0]), nil
 	case name == "templatefile" && len(args) == 2:
-		return w.render(w.run.file(args[0]), args[1])
+		return w.render(read(args[0]), args[1])
 	}
 	return unknown, failure
 }

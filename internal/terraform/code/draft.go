@@ -17,10 +17,10 @@ import (
 type Draft struct {
 	*Code
 	Inputs Inputs
-	// Repository and Folder say what the root module's folder is a copy of, if that is known.
-	Repository, Folder string
+	// Repository is the one that the root's RepositoryFolder is in, if that is known.
+	Repository string
 
-	varFiles []string
+	from     Root
 	files    snapshot
 	original map[string][]byte
 }
@@ -33,14 +33,14 @@ type Revised struct {
 }
 
 // ReadDraft is Read for code that is to be patched. What file and templatefile give is unknown in it, as no patch alters their files.
-func ReadDraft(ctx context.Context, files Files, root string, varFiles ...string) (*Draft, error) {
-	copied := snapshot{source: files, folders: map[string][]string{}, texts: map[string][]byte{}}
-	c, err := readSource(ctx, copied, root, varFiles)
+func ReadDraft(ctx context.Context, files Files, root Root) (*Draft, error) {
+	copied := newSnapshot(files)
+	c, err := readSource(ctx, copied, root)
 	if err != nil {
 		return nil, err
 	}
 	copied.source = nil
-	return &Draft{Code: c, varFiles: varFiles, files: copied, original: copied.texts}, nil
+	return &Draft{Code: c, from: root, files: copied, original: copied.texts}, nil
 }
 
 // Revised lists the files that differ from what was read, in order of name.
@@ -54,11 +54,11 @@ func (d *Draft) Revised() []Revised {
 	return all
 }
 
-// Shares reports whether two drafts read one of the same files, or copies of one.
+// Shares reports whether another draft reads a file that this one may patch, or a copy of one.
 func (d *Draft) Shares(other *Draft) bool {
 	return slices.ContainsFunc(sortedKeys(d.original), func(name string) bool {
 		_, shared := d.nameIn(other, name)
-		return shared
+		return shared && d.editable(name)
 	})
 }
 
@@ -70,7 +70,8 @@ func (d *Draft) nameIn(other *Draft, name string) (string, bool) {
 	if d.Repository == "" || other.Repository == "" {
 		copied := join(other.root, d.relative(name))
 		text, read := other.original[copied]
-		return copied, read && bytes.Equal(text, d.original[name])
+		// Terragrunt units are often alike to the letter, and get their differences from the folders above them.
+		return copied, read && d.unit == nil && bytes.Equal(text, d.original[name])
 	}
 	for _, copied := range sortedKeys(other.original) {
 		if other.inRepository(copied) == d.inRepository(name) {
@@ -82,7 +83,7 @@ func (d *Draft) nameIn(other *Draft, name string) (string, bool) {
 
 // inRepository gives a file's path from the root of the repository.
 func (d *Draft) inRepository(name string) string {
-	return path.Join(strings.Trim(d.Folder, "/"), d.relative(name))
+	return path.Join(strings.Trim(d.from.RepositoryFolder, "/"), d.relative(name))
 }
 
 // WithoutDefaults gives the code in which a root variable that nothing assigns is unknown, whatever its default.
@@ -93,9 +94,10 @@ func (d *Draft) WithoutDefaults() *Code {
 }
 
 // editable reports whether a file is in native syntax, and is not one that terraform init installed.
+// Of a Terragrunt unit only its own files are, since units that nobody has named may share the rest.
 func (d *Draft) editable(name string) bool {
 	installed := slices.Contains(strings.Split(d.relative(name), "/"), ".terraform")
-	return d.files.texts[name] != nil && !strings.HasSuffix(name, ".json") && !installed
+	return d.files.texts[name] != nil && !strings.HasSuffix(name, ".json") && !installed && (d.unit == nil || d.unit.owns(name))
 }
 
 // with reads the code again, with other texts for some files. It passes over any that it does not have.
@@ -108,22 +110,35 @@ func (d *Draft) with(texts map[string][]byte) (*Draft, error) {
 		}
 	}
 	var err error
-	next.Code, err = readSource(context.Background(), next.files, d.root, d.varFiles) // all from memory
+	next.Code, err = readSource(context.Background(), next.files, d.from) // all from memory
 	return &next, err
 }
 
 // snapshot keeps all that is read through it. Once it has no source, it answers from that alone.
 type snapshot struct {
-	source  Files
-	folders map[string][]string
-	texts   map[string][]byte
+	source         Files
+	names, folders map[string][]string // of the files and of the folders in each folder
+	texts          map[string][]byte
+}
+
+func newSnapshot(source Files) snapshot {
+	return snapshot{source: source, names: map[string][]string{}, folders: map[string][]string{}, texts: map[string][]byte{}}
 }
 
 func (s snapshot) List(ctx context.Context, folder string) ([]string, error) {
 	if s.source == nil {
-		return s.folders[folder], nil
+		return s.names[folder], nil
 	}
 	names, err := s.source.List(ctx, folder)
+	s.names[folder] = names
+	return names, err
+}
+
+func (s snapshot) Folders(ctx context.Context, folder string) ([]string, error) {
+	if s.source == nil {
+		return s.folders[folder], nil
+	}
+	names, err := s.source.Folders(ctx, folder)
 	s.folders[folder] = names
 	return names, err
 }

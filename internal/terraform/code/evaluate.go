@@ -64,6 +64,9 @@ func (c *Code) Evaluate(in Inputs) Evaluation {
 		return Evaluation{Unexpanded: []string{""}}
 	}
 	e := Evaluation{Instances: map[string]Instance{}}
+	if c.partial() {
+		e.Unexpanded = []string{""}
+	}
 	e.add(c.start(in))
 	return e
 }
@@ -89,6 +92,7 @@ type run struct {
 	nowhere    *scope                                   // in which every reference is unknown
 	templates  map[string]hclsyntax.Expression          // by their text
 	unread     map[string]bool                          // the files that were asked for, and that the code does not hold
+	config     *config                                  // see terragrunt
 }
 
 // add evaluates an instance of a module, and those that it calls.

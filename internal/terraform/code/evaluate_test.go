@@ -154,7 +154,7 @@ resource "aws_lambda_function" "f" {
 
 func TestAMalformedVariableFileIsNotQuoted(t *testing.T) {
 	mustRead(t, map[string]string{"main.tf": "", "a.tfvars.json": "{\n\"key\": hunter2}"})
-	_, err := code.Read(t.Context(), blob.Finder{}, "code", "a.tfvars.json")
+	_, err := code.Read(t.Context(), blob.Finder{}, code.Root{Folder: "code", VarFiles: []string{"a.tfvars.json"}})
 	if err == nil || !strings.Contains(err.Error(), "a.tfvars.json:2") || strings.Contains(err.Error(), "hunter2") {
 		t.Errorf("got %v", err)
 	}

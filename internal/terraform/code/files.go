@@ -25,6 +25,8 @@ var errTooLarge = fmt.Errorf("over the limit of %d MiB", MaxFileSize>>20)
 type Files interface {
 	// List names the files that lie directly in a folder. An absent folder has none.
 	List(ctx context.Context, folder string) ([]string, error)
+	// Folders names the folders that do.
+	Folders(ctx context.Context, folder string) ([]string, error)
 	// Open opens a file. The error for one that does not exist matches fs.ErrNotExist.
 	Open(ctx context.Context, name string) (io.ReadCloser, time.Time, error)
 }
@@ -42,13 +44,26 @@ func join(folder, name string) string {
 	return filepath.Join(folder, name)
 }
 
-// codeFiles names a module's files in the order in which they apply: overrides last.
-// As in OpenTofu, main.tofu stands in for main.tf.
-func codeFiles(ctx context.Context, files Files, folder string) ([]string, error) {
+// workingFolder is a module's files, as Terraform finds them in one folder. Terragrunt brings them together from several.
+type workingFolder struct {
+	location string
+	files    map[string]string // the location of each, by its name
+}
+
+func listFolder(ctx context.Context, files Files, folder string) (workingFolder, error) {
 	names, err := files.List(ctx, folder)
-	if err != nil {
-		return nil, err
+	work := workingFolder{location: folder, files: map[string]string{}}
+	for _, name := range names {
+		work.files[name] = join(folder, name)
 	}
+	return work, err
+}
+
+func (w workingFolder) codeFiles() []string { return codeFiles(sortedKeys(w.files)) }
+
+// codeFiles picks a module's files in the order in which they apply: overrides last.
+// As in OpenTofu, main.tofu stands in for main.tf.
+func codeFiles(names []string) []string {
 	var primary, overrides []string
 	for _, name := range names {
 		native := strings.TrimSuffix(name, ".json")
@@ -63,7 +78,7 @@ func codeFiles(ctx context.Context, files Files, folder string) ([]string, error
 			primary = append(primary, name)
 		}
 	}
-	return append(primary, overrides...), nil
+	return append(primary, overrides...)
 }
 
 func readText(ctx context.Context, files Files, name string) ([]byte, error) {

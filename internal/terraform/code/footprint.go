@@ -175,10 +175,25 @@ func (f surveyor) source(s *scope, root, name string) string {
 		known[key] = f.expression(s, s.module.locals[name], nil)
 	case root == "var" && s.parent != nil && !s.input(name).IsWhollyKnown():
 		known[key] = f.expression(s.parent, s.call.arguments[name], s.symbols)
+	case root == "var" && s.parent == nil && s.run.terragrunt() != nil && !s.input(name).IsWhollyKnown():
+		known[key] = f.unitInput(s.run.terragrunt(), name)
 	case root == "module":
 		known[key] = f.unknownOutputs(s, name)
 	}
 	return known[key]
+}
+
+// unitInput spells what one input of a Terragrunt unit is made from, and leaves out the others that are written beside it.
+func (f surveyor) unitInput(unit *config, name string) string {
+	at, inputs := unit.inputPlace(name)
+	if object, ok := inputs.(*hclsyntax.ObjectConsExpr); ok {
+		for _, item := range object.Items {
+			if key, _ := asText(at.value(item.KeyExpr)); key == name {
+				inputs = item.ValueExpr
+			}
+		}
+	}
+	return f.expression(at.scope, inputs, nil)
 }
 
 func (f surveyor) unknownOutputs(s *scope, call string) string {

@@ -11,6 +11,7 @@ import (
 // module is the code of one folder.
 type module struct {
 	folder    string
+	files     []string            // the location of each
 	resources map[string]resource // by "type.name"
 	data      map[string]body     // by "data.type.name"
 	calls     map[string]body     // by name, as are the next three
@@ -54,6 +55,7 @@ func (m *module) add(name string, text []byte) error {
 	if faults.HasErrors() {
 		return firstError(name, faults)
 	}
+	m.files = append(m.files, name)
 	m.readsFiles = m.readsFiles || bytes.Contains(text, []byte("file("))
 	essential, _, faults := file.PartialContent(essentialSchema)
 	for _, block := range essential.Blocks {
@@ -101,8 +103,22 @@ func override(bodies map[string]body, name string, later body) {
 	bodies[name] = bodies[name].overriddenBy(later)
 }
 
-// call gives what a module block says of where its module comes from.
-func (m *module) call(name string) Call {
-	arguments := m.calls[name].arguments
-	return Call{Source: literal(arguments["source"]), Version: literal(arguments["version"])}
+// callOf gives what a module block says of where its module comes from. OpenTofu lets both arguments use locals and variables.
+func (s *scope) callOf(name string) Call {
+	if s.module == nil {
+		return Call{}
+	}
+	text := func(argument string) string {
+		expr := s.module.calls[name].arguments[argument]
+		if written := literal(expr); written != "" {
+			return written
+		}
+		value := s.evaluate(expr, nil)
+		if value.IsMarked() {
+			return ""
+		}
+		evaluated, _ := asText(value)
+		return evaluated
+	}
+	return Call{Source: text("source"), Version: text("version")}
 }

@@ -21,6 +21,7 @@ var (
 	errNoInstance = errors.New("the code has no such instance, or its count or for_each cannot be evaluated")
 	errComputed   = errors.New("its value in the code is sensitive, or is computed from something that cannot be evaluated")
 	errRemote     = errors.New("it is in a module from elsewhere, and no input of that module sets it")
+	errNotInUnit  = errors.New("no literal in the Terragrunt unit's own `inputs` sets it, and other units may share its module and its includes")
 	errNoEdit     = errors.New("no edit to the code gives that value")
 	errReferred   = errors.New("other code refers to it")
 	errProvider   = errors.New("its module is given its providers, so a new resource needs one chosen for it")
@@ -155,8 +156,7 @@ func (t *tracer) drop(s *scope, name string, b body, symbols *hcl.EvalContext) {
 // refersTo reports whether anything in a module names a block, which Terraform then needs.
 func (d *Draft) refersTo(m *module, name string) bool {
 	found := false
-	for _, file := range d.files.folders[m.folder] {
-		file = join(m.folder, file)
+	for _, file := range m.files {
 		text := d.files.texts[file]
 		parsed, _ := parse(file, text)
 		native, ok := parsed.(*hclsyntax.Body)
@@ -221,6 +221,9 @@ func (t *tracer) choose(in target, works func(*Draft) bool, may func(spot) bool,
 	refusal := errNoEdit
 	if !in.ours() {
 		refusal = errRemote
+	}
+	if u := t.draft.unit; u != nil && !u.owns(in.body.header.Filename) {
+		refusal = errNotInUnit
 	}
 	before, tried := t.draft.footprint(), map[splice]bool{}
 	for _, s := range slices.Concat(t.edits, t.overrides) {

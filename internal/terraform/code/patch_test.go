@@ -14,7 +14,7 @@ import (
 
 func draft(t *testing.T, varFiles ...string) *code.Draft {
 	t.Helper()
-	d, err := code.ReadDraft(t.Context(), blob.Finder{}, "code", varFiles...)
+	d, err := code.ReadDraft(t.Context(), blob.Finder{}, code.Root{Folder: "code", VarFiles: varFiles})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -39,6 +39,9 @@ func (c *Code) place(at hcl.Range) string {
 	if at.Filename == "" {
 		return ""
 	}
+	if c.unit != nil {
+		at = c.unit.written(at)
+	}
 	return fmt.Sprintf("%s:%d", c.relative(at.Filename), at.Start.Line)
 }
 

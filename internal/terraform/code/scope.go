@@ -16,6 +16,7 @@ type scope struct {
 	module  *module // nil if its code was not found
 	key     string  // as in Code.Calls
 	address string
+	config  *config // set if it is the scope of a Terragrunt file, whose module has only locals
 
 	parent  *scope           // nil for the root
 	call    body             // the parent's module block
@@ -45,7 +46,10 @@ func (s *scope) called(name string, instance repetition) *scope {
 		key := terraform.Join(s.key, name)
 		c := s.run.newScope(s.run.code.modules[key])
 		c.key, c.address = key, terraform.Join(s.address, address)
-		c.parent, c.call, c.symbols = s, s.module.calls[name], instance.symbols
+		c.parent, c.symbols = s, instance.symbols
+		if s.module != nil {
+			c.call = s.module.calls[name]
+		}
 		s.children[address] = c
 	}
 	return s.children[address]
@@ -64,6 +68,9 @@ func (s *scope) remember(ref reference, work func() cty.Value) cty.Value {
 // attribute, if not empty, is all that will be taken from the instances of a block with count or for_each.
 func (s *scope) resolve(path hcl.Traversal, attribute string) (cty.Value, hcl.Traversal) {
 	root, name := nameAt(path, 0), nameAt(path, 1)
+	if s.config != nil && (root != "local" || name == "") {
+		return s.config.variable(root), path[1:]
+	}
 	if s.module == nil || name == "" {
 		return unknown, nil
 	}
@@ -72,7 +79,7 @@ func (s *scope) resolve(path hcl.Traversal, attribute string) (cty.Value, hcl.Tr
 	case "var":
 		return s.input(name), rest
 	case "local":
-		return s.remember(reference{name: address}, func() cty.Value { return s.evaluate(s.module.locals[name], nil) }), rest
+		return s.local(name), rest
 	case "path", "terraform", "tofu":
 		return s.surroundings(address), rest
 	case "module":
@@ -96,6 +103,10 @@ func (s *scope) resolve(path hcl.Traversal, attribute string) (cty.Value, hcl.Tr
 		}
 	}
 	return unknown, nil
+}
+
+func (s *scope) local(name string) cty.Value {
+	return s.remember(reference{name: "local." + name}, func() cty.Value { return s.evaluate(s.module.locals[name], nil) })
 }
 
 // instances gives the value of a resource or a module call. Where the steps that follow take one attribute,

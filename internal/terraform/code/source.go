@@ -119,7 +119,7 @@ func (s *Sources) referred(at site, traversal hcl.Traversal, path Path) hcl.Rang
 		return s.of(from.at, from.collection, slices.Concat(Path{from.key}, path))
 	case root == "local":
 		return s.of(site{scope: at.scope}, at.module.locals[name], path)
-	case root != "var":
+	case root != "var" || at.config != nil:
 		return hcl.Range{}
 	case at.parent != nil: // a called module's default is for every caller, so a value for this one belongs in the call
 		return cmp.Or(s.of(at.caller(), at.call.arguments[name], path), at.caller().own(at.call.header))
@@ -128,6 +128,11 @@ func (s *Sources) referred(at site, traversal hcl.Traversal, path Path) hcl.Rang
 		return hcl.Range{}
 	}
 	given, assigned := at.run.code.assigned.values[name]
+	if !assigned && at.run.terragrunt() != nil {
+		if file, inputs := at.run.terragrunt().inputPlace(name); inputs != nil {
+			return s.of(file, inputs, slices.Concat(Path{cty.StringVal(name)}, path))
+		}
+	}
 	if !assigned {
 		given = at.module.variables[name].fallback
 	}

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"slices"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
@@ -19,41 +18,47 @@ type assignments struct {
 	incomplete bool
 }
 
-// readAssignments reads the files that Terraform loads by itself, and then the named ones. Later files win.
-// Nobody asked for the first kind, which may well be encrypted, so one that is malformed is no error.
-func readAssignments(ctx context.Context, files Files, root string, named []string) (assignments, error) {
-	all := assignments{values: map[string]hcl.Expression{}}
-	names, err := files.List(ctx, root)
-	if err != nil {
-		return all, err
-	}
-	for _, name := range automaticFiles(names) {
-		name = join(root, name)
-		text, err := readText(ctx, files, name)
+func newAssignments() assignments { return assignments{values: map[string]hcl.Expression{}} }
+
+// forget takes note of a file that could not be read, which may have set any variable.
+func (all *assignments) forget() {
+	clear(all.values)
+	all.incomplete = true
+}
+
+// addAutomatic reads the files that Terraform loads by itself. Later files win.
+// Nobody asked for these, which may well be encrypted, so one that is malformed is no error.
+func (all *assignments) addAutomatic(ctx context.Context, files Files, work workingFolder) error {
+	for _, name := range automaticFiles(sortedKeys(work.files)) {
+		text, err := readText(ctx, files, work.files[name])
 		if err != nil && !unreadable(err) {
-			return all, err
+			return err
 		}
-		if err != nil || all.add(name, text) != nil {
-			clear(all.values)
-			all.incomplete = true
+		if err != nil || all.add(work.files[name], text) != nil {
+			all.forget()
 		}
 	}
-	for _, name := range named {
-		name = join(root, name)
+	return nil
+}
+
+// addNamed reads a root's VarFiles.
+func (all *assignments) addNamed(ctx context.Context, files Files, root Root) error {
+	for _, name := range root.VarFiles {
+		name = join(root.Folder, name)
 		text, err := readText(ctx, files, name)
 		if err != nil {
-			return all, fmt.Errorf("read the variable file %s (`var_files` is relative to `code`): %w", name, err)
+			return fmt.Errorf("read the variable file %s (`var_files` is relative to `code`): %w", name, err)
 		}
 		if err := all.add(name, text); err != nil {
-			return all, err
+			return err
 		}
 	}
-	return all, nil
+	return nil
 }
 
 func automaticFiles(names []string) []string {
 	var first, auto []string
-	for _, name := range slices.Sorted(slices.Values(names)) {
+	for _, name := range names {
 		switch native := strings.TrimSuffix(name, ".json"); {
 		case native == "terraform.tfvars":
 			first = append(first, name)
@@ -65,7 +70,7 @@ func automaticFiles(names []string) []string {
 }
 
 // add reads one file. Its error leaves out the parser's words, which may quote a secret.
-func (all assignments) add(name string, text []byte) error {
+func (all *assignments) add(name string, text []byte) error {
 	file, faults := parse(name, text)
 	if !faults.HasErrors() {
 		var arguments hcl.Attributes

@@ -40,14 +40,27 @@ func (t *tracer) trace(at site, expr hclsyntax.Expression, c Change) {
 	}
 	t.follow(at, expr, c)
 	replaces := c.Op == Set && len(c.Path) == 0 || at.value(expr).IsNull()
-	if replaces && len(expr.Variables()) == 0 {
+	if replaces && len(expr.Variables()) == 0 && (at.config == nil || callsOnlyPure(expr)) {
 		if value := c.applied(at.value(expr)); writable(value) {
 			t.edit(at, replacing(expr.Range(), at.render(value)))
 		}
 	}
-	if !at.constant {
+	if !at.constant && at.config == nil {
 		t.wrap(at, expr, c)
 	}
+}
+
+// callsOnlyPure reports whether an expression calls no function that looks beyond its arguments, as most of Terragrunt's do.
+func callsOnlyPure(expr hclsyntax.Expression) bool {
+	pure := true
+	_ = hclsyntax.VisitAll(expr, func(node hclsyntax.Node) hcl.Diagnostics {
+		if call, ok := node.(*hclsyntax.FunctionCallExpr); ok {
+			_, known := functions[call.Name]
+			pure = pure && known
+		}
+		return nil
+	})
+	return pure
 }
 
 func (t *tracer) follow(at site, expr hclsyntax.Expression, c Change) {
@@ -103,7 +116,7 @@ func (t *tracer) reference(at site, traversal hcl.Traversal, c Change) {
 	case bound || name == "" || at.constant:
 	case root == "local":
 		t.trace(site{scope: at.scope}, at.module.locals[name], c.under(path[2:]...))
-	case root == "var":
+	case root == "var" && at.config == nil:
 		t.variable(at.scope, name, c.under(path[2:]...))
 	}
 }
@@ -123,9 +136,15 @@ func (t *tracer) variable(s *scope, name string, c Change) {
 		t.trace(at, native, c)
 		return
 	}
+	if unit := s.run.terragrunt(); unit != nil {
+		if file, inputs := unit.inputPlace(name); inputs != nil {
+			t.follow(file, inputs, c.under(cty.StringVal(name)))
+			return
+		}
+	}
 	fallback, _ := s.module.variables[name].fallback.(hclsyntax.Expression)
 	t.trace(at, fallback, c)
-	if value, files := c.applied(s.input(name)), t.draft.varFiles; writable(value) && len(files) > 0 {
+	if value, files := c.applied(s.input(name)), t.draft.from.VarFiles; writable(value) && len(files) > 0 {
 		t.edit(at, t.draft.ending(join(t.draft.root, files[len(files)-1]), name+" = "+renderConstant(value)))
 	}
 }
@@ -210,11 +229,11 @@ func mergeOrder(at site, args []hclsyntax.Expression, c Change) []hclsyntax.Expr
 }
 
 func member(v cty.Value, key string) (cty.Value, bool) {
-	if v.IsMarked() || !present(v) || !keyed(v.Type()) {
+	value, ok := members(v)[key]
+	if !ok {
 		return null, false
 	}
-	value, ok := v.AsValueMap()[key]
-	return value, ok
+	return value, true
 }
 
 func (t *tracer) object(at site, e *hclsyntax.ObjectConsExpr, c Change) {

@@ -83,13 +83,18 @@ func (s *scope) variable(name string) cty.Value {
 func (s *scope) given(name string) (cty.Value, bool) {
 	if s.parent != nil {
 		expr := s.call.arguments[name]
-		return s.parent.evaluate(expr, s.symbols), expr != nil
+		return s.parent.evaluate(expr, s.symbols), expr != nil || s.parent.module == nil
 	}
 	if text, ok := s.run.inputs.Variables[name]; ok {
 		return decodeJSON(text), true
 	}
 	if expr, ok := s.run.code.assigned.values[name]; ok {
 		return s.run.fixed(expr), true
+	}
+	if u := s.run.code.unit; u != nil {
+		if input, ok := u.inputs[name]; ok {
+			return input, true
+		}
 	}
 	return unknown, s.run.code.assigned.incomplete
 }
