@@ -44,19 +44,27 @@ type call struct {
 }
 
 // resolve classes a state's calls, by key. A local module inside a remote one is a part of that one.
-func (r *review) resolve(state judge.State, code *code.Code) map[string]*call {
-	calls := map[string]*call{}
-	for _, key := range slices.Sorted(maps.Keys(code.Calls)) { // a caller sorts before what it calls
-		written, parentKey := code.Calls[key], key[:max(strings.LastIndexByte(key, '.'), 0)]
+// The module of a Terragrunt unit has the empty key.
+func (r *review) resolve(state judge.State, root *code.Code) map[string]*call {
+	calls, all := map[string]*call{}, map[string]code.Call{}
+	maps.Copy(all, root.Calls)
+	if source, ok := root.UnitSource(); ok {
+		all[""] = source
+	}
+	for _, key := range slices.Sorted(maps.Keys(all)) { // a caller sorts before what it calls
+		written, parentKey := all[key], key[:max(strings.LastIndexByte(key, '.'), 0)]
 		parent := calls[parentKey]
-		folder, blocks := code.Module(key)
-		c := &call{state: state.Name, address: terraform.ModuleAddress(key)}
+		if root.UnitDeclares("module." + key) {
+			parent = nil
+		}
+		folder, blocks := root.Module(key)
+		c := &call{state: state.Name, address: callAddress(key)}
 		switch {
 		case written.Source == "", written.Local() && parentKey != "" && parent == nil:
 			continue
 		case !written.Local():
-			callerFolder, _ := code.Module(parentKey)
-			c.source = remote(written, callerFolder != "")
+			callerFolder, _ := root.Module(parentKey)
+			c.source = remote(written, callerFolder != "" || key == "")
 			c.class = classOf(c.source, r.config.Modules.Approved)
 			r.file(c, c.id, "")
 		case parent != nil && parent.class != Local:
@@ -70,11 +78,21 @@ func (r *review) resolve(state judge.State, code *code.Code) map[string]*call {
 			r.file(c, "\n"+folder, r.ownerOf(state))
 		}
 		for _, block := range blocks {
-			c.module.blocks[block] = true
+			if key != "" || !root.UnitDeclares(block) {
+				c.module.blocks[block] = true
+			}
 		}
 		calls[key] = c
 	}
 	return calls
+}
+
+// callAddress names the place of a call in a flag.
+func callAddress(key string) string {
+	if key == "" {
+		return "terraform.source"
+	}
+	return terraform.ModuleAddress(key)
 }
 
 // local gives a local module's source as a path from the root module.

@@ -56,7 +56,7 @@ func (r *review) flagCalls(m *module) {
 		if c.class == Local || c.pinned {
 			return ""
 		}
-		return "is not pinned. Give an exact version, a version tag or a commit."
+		return "is not pinned. Give an exact version, a version tag, a commit or a digest."
 	})
 	r.flagEach(Behind, m, func(c *call) string {
 		own := release(c.version)

@@ -65,7 +65,7 @@ func (c causes) add(f *finding.Finding, names []string) {
 
 func (r *review) moduleOf(resource finding.Resource) *module {
 	key, _ := terraform.Split(resource.Address)
-	if c := r.calls[resource.State][key]; c != nil {
+	if c := r.calls[resource.State][key]; c != nil && !r.isDirect(resource.State, resource.Address) {
 		return c.module
 	}
 	return nil

@@ -27,6 +27,7 @@ type review struct {
 	config    *config.Config
 	modules   map[string]*module
 	calls     map[string]map[string]*call // by state and key
+	units     map[string]*code.Code       // by state, of the Terragrunt units that name a module
 	direct    map[place][]string          // addresses, by state and type
 	unknown   map[string][]string         // the addresses of calls, by state
 	firstSeen map[string]time.Time        // by identity; zero if it was there from the start
@@ -42,7 +43,7 @@ func Review(ctx context.Context, l *ledger.Ledger, cfg *config.Config, c func(st
 	r := &review{
 		Report: Report{Time: now.UTC(), States: map[string]Counts{}, Owners: map[string]Counts{}, New: Intake{Since: now.UTC().Add(-Window)}},
 		config: cfg, modules: map[string]*module{}, calls: map[string]map[string]*call{},
-		direct: map[place][]string{}, unknown: map[string][]string{},
+		units: map[string]*code.Code{}, direct: map[place][]string{}, unknown: map[string][]string{},
 		firstSeen: map[string]time.Time{}, current: map[string]Class{},
 	}
 	states, err := l.States(ctx)
@@ -54,7 +55,11 @@ func Review(ctx context.Context, l *ledger.Ledger, cfg *config.Config, c func(st
 		if err != nil {
 			return nil, fmt.Errorf("read the resources of state %s: %w", state.Name, err)
 		}
-		r.calls[state.Name] = r.resolve(state, cmp.Or(c(state.Name), &code.Code{}))
+		root := cmp.Or(c(state.Name), &code.Code{})
+		r.calls[state.Name] = r.resolve(state, root)
+		if _, ok := root.UnitSource(); ok {
+			r.units[state.Name] = root
+		}
 		r.States[state.Name] = Counts{}
 		for _, address := range slices.Sorted(maps.Keys(tenures)) {
 			r.count(state, tenures[address])
@@ -97,11 +102,11 @@ func (r *review) count(state judge.State, t tenure.Tenure) {
 	class := r.classOf(state, t.Address)
 	key, block := terraform.Split(t.Address)
 	switch c := r.calls[state.Name][key]; {
-	case key == "":
+	case class == Direct:
 		at := place{state.Name, claim.Type}
 		r.direct[at] = append(r.direct[at], t.Address)
 	case c == nil:
-		r.unknown[state.Name] = append(r.unknown[state.Name], terraform.ModuleAddress(key))
+		r.unknown[state.Name] = append(r.unknown[state.Name], callAddress(key))
 	default:
 		c.module.Resources++
 		c.module.blocks[block] = true
@@ -113,13 +118,19 @@ func (r *review) count(state judge.State, t tenure.Tenure) {
 
 func (r *review) classOf(state judge.State, address string) Class {
 	key, _ := terraform.Split(address)
-	if key == "" {
+	if r.isDirect(state.Name, address) {
 		return Direct
 	}
 	if c := r.calls[state.Name][key]; c != nil {
 		return c.class
 	}
 	return Unknown
+}
+
+// isDirect reports whether an instance is declared by its state's own code, and not by a module.
+func (r *review) isDirect(state, address string) bool {
+	key, block := terraform.Split(address)
+	return key == "" && (r.units[state] == nil || r.units[state].UnitDeclares(block))
 }
 
 // noteArrivals keeps the times for which an address held an instance.

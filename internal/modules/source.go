@@ -19,9 +19,13 @@ var (
 	// A tag with a prefix needs all three numbers, since release/1.2 is usually a branch.
 	versionTag  = regexp.MustCompile(`^(?:(v\d+(?:\.\d+)*|\d+(?:\.\d+)+)|.*?[/_@-](v?\d+\.\d+\.\d+))([-+][\w.+-]+)?$`)
 	commit      = regexp.MustCompile(`^[0-9a-fA-F]{7,64}$`)
+	digest      = regexp.MustCompile(`^[a-z0-9]+:[0-9a-f]{32,}$`)
 	scheme      = regexp.MustCompile(`^(\w+::)?([\w+.-]+://)?`)
 	hostAndPort = regexp.MustCompile(`^[^:]*(:\d+)?$`)
 )
+
+// terragruntRegistry starts the source of a Terragrunt unit whose module is in a registry.
+const terragruntRegistry = "tfr://"
 
 // publicRegistries are the hosts that terraform init and tofu init write before a source that names none.
 var publicRegistries = []string{"registry.terraform.io/", "registry.opentofu.org/"}
@@ -29,7 +33,7 @@ var publicRegistries = []string{"registry.terraform.io/", "registry.opentofu.org
 // source is where a module comes from.
 type source struct {
 	id        string // with no credential, query or default host: the only spelling that may be shown
-	version   string // the installed version, or the ref
+	version   string // the installed version, or the ref, tag or digest
 	pinned    bool
 	spellings []string // that a pattern may match
 }
@@ -37,6 +41,9 @@ type source struct {
 // remote reads the source of a call that is not local. If the call's own code was not found, the version that
 // modules.json records stands for its constraint.
 func remote(call code.Call, codeFound bool) source {
+	if strings.HasPrefix(call.Source, terragruntRegistry) {
+		return fromTerragruntRegistry(call.Source)
+	}
 	bare := withoutUser(call.Source)
 	id, query, _ := strings.Cut(bare, "?")
 	query, folder, nested := strings.Cut(query, "//")
@@ -44,6 +51,10 @@ func remote(call code.Call, codeFound bool) source {
 		id += "//" + folder
 	}
 	s := source{id: id, spellings: []string{call.Source, bare, id}}
+	if strings.HasPrefix(id, "oci://") {
+		s.version, s.pinned = ociVersion(query)
+		return s
+	}
 	if !registryAddress.MatchString(id) || strings.HasPrefix(id, "github.com/") || strings.HasPrefix(id, "bitbucket.org/") {
 		if values, err := url.ParseQuery(strings.ReplaceAll(query, "+", "%2B")); err == nil {
 			s.version = values.Get("ref")
@@ -68,6 +79,27 @@ func remote(call code.Call, codeFound bool) source {
 		}
 	}
 	return s
+}
+
+// fromTerragruntRegistry reads tfr://HOST/NAMESPACE/NAME/PROVIDER?version=1.2.3, in which the host may be left out.
+// It is the same module as the one that a module block calls by that address.
+func fromTerragruntRegistry(written string) source {
+	bare := withoutUser(written)
+	id, query, _ := strings.Cut(bare, "?")
+	values, _ := url.ParseQuery(strings.ReplaceAll(query, "+", "%2B")) // a malformed version is none
+	address := strings.TrimLeft(strings.TrimPrefix(id, terragruntRegistry), "/")
+	s := remote(code.Call{Source: address, Version: values.Get("version")}, true)
+	s.spellings = append(s.spellings, written, bare, id)
+	return s
+}
+
+// ociVersion reads the query of an OCI source. A digest is a pin, and a tag is judged as a git tag is.
+func ociVersion(query string) (version string, pinned bool) {
+	values, _ := url.ParseQuery(query) // a malformed digest or tag is none
+	if values.Has("digest") {
+		return values.Get("digest"), digest.MatchString(values.Get("digest"))
+	}
+	return values.Get("tag"), versionTag.MatchString(values.Get("tag"))
 }
 
 // withoutUser drops a user and password. A token can stand as the user, so only SSH's "git" is kept.

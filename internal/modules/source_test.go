@@ -1,6 +1,7 @@
 package modules
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/driftledger/driftledger/internal/terraform/code"
@@ -30,6 +31,13 @@ func TestSources(t *testing.T) {
 		{"acme/vpc/aws", "~> 1.2.3", "acme/vpc/aws", false},
 		{"acme/vpc/aws", ">= 1.0, != 1.2.0", "acme/vpc/aws", false},
 		{"acme/vpc/aws", "", "acme/vpc/aws", false},
+		{"oci://example.com/vpc?digest=sha256:" + strings.Repeat("0a", 32), "", "oci://example.com/vpc", true},
+		{"oci://example.com/vpc//sub?digest=sha256%3A" + strings.Repeat("0a", 32), "", "oci://example.com/vpc//sub", true},
+		{"oci://example.com/vpc?digest=sha256:", "", "oci://example.com/vpc", false},
+		{"oci://example.com/vpc?tag=v1.2.3", "", "oci://example.com/vpc", true},
+		{"oci://example.com/vpc?tag=latest", "", "oci://example.com/vpc", false},
+		{"tfr:///acme/vpc/aws?version=1.2.3", "", "acme/vpc/aws", true},
+		{"tfr://example.com/acme/vpc/aws//sub", "", "example.com/acme/vpc/aws//sub", false},
 	} {
 		got := remote(code.Call{Source: test.source, Version: test.constraint, Installed: "1.2.3"}, true)
 		if got.id != test.id || got.pinned != test.pinned {
