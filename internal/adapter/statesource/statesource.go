@@ -13,6 +13,7 @@ import (
 	"github.com/driftledger/driftledger/internal/change/ownership"
 	"github.com/driftledger/driftledger/internal/change/tenure"
 	"github.com/driftledger/driftledger/internal/change/wanted"
+	"github.com/driftledger/driftledger/internal/config"
 	"github.com/driftledger/driftledger/internal/terraform/code"
 	"github.com/driftledger/driftledger/internal/terraform/state"
 )
@@ -22,6 +23,8 @@ type Loader struct {
 	Files blob.Finder
 	// HCP reaches tfc:// locations. A program that leaves it nil refuses them, and does not link a client.
 	HCP Workspaces
+	// Keys, if set, gives what may decrypt a state that OpenTofu encrypted. See package statekeys.
+	Keys func(context.Context, config.Encryption) state.Keys
 	// Warn, if set, is told of a state that is loaded without its code. It may be called concurrently.
 	Warn func(string)
 }
@@ -62,14 +65,14 @@ func (l Loader) Read(ctx context.Context, s tenure.Source, version string) (Cont
 	if err != nil {
 		return Contents{}, err
 	}
-	file, modified, err := l.open(ctx, s.Location, version)
-	if err != nil {
-		return Contents{}, fmt.Errorf("state %s: %w", s.Name, err)
+	for _, warning := range c.Warnings() {
+		if l.Warn != nil {
+			l.Warn(fmt.Sprintf("state %s: %s", s.Name, warning))
+		}
 	}
-	state, err := state.Read(file)
-	err = errors.Join(err, file.Close())
+	state, modified, err := l.state(ctx, s, version)
 	if err != nil {
-		return Contents{}, fmt.Errorf("read state %s: %w", s.Location, err)
+		return Contents{}, err
 	}
 	claims := ownership.Claims(state, ownership.Scope{Account: s.Account, Region: s.Region})
 	inputs := Inputs(s, state)
@@ -93,6 +96,23 @@ func (l Loader) lockedProvider(ctx context.Context, s tenure.Source) string {
 		l.Warn(fmt.Sprintf("state %s: the provider's version is not known: %v", s.Name, err))
 	}
 	return version
+}
+
+// state reads one version of a state, and says when it was written.
+func (l Loader) state(ctx context.Context, s tenure.Source, version string) (*state.State, time.Time, error) {
+	file, modified, err := l.open(ctx, s.Location, version)
+	if err != nil {
+		return nil, modified, fmt.Errorf("state %s: %w", s.Name, err)
+	}
+	var keys state.Keys
+	if l.Keys != nil {
+		keys = l.Keys(ctx, s.Encryption)
+	}
+	read, err := state.ReadWith(file, keys)
+	if err := errors.Join(err, file.Close()); err != nil {
+		return nil, modified, fmt.Errorf("read state %s: %w", s.Location, err)
+	}
+	return read, modified, nil
 }
 
 func (l Loader) open(ctx context.Context, location, version string) (io.ReadCloser, time.Time, error) {

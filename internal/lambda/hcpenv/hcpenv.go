@@ -7,6 +7,9 @@ import (
 	"strings"
 	"time"
 
+	"github.com/aws/aws-sdk-go-v2/aws"
+
+	"github.com/driftledger/driftledger/internal/adapter/aws/statekeys"
 	"github.com/driftledger/driftledger/internal/adapter/hcp"
 	"github.com/driftledger/driftledger/internal/adapter/statesource"
 	"github.com/driftledger/driftledger/internal/lambda"
@@ -15,8 +18,10 @@ import (
 
 // Loader reads states from S3 and, if DRIFTLEDGER_TFE_SECRET names a secret that holds a token, from
 // HCP Terraform or DRIFTLEDGER_TFE_ADDRESS. A bad secret fails only the states that need it.
+// It decrypts the states whose entries name a passphrase's secret or a KMS key.
 func Loader(rt *lambda.Runtime) statesource.Loader {
 	loader := statesource.Loader{Files: rt.Files, Warn: func(text string) { rt.Log.Warn("state needs attention", "reason", text) }}
+	loader.Keys = statekeys.Finder{Getenv: rt.Getenv, AWS: func() (aws.Config, error) { return rt.AWS, nil }}.Keys
 	id := strings.TrimSpace(rt.Getenv("DRIFTLEDGER_TFE_SECRET"))
 	if id == "" {
 		return loader

@@ -50,6 +50,16 @@ func (p *parser) skip() {
 	}
 }
 
+// raw gives a copy of the JSON of any value.
+func (p *parser) raw() []byte {
+	if p.err != nil {
+		return nil
+	}
+	value, err := p.dec.ReadValue()
+	p.err = err
+	return value.Clone()
+}
+
 // open enters an object or an array. It takes null for an empty one, and then reports false.
 func (p *parser) open(want jsontext.Kind, what string) bool {
 	kind := p.peek()

@@ -2,6 +2,7 @@
 package state
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -15,7 +16,7 @@ import (
 // The reasons for which Read refuses a file. None of them may be taken for a state with no resources.
 var (
 	ErrEmpty     = errors.New("the file is empty")
-	ErrEncrypted = errors.New("the state is encrypted: give the output of `tofu show -json` instead")
+	ErrEncrypted = errors.New("the state is encrypted")
 	ErrNotState  = errors.New("not a Terraform state")
 	ErrVersion   = errors.New("unknown state version")
 	ErrTooLarge  = fmt.Errorf("the state is over the limit of %d MiB", terraform.MaxSize>>20)
@@ -56,7 +57,10 @@ type Instance struct {
 }
 
 // Read reads state v4, v3 or the output of terraform show -json, as a stream.
-func Read(in io.Reader) (*State, error) {
+func Read(in io.Reader) (*State, error) { return ReadWith(in, nil) }
+
+// ReadWith is Read for a state that OpenTofu may have encrypted. The keys may be nil.
+func ReadWith(in io.Reader, keys Keys) (*State, error) {
 	p := &parser{dec: jsontext.NewDecoder(terraform.JSON(in), lenient...), names: map[string]string{}}
 	found := p.document()
 	var syntax *jsontext.SyntacticError
@@ -74,6 +78,13 @@ func Read(in io.Reader) (*State, error) {
 	case p.err != nil:
 		return nil, p.err
 	}
+	if found.encrypted {
+		text, err := found.envelope.decrypt(keys)
+		if err != nil {
+			return nil, fmt.Errorf("%w: %w", ErrEncrypted, err)
+		}
+		return Read(bytes.NewReader(text))
+	}
 	if err := found.check(len(p.state.Instances)); err != nil {
 		return nil, err
 	}
@@ -85,6 +96,7 @@ type layout struct {
 	version, formatVersion     string
 	resources, modules, values bool
 	encrypted, plan, backend   bool
+	envelope                   envelope
 }
 
 func (p *parser) document() layout {
@@ -108,8 +120,14 @@ func (p *parser) document() layout {
 		case "values":
 			l.values = true
 			p.member("root_module", p.shownModule)
+		case "encrypted_data":
+			l.encrypted, l.envelope.data = true, p.text()
+		case "encryption_version":
+			l.envelope.version = p.text()
+		case "meta":
+			l.envelope.meta = p.raw()
 		default:
-			l.encrypted = l.encrypted || name == "encrypted_data" || name == "sops"
+			l.encrypted = l.encrypted || name == "sops"
 			l.plan = l.plan || name == "planned_values" || name == "resource_changes"
 			l.backend = l.backend || name == "backend"
 			p.skip()
@@ -121,8 +139,6 @@ func (p *parser) document() layout {
 
 func (l layout) check(instances int) error {
 	switch {
-	case l.encrypted:
-		return ErrEncrypted
 	case l.plan:
 		return fmt.Errorf("%w: it is a plan; give the output of `terraform state pull`", ErrNotState)
 	case l.backend && instances == 0:
