@@ -8,13 +8,15 @@ tools=${XDG_CACHE_HOME:-$HOME/.cache}/driftledger
 moto_version=5.2.1
 lint_version=2.12.2
 terraform_version=1.15.5
+opentofu_version=1.11.5
+terragrunt_version=1.0.6
 provider_version=6.46.0
 tflint_version=0.62.1
 goreleaser_version=2.11.2
 actionlint_version=1.7.12
 duckdb_version=1.5.1
 emulator_version=v0.0.0-20261030222936-bef5c4ba774d
-known="moto, lambda-emulator, golangci-lint, terraform, terraform-provider-aws, tflint, duckdb, chromium, goreleaser, actionlint"
+known="moto, lambda-emulator, golangci-lint, terraform, opentofu, terragrunt, terraform-provider-aws, tflint, duckdb, chromium, goreleaser, actionlint"
 
 fail() {
 	echo "install.sh: $*" >&2
@@ -69,6 +71,8 @@ for tool; do
 		;;
 	golangci-lint) conda lint golangci-lint "golangci-lint=$lint_version" ;;
 	terraform) conda terraform terraform "terraform=$terraform_version" ;;
+	opentofu) conda opentofu tofu "opentofu=$opentofu_version" ;;
+	terragrunt) conda terragrunt terragrunt "terragrunt=$terragrunt_version" ;;
 	terraform-provider-aws)
 		fetch terraform-provider-aws "terraform-provider-aws=$provider_version"
 		ln -sfn "$tools/terraform-provider-aws/plugins" "$tools/plugins"
