@@ -50,7 +50,7 @@ output "bucket_policy_statements" {
 output "key_policy_statements" {
   description = "By KMS key ARN, the statements to add to its policy if it is in another account or does not defer to IAM."
   value = {
-    for key in setunion(var.kms_keys.states, var.kms_keys.trail) : key => [
+    for key in setunion(var.kms_keys.states, var.kms_keys.trail, var.state_encryption.kms_keys) : key => [
       for statements in local.counterparts : statements[key] if contains(keys(statements), key)
     ]
   }

@@ -6,18 +6,20 @@ locals {
 
   grants = {
     ingest = ["WriteInBulk", "LambdaReadsEvents", "ReadTrail", "DecryptTrail"]
-    index  = ["WriteInBulk", "LambdaReadsStateEvents", "ListStates", "ReadStates", "ReadStateVersions", "DecryptStates", "ReadHCPToken", "DecryptHCPToken", "ListPlans", "ReadPlans"]
+    index  = concat(["WriteInBulk", "LambdaReadsStateEvents", "ListStates", "ReadStates", "ReadStateVersions", "DecryptStates", "ReadHCPToken", "DecryptHCPToken", "ListPlans", "ReadPlans"], keys(local.encryption_statements))
     notify = ["WriteInBulk", "LambdaListsStreams", "LambdaReadsStream", "LambdaKeepsFailedAlerts", "ReadSlackSecret", "ReadSinksSecret", "StartDeliveries"]
     jobs = concat(
       ["WriteInBulk", "LambdaKeepsFailedJobs", "QueueWork", "ListTrail", "ListStates", "ReadStates", "DecryptStates", "ReadHCPToken", "DecryptHCPToken", "ReadSlackSecret", "ReadSinksSecret"],
       ["SignSeals", "ListSeals", "PublishSeals", "PublishReports", "ReadCodeHostToken", "DecryptCodeHostToken", "ReadTracingTokens", "DecryptTracingTokens"],
       keys(local.inventory_statements),
+      keys(local.encryption_statements),
     )
 
     interact = ["ReadSlackSecret", "StartSlackJobs"]
     inspect = concat(
       ["WriteInBulk", "LambdaListsStreams", "LambdaReadsStream", "ListStates", "ReadStates", "DecryptStates", "ReadHCPToken", "DecryptHCPToken"],
       keys(local.inspect_statements),
+      keys(local.encryption_statements),
     )
   }
 
@@ -28,7 +30,7 @@ locals {
   consume    = ["sqs:ReceiveMessage", "sqs:DeleteMessage", "sqs:GetQueueAttributes"]
   through_s3 = { "kms:ViaService" = ["s3.*.amazonaws.com", "s3.*.${data.aws_partition.current.dns_suffix}"] }
 
-  statements = merge(local.inventory_statements, local.inspect_statements, local.sinks_statements, {
+  statements = merge(local.inventory_statements, local.inspect_statements, local.sinks_statements, local.encryption_statements, {
     # A transaction is authorised as the puts and deletes in it.
     UseLedger = {
       actions   = ["dynamodb:BatchGetItem", "dynamodb:Query", "dynamodb:PutItem", "dynamodb:DeleteItem", "dynamodb:DescribeTable"]
@@ -170,7 +172,7 @@ locals {
 
   # The same grants as a bucket or a key in another account must state them: by Sid, then by resource.
   counterparts = {
-    for sid in ["ListStates", "ReadStates", "ReadStateVersions", "DecryptStates", "ListTrail", "ReadTrail", "DecryptTrail"] : sid => {
+    for sid in ["ListStates", "ReadStates", "ReadStateVersions", "DecryptStates", "DecryptStateDataKeys", "ListTrail", "ReadTrail", "DecryptTrail"] : sid => {
       for resource in local.statements[sid].resources : resource => merge(
         {
           Sid       = "Driftledger${sid}"

@@ -90,6 +90,27 @@ variable "kms_keys" {
   }
 }
 
+variable "state_encryption" {
+  description = "For states that OpenTofu encrypts, the ARNs of: the secrets of yours that hold their passphrases, the customer managed keys that encrypt those secrets, and the keys of their aws_kms key providers."
+  type = object({
+    passphrase_secrets = optional(set(string), [])
+    secret_keys        = optional(set(string), [])
+    kms_keys           = optional(set(string), [])
+  })
+  default  = {}
+  nullable = false
+
+  validation {
+    condition     = alltrue([for secret in var.state_encryption.passphrase_secrets : can(regex("^arn:[a-z-]+:secretsmanager:[a-z0-9-]+:[0-9]{12}:secret:[^*?]+-[A-Za-z0-9]{6}$", secret))])
+    error_message = "Each of passphrase_secrets must be a secret's whole ARN, with its six last characters. A passphrase itself never goes here."
+  }
+
+  validation {
+    condition     = alltrue([for key in setunion(var.state_encryption.kms_keys, var.state_encryption.secret_keys) : can(regex("^arn:[a-z-]+:kms:[a-z0-9-]+:[0-9]{12}:key/[a-z0-9-]+$", key))])
+    error_message = "Each of kms_keys and secret_keys must be a key's ARN, and not an alias."
+  }
+}
+
 variable "hcp_terraform" {
   description = "For tfc:// states: the ARN of a secret of yours that holds an API token, and the address of Terraform Enterprise if you use it."
   type        = object({ secret_arn = string, address = optional(string, "") })

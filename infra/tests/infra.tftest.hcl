@@ -155,6 +155,19 @@ run "hub_of_an_organization" {
       hcp_terraform = ["arn:aws:kms:eu-west-1:111111111111:key/3"]
       code_host     = ["arn:aws:kms:eu-west-1:111111111111:key/4"]
     }
+    state_encryption = {
+      passphrase_secrets = ["arn:aws:secretsmanager:eu-west-1:111111111111:secret:tofu-AbCdEf"]
+      secret_keys        = ["arn:aws:kms:eu-west-1:111111111111:key/tofu-secret"]
+      kms_keys           = ["arn:aws:kms:eu-west-1:222222222222:key/tofu-state"]
+    }
+  }
+
+  assert {
+    condition = length(output.key_policy_statements["arn:aws:kms:eu-west-1:222222222222:key/tofu-state"]) == 1 && alltrue([
+      for arn in [":secret:tofu-", ":key/tofu-secret", ":key/tofu-state"] :
+      [for name, function in module.function : name if strcontains(function.policy, arn)] == ["index", "jobs"]
+    ])
+    error_message = "Just the functions that read states may use what decrypts them."
   }
 
   assert {

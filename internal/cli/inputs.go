@@ -12,6 +12,7 @@ import (
 
 	"github.com/driftledger/driftledger/internal/adapter/aws/awsclient"
 	"github.com/driftledger/driftledger/internal/adapter/aws/estate"
+	"github.com/driftledger/driftledger/internal/adapter/aws/statekeys"
 	"github.com/driftledger/driftledger/internal/adapter/blob"
 	"github.com/driftledger/driftledger/internal/adapter/statesource"
 	"github.com/driftledger/driftledger/internal/app/scan"
@@ -41,7 +42,7 @@ func (a *application) newS3() (*s3.Client, error) {
 }
 
 func (a *application) loader() statesource.Loader {
-	return statesource.Loader{Files: a.files(), HCP: a.hcp, Warn: a.log.warn}
+	return statesource.Loader{Files: a.files(), HCP: a.hcp, Keys: statekeys.Finder{Getenv: a.env.Getenv, AWS: a.aws}.Keys, Warn: a.log.warn}
 }
 
 func (a *application) scanner() scan.Scanner {

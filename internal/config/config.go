@@ -79,11 +79,13 @@ type State struct {
 	Pipeline Names  `yaml:"pipeline" doc:"The pipelines that may apply it."`
 	Account  string `yaml:"account" doc:"The account of resources whose entry does not say."`
 	Region   string `yaml:"region" doc:"The region of resources whose entry does not say."`
-	Code     string `yaml:"code" doc:"The folder of its Terraform code."`
+	Code     string `yaml:"code" doc:"The folder of its Terraform code, or of its Terragrunt unit."`
 
 	VarFiles  []string         `yaml:"var_files" doc:"The files that Terraform is given with -var-file, relative to code. Later ones win."`
 	Variables map[string]Value `yaml:"variables" doc:"The values that Terraform is given with -var or TF_VAR_. They win over files. Leave out secrets."`
 	Workspace string           `yaml:"workspace" doc:"The value of terraform.workspace."`
+
+	Encryption Encryption `yaml:"encryption" doc:"Where its keys are kept, if OpenTofu encrypts it."`
 
 	Repository       string `yaml:"repository" doc:"Where pull requests for its code go: github:OWNER/NAME or gitlab:GROUP/NAME."`
 	RepositoryFolder string `yaml:"repository_folder" doc:"The folder of the repository that code is a copy of. The default is its root."`

@@ -202,6 +202,9 @@ func (d *decoder) mismatch(node ast.Node, path, want string) {
 	got := "a list"
 	if text, ok := scalar(node); ok {
 		got = fmt.Sprintf("%.60q", text)
+		if strings.HasSuffix(path, ".encryption") { // it may be a passphrase
+			got = "one value"
+		}
 	} else if mapping, ok := node.(*ast.MappingNode); ok {
 		got = "keys with values"
 		if mapping.IsFlowStyle && want == "one value" {

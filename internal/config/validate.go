@@ -102,6 +102,7 @@ func (v validator) state(at string, s *State, states, owners, pipelines names) {
 	if s.Code == "" && (len(s.VarFiles) > 0 || len(s.Variables) > 0 || s.Workspace != "") {
 		v.fail(at, "var_files, variables and workspace are for a state's code; give its folder as code")
 	}
+	v.encryption(at, s)
 	filled(at+".repository_folder", s.RepositoryFolder)
 	if !filled(at+".repository", s.Repository) {
 		v.repository(at, s.Repository)

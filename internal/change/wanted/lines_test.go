@@ -65,7 +65,7 @@ func TestLinesLeadToWhereAValueIsWritten(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	c, err := code.Read(t.Context(), blob.Finder{}, dir)
+	c, err := code.Read(t.Context(), blob.Finder{}, code.Root{Folder: dir})
 	if err != nil {
 		t.Fatal(err)
 	}
