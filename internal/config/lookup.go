@@ -1,6 +1,7 @@
 package config
 
 import (
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -18,7 +19,8 @@ func (c *Config) Path(p string) string {
 		return p
 	case IsURL(c.Dir):
 		scheme, prefix, _ := strings.Cut(c.Dir, "://")
-		return scheme + "://" + filepath.ToSlash(filepath.Join(prefix, p))
+		bucket, folder, _ := strings.Cut(prefix, "/")
+		return scheme + "://" + bucket + path.Join("/", folder, filepath.ToSlash(p)) // so that .. never leads to another's bucket
 	case filepath.IsAbs(p):
 		return p
 	}

@@ -103,8 +103,7 @@ func (c *Config) UsesSlack() bool {
 }
 
 var (
-	sinkName     = regexp.MustCompile(`^[a-z0-9][a-z0-9_-]{0,39}$`)
-	variableName = regexp.MustCompile(`^[A-Z_][A-Z0-9_]{0,99}$`)
+	sinkName = regexp.MustCompile(`^[a-z0-9][a-z0-9_-]{0,39}$`)
 )
 
 // sinks checks the sinks, and gives their names.

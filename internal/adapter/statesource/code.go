@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"slices"
 	"strings"
 
@@ -23,6 +24,9 @@ func (l Loader) Code(ctx context.Context, s tenure.Source) (*code.Code, error) {
 		return &code.Code{}, nil
 	}
 	code, err := code.Read(ctx, l.Files, Root(s))
+	if err != nil && s.CodeIsLocal && l.outOfReach(ctx, s.Code) {
+		return nil, fmt.Errorf("the code of state %s is in a local folder, which a configuration in S3 cannot lead to: %w", s.Name, errNoCode)
+	}
 	if err != nil && s.CodeCaptured && l.absent(ctx, s.Code) {
 		return nil, fmt.Errorf("state %s has no code at %s: %w", s.Name, s.Code, errNoCode)
 	}
@@ -85,4 +89,10 @@ func (l Loader) checkCode(ctx context.Context, sources []tenure.Source) error {
 func (l Loader) absent(ctx context.Context, folder string) bool {
 	files, err := l.Files.Glob(ctx, strings.TrimSuffix(folder, "/")+"/*")
 	return err == nil && len(files) == 0
+}
+
+// outOfReach reports that a folder holds nothing, or may not be listed.
+func (l Loader) outOfReach(ctx context.Context, folder string) bool {
+	files, err := l.Files.Glob(ctx, strings.TrimSuffix(folder, "/")+"/*")
+	return errors.Is(err, fs.ErrPermission) || err == nil && len(files) == 0
 }

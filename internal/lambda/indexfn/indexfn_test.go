@@ -91,3 +91,13 @@ func TestOnlyBadMessagesAndUnreadableStatesFail(t *testing.T) {
 		t.Errorf("messages %v failed, and the change is joined: %v", failed, joined(t, d))
 	}
 }
+
+func TestAStateWithLocalCodeIsStillIndexed(t *testing.T) {
+	d := drifted(t)
+	d.Put(events.ConfigFile, []byte(`states: [{source: "states/*", account: "111111111111", region: eu-west-1, code: ../infra/network}]`))
+	d.Put("states/network.tfstate", d.File("states/network.tfstate"))
+	failed := d.Deliver(lambdaenv.Start(d, d.Cloud, indexfn.New), fmt.Sprintf(bridged, d.Bucket, "states/network.tfstate", ""))
+	if len(failed) > 0 || !joined(t, d) {
+		t.Errorf("failed: %v; joined: %t", failed, joined(t, d))
+	}
+}
