@@ -13,6 +13,7 @@ import (
 	"github.com/driftledger/driftledger/internal/app"
 	"github.com/driftledger/driftledger/internal/app/statepoll"
 	"github.com/driftledger/driftledger/internal/base/parallel"
+	"github.com/driftledger/driftledger/internal/change/ownership"
 	"github.com/driftledger/driftledger/internal/change/tenure"
 	"github.com/driftledger/driftledger/internal/export"
 	"github.com/driftledger/driftledger/internal/ledger"
@@ -146,7 +147,8 @@ func Forget(ctx context.Context, service app.Service, name string) error {
 	return cmp.Or(statepoll.Polls(l.Store).Put(ctx, name, poll), l.ClearUnread(ctx, name))
 }
 
-// endOf gives the time at which a state's claims end: now, or when its file moved if another state has its lineage.
+// endOf gives the time at which a state's claims end: now, or when its file moved. It moved to the state that has its
+// lineage and most of its resources. The lineage alone would not do, as people start new states from copies of old ones.
 func endOf(ctx context.Context, service app.Service, name string) (time.Time, error) {
 	l := service.Ledger
 	last, _, lastErr := l.LatestVersion(ctx, name)
@@ -160,9 +162,30 @@ func endOf(ctx context.Context, service app.Service, name string) (time.Time, er
 		if err != nil {
 			return time.Time{}, err
 		}
-		if other.Name != name && last.Lineage != "" && first.Lineage == last.Lineage && first.Time.Before(end) {
+		if other.Name == name || last.Lineage == "" || first.Lineage != last.Lineage || !first.Time.Before(end) {
+			continue
+		}
+		had, hadErr := resourcesAt(ctx, l, name, last.Time)
+		took, tookErr := resourcesAt(ctx, l, other.Name, first.Time)
+		if err := cmp.Or(hadErr, tookErr); err != nil {
+			return time.Time{}, err
+		}
+		all := len(had)
+		maps.DeleteFunc(had, func(resource ownership.Identity, _ bool) bool { return !took[resource] })
+		if 2*len(had) > all {
 			end = first.Time
 		}
 	}
 	return slices.MaxFunc([]time.Time{end, last.Time.Add(time.Second)}, time.Time.Compare), nil
+}
+
+func resourcesAt(ctx context.Context, l *ledger.Ledger, state string, when time.Time) (map[ownership.Identity]bool, error) {
+	tenures, err := l.TenuresOf(ctx, state)
+	held := make(map[ownership.Identity]bool, len(tenures))
+	for _, t := range tenures {
+		if claim := t.At(when); claim != nil {
+			held[claim.Identity()] = true
+		}
+	}
+	return held, err
 }
