@@ -11,6 +11,7 @@ import (
 	"io"
 	"iter"
 	"math/rand/v2"
+	"slices"
 	"time"
 
 	"github.com/driftledger/driftledger/internal/change/tenure"
@@ -80,11 +81,36 @@ func (s Service) IndexState(ctx context.Context, version tenure.Version) (ingest
 	}
 }
 
+// IndexLoaded is IndexState for a version whose code may have failed to load. It is then indexed without, or a typo in the code
+// would make all that it adds look unmanaged. One that is already indexed keeps what its code said then.
+func (s Service) IndexLoaded(ctx context.Context, version tenure.Version, codeErr error) (tally ingest.Tally, err error) {
+	if codeErr == nil {
+		return s.IndexState(ctx, version)
+	}
+	_, near, err := s.Ledger.Slot(ctx, version.Name, version.Time.Truncate(time.Second))
+	if err != nil {
+		return tally, err
+	}
+	if last := cmp.Or(near.Same, near.Previous); last == nil || last.Serial != version.Serial || last.Lineage != version.Lineage {
+		if tally, err = s.IndexState(ctx, version); err != nil {
+			return tally, err
+		}
+	}
+	return tally, s.Ledger.NoteUnread(ctx, ledger.Unread{State: version.Name, Location: version.Location, Error: codeErr.Error(), CodeOnly: true})
+}
+
 // RequireState fails if the ledger has never indexed a state of this name. The advice ends the error's text.
 func RequireState(ctx context.Context, l *ledger.Ledger, name, advice string) error {
 	_, known, err := l.State(ctx, name)
 	if known || err != nil {
 		return err
+	}
+	lacking, err := l.StatesLacking(ctx)
+	if err != nil {
+		return err
+	}
+	if slices.Contains(lacking, name) {
+		return fmt.Errorf("state %q could not be read; `driftledger states` says why", name)
 	}
 	return fmt.Errorf("the ledger has no state named %q%s", name, advice)
 }

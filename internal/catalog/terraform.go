@@ -2,6 +2,7 @@ package catalog
 
 import (
 	"maps"
+	"slices"
 	"strings"
 	"sync"
 
@@ -68,3 +69,35 @@ func parseCallers(field string) []Caller {
 	}
 	return callers
 }
+
+// Deletions gives the calls by which the provider deletes an instance of a type.
+func Deletions(typ string) []Call {
+	var found []Call
+	for _, e := range deleting()[typ] {
+		call := builtin().lookup(e)
+		if call.OnlyDeletes(typ) || call.Verb == "Delete" {
+			found = append(found, call)
+		}
+	}
+	return found
+}
+
+// OnlyDeletes reports whether the provider makes the call to delete an instance of a type, and at no other time.
+func (c Call) OnlyDeletes(typ string) bool {
+	return slices.Contains(c.TerraformTypes, Caller{Type: typ, Delete: true})
+}
+
+// deleting lists, by type, the calls that deleting an instance can make.
+var deleting = sync.OnceValue(func() map[string][]event {
+	byType := map[string][]event{}
+	for line := range strings.Lines(string(calls)) {
+		fields := row(strings.Split(strings.TrimSuffix(line, "\n"), "\t"))
+		prefix, name, _ := strings.Cut(fields[0], ":")
+		for _, c := range parseCallers(fields.field(3)) {
+			if c.Delete {
+				byType[c.Type] = append(byType[c.Type], event{prefix, name})
+			}
+		}
+	}
+	return byType
+})

@@ -109,14 +109,11 @@ func (a *application) forgetState(ctx context.Context, store storeFlags, name st
 // warnOfUnreadStates says why some findings may be of the wrong kind.
 func (a *application) warnOfUnreadStates(ctx context.Context, l *ledger.Ledger) error {
 	const named = 3
-	unread, err := l.UnreadStates(ctx)
+	unread, err := l.StatesLacking(ctx)
 	if len(unread) == 0 {
 		return err
 	}
-	var names []string
-	for _, u := range unread[:min(named, len(unread))] {
-		names = append(names, u.State)
-	}
+	names := slices.Clone(unread[:min(named, len(unread))])
 	if len(unread) > named {
 		names = append(names, "…")
 	}

@@ -147,6 +147,8 @@ type Expectation struct {
 	ByHandOnly bool `json:"by_hand_only,omitzero"`
 	// Dropped means that the setting is the existence of a resource that has left every state. Holder has only its identity and keys.
 	Dropped bool `json:"dropped,omitzero"`
+	// Vacated means that Holder's state has since let go of the resource, so Forecast does not hold.
+	Vacated bool `json:"vacated,omitzero"`
 	// Deferred means that the write takes effect in a maintenance window.
 	Deferred bool `json:"deferred,omitzero"`
 	// Format1 marks what was read from format 1 of the ledger.

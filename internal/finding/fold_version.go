@@ -31,6 +31,8 @@ func (ss *Settings) applyVersion(e *Entry, v *VersionEvent) (out outcome) {
 			}
 			s.Holder.State, s.Holder.Address = to.State, to.Address
 		}
+		// What is missing from AWS leaves its state at a refresh, and is still to be made again.
+		s.Vacated = s.Holder.Address != "" && !s.Holder.IsSetting && !s.deleted() && family.Holder.Claim == nil && family.Whole.Claim == nil
 		if to := family.Holder; s.Dropped && to.Claim != nil {
 			if s.Standing == Drifted {
 				out.closing = closing{Imported, fmt.Sprintf("%s in state %s", to.Address, to.State), e.Position}

@@ -57,6 +57,17 @@ type Setting struct {
 // agrees is the one test of whether drift is gone: both values are known, and they are equal.
 func (s *Setting) agrees() bool { return s.Wanted.Value.Equals(s.Current) }
 
+// deleted reports whether the setting is the existence of something that AWS no longer has.
+func (s *Setting) deleted() bool { return s.Path == edit.Whole && s.Current == setting.Absent }
+
+// outlook is what the next apply will do to the setting.
+func (s *Setting) outlook() forecast.Forecast {
+	if s.Vacated {
+		return forecast.Forecast{Next: forecast.Unknown, Step: forecast.Step{Action: forecast.RunPlan, Address: s.Holder.Address}}
+	}
+	return s.Forecast
+}
+
 // settle notes that the setting is in line as of a time.
 func (s *Setting) settle(at time.Time) {
 	s.Standing, s.Rewritten, s.Coarse, s.Expectation = InLine, false, false, Expectation{Wanted: Wanted{s.Wanted.Value, at}, Holder: s.Holder}
@@ -230,14 +241,14 @@ func (ss *Settings) outlook(summarised Position) forecast.Forecast {
 	for s := range ss.outOfLine {
 		switch {
 		case s.Standing != Drifted:
-		case s.Part == "" && s.Path == edit.Whole && s.Current == setting.Absent && s.Forecast.Next == forecast.Recreates:
+		case s.Part == "" && s.deleted() && s.Forecast.Next == forecast.Recreates:
 			return s.Forecast // whatever else was done to it, the apply starts it afresh
-		case worst == nil, s.Forecast.Next.Concern() > worst.Forecast.Next.Concern(),
-			s.Forecast.Next == worst.Forecast.Next && s.Written == summarised && worst.Written != summarised:
+		case worst == nil, s.outlook().Next.Concern() > worst.outlook().Next.Concern(),
+			s.outlook().Next == worst.outlook().Next && s.Written == summarised && worst.Written != summarised:
 			worst = s
 		}
 	}
-	return worst.Forecast
+	return worst.outlook()
 }
 
 // driftedFurther reports whether a setting that was drifted still is, with another value.

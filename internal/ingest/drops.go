@@ -81,12 +81,16 @@ type dropStatus int
 
 const (
 	dropExplained dropStatus = iota
-	dropUnknown              // the records that could explain it have not been read
+	dropUnknown              // the records or states that could explain it have not been read
 	dropUnexplained
 )
 
 func (w *work) checkDrop(ctx context.Context, stored store.Stored[drop]) error {
 	d := stored.Value
+	_, near, err := w.ledger.Slot(ctx, d.State, d.Time)
+	if err != nil || near.Same == nil && w.now().Sub(d.NotedAt) <= dropPatience { // its version is still being indexed
+		return err
+	}
 	held, err := w.ledger.TenureOf(ctx, d.State, d.Address)
 	if err != nil {
 		return err
@@ -95,8 +99,11 @@ func (w *work) checkDrop(ctx context.Context, stored store.Stored[drop]) error {
 	state, known := facts.State(d.State)
 	last, lastSeen := held.DroppedAt(d.Time)
 	status := dropExplained
-	if known && last.Claim != nil && !heldAgain(facts, last.Claim, d.Time) {
+	if known && last.Claim != nil && judging.SeesDeletion(last.Claim) && !heldAgain(facts, last.Claim, d.Time) {
 		status, err = w.statusByRecords(ctx, last.Claim, lastSeen, d.Time)
+	}
+	if status == dropUnexplained && len(facts.unread()) > 0 { // it may have moved to one of them
+		status = dropUnknown
 	}
 	if err := cmp.Or(err, facts.Err()); err != nil {
 		return err
@@ -143,10 +150,19 @@ func (w *work) statusByRecords(ctx context.Context, claim *ownership.Claim, last
 	for _, key := range claim.Keys() {
 		filters = append(filters, ledger.Filter{Resource: key.Name, Since: since, Until: until})
 	}
+	var deleted, recreated time.Time
 	for c, err := range w.ledger.Changes(ctx, slices.Compact(filters)...) {
-		if err != nil || c.MayDelete(claim) {
-			return dropExplained, err
+		switch {
+		case err != nil:
+			return dropUnknown, err
+		case c.MayDelete(claim):
+			deleted = c.Time
+		case c.Recreates(claim) && c.Time.Before(dropped):
+			recreated = c.Time
 		}
+	}
+	if !deleted.IsZero() && !recreated.After(deleted) {
+		return dropExplained, nil
 	}
 	if claim.Account == "" {
 		return dropUnknown, nil

@@ -5,8 +5,10 @@ import (
 	"testing"
 	"time"
 
+	"github.com/driftledger/driftledger/internal/change/forecast"
 	"github.com/driftledger/driftledger/internal/finding"
 	"github.com/driftledger/driftledger/internal/gap"
+	"github.com/driftledger/driftledger/internal/ledger"
 	"github.com/driftledger/driftledger/internal/store"
 	"github.com/driftledger/driftledger/internal/testkit/storetest"
 	"github.com/driftledger/driftledger/internal/testkit/story"
@@ -66,7 +68,10 @@ func TestWhatBecomesOfADroppedResource(t *testing.T) {
 	}{
 		"its deletion's record comes late":  {func(s *story.Stage) { s.Play(infra.DeleteLogs(at(19), "audit")) }, ""},
 		"the state that took it comes late": {func(s *story.Stage) { s.Save("shop", at(25), story.Logs("audit", "audit", 30)) }, ""},
-		"it is deleted the next day":        {func(s *story.Stage) { s.Play(dana.DeleteLogs(at(1500), "audit")) }, "ops unmanaged reconciled deleted"},
+		"it was deleted earlier, and made again": {func(s *story.Stage) {
+			s.Play(infra.DeleteLogs(at(-20), "audit"), infra.CreateLogs(at(-10), "audit", ""))
+		}, "platform unmanaged open"},
+		"it is deleted the next day": {func(s *story.Stage) { s.Play(dana.DeleteLogs(at(1500), "audit")) }, "ops unmanaged reconciled deleted"},
 		"it is imported the next day": {func(s *story.Stage) {
 			s.Save("shop", at(0))
 			s.Save("shop", at(1500), story.Logs("audit", "audit", 30))
@@ -100,5 +105,45 @@ func TestAStateThatIsNoLongerWatchedDropsNothing(t *testing.T) {
 	readOn(t, s)
 	if got := settled(t, s); strings.Contains(got, string(finding.Unmanaged)) {
 		t.Errorf("findings: %s", got)
+	}
+}
+
+func TestADropIsNotKnownWhileAStateIsUnread(t *testing.T) {
+	s := dropped(t, storetest.SQLite(t))
+	readOn(t, s)
+	if err := s.Ledger.NoteUnread(t.Context(), ledger.Unread{State: "shop", Error: "denied"}); err != nil {
+		t.Fatal(err)
+	}
+	if got := settled(t, s); got != "" {
+		t.Errorf("while shop is unread: %s", got)
+	}
+	s.Save("shop", at(25))
+	if got, want := settled(t, s), "platform unmanaged open"; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func TestADropIsNotKnownIfDeletionsAreNotStored(t *testing.T) {
+	s := dropped(t, storetest.SQLite(t))
+	s.Configure(story.Configuration + `reclassify: [{calls: ["logs:DeleteLogGroup"], effect: operation}]`)
+	readOn(t, s)
+	if got := settled(t, s); got != "" {
+		t.Errorf("got %s", got)
+	}
+}
+
+func TestNoApplyIsForecastForWhatHasLeftItsState(t *testing.T) {
+	s := story.New(t, storetest.SQLite(t))
+	s.Save("network", at(0), story.Logs("audit", "audit", 30))
+	s.Save("shop", at(0))
+	s.Play(dana.Retain(at(10), "audit", 1))
+	held := s.Findings()[0].NextApply
+	s.Save("network", at(500))
+	if got := s.Findings()[0].NextApply; got != forecast.Unknown || held == got {
+		t.Errorf("forecast %s while it was held, and %s since", held, got)
+	}
+	s.Save("shop", at(510), story.Logs("audit", "audit", 30))
+	if got := s.Findings()[0].NextApply; got != held {
+		t.Errorf("in its new state: got %s, want %s", got, held)
 	}
 }

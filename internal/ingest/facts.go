@@ -74,15 +74,7 @@ func (f *facts) Sightings(ref target.Ref, sort judge.Sort, until time.Time) []ju
 	})
 }
 
-func (f *facts) unread() []string {
-	return ask(f, unreadStates{}, func(ctx context.Context) (names []string, err error) {
-		all, err := f.ledger.UnreadStates(ctx)
-		for _, u := range all {
-			names = append(names, u.State)
-		}
-		return names, err
-	})
-}
+func (f *facts) unread() []string { return ask(f, unreadStates{}, f.ledger.StatesLacking) }
 
 // ask reads a question's answer once, for any number of goroutines.
 func ask[T any](f *facts, question any, read func(context.Context) (T, error)) T {

@@ -16,6 +16,7 @@ import (
 	"github.com/driftledger/driftledger/internal/change/severity"
 	"github.com/driftledger/driftledger/internal/change/target"
 	"github.com/driftledger/driftledger/internal/finding"
+	"github.com/driftledger/driftledger/internal/terraform"
 	"github.com/driftledger/driftledger/internal/terraform/setting"
 )
 
@@ -25,18 +26,38 @@ func Outlives(c *ownership.Claim) bool {
 	return c != nil && c.ARN != "" && len(c.Names) > 0 && !setting.HoldsOnlyParts(c.Type) && !strings.HasPrefix(c.Type, "aws_default_")
 }
 
+// SeesDeletion reports whether the ledger would have a change for the deletion of a claim's resource. An object's is a
+// data event, for example, so the lack of a record says nothing.
+func (j Judge) SeesDeletion(claim *ownership.Claim) bool {
+	return slices.ContainsFunc(catalog.Deletions(providerType(claim)), func(call catalog.Call) bool {
+		configured := j.configured(&call)
+		return configured == effect.Change || configured == "" && call.Class == catalog.Change
+	})
+}
+
+// providerType gives the name that the catalog has for a claim's type.
+func providerType(claim *ownership.Claim) string {
+	if terraform.IsCloudControl(claim.Type) {
+		return catalog.CloudControlType(claim.Type).Name
+	}
+	return claim.Type
+}
+
+// Recreates reports whether a change made a resource under a claim's own name.
+func (c *Change) Recreates(claim *ownership.Claim) bool {
+	return c.Effect == effect.Change && c.Action == target.Create &&
+		slices.ContainsFunc(c.Resources, func(t Touched) bool { return t.ARN == claim.ARN })
+}
+
 // MayDelete reports whether a change that names a claim's resource, or its whole, may be what deleted it.
 func (c *Change) MayDelete(claim *ownership.Claim) bool {
 	if c.Effect != effect.Change {
 		return false
 	}
-	onlyDeletes := func(caller catalog.Caller) bool {
-		return caller.Type == claim.Type && caller.Delete && !caller.Create && !caller.Update
-	}
 	here := func(t Touched) bool {
 		return (claim.Account == "" || t.Account == claim.Account) && (claim.Region == "" || t.Region == "" || t.Region == claim.Region)
 	}
-	deletes := c.Action == target.Delete || slices.ContainsFunc(catalog.Lookup(c.Service, c.Call).TerraformTypes, onlyDeletes)
+	deletes := c.Action == target.Delete || catalog.Lookup(c.Service, c.Call).OnlyDeletes(providerType(claim))
 	return deletes && slices.ContainsFunc(c.Resources, here)
 }
 
@@ -49,7 +70,7 @@ func (j Judge) Dropped(state State, claim *ownership.Claim, at time.Time) findin
 		e.Owner, _ = j.Config.OwnerOf(claim.Tags, ref.Account)
 	}
 	reimport := importid.FromARN(claim.ARN)
-	reimport.Name = cmp.Or(reimport.Name, ref.ID)
+	reimport.Type, reimport.Name = cmp.Or(reimport.Type, claim.Type), cmp.Or(reimport.Name, ref.ID)
 	e.Event = &finding.DropEvent{
 		Writes: []finding.Write{{Path: edit.Whole, Value: setting.Present, Expected: &finding.Expectation{
 			Wanted: finding.Wanted{Value: setting.Absent}, Unheld: true, Dropped: true,

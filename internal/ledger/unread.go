@@ -13,6 +13,8 @@ type Unread struct {
 	Location string    `json:"location"`
 	Error    string    `json:"error"`
 	Time     time.Time `json:"time"`
+	// CodeOnly means that its latest version is indexed, and only its code could not be read.
+	CodeOnly bool `json:"code_only,omitzero"`
 }
 
 func (l *Ledger) unread() store.Table[Unread] {
@@ -22,9 +24,21 @@ func (l *Ledger) unread() store.Table[Unread] {
 // UnreadStates lists them by name.
 func (l *Ledger) UnreadStates(ctx context.Context) ([]Unread, error) { return l.unread().All(ctx) }
 
+// StatesLacking names those whose latest versions the ledger lacks, so that their resources may look unmanaged.
+func (l *Ledger) StatesLacking(ctx context.Context) (names []string, _ error) {
+	all, err := l.UnreadStates(ctx)
+	for _, u := range all {
+		if !u.CodeOnly {
+			names = append(names, u.State)
+		}
+	}
+	return names, err
+}
+
 // NoteUnread keeps why a state could not be read.
-func (l *Ledger) NoteUnread(ctx context.Context, state, location string, why error) error {
-	return l.unread().Put(ctx, state, Unread{state, location, why.Error(), l.Now().UTC()})
+func (l *Ledger) NoteUnread(ctx context.Context, u Unread) error {
+	u.Time = l.Now().UTC()
+	return l.unread().Put(ctx, u.State, u)
 }
 
 // ClearUnread forgets that a state could not be read.

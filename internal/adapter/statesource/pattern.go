@@ -111,11 +111,12 @@ func (p *pattern) match(location string) (filling, bool) {
 }
 
 // excludes reports whether one of the entry's exclude patterns matches a location, a folder that holds it, or the end of either.
+// The location's .tfstate may be left off.
 func (p *pattern) excludes(location string) bool {
 	location = "/" + filepath.ToSlash(location)
 	return slices.ContainsFunc(p.entry.Exclude, func(excluded string) bool {
 		excluded = "*/" + strings.Trim(strings.TrimPrefix(filepath.ToSlash(excluded), "./"), "/")
-		return input.Match(excluded, location) || input.Match(excluded+"/*", location)
+		return input.Match(excluded, location) || input.Match(excluded+".tfstate", location) || input.Match(excluded+"/*", location)
 	})
 }
 

@@ -2,6 +2,7 @@
 package statesource
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -39,7 +40,11 @@ type Workspaces interface {
 
 var errNoHCP = errors.New("HCP Terraform is not available here")
 
+// CodeError is returned with a state that was read, though its code could not be.
+type CodeError struct{ error }
+
 // Load reads a state and its code: the given S3 or HCP Terraform version, or the current one if that is empty.
+// After a CodeError the version is whole, as that of a state with no code is.
 func (l Loader) Load(ctx context.Context, s tenure.Source, version string) (tenure.Version, error) {
 	contents, err := l.Read(ctx, s, version)
 	return contents.Version, err
@@ -62,8 +67,9 @@ func (l Loader) Read(ctx context.Context, s tenure.Source, version string) (Cont
 		}
 		c, err = &code.Code{}, nil
 	}
+	var codeErr error
 	if err != nil {
-		return Contents{}, err
+		c, codeErr = &code.Code{}, CodeError{err}
 	}
 	for _, warning := range c.Warnings() {
 		if l.Warn != nil {
@@ -83,7 +89,7 @@ func (l Loader) Read(ctx context.Context, s tenure.Source, version string) (Cont
 		Source: s, Place: place, Time: modified.UTC(), Serial: state.Serial, Lineage: state.Lineage,
 		Claims: claims, Unapplied: unapplied, Lines: wanted.Lines(claims, c, inputs), Provider: l.lockedProvider(ctx, s),
 	}
-	return Contents{Version: loaded, State: state, Code: c, Evaluation: evaluation}, err
+	return Contents{Version: loaded, State: state, Code: c, Evaluation: evaluation}, cmp.Or(err, codeErr)
 }
 
 // lockedProvider gives "" if the version is not known. A state is of use without it, so a faulty lock file is only warned of.

@@ -8,11 +8,13 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/driftledger/driftledger/internal/adapter/statesource"
 	"github.com/driftledger/driftledger/internal/app"
 	"github.com/driftledger/driftledger/internal/app/statepoll"
 	"github.com/driftledger/driftledger/internal/base/text"
 	"github.com/driftledger/driftledger/internal/change/tenure"
 	"github.com/driftledger/driftledger/internal/ingest"
+	"github.com/driftledger/driftledger/internal/ledger"
 )
 
 // stateReaders hides S3's latency, and bounds how many states wait in memory.
@@ -23,14 +25,20 @@ type Indexed struct {
 	Tally             ingest.Tally
 	States, Resources int
 	Unread            int
+	// WithoutCode counts those of States whose code could not be read.
+	WithoutCode int
 }
 
 // Err is the error that ends a run in which some state could not be read.
 func (i Indexed) Err() error {
-	if i.Unread == 0 {
-		return nil
+	switch {
+	case i.Unread > 0:
+		return fmt.Errorf("%s could not be read, named above; until it is, resources that only it holds look unmanaged", text.Count(i.Unread, "state"))
+	case i.WithoutCode > 0:
+		return fmt.Errorf("the code of %s could not be read, named above; until it is, a new version lacks its ignore_changes and wanted values",
+			text.Count(i.WithoutCode, "state"))
 	}
-	return fmt.Errorf("%s could not be read, named above; until it is, resources that only it holds look unmanaged", text.Count(i.Unread, "state"))
+	return nil
 }
 
 // Index takes states into the ledger. One that cannot be read is reported and noted there, and stops no other.
@@ -45,7 +53,7 @@ func (s Scanner) Index(ctx context.Context, service app.Service, found Inputs) (
 	unread := func(name, location string, why error) error {
 		s.Fail(why)
 		result.Unread++
-		return service.Ledger.NoteUnread(ctx, name, location, why)
+		return service.Ledger.NoteUnread(ctx, ledger.Unread{State: name, Location: location, Error: why.Error()})
 	}
 	for _, m := range found.Missing {
 		sought[m.Name] = true
@@ -65,13 +73,16 @@ func (s Scanner) Index(ctx context.Context, service app.Service, found Inputs) (
 			version, err := s.Loader.Load(reading, source, "")
 			turn.Lock()
 			defer turn.Unlock()
-			switch {
+			switch _, onlyCode := errors.AsType[statesource.CodeError](err); {
 			case reading.Err() != nil:
 				return reading.Err()
+			case onlyCode:
+				s.Fail(err)
+				result.WithoutCode++
 			case err != nil:
 				return unread(source.Name, source.Location, err)
 			}
-			return s.indexOne(reading, service, version, &result)
+			return s.indexOne(reading, service, version, err, &result)
 		})
 	}
 	if err := readers.Wait(); err != nil || len(sought) == 0 {
@@ -80,7 +91,7 @@ func (s Scanner) Index(ctx context.Context, service app.Service, found Inputs) (
 	return result, service.Ledger.ClearUnreadExcept(ctx, func(state string) bool { return sought[state] })
 }
 
-func (s Scanner) indexOne(ctx context.Context, service app.Service, version tenure.Version, result *Indexed) error {
+func (s Scanner) indexOne(ctx context.Context, service app.Service, version tenure.Version, codeErr error, result *Indexed) error {
 	if err := s.warnOfAnotherLineage(ctx, service.Ledger, version); err != nil {
 		return err
 	}
@@ -89,7 +100,7 @@ func (s Scanner) indexOne(ctx context.Context, service app.Service, version tenu
 		return err
 	}
 	version.Time = indexTime
-	tally, err := service.IndexState(ctx, version)
+	tally, err := service.IndexLoaded(ctx, version, codeErr)
 	if err != nil {
 		return err
 	}

@@ -18,6 +18,7 @@ import (
 	"github.com/driftledger/driftledger/internal/config"
 	"github.com/driftledger/driftledger/internal/lambda"
 	"github.com/driftledger/driftledger/internal/lambda/hcpenv"
+	"github.com/driftledger/driftledger/internal/ledger"
 )
 
 var errNoState = errors.New("no configured state")
@@ -61,10 +62,15 @@ func (h handler) load(ctx context.Context, cfg *config.Config, location, version
 		return tenure.Version{}, errNoState
 	}
 	loaded, err := h.loader.Load(ctx, source, version)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		err = errors.Join(err, h.Ledger.NoteUnread(ctx, source.Name, source.Location, err))
+	if !stateWasRead(err) && !errors.Is(err, fs.ErrNotExist) {
+		err = errors.Join(err, h.Ledger.NoteUnread(ctx, ledger.Unread{State: source.Name, Location: source.Location, Error: err.Error()}))
 	}
 	return loaded, err
+}
+
+func stateWasRead(err error) bool {
+	_, onlyCode := errors.AsType[statesource.CodeError](err)
+	return err == nil || onlyCode
 }
 
 func (h handler) index(ctx context.Context, service app.Service, o object) error {
@@ -72,8 +78,8 @@ func (h handler) index(ctx context.Context, service app.Service, o object) error
 		return h.takePlan(ctx, service, o, key)
 	}
 	version, err := h.load(ctx, service.Config, o.location, o.version)
-	if err != nil && o.literal != "" {
-		if other, otherErr := h.load(ctx, service.Config, o.literal, o.version); otherErr == nil || errors.Is(err, errNoState) {
+	if !stateWasRead(err) && o.literal != "" {
+		if other, otherErr := h.load(ctx, service.Config, o.literal, o.version); stateWasRead(otherErr) || errors.Is(err, errNoState) {
 			version, err = other, otherErr
 		}
 	}
@@ -84,20 +90,21 @@ func (h handler) index(ctx context.Context, service app.Service, o object) error
 	case errors.Is(err, fs.ErrNotExist): // no retry brings it back, and its successor has an event of its own
 		h.Log.WarnContext(ctx, "state version is gone", "version", o.version, "error", err)
 		return nil
-	case err != nil:
+	case !stateWasRead(err):
 		return err
 	}
+	codeErr := err
 	if o.polled {
 		version.Time, err = statepoll.IndexTime(ctx, h.Ledger.Store, version)
 		if err != nil {
 			return err
 		}
 	}
-	tally, err := service.IndexState(ctx, version)
+	tally, err := service.IndexLoaded(ctx, version, codeErr)
 	if err != nil {
 		return fmt.Errorf("index %s: %w", o.location, err)
 	}
 	h.Log.InfoContext(ctx, "state indexed", "state", version.Name, "version", o.version, "serial", version.Serial,
 		"claims", len(version.Claims), "amended", tally.Amended, "findings_opened", tally.Opened, "findings_withdrawn", tally.Withdrawn)
-	return nil
+	return codeErr // so that it comes again, when the code may be readable
 }
