@@ -156,6 +156,11 @@ func (w *work) index(ctx context.Context, indexing *ledger.Indexing, v tenure.Ve
 	if err := w.revisitNamed(ctx, ledger.ByStateVersion, names); err != nil {
 		return err
 	}
+	if indexing.MayHaveNewPipelines() {
+		if err := w.revisitRecent(ctx, v.Claims); err != nil {
+			return err
+		}
+	}
 	if err := w.drain(ctx); err != nil {
 		return err
 	}
@@ -168,6 +173,17 @@ func (w *work) index(ctx context.Context, indexing *ledger.Indexing, v tenure.Ve
 		}
 	}
 	return indexing.Finish(ctx, version)
+}
+
+// revisitRecent queues those changes to some claims' resources that a change of configuration amends.
+func (w *work) revisitRecent(ctx context.Context, claims []ownership.Claim) error {
+	names, since := map[string]time.Time{}, w.now().Add(-recentVerdicts)
+	for i := range claims {
+		for _, key := range claims[i].Keys() {
+			names[key.Name] = since
+		}
+	}
+	return w.revisitNamed(ctx, ledger.ByConfiguration, names)
 }
 
 // refold brings up to date what was worked out from claims that have changed.

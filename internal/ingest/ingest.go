@@ -87,6 +87,7 @@ func (in *Ingester) Reclassify(ctx context.Context, since time.Time, progress fu
 			return total, err
 		}
 		tally, err := in.batch(ctx, func(w *work) error {
+			w.handsOver = true
 			w.revisit(ledger.ByConfiguration, changes)
 			return w.drain(ctx)
 		})

@@ -38,7 +38,7 @@ func (w *work) ownerNow(ctx context.Context, judging judge.Judge, e *finding.Epi
 	if state, _ := judging.Facts.State(r.State); state.Owner != "" {
 		return state.Owner, nil
 	}
-	entry, err := w.ledger.LatestEntry(ctx, e)
+	entry, err := w.ledger.EntryAt(ctx, e.Subject, e.Latest)
 	if err != nil {
 		return "", err
 	}

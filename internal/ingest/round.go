@@ -158,6 +158,10 @@ func keepEarliest(since map[string]time.Time, name string, t time.Time) {
 func (w *work) judgeAll(ctx context.Context, jobs []*job) ([]ledger.Update, *facts, error) {
 	judging, facts := w.judge(ctx)
 	updates, err := parallel.Map(ctx, jobs, func(_ context.Context, j *job) (ledger.Update, error) {
+		judging := judging
+		if j.previous != nil && len(j.copies) == 0 && !w.handsOver {
+			judging.Standing = &j.previous.Change
+		}
 		return ledger.Update{Verdict: judging.Of(j.observation), Previous: j.previous, Cause: j.cause, By: w.operator}, facts.Err()
 	})
 	return updates, facts, err

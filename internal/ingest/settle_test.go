@@ -39,17 +39,26 @@ func TestOpenFindingsFollowARenamedTeam(t *testing.T) {
 }
 
 func TestAStateGivenToAnotherTeamTakesItsFindingsAndLeavesItsChanges(t *testing.T) {
-	s := story.New(t, storetest.SQLite(t))
-	s.Clock = at(0).Add(30 * 24 * time.Hour)
-	s.Save("network", at(0), story.Logs("audit", "audit", 30))
-	s.Play(dana.Retain(at(10), "audit", 1))
-	s.Configure(strings.Replace(story.Configuration, "owner: platform", "owner: payments", 1))
-	s.Save("network", at(0), story.Logs("audit", "audit", 30))
-	if got, want := settled(t, s), "payments drift open"; got != want {
-		t.Errorf("got %q, want %q", got, want)
-	}
-	if got := len(s.Changes(ledger.Filter{Owner: "platform"})); got != 1 {
-		t.Errorf("platform has %d changes, want 1", got)
+	for name, age := range map[string]time.Duration{"recent": time.Hour, "old": 30 * 24 * time.Hour} {
+		t.Run(name, func(t *testing.T) {
+			s := story.New(t, storetest.SQLite(t))
+			s.Clock = at(0).Add(age)
+			s.Save("network", at(0), story.Logs("audit", "audit", 30))
+			s.Play(dana.Retain(at(10), "audit", 1))
+			settled(t, s)
+			s.Configure(strings.Replace(story.Configuration, "owner: platform", "owner: payments", 1))
+			s.Save("network", at(0), story.Logs("audit", "audit", 30))
+			if got, want := settled(t, s), "payments drift open"; got != want {
+				t.Errorf("got %q, want %q", got, want)
+			}
+			if got := len(s.Changes(ledger.Filter{Owner: "platform"})); got != 1 {
+				t.Errorf("platform has %d changes, want 1", got)
+			}
+			reclassify(t, s, at(0))
+			if got := len(s.Changes(ledger.Filter{Owner: "payments"})); got != 1 {
+				t.Errorf("after reclassify, payments has %d changes, want 1", got)
+			}
+		})
 	}
 }
 
@@ -72,4 +81,21 @@ func TestAChangeOfConfigurationAmendsRecentVerdicts(t *testing.T) {
 			t.Errorf("findings: %+v", found)
 		}
 	})
+}
+
+func TestAStateGivenToAnotherPipelineAmendsItsRecentVerdicts(t *testing.T) {
+	s := story.New(t, storetest.SQLite(t))
+	s.Clock = at(24 * 60)
+	s.Configure(strings.Replace(story.Configuration, "pipeline: infra", "pipeline: apps", 1))
+	s.Save("network", at(0), story.Logs("audit", "audit", 30))
+	s.Play(infra.Retain(at(10), "audit", 1))
+	if got, want := settled(t, s), "platform foreign open"; got != want {
+		t.Fatalf("got %q, want %q", got, want)
+	}
+	s.Configure(story.Configuration)
+	settled(t, s) // as on a hub, where this can come before the state is indexed again
+	s.Save("network", at(0), story.Logs("audit", "audit", 30))
+	if got := settled(t, s); got != "" {
+		t.Errorf("got %q", got)
+	}
 }

@@ -35,6 +35,9 @@ type work struct {
 	holdBefore time.Time
 	operator   ledger.Operator
 
+	// handsOver means that stored changes go to the teams that now have their states. Otherwise only open findings do.
+	handsOver bool
+
 	queue   []*job
 	waiting map[string]*job
 	// postponed means that the ledger has put off some of what follows from the queue's changes.

@@ -24,6 +24,8 @@ type Judge struct {
 	Now time.Time
 	// Unread, if set, names the states that could not be read, for the reasons.
 	Unread func() []string
+	// Standing, if set, is the change's stored verdict, whose owners stand although their states have gone to other teams.
+	Standing *Change
 }
 
 // Verdict is a verdict, with what follows from it and what could alter it.

@@ -189,7 +189,7 @@ func (j Judge) owner(in edit.Input, p place, holder ownership.Candidate, t trait
 		candidates = []ownership.Candidate{holder}
 	}
 	if owner := j.commonOwner(candidates...); owner != "" {
-		return owner, config.ByState
+		return cmp.Or(j.standingOwner(holder.State), owner), config.ByState
 	}
 	// The owner goes by the tags from after the call, which the traits of a new resource have already.
 	if holder.Claim == nil && in.Target.ID != "" && in.Action != target.Create {

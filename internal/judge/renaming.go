@@ -1,6 +1,10 @@
 package judge
 
-import "maps"
+import (
+	"maps"
+
+	"github.com/driftledger/driftledger/internal/config"
+)
 
 // FormerOwners holds, by resource id, each owner that was alerted of a change and has since left the configuration.
 type FormerOwners map[string]string
@@ -22,4 +26,17 @@ func (out *Verdict) KeepConversations(last *Change, former FormerOwners) FormerO
 		}
 	}
 	return all
+}
+
+// standingOwner gives the team that had a state when the stored verdict was reached, if there still is such a team.
+func (j Judge) standingOwner(state string) string {
+	if j.Standing == nil {
+		return ""
+	}
+	for _, t := range j.Standing.Resources {
+		if _, known := j.Config.Owner(t.Owner); known && t.State == state && t.OwnedBy == config.ByState {
+			return t.Owner
+		}
+	}
+	return ""
 }

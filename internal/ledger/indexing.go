@@ -27,7 +27,9 @@ type Indexing struct {
 	lease  *store.Lease[unfinished]
 	// described reports that the ledger has the state's owner and pipelines as they now are.
 	described bool
-	redo      *time.Time
+	// hadOtherPipelines reports that the ledger had the state, with other pipelines or with work left undone.
+	hadOtherPipelines bool
+	redo              *time.Time
 	// followed holds the topics of the claims that it has altered and that may have waiters, each with the time from which they differ.
 	followed map[topic]time.Time
 }
@@ -72,8 +74,14 @@ func (l *Ledger) BeginIndexing(ctx context.Context, state judge.State, at time.T
 	if err := lease.Take(ctx, term, note); err != nil {
 		return nil, fmt.Errorf("the state is being indexed: %w", err)
 	}
-	return &Indexing{ledger: l, state: state, lease: lease, redo: redo, described: bytes.Equal(store.Encode(known), store.Encode(state))}, nil
+	return &Indexing{
+		ledger: l, state: state, lease: lease, redo: redo, described: bytes.Equal(store.Encode(known), store.Encode(state)),
+		hadOtherPipelines: indexed && (redo != nil || !slices.Equal(known.Pipelines, state.Pipelines)),
+	}, nil
 }
+
+// MayHaveNewPipelines reports that the state's changes may have been judged against other pipelines than it now has.
+func (x *Indexing) MayHaveNewPipelines() bool { return x.hadOtherPipelines }
 
 // MayHaveNewOwner reports that the state's open findings may be another team's than they say.
 func (x *Indexing) MayHaveNewOwner() bool { return !x.described || x.Recovering() }

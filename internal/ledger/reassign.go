@@ -13,9 +13,9 @@ func (l *Ledger) OpenEpisodes(ctx context.Context, state string) iter.Seq2[findi
 	return l.episodes(ctx, []FindingFilter{{State: state, Statuses: finding.UnreconciledStatuses()}})
 }
 
-// LatestEntry gives the entry of an episode's latest alert.
-func (l *Ledger) LatestEntry(ctx context.Context, e *finding.Episode) (finding.Entry, error) {
-	found, err := store.Read[storedEntry](ctx, l.Store, entryKey(e.Subject, e.Latest))
+// EntryAt gives the stored entry at a position in a resource's history. State versions and plans have none.
+func (l *Ledger) EntryAt(ctx context.Context, subject finding.Subject, at finding.Position) (finding.Entry, error) {
+	found, err := store.Read[storedEntry](ctx, l.Store, entryKey(subject, at))
 	return found.Value.Entry, err
 }
 

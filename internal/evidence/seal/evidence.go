@@ -64,10 +64,23 @@ func (r *evidenceReader) digest(ctx context.Context, p plans.Stored) (string, er
 func (r *evidenceReader) of(ctx context.Context, e *finding.Episode) (all []Evidence, err error) {
 	f := &e.Finding
 	for i, at := range [...]finding.Position{e.First, e.End} {
-		if !at.IsEvidence() || f.Resource.State == "" {
+		if !at.IsEvidence() {
 			continue
 		}
-		found, err := r.at(ctx, Evidence{Finding: f.ID, Closed: i > 0, State: f.Resource.State, Time: at.Time()}, f.Resource.Address)
+		state, address := f.Resource.State, f.Resource.Address
+		if at == e.First { // the resource may have moved since
+			opener, err := r.ledger.EntryAt(ctx, e.Subject, at)
+			if err != nil {
+				return nil, err
+			}
+			if a := opener.Alert(); a != nil {
+				state, address = opener.State, a.Resource.Address
+			}
+		}
+		if state == "" {
+			continue
+		}
+		found, err := r.at(ctx, Evidence{Finding: f.ID, Closed: i > 0, State: state, Time: at.Time()}, address)
 		if err != nil {
 			return nil, err
 		}
