@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 
 	"github.com/spf13/cobra"
 
@@ -36,6 +37,9 @@ func (a *application) configOnHub(ctx context.Context, hub *config.File) (*confi
 	case err != nil && chosen:
 		return nil, err
 	case err == nil && own.Hash == hub.Hash: // and its paths lead to the user's own checkout
+		if a.writes && !chosen { // whose states must not be indexed as the hub's
+			return hub.Config, nil
+		}
 		return own.Config, nil
 	case !chosen:
 		a.log.note(fmt.Sprintf("%s is not the hub's configuration, so %s is used instead", name, hub.Name))
@@ -77,6 +81,9 @@ func (a *application) configOfNewHub(ctx context.Context) (*config.File, error) 
 		return nil, ctx.Err() // service warns of it
 	}
 	file, err := a.readConfig(ctx, hub.Configuration())
+	if errors.Is(err, fs.ErrPermission) && !a.forceConfig {
+		return nil, fmt.Errorf("read the hub's configuration: %w\nadd --force-config to write under your own", err)
+	}
 	if _, mistaken := errors.AsType[*config.Mistake](err); err != nil && !mistaken {
 		return nil, ctx.Err() // the table was made without the Terraform module
 	}

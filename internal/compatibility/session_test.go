@@ -6,6 +6,8 @@ import (
 	"context"
 	"errors"
 	"io"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"slices"
 	"strings"
@@ -30,6 +32,7 @@ type session struct {
 	t     *testing.T
 	cloud *standin.Cloud
 	slack *slacktest.Server
+	pager *httptest.Server
 	now   time.Time
 	// github is the address of a stand-in, once there is one.
 	github string
@@ -38,7 +41,9 @@ type session struct {
 }
 
 func onFile(t *testing.T, name string) *session {
-	return &session{t: t, cloud: storetest.Cloud(t), slack: slacktest.New(t), now: kept(), file: name}
+	pager := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) {}))
+	t.Cleanup(pager.Close)
+	return &session{t: t, cloud: storetest.Cloud(t), slack: slacktest.New(t), pager: pager, now: kept(), file: name}
 }
 
 func onTable(t *testing.T) *session {
@@ -52,6 +57,7 @@ func (s *session) bare(line string) string {
 	s.t.Helper()
 	var out, complaints strings.Builder
 	settings := map[string]string{"SLACK_BOT_TOKEN": "xoxb-test", "SLACK_API_URL": s.slack.URL}
+	settings["PAGER_URL"], settings["PAGER_SECRET"] = s.pager.URL, "whsec_"+strings.Repeat("test", 8)
 	if s.github != "" {
 		settings["GITHUB_TOKEN"], settings["GITHUB_API_URL"] = "test", s.github
 	}

@@ -40,7 +40,7 @@ func parseYAML(text string, wrong *mistakes) ast.Node {
 		if syntax, ok := errors.AsType[yaml.Error](err); ok {
 			line, message = lineOf(syntax.GetToken()), syntax.GetMessage()
 		}
-		wrong.add(line, "not valid YAML: %s%s", printable(message), syntaxHint(text, line))
+		wrong.add(line, "not valid YAML: %s%s", printable(message), syntaxHint(message, text, line))
 		return nil
 	}
 	var root ast.Node
@@ -143,7 +143,7 @@ func checkQuotes(tokens token.Tokens, wrong *mistakes) {
 }
 
 // syntaxHint names the likely cause of a syntax error on a line.
-func syntaxHint(text string, line int) string {
+func syntaxHint(message, text string, line int) string {
 	lines := strings.Split(text, "\n")
 	if line > len(lines) {
 		return ""
@@ -157,6 +157,8 @@ func syntaxHint(text string, line int) string {
 		return `; put a value that holds \ in single quotes`
 	case strings.ContainsAny(source, "*{@"):
 		return "; put a value that holds *, { or @ in quotes"
+	case strings.Contains(message, "not allowed in this context"):
+		return "; check how far this line and the next are indented"
 	}
 	return ""
 }

@@ -198,11 +198,11 @@ func (s *Survey) describe(l layout) description {
 		return t.text, true
 	}
 	// A state's owner overrides tags, so a later state must not get one just for being in the same folder.
-	if owner := l.templateFor(ownerOf, anyValue); strings.Contains(owner.text, "{") {
+	if owner := l.templateFor(ownerOf, anyValue, fewestCaptures); strings.Contains(owner.text, "{") {
 		d.owner, _ = settle(owner)
 	}
 	var settled bool
-	d.pipelines, settled = settle(l.templateFor(pipelinesOf, anyValue))
+	d.pipelines, settled = settle(l.templateFor(pipelinesOf, anyValue, fewestCaptures))
 	if !settled {
 		var each []string
 		for _, st := range l.states {
@@ -211,7 +211,8 @@ func (s *Survey) describe(l layout) description {
 		d.pipelines = distinctLines(each)
 	}
 	// A state with no code may be given a captured folder that does not exist, but not one that does.
-	d.code, settled = settle(l.templateFor(codeOf, func(folder string) bool { return !s.checkout.has(folder) }))
+	// A step that all states share so far, such as a region, is captured too, or a later state would get another's code.
+	d.code, settled = settle(l.templateFor(codeOf, func(folder string) bool { return !s.checkout.has(folder) }, mostCaptures))
 	d.mixedCode = !settled
 	return d
 }

@@ -12,9 +12,12 @@ type template struct {
 	misfits []*state
 }
 
+func fewestCaptures(a, b string) int { return strings.Count(a, "{") - strings.Count(b, "{") }
+func mostCaptures(a, b string) int   { return fewestCaptures(b, a) }
+
 // templateFor finds the template that gives most states their own value of a setting, and among those
-// the one with the fewest captures. mayGuess says what a state whose value is not known may be given.
-func (l layout) templateFor(valueOf func(*state) string, mayGuess func(string) bool) template {
+// the first in an order. mayGuess says what a state whose value is not known may be given.
+func (l layout) templateFor(valueOf func(*state) string, mayGuess func(string) bool, order func(a, b string) int) template {
 	known := slices.DeleteFunc(slices.Clone(l.states), func(st *state) bool { return valueOf(st) == "" })
 	if len(known) == 0 {
 		return template{}
@@ -25,7 +28,7 @@ func (l layout) templateFor(valueOf func(*state) string, mayGuess func(string) b
 		st := known[i*len(known)/samples]
 		candidates = append(candidates, l.spellings(valueOf(st), st)...)
 	}
-	slices.SortStableFunc(candidates, func(a, b string) int { return strings.Count(a, "{") - strings.Count(b, "{") })
+	slices.SortStableFunc(candidates, order)
 
 	var best template
 	for i, text := range candidates {

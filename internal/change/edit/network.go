@@ -2,7 +2,6 @@ package edit
 
 import (
 	"cmp"
-	"net/netip"
 	"strings"
 
 	"github.com/driftledger/driftledger/internal/terraform/setting"
@@ -13,15 +12,6 @@ type Rule struct {
 	Egress  bool   // false also where the record does not give the direction
 	Traffic string // "tcp/22", "udp/1000-2000", "all"
 	Peer    string // a CIDR block, a security group or a prefix list
-}
-
-// World reports whether a CIDR block is the whole internet, or a slice of it too large to be anyone's own.
-func World(cidr string) bool {
-	if !strings.Contains(cidr, "/") {
-		return false
-	}
-	p, err := netip.ParsePrefix(cidr)
-	return err == nil && p.Bits() < 8 && !p.Addr().IsPrivate()
 }
 
 func (r Rule) setting() string { return part(direction(r.Egress), r.Traffic+" "+setting.Peer(r.Peer)) }
@@ -144,7 +134,7 @@ func groupRules(c *call) {
 		c.note(e, "removed", direction(egress)+" rule "+id)
 	}
 	for _, rule := range rules {
-		c.note(rule.edit(op, ids[rule.Rule]), verb, rule.words()).first = World(rule.Peer)
+		c.note(rule.edit(op, ids[rule.Rule]), verb, rule.words()).first = setting.World(rule.Peer)
 		if op == Add {
 			c.rules = append(c.rules, rule.Rule)
 		}
@@ -172,7 +162,7 @@ func modifyGroupRules(c *call) {
 		default:
 			c.rules = append(c.rules, rule.Rule)
 		}
-		c.note(e, "changed rule", object).first = World(rule.Peer)
+		c.note(e, "changed rule", object).first = setting.World(rule.Peer)
 	}
 	c.notes = append(removals, c.notes...) // first, since one rule may become what another was
 }

@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"github.com/tidwall/gjson"
+
+	"github.com/driftledger/driftledger/internal/terraform/setting"
 )
 
 // Anyone is the principal of a grant to the public.
@@ -89,7 +91,7 @@ func conditions(block gjson.Result) (keys []string) {
 			if optional && !subjectKey(key.Str) { // every token has a subject, so its test always applies
 				return true
 			}
-			if !slices.ContainsFunc(texts(values), func(v string) bool { return v == "*" || World(v) }) {
+			if !slices.ContainsFunc(texts(values), func(v string) bool { return v == "*" || setting.World(v) }) {
 				keys = append(keys, strings.ToLower(key.Str))
 			}
 			return true

@@ -5,11 +5,12 @@ import (
 	"strings"
 
 	"github.com/driftledger/driftledger/internal/change/edit"
+	"github.com/driftledger/driftledger/internal/terraform/setting"
 )
 
 func exposure(c *change) string {
 	for _, r := range c.Rules {
-		if !r.Egress && edit.World(r.Peer) {
+		if !r.Egress && setting.World(r.Peer) {
 			return "opens " + r.Traffic + " to the world"
 		}
 	}
@@ -36,7 +37,7 @@ func exposure(c *change) string {
 // Exposes reports whether a setting's value opens its resource to the world. It is for drift with no record to rank.
 func Exposes(e edit.Edit) bool {
 	_, peer, _ := strings.Cut(e.Key(), " ")
-	opens := e.Op == edit.Add && e.Attribute() == "ingress" && edit.World(peer)
+	opens := e.Op == edit.Add && e.Attribute() == "ingress" && setting.World(peer)
 	return opens || exposes(e) != "" || e.Value == "false" && slices.Contains(publicAccessBlocks, e.Setting)
 }
 
@@ -48,10 +49,10 @@ func (c *change) omits(field string) bool {
 }
 
 func exposes(e edit.Edit) string {
-	setting := name(e)
-	switch leaf := setting[strings.LastIndexByte(setting, '.')+1:]; leaf {
+	path := name(e)
+	switch leaf := path[strings.LastIndexByte(path, '.')+1:]; leaf {
 	case "block_public_acls", "block_public_policy", "ignore_public_acls", "restrict_public_buckets":
-		if e.Value == "false" && leaf != setting {
+		if e.Value == "false" && leaf != path {
 			return "lifts a block on public access"
 		}
 	case "public_access_block":
@@ -63,7 +64,7 @@ func exposes(e edit.Edit) string {
 			return "makes it reachable from the internet"
 		}
 	case "public_access_cidrs":
-		if slices.ContainsFunc(strings.Split(e.Value, ", "), edit.World) {
+		if slices.ContainsFunc(strings.Split(e.Value, ", "), setting.World) {
 			return "makes it reachable from the internet"
 		}
 	case "auth_type":
@@ -79,7 +80,7 @@ func exposes(e edit.Edit) string {
 			return "shares it with every AWS account"
 		}
 	case "route":
-		if e.Op != edit.Remove && edit.World(e.Key()) && strings.HasPrefix(e.Value, "igw-") {
+		if e.Op != edit.Remove && setting.World(e.Key()) && strings.HasPrefix(e.Value, "igw-") {
 			return "routes its subnets straight to the internet"
 		}
 	}

@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	"github.com/tidwall/gjson"
+
+	"github.com/driftledger/driftledger/internal/terraform/setting"
 )
 
 // All holds the presets. Their calls are the writes of each controller's published IAM policy, which
@@ -150,6 +152,6 @@ func admitsLoadBalancer(request []byte) bool {
 	}
 	return len(sources) > 0 && !slices.ContainsFunc(sources, func(source gjson.Result) bool {
 		addresses := source.Get("cidrIp").Str + source.Get("cidrIpv6").Str
-		return !strings.HasPrefix(source.Get("description").Str, "elbv2.k8s.aws/targetGroupBinding=") || strings.HasSuffix(addresses, "/0")
+		return !strings.HasPrefix(source.Get("description").Str, "elbv2.k8s.aws/targetGroupBinding=") || setting.World(addresses)
 	})
 }

@@ -169,3 +169,12 @@ func readACLRule(o object, m members) {
 		readACLEntry(o, m)
 	}
 }
+
+// World reports whether a CIDR block is the whole internet, or a slice of it too large to be anyone's own.
+func World(cidr string) bool {
+	if !strings.Contains(cidr, "/") {
+		return false
+	}
+	p, err := netip.ParsePrefix(cidr)
+	return err == nil && p.Bits() < 8 && !p.Addr().IsPrivate()
+}
