@@ -26,7 +26,10 @@ resource "aws_s3_object" "manifest" {
     region        = local.region
     accounts      = local.accounts
     regions       = module.rules.regions
+    rules         = module.rules.digests
     trail         = local.trail
+    trail_role    = var.trail_role == null ? "" : var.trail_role
+    sweep_queue   = true
     state_buckets = var.state_buckets
     architecture  = "arm64"
     inspection    = local.inspecting

@@ -5,13 +5,13 @@ locals {
       description     = "Records CloudTrail's events as changes and findings"
       memory_mb       = 1024
       timeout_seconds = 120
-      settings        = ["TRAIL"]
+      settings        = ["TRAIL", "BUCKET_ROLES", "REGIONS", "RULES"]
     }
     index = {
       description     = "Learns from Terraform states who owns each resource"
       memory_mb       = 3008
       timeout_seconds = 900
-      settings        = ["TFE_SECRET", "TFE_ADDRESS"]
+      settings        = ["BUCKET_ROLES", "TFE_SECRET", "TFE_ADDRESS"]
     }
     notify = {
       description     = "Sends alerts to Slack"
@@ -30,8 +30,8 @@ locals {
       memory_mb       = 1024
       timeout_seconds = 840
       settings = [
-        "SLACK_SECRET", "TRAIL", "BACKFILL_QUEUE", "INDEX_QUEUE", "TFE_SECRET", "TFE_ADDRESS", "SEAL_BUCKET", "INVENTORY", "REPORT_BUCKET",
-        "CODE_HOST", "CODE_HOST_SECRET", "CODE_HOST_API", "TRACING",
+        "SLACK_SECRET", "TRAIL", "SWEEP_QUEUE", "INDEX_QUEUE", "TFE_SECRET", "TFE_ADDRESS", "SEAL_BUCKET", "INVENTORY", "REPORT_BUCKET",
+        "CODE_HOST", "CODE_HOST_SECRET", "CODE_HOST_API", "TRACING", "BUCKET_ROLES",
       ]
     }
     inspect = {
@@ -39,7 +39,7 @@ locals {
       memory_mb       = 3008 # a state as large as index takes, and some 600 MB for the provider
       storage_mb      = 3072 # version 6.46 of the provider is 1,330 MB, and each is larger than the last
       timeout_seconds = 300
-      settings        = ["TFE_SECRET", "TFE_ADDRESS", "INSPECT_QUEUE", "READ_ROLE", "PROVIDER_BUCKET", "PROVIDER_VERSION", "PROVIDER_SHA256", "STATE_READS"]
+      settings        = ["BUCKET_ROLES", "TFE_SECRET", "TFE_ADDRESS", "INSPECT_QUEUE", "READ_ROLE", "PROVIDER_BUCKET", "PROVIDER_VERSION", "PROVIDER_SHA256", "STATE_READS"]
     }
   }
 
@@ -52,19 +52,22 @@ locals {
   common_settings = ["TABLE", "TABLE_ARN", "CONFIG", "SEAL_KEY"]
 
   settings = merge(local.inspect_settings, {
-    TABLE          = aws_dynamodb_table.ledger.name
-    TABLE_ARN      = aws_dynamodb_table.ledger.arn
-    CONFIG         = "s3://${aws_s3_object.configuration.bucket}/${aws_s3_object.configuration.key}"
-    SLACK_SECRET   = aws_secretsmanager_secret.slack.arn
-    TRAIL          = local.trail
-    BACKFILL_QUEUE = aws_sqs_queue.work["backfill"].url
-    INDEX_QUEUE    = aws_sqs_queue.work["index"].url
-    SEAL_KEY       = aws_kms_key.seals.arn
-    SEAL_BUCKET    = aws_s3_bucket_object_lock_configuration.seals.bucket # so that no seal precedes the lock
-    INVENTORY      = var.inventory
-    REPORT_BUCKET  = aws_s3_bucket_public_access_block.hub["configuration"].bucket
-    TFE_SECRET     = var.hcp_terraform == null ? "" : var.hcp_terraform.secret_arn
-    TFE_ADDRESS    = var.hcp_terraform == null ? "" : var.hcp_terraform.address
+    TABLE         = aws_dynamodb_table.ledger.name
+    TABLE_ARN     = aws_dynamodb_table.ledger.arn
+    CONFIG        = "s3://${aws_s3_object.configuration.bucket}/${aws_s3_object.configuration.key}"
+    SLACK_SECRET  = aws_secretsmanager_secret.slack.arn
+    TRAIL         = local.trail
+    BUCKET_ROLES  = length(local.role_of_bucket) == 0 ? "" : jsonencode(local.role_of_bucket)
+    REGIONS       = join(",", module.rules.regions)
+    RULES         = join(",", module.rules.digests)
+    SWEEP_QUEUE   = aws_sqs_queue.work["sweep"].url
+    INDEX_QUEUE   = aws_sqs_queue.work["index"].url
+    SEAL_KEY      = aws_kms_key.seals.arn
+    SEAL_BUCKET   = aws_s3_bucket_object_lock_configuration.seals.bucket # so that no seal precedes the lock
+    INVENTORY     = var.inventory
+    REPORT_BUCKET = aws_s3_bucket_public_access_block.hub["configuration"].bucket
+    TFE_SECRET    = var.hcp_terraform == null ? "" : var.hcp_terraform.secret_arn
+    TFE_ADDRESS   = var.hcp_terraform == null ? "" : var.hcp_terraform.address
 
     JOBS_FUNCTION    = local.jobs_function
     CODE_HOST        = var.code_host == null ? "" : var.code_host.kind

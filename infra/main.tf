@@ -13,12 +13,13 @@ locals {
   accounts = setunion(var.accounts, var.organization_id == null ? [local.account] : [])
 
   hub = {
-    name          = var.name
-    bus_arn       = aws_cloudwatch_event_bus.hub.arn
-    regions       = setunion(var.regions, [local.region])
-    session_roles = var.session_roles
-    state_buckets = var.state_buckets
-    inspector     = local.inspecting ? local.inspector : null
+    name           = var.name
+    bus_arn        = aws_cloudwatch_event_bus.hub.arn
+    regions        = setunion(var.regions, [local.region])
+    global_regions = var.global_regions
+    session_roles  = var.session_roles
+    state_buckets  = var.state_buckets
+    inspector      = local.inspecting ? local.inspector : null
   }
 
   trail        = var.trail == "" ? "" : "${trimsuffix(var.trail, "/")}/"

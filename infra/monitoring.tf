@@ -11,7 +11,7 @@ locals {
       metric      = "ApproximateNumberOfMessagesVisible"
       dimensions  = { QueueName = queue.name }
     } },
-    { for part, seconds in { ingest = 900, index = 3600, backfill = 86400, inspect = 3600 } : "${part}-behind" => {
+    { for part, seconds in { ingest = 900, sweep = 3600, index = 3600, backfill = 86400, inspect = 3600 } : "${part == "sweep" ? "sweep-queue" : part}-behind" => {
       description                   = "A message has waited over ${seconds / 60} minutes. Look for errors or throttling in the function that reads this queue."
       namespace                     = "AWS/SQS"
       metric                        = "ApproximateAgeOfOldestMessage"
@@ -56,14 +56,14 @@ locals {
     },
     { for name, alarm in {
       sweep-behind = {
-        description = "The sweep is over three hours behind, or has stopped. Run: driftledger doctor --table ${var.name}"
+        description = "The sweep is over three hours behind, cannot read the trail, or has stopped. Run: driftledger doctor --table ${var.name}"
         metric      = "SweepLagSeconds"
         above       = 3 * 3600
         periods     = 12
         missing     = var.paused ? "notBreaching" : "breaching"
       }
       events-dropped = {
-        description = "The sweep found changes that were never forwarded, and recorded them. If it goes on, a forwarder is missing. Run: driftledger doctor --table ${var.name}"
+        description = "The sweep found changes in a watched region that were never forwarded, and recorded them. If it goes on, a forwarder is missing. Run: driftledger doctor --table ${var.name}"
         metric      = "DroppedEvents"
       }
     } : name => merge(local.own, alarm) if local.trail != "" },
@@ -102,6 +102,9 @@ resource "aws_cloudwatch_metric_alarm" "hub" {
   treat_missing_data  = each.value.missing
   alarm_actions       = var.alarm_topics
   ok_actions          = var.alarm_topics
+
+  # Some take silence for a failure, so the jobs must have started.
+  depends_on = [aws_scheduler_schedule.job]
 }
 
 resource "aws_cloudwatch_dashboard" "hub" {

@@ -2,8 +2,16 @@ output "hub" {
   description = "What a forwarder or the StackSet must know. Pass it whole, as their hub."
   value       = merge(local.hub, { regions = module.rules.regions })
 
-  # EventBridge does not retry an event that the bus refuses or that no rule takes.
-  depends_on = [aws_cloudwatch_event_bus_policy.hub, aws_cloudwatch_event_target.hub]
+  depends_on = [
+    # EventBridge does not retry an event that the bus refuses or that no rule takes.
+    aws_cloudwatch_event_bus_policy.hub, aws_cloudwatch_event_target.hub,
+    # The hub must be whole before it hears of anything, or it would report the rest of its own apply.
+    aws_cloudwatch_dashboard.hub, aws_cloudwatch_metric_alarm.hub, aws_iam_role_policy.auditor, aws_kms_alias.seals,
+    aws_lambda_event_source_mapping.findings, aws_lambda_event_source_mapping.queue, aws_lambda_event_source_mapping.stream,
+    aws_lambda_function_event_invoke_config.inspect, aws_lambda_function_event_invoke_config.jobs, aws_lambda_function_event_invoke_config.slack,
+    aws_lambda_function_url.interact, aws_s3_bucket_lifecycle_configuration.inbox, aws_s3_bucket_notification.inbox, aws_s3_bucket_policy.hub,
+    aws_s3_object.manifest, aws_scheduler_schedule.job, aws_scheduler_schedule.rounds,
+  ]
 }
 
 output "table" {
@@ -39,6 +47,16 @@ output "bucket_policy_statements" {
         for arn, statement in statements : { bucket = regex(":::([^/]+)", arn)[0], statement = statement }
       ] if !startswith(sid, "Decrypt")
     ]) : entry.bucket => entry.statement...
+  }
+}
+
+output "bucket_roles" {
+  description = "By the ARN of trail_role and of each of state_roles, the trust_policy and the policy to make it with, as JSON."
+  value = {
+    for role, statements in local.bucket_role_policies : role => {
+      trust_policy = jsonencode({ Version = "2012-10-17", Statement = [local.bucket_role_trusts[role]] })
+      policy       = jsonencode({ Version = "2012-10-17", Statement = statements })
+    }
   }
 }
 

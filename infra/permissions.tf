@@ -5,30 +5,32 @@ locals {
   common_grants = ["UseLedger", "ReadConfiguration"]
 
   grants = {
-    ingest = ["WriteInBulk", "LambdaReadsEvents", "ReadTrail", "DecryptTrail"]
-    index  = ["WriteInBulk", "LambdaReadsStateEvents", "ListStates", "ReadStates", "ReadStateVersions", "DecryptStates", "ReadHCPToken", "DecryptHCPToken", "ListPlans", "ReadPlans"]
+    ingest = ["WriteInBulk", "LambdaReadsEvents", "ReadTrail", "DecryptTrail", "AssumeTrailRole"]
+    index  = ["WriteInBulk", "LambdaReadsStateEvents", "ListStates", "ReadStates", "ReadStateVersions", "DecryptStates", "AssumeStateRoles", "ReadHCPToken", "DecryptHCPToken", "ListPlans", "ReadPlans"]
     notify = ["WriteInBulk", "LambdaListsStreams", "LambdaReadsStream", "LambdaKeepsFailedAlerts", "ReadSlackSecret"]
     jobs = concat(
-      ["WriteInBulk", "LambdaKeepsFailedJobs", "QueueWork", "ListTrail", "ListStates", "ReadStates", "DecryptStates", "ReadHCPToken", "DecryptHCPToken", "ReadSlackSecret"],
+      ["WriteInBulk", "LambdaKeepsFailedJobs", "QueueWork", "ListStates", "ReadStates", "DecryptStates", "AssumeStateRoles", "ReadHCPToken", "DecryptHCPToken", "ReadSlackSecret"],
+      ["ListTrail", "ReadTrail", "DecryptTrail", "AssumeTrailRole"],
       ["SignSeals", "ListSeals", "PublishSeals", "PublishReports", "ReadCodeHostToken", "DecryptCodeHostToken", "ReadTracingTokens", "DecryptTracingTokens"],
       keys(local.inventory_statements),
     )
 
     interact = ["ReadSlackSecret", "StartSlackJobs"]
     inspect = concat(
-      ["WriteInBulk", "LambdaListsStreams", "LambdaReadsStream", "ListStates", "ReadStates", "DecryptStates", "ReadHCPToken", "DecryptHCPToken"],
+      ["WriteInBulk", "LambdaListsStreams", "LambdaReadsStream", "ListStates", "ReadStates", "DecryptStates", "AssumeStateRoles", "ReadHCPToken", "DecryptHCPToken"],
       keys(local.inspect_statements),
     )
   }
 
-  state_bucket_arns = [for bucket in var.state_buckets : "arn:${local.partition}:s3:::${bucket}"]
-  trail_bucket_arns = local.trail == "" ? [] : ["arn:${local.partition}:s3:::${local.trail_bucket}"]
+  # The buckets that a function reads as itself. For the others, see bucket_roles.tf.
+  state_bucket_arns = [for bucket in var.state_buckets : "arn:${local.partition}:s3:::${bucket}" if !contains(keys(var.state_roles), bucket)]
+  trail_bucket_arns = local.trail == "" || var.trail_role != null ? [] : ["arn:${local.partition}:s3:::${local.trail_bucket}"]
   tracing_secrets   = distinct([for host in var.tracing : host.secret_arn])
 
   consume    = ["sqs:ReceiveMessage", "sqs:DeleteMessage", "sqs:GetQueueAttributes"]
   through_s3 = { "kms:ViaService" = ["s3.*.amazonaws.com", "s3.*.${data.aws_partition.current.dns_suffix}"] }
 
-  statements = merge(local.inventory_statements, local.inspect_statements, {
+  statements = merge(local.inventory_statements, local.inspect_statements, local.bucket_role_statements, {
     # A transaction is authorised as the puts and deletes in it.
     UseLedger = {
       actions   = ["dynamodb:BatchGetItem", "dynamodb:Query", "dynamodb:PutItem", "dynamodb:DeleteItem", "dynamodb:DescribeTable"]
@@ -53,7 +55,7 @@ locals {
     }
     QueueWork = {
       actions   = ["sqs:SendMessage"]
-      resources = [aws_sqs_queue.work["backfill"].arn, aws_sqs_queue.work["index"].arn]
+      resources = [aws_sqs_queue.work["sweep"].arn, aws_sqs_queue.work["index"].arn]
     }
     ReadSlackSecret = {
       actions   = ["secretsmanager:GetSecretValue"]
@@ -143,7 +145,7 @@ locals {
 
     LambdaReadsEvents = {
       actions   = local.consume
-      resources = [aws_sqs_queue.work["ingest"].arn, aws_sqs_queue.work["backfill"].arn]
+      resources = [for part in ["ingest", "sweep", "backfill"] : aws_sqs_queue.work[part].arn]
     }
     LambdaReadsStateEvents = {
       actions   = local.consume
@@ -168,6 +170,9 @@ locals {
     }
   })
 
+  # By Sid, the roles of the functions that are granted it.
+  holders = { for sid, names in transpose(local.grants) : sid => [for name, function in module.function : function.role_arn if contains(names, name)] }
+
   # The same grants as a bucket or a key in another account must state them: by Sid, then by resource.
   counterparts = {
     for sid in ["ListStates", "ReadStates", "ReadStateVersions", "DecryptStates", "ListTrail", "ReadTrail", "DecryptTrail"] : sid => {
@@ -175,7 +180,7 @@ locals {
         {
           Sid       = "Driftledger${sid}"
           Effect    = "Allow"
-          Principal = { AWS = [for name, function in module.function : function.role_arn if contains(local.grants[name], sid)] }
+          Principal = { AWS = concat(local.holders[sid], lookup(local.decrypting_roles, sid, [])) }
           Action    = local.statements[sid].actions
           Resource  = startswith(sid, "Decrypt") ? "*" : resource
         },

@@ -15,7 +15,7 @@ variable "config_file" {
 }
 
 variable "regions" {
-  description = "The regions to watch. The hub's own, and those of the global services, are added."
+  description = "The regions to watch. The hub's own is added, and with global_regions those of the global services."
   type        = set(string)
   default     = []
   nullable    = false
@@ -24,6 +24,13 @@ variable "regions" {
     condition     = alltrue([for region in var.regions : can(regex("^[a-z]{2,4}(-[a-z]+)+-[0-9]+$", region))])
     error_message = "Each region must be a code such as eu-west-1."
   }
+}
+
+variable "global_regions" {
+  description = "Whether to also watch us-east-1 and us-west-2, where IAM and other global services record their calls. If not, only the sweep brings those calls, up to half an hour late."
+  type        = bool
+  default     = true
+  nullable    = false
 }
 
 variable "accounts" {
@@ -66,6 +73,22 @@ variable "trail" {
   }
 }
 
+variable "trail_role" {
+  description = "The ARN of a role to assume to read the trail, if its bucket's policy cannot be edited, as under Control Tower. The output bucket_roles has its policies."
+  type        = string
+  default     = null
+
+  validation {
+    condition     = var.trail_role == null || can(regex("^arn:[a-z-]+:iam::[0-9]{12}:role/[^*?]+$", var.trail_role))
+    error_message = "Give a role's ARN, such as arn:aws:iam::222222222222:role/read-trail, with no *."
+  }
+
+  validation {
+    condition     = var.trail_role == null || var.trail != ""
+    error_message = "There is no trail for the role to read: set trail too."
+  }
+}
+
 variable "state_buckets" {
   description = "The names of the buckets, in any account, that hold the configuration's states and code."
   type        = set(string)
@@ -75,6 +98,28 @@ variable "state_buckets" {
   validation {
     condition     = alltrue([for bucket in var.state_buckets : can(regex("^[a-z0-9][a-z0-9.-]{1,61}[a-z0-9]$", bucket))])
     error_message = "Give each bucket's name alone, such as acme-states, with no s3:// or key."
+  }
+}
+
+variable "state_roles" {
+  description = "By the name of a bucket in state_buckets, the ARN of a role to assume to read it. The output bucket_roles has their policies."
+  type        = map(string)
+  default     = {}
+  nullable    = false
+
+  validation {
+    condition     = alltrue([for role in var.state_roles : can(regex("^arn:[a-z-]+:iam::[0-9]{12}:role/[^*?]+$", role))])
+    error_message = "Give each role's ARN, such as arn:aws:iam::222222222222:role/read-states, with no *."
+  }
+
+  validation {
+    condition     = length(setsubtract(keys(var.state_roles), var.state_buckets)) == 0
+    error_message = "Each key must be one of state_buckets."
+  }
+
+  validation {
+    condition     = length(jsonencode(var.state_roles)) <= 1800
+    error_message = "A function's environment has room for 1,800 characters of buckets and roles. Give the other buckets the statements of bucket_policy_statements."
   }
 }
 

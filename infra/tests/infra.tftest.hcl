@@ -70,9 +70,11 @@ run "inputs_past_the_limits_of_aws_are_refused" {
   variables {
     accounts      = [for n in range(231) : format("%012d", n)]
     hcp_terraform = { secret_arn = "arn:aws:secretsmanager:eu-west-1:111111111111:secret:hcp" }
+    trail_role    = "read-trail"
+    state_roles   = { for n in range(40) : "states-${n}" => "arn:aws:iam::222222222222:role/read-states" }
   }
 
-  expect_failures = [var.accounts, var.hcp_terraform]
+  expect_failures = [var.accounts, var.hcp_terraform, var.trail_role, var.state_roles]
 }
 
 run "least_inputs_in_govcloud_paused_and_unmonitored" {
@@ -346,6 +348,45 @@ run "hub_of_an_organization" {
   }
 }
 
+run "under_control_tower" {
+  variables {
+    global_regions = false
+    trail          = "s3://aws-controltower-logs-222222222222-eu-west-1/o-a1b2c3d4e5/"
+    trail_role     = "arn:aws:iam::222222222222:role/read-trail"
+    state_buckets  = ["acme-states", "locked-states"]
+    state_roles    = { locked-states = "arn:aws:iam::333333333333:role/read-states" }
+    kms_keys       = { trail = ["arn:aws:kms:eu-west-1:444444444444:key/2"] }
+  }
+
+  assert {
+    condition     = output.hub.regions == toset(["eu-west-1"]) && module.function["ingest"].environment.DRIFTLEDGER_REGIONS == "eu-west-1"
+    error_message = "Without the global services' regions, only the hub's must be watched."
+  }
+
+  assert {
+    condition = (
+      [for name, function in module.function : name if strcontains(function.policy, var.trail_role)] == ["ingest", "jobs"] &&
+      [for name, function in module.function : name if strcontains(function.policy, "role/read-states")] == ["index", "jobs"] &&
+      !anytrue([for function in module.function : can(regex(":::(aws-controltower|locked-states)", function.policy))]) &&
+      keys(output.bucket_policy_statements) == ["acme-states"]
+    )
+    error_message = "A bucket that has a role must be read through it, by the same functions, and need no change of policy."
+  }
+
+  assert {
+    condition = (
+      flatten(jsondecode(output.bucket_roles[var.trail_role].policy).Statement[*].Resource) == [
+        "arn:aws:kms:eu-west-1:444444444444:key/2", "arn:aws:s3:::aws-controltower-logs-222222222222-eu-west-1",
+        "arn:aws:s3:::aws-controltower-logs-222222222222-eu-west-1/o-a1b2c3d4e5/AWSLogs/*",
+      ] &&
+      contains(output.key_policy_statements["arn:aws:kms:eu-west-1:444444444444:key/2"][0].Principal.AWS, var.trail_role) &&
+      jsondecode(output.bucket_roles[var.state_roles.locked-states].policy).Statement[*].Sid == ["ListStates", "ReadStateVersions", "ReadStates"] &&
+      length(jsondecode(output.bucket_roles[var.state_roles.locked-states].trust_policy).Statement[0].Condition.ArnEquals["aws:PrincipalArn"]) > 0
+    )
+    error_message = "Each role must be allowed just its bucket and key, and that of states must trust only the functions."
+  }
+}
+
 run "inventory_from_a_view" {
   variables {
     inventory = "resource-explorer:arn:aws:resource-explorer-2:eu-west-1:111111111111:view/all/1a2b"
@@ -467,6 +508,11 @@ run "stackset" {
   assert {
     condition     = keys(aws_cloudformation_stack_set_instance.region) == ["eu-central-1", "eu-west-1", "us-east-1", "us-west-2"] && aws_cloudformation_stack_set.forward.auto_deployment[0].enabled
     error_message = "The stack must reach every region, and new accounts."
+  }
+
+  assert {
+    condition     = aws_cloudformation_stack_set.forward.timeouts.update == "3h"
+    error_message = "An update must be given as long to reach every account as the first apply."
   }
 
   assert {

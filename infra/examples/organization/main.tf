@@ -21,8 +21,11 @@ module "driftledger" {
   config_file     = "${path.module}/driftledger.yaml"
   organization_id = data.aws_organizations_organization.this.id
   regions         = var.regions
+  global_regions  = var.global_regions
   trail           = var.trail
+  trail_role      = var.trail_role
   state_buckets   = var.state_buckets
+  state_roles     = var.state_roles
   kms_keys        = var.kms_keys
   alarm_topics    = var.alarm_topics
   inspection      = var.inspection

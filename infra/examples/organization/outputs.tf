@@ -18,6 +18,11 @@ output "bucket_policy_statements" {
   value       = module.driftledger.bucket_policy_statements
 }
 
+output "bucket_roles" {
+  description = "The policies with which to make trail_role and state_roles."
+  value       = module.driftledger.bucket_roles
+}
+
 output "key_policy_statements" {
   description = "What each KMS key in another account must allow."
   value       = module.driftledger.key_policy_statements

@@ -9,15 +9,33 @@ variable "regions" {
   default     = []
 }
 
+variable "global_regions" {
+  description = "Whether to also watch the regions of the global services."
+  type        = bool
+  default     = true
+}
+
 variable "trail" {
   description = "The s3:// folder that holds the trail's AWSLogs/."
   type        = string
+}
+
+variable "trail_role" {
+  description = "A role to assume to read the trail."
+  type        = string
+  default     = null
 }
 
 variable "state_buckets" {
   description = "The buckets that hold the configuration's states."
   type        = set(string)
   default     = []
+}
+
+variable "state_roles" {
+  description = "By bucket, a role to assume to read its states."
+  type        = map(string)
+  default     = {}
 }
 
 variable "kms_keys" {

@@ -7,13 +7,16 @@ provider "aws" {
 module "driftledger" {
   source = "../.."
 
-  config_file   = "${path.module}/driftledger.yaml"
-  regions       = var.regions
-  trail         = var.trail
-  state_buckets = var.state_buckets
-  kms_keys      = var.kms_keys
-  alarm_topics  = var.alarm_topics
-  inspection    = var.inspection
+  config_file    = "${path.module}/driftledger.yaml"
+  regions        = var.regions
+  global_regions = var.global_regions
+  trail          = var.trail
+  trail_role     = var.trail_role
+  state_buckets  = var.state_buckets
+  state_roles    = var.state_roles
+  kms_keys       = var.kms_keys
+  alarm_topics   = var.alarm_topics
+  inspection     = var.inspection
 }
 
 module "forwarder" {

@@ -95,7 +95,8 @@ resource "aws_cloudwatch_event_target" "hub" {
     arn = aws_sqs_queue.dead_letters[each.value.region].arn
   }
 
-  depends_on = [aws_iam_role_policy.forward]
+  # Forwarding begins here, so this comes last: the hub would report what followed as changes to itself.
+  depends_on = [aws_iam_role_policy.forward, aws_iam_role_policy.read, aws_iam_role_policy_attachment.read, aws_cloudwatch_metric_alarm.dead_letters]
 }
 
 resource "aws_sqs_queue" "dead_letters" {

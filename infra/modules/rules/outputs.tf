@@ -8,9 +8,14 @@ output "rules" {
   }
 }
 
+output "digests" {
+  description = "The SHA-256 of each forwarder rule's name, state and pattern, by which the hub knows a call that puts the rule as it should be."
+  value       = [for rule in local.rules : sha256("${var.hub.name}-${rule.suffix} ${rule.state} ${rule.pattern}")]
+}
+
 output "regions" {
-  description = "The regions asked for, and those of the global services."
-  value       = setunion(var.hub.regions, lookup(local.global_regions, var.partition, []))
+  description = "The regions asked for and, unless the hub leaves them out, those of the global services."
+  value       = setunion(var.hub.regions, [for region in lookup(local.global_regions, var.partition, []) : region if var.hub.global_regions])
 }
 
 output "read_roles" {

@@ -4,14 +4,15 @@ variable "partition" {
 }
 
 variable "hub" {
-  description = "The hub, and the regions, roles' sessions (none for all) and buckets' new objects that it wants. With inspection on, inspector is the ARN of that function's role."
+  description = "The hub, and the regions, roles' sessions (none for all) and buckets' new objects that it wants. global_regions adds the regions of the global services. With inspection on, inspector is the ARN of that function's role."
   type = object({
-    name          = string
-    bus_arn       = string
-    regions       = set(string)
-    session_roles = optional(set(string), [])
-    state_buckets = optional(set(string), [])
-    inspector     = optional(string)
+    name           = string
+    bus_arn        = string
+    regions        = set(string)
+    global_regions = optional(bool, true)
+    session_roles  = optional(set(string), [])
+    state_buckets  = optional(set(string), [])
+    inspector      = optional(string)
   })
 
   validation {

@@ -39,6 +39,11 @@ resource "aws_cloudformation_stack_set" "forward" {
     region_concurrency_type      = "PARALLEL"
   }
 
+  # An update returns only when every account has the new template, and the provider would wait 30 minutes.
+  timeouts {
+    update = "3h"
+  }
+
   lifecycle {
     # AWS fills this in for a service-managed set.
     ignore_changes = [administration_role_arn]
