@@ -180,7 +180,7 @@ func TrailFile(t testing.TB, location string, records []string) (content []byte,
 func (d *Local) Sweep(records []string) {
 	content, message := TrailFile(d.t, "s3://"+d.name+"/trail/file.json", records)
 	d.put("trail/file.json", content)
-	d.invoke("ingest", "backfill", d.ingest, message)
+	d.invoke("ingest", "sweep", d.ingest, message)
 }
 
 // Seal implements Deployment.

@@ -6,6 +6,7 @@ import (
 
 	"github.com/driftledger/driftledger/integration/meter"
 	"github.com/driftledger/driftledger/internal/change/origin"
+	"github.com/driftledger/driftledger/internal/gap"
 	"github.com/driftledger/driftledger/internal/judge"
 	"github.com/driftledger/driftledger/internal/ledger"
 	"github.com/driftledger/driftledger/internal/outbox"
@@ -54,15 +55,20 @@ var Everyday = Mix{Applies: 5, Edits: 10, Sessions: 20}
 func (m Mix) Changes() int { return m.Applies*changesPerApply + m.Edits }
 
 // Play gives all that the mix uses over its records' whole life: they are recorded, alerted, swept
-// and sealed, and their sessions are forgotten. The first indexing of the states is left out.
+// and sealed, and their sessions are forgotten. The deployment's own start is left out.
 func (m Mix) Play(t testing.TB, d Deployment) meter.Usage {
 	t.Helper()
 	o := newOrganisation(2, time.Now())
 	d.Configure(o.configuration)
+	forwarded := gap.Earliest{}
 	for _, a := range o.accounts {
 		o.furnish(a, resourcesPerState)
 		d.Save(a.stateKey(), a.state())
+		for _, region := range []string{"eu-west-1", "us-east-1"} {
+			forwarded.Add(gap.Place{Account: a.id, Region: region}, o.now.Add(-time.Hour))
+		}
 	}
+	check(t, gap.NoteHeard(t.Context(), d.Ledger(time.Now).Store, forwarded))
 	d.Usage()
 	o.tick()
 

@@ -16,19 +16,20 @@ import (
 
 // Unstored gives the records of one batch of a swept trail file that still need judging, and notes in
 // the ledger how many calls the live route had dropped. It tells onDrops of each count above zero.
+// The live route brings nothing from a region that is not watched, so those records are all given.
 //
 // A stored change may be half written. If another message began it, that message's retry completes
 // it. If this one did, it must not be passed over. So the count is noted before anything is stored,
 // and looked for after the changes are read: a part that has one is judged in full. Unlike SQS's
 // receive count, that outlasts a redrive.
-func (s Service) Unstored(ctx context.Context, file string, batch int, records []*cloudtrail.Record, onDrops func(gap.SweptPart, int)) ([]*cloudtrail.Record, error) {
+func (s Service) Unstored(ctx context.Context, watched Regions, file string, batch int, records []*cloudtrail.Record, onDrops func(gap.SweptPart, int)) ([]*cloudtrail.Record, error) {
 	var keep []*cloudtrail.Record
 	var keys []string
 	parts := map[gap.SweptPart][]*cloudtrail.Record{}
 	for _, r := range records {
 		outcome, _ := judge.Judge{Config: s.Config}.Effect(r)
-		if !outcome.Stored() {
-			keep = append(keep, r) // it may issue a session, and otherwise costs nothing
+		if !outcome.Stored() || !watched.Watch(r.Region) { // a read may issue a session, and otherwise costs nothing
+			keep = append(keep, r)
 			continue
 		}
 		day := gap.SourceDay{Account: r.Account(), Region: r.Region, Day: r.Time.UTC().Format(time.DateOnly)}

@@ -8,6 +8,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/sqs"
 	"github.com/spf13/cobra"
 
+	"github.com/driftledger/driftledger/internal/adapter/aws/bucketrole"
 	"github.com/driftledger/driftledger/internal/adapter/aws/queue"
 	"github.com/driftledger/driftledger/internal/adapter/aws/trailqueue/trailsqs"
 	"github.com/driftledger/driftledger/internal/app/backfill"
@@ -29,8 +30,8 @@ func (a *application) backfillCommand() *cobra.Command {
 		Use:   "backfill --table NAME --since DATE",
 		Short: "Load the trail's history into a deployment",
 		Long: `Queue the trail's files for the ingest function, then wait until it has read
-them. Changes over an hour old open findings, but do not reach Slack. After an
-interruption, the same command goes on from where it stopped.`,
+them. Old changes open findings, but do not reach Slack. After an interruption,
+the same command goes on from where it stopped.`,
 		Example: `  # Everything since October
   driftledger backfill --table driftledger --since 2026-10-01
 
@@ -95,10 +96,6 @@ func (a *application) backfill(ctx context.Context, o backfillOptions) (err erro
 	if err != nil {
 		return err
 	}
-	files, err := a.s3()
-	if err != nil {
-		return err
-	}
 	sender := trailsqs.Sender{SQS: sqs.NewFromConfig(cfg)}
 	sender.Queue, err = queue.URL(ctx, sender.SQS, hub.NameOf(deployment.Backfill))
 	if err != nil {
@@ -111,7 +108,7 @@ func (a *application) backfill(ctx context.Context, o backfillOptions) (err erro
 	}
 
 	advance, done := a.log.progress("queueing files", 0, scan.Items)
-	count, err := backfill.Backfill{Scope: scope, Ledger: l, S3: files, Sender: sender, Now: a.env.Now()}.Queue(ctx, advance)
+	count, err := backfill.Backfill{Scope: scope, Ledger: l, S3: trailRoles(manifest).S3(cfg), Sender: sender, Now: a.env.Now()}.Queue(ctx, advance)
 	done()
 	switch {
 	case err != nil:
@@ -124,6 +121,15 @@ func (a *application) backfill(ctx context.Context, o backfillOptions) (err erro
 		return nil
 	}
 	return a.awaitBackfill(ctx, hub, sender)
+}
+
+// trailRoles has the trail listed under the role with which the functions read it, if there is one.
+func trailRoles(manifest deployment.Manifest) bucketrole.Roles {
+	if manifest.TrailRole == "" {
+		return nil
+	}
+	bucket, _, _ := strings.Cut(strings.TrimPrefix(manifest.Trail, "s3://"), "/")
+	return bucketrole.Roles{bucket: manifest.TrailRole}
 }
 
 func (a *application) sayQueued(count backfill.Count) {

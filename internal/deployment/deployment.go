@@ -8,8 +8,10 @@ import (
 	"strings"
 
 	"github.com/go-json-experiment/json"
+	"github.com/tidwall/gjson"
 
 	"github.com/driftledger/driftledger/internal/base/input"
+	"github.com/driftledger/driftledger/internal/cloudtrail"
 )
 
 // Deployment is one hub. Every name in it derives from its name, account and region.
@@ -20,6 +22,8 @@ type Deployment struct {
 	Region    string `json:"region"`
 	// SigningKey is the ARN of the KMS key that signs seals, if it is known. AWS chooses it.
 	SigningKey string `json:"-"`
+	// Rules are the digests of the rules that a forwarder should have, if they are known. See Manifest.
+	Rules []string `json:"-"`
 }
 
 // Part is a function, or the queue that feeds one.
@@ -28,7 +32,8 @@ type Part string
 // The parts.
 const (
 	Ingest   Part = "ingest"
-	Backfill Part = "backfill" // a second queue of Ingest's
+	Sweep    Part = "sweep"    // a queue of Ingest's, for new trail files
+	Backfill Part = "backfill" // a queue of Ingest's, for old trail files
 	Index    Part = "index"
 	Notify   Part = "notify"
 	Interact Part = "interact"
@@ -56,6 +61,15 @@ func (d Deployment) DeadLetters(p Part) string { return d.NameOf(p) + "-dlq" }
 // SlackSecret is the name of the secret that holds Slack's token and signing secret.
 func (d Deployment) SlackSecret() string { return d.Name + "-slack" }
 
+// FillsSlackSecret reports whether a call gives that secret a value.
+func (d Deployment) FillsSlackSecret(r *cloudtrail.Record) bool {
+	if r.Name != "PutSecretValue" {
+		return false
+	}
+	id := gjson.GetBytes(r.Request, "secretId").Str
+	return id == d.SlackSecret() || strings.Contains(id, ":secret:"+d.SlackSecret()+"-")
+}
+
 // ReadRole is the name of the role, in each account, with which Inspect reads. The forwarder makes it.
 func (d Deployment) ReadRole() string { return d.NameOf(Forward) + "-read" }
 
@@ -71,7 +85,12 @@ func (d Deployment) ManifestLocation() string { return "s3://" + d.Bucket() + "/
 // Owns reports whether a resource, by its service, name and account, is one that the module makes.
 func (d Deployment) Owns(service, name, account string) bool {
 	switch service {
-	case "events", "sqs", "dynamodb", "lambda", "iam", "scheduler", "secretsmanager", "s3", "cloudformation", "cloudwatch":
+	case "events", "sqs", "dynamodb", "lambda", "iam", "scheduler", "secretsmanager", "s3", "cloudwatch":
+	case "cloudformation":
+		name = strings.TrimPrefix(name, stackSetPrefix)
+	case "logs":
+		function, ok := strings.CutPrefix(name, "/aws/lambda/")
+		return ok && d.Owns("lambda", function, account)
 	case "kms":
 		isKey := name != "" && strings.HasSuffix(d.SigningKey, "/"+path.Base(name))
 		return account == d.Account && (isKey || path.Base(name) == d.Name+"-seals")
@@ -93,8 +112,14 @@ type Manifest struct {
 	// Accounts and Regions should each have a forwarder. An organisation may list no accounts.
 	Accounts []string `json:"accounts"`
 	Regions  []string `json:"regions"`
+	// Rules has the SHA-256 of each forwarder rule's name, state and pattern. An older manifest has none.
+	Rules []string `json:"rules"`
 	// Trail is the s3:// folder that holds AWSLogs/, if the module was given one.
-	Trail        string   `json:"trail"`
+	Trail string `json:"trail"`
+	// TrailRole, if set, is the role to assume to read it.
+	TrailRole string `json:"trail_role"`
+	// SweepQueue is false in an older manifest, whose sweep shares the queue of Backfill.
+	SweepQueue   bool     `json:"sweep_queue"`
 	StateBuckets []string `json:"state_buckets"`
 	// Architecture is the functions', as Go names it. An older manifest has none, and means arm64.
 	Architecture string `json:"architecture"`
@@ -104,7 +129,9 @@ type Manifest struct {
 }
 
 // Lacks reports whether a part is one that the deployment was made without.
-func (m Manifest) Lacks(p Part) bool { return p == Inspect && !m.Inspection }
+func (m Manifest) Lacks(p Part) bool {
+	return p == Inspect && !m.Inspection || p == Sweep && !m.SweepQueue
+}
 
 const maxManifestSize = 1 << 20
 

@@ -2,6 +2,7 @@ package gap
 
 import (
 	"context"
+	"fmt"
 	"time"
 
 	"github.com/driftledger/driftledger/internal/ledger"
@@ -42,6 +43,15 @@ func (s Start) firstDay(since, until time.Time) time.Time {
 		return since
 	}
 	return first
+}
+
+// BeganAfter reports whether the ledger has read records, and all of them are of a later day than a time.
+func BeganAfter(ctx context.Context, l *ledger.Ledger, t time.Time) (bool, error) {
+	s, err := readStart(ctx, l)
+	if err != nil {
+		return false, fmt.Errorf("read when the ledger began: %w", err)
+	}
+	return s.FirstWatch.After(t) && (s.FirstChange.IsZero() || s.FirstChange.After(t)), nil
 }
 
 func readStart(ctx context.Context, l *ledger.Ledger) (Start, error) {

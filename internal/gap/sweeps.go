@@ -59,3 +59,30 @@ func AdvanceSweep(ctx context.Context, s store.Store, mark SweepMark) error {
 	}
 	return nil
 }
+
+// SweepWait is what the sweep keeps while it has never been able to read the trail.
+type SweepWait struct {
+	// Since is its first attempt, from which it will start.
+	Since time.Time `json:"since"`
+	// Reason is why its latest attempt failed.
+	Reason string `json:"reason"`
+}
+
+func sweepWaitKey() store.Key { return store.At("%sweep", "wait") }
+
+// ReadSweepWait gives the zero SweepWait if the sweep has never had to wait.
+func ReadSweepWait(ctx context.Context, s store.Store) (SweepWait, error) {
+	wait, err := store.Read[SweepWait](ctx, s, sweepWaitKey())
+	if err != nil {
+		return SweepWait{}, fmt.Errorf("read the sweep's first attempt: %w", err)
+	}
+	return wait.Value, nil
+}
+
+// NoteSweepWait stores a wait.
+func NoteSweepWait(ctx context.Context, s store.Store, wait SweepWait) error {
+	if _, err := s.Put(ctx, store.Set(sweepWaitKey(), wait)); err != nil {
+		return fmt.Errorf("note the sweep's attempt: %w", err)
+	}
+	return nil
+}

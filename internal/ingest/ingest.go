@@ -28,6 +28,8 @@ type Ingester struct {
 	Self deployment.Deployment
 	// HoldBefore holds back the alerts of changes that are new to the ledger and older than this.
 	HoldBefore time.Time
+	// Unforwarded says that the records are from before their accounts and regions were forwarded to Self.
+	Unforwarded bool
 	// Operator, if set, is named in each amendment.
 	Operator ledger.Operator
 }
@@ -70,7 +72,10 @@ func (in *Ingester) Resume(ctx context.Context) (Tally, error) {
 
 // batch runs a piece of work, as one transaction where the store has those.
 func (in *Ingester) batch(ctx context.Context, do func(*work) error) (Tally, error) {
-	w := &work{config: in.Config, now: in.Now, self: in.Self, holdBefore: in.HoldBefore, operator: in.Operator, tally: newTally(), waiting: map[string]*job{}}
+	w := &work{
+		config: in.Config, now: in.Now, tally: newTally(), waiting: map[string]*job{},
+		self: in.Self, holdBefore: in.HoldBefore, unforwarded: in.Unforwarded, operator: in.Operator,
+	}
 	err := in.Ledger.Batch(ctx, func(l *ledger.Ledger) error {
 		w.ledger = l
 		return do(w)

@@ -19,6 +19,9 @@ func (w *work) round(ctx context.Context, jobs []*job) error {
 	if err != nil || len(jobs) == 0 {
 		return err
 	}
+	if err := w.markFirstSecret(ctx, jobs); err != nil {
+		return err
+	}
 	if err := w.learnSightings(ctx, jobs); err != nil {
 		return err
 	}
@@ -102,6 +105,7 @@ func (w *work) observationOf(j *job) *judge.Observation {
 		return nil
 	}
 	o.Guard(w.self)
+	o.MarkInstall(w.self, w.unforwarded && j.previous == nil)
 	return o
 }
 

@@ -31,7 +31,7 @@ func (o *Observation) blinds(d edit.Description) string {
 		return "narrows or moves the trail that driftledger reads"
 	case stopsTrail(&o.reading().call):
 		return "stops the trail that driftledger reads"
-	case o.Guarded && slices.ContainsFunc(d.Edits, func(e edit.Edit) bool { return e.Attribute() != "tags" }):
+	case o.Guarded && !o.Installs && slices.ContainsFunc(d.Edits, func(e edit.Edit) bool { return e.Attribute() != "tags" }):
 		return "changes driftledger's own deployment"
 	}
 	return ""
@@ -55,3 +55,10 @@ func stopsTrail(call *catalog.Call) bool {
 
 // stopsTrail reports a call that opens a finding even if it is governed: nothing after it would be seen.
 func (out *Verdict) stopsTrail() bool { return stopsTrail(&out.Observation.reading().call) }
+
+// tampersThroughStackSet reports a call that opens a finding even if the configuration trusts StackSets:
+// one that changes the deployment, and does not build a forwarder as the module would.
+func (out *Verdict) tampersThroughStackSet() bool {
+	o := out.Observation
+	return o.Guarded && !o.Installs && underStackSetRole(o.Record)
+}

@@ -25,6 +25,8 @@ type Observation struct {
 	Sessions []origin.Session `json:"sessions,omitempty"`
 	// Guarded means that the call was aimed at driftledger's own deployment.
 	Guarded bool `json:"guarded,omitzero"`
+	// Installs means that the call put a part of that deployment in place, which is no tampering.
+	Installs bool `json:"installs,omitzero"`
 	// Backfilled means that it was old when it was first stored, so its alerts are held.
 	Backfilled bool `json:"backfilled,omitzero"`
 	// Stored means that the ledger has the change, so it keeps its place there whatever its effect now is.
@@ -99,7 +101,7 @@ func (o *Observation) RedactAgain() *Observation {
 	}
 	again := &Observation{
 		Record: record, Hash: record.Hash(), Redaction: redact.Version,
-		Sessions: o.Sessions, Guarded: o.Guarded, Backfilled: o.Backfilled, Stored: o.Stored,
+		Sessions: o.Sessions, Guarded: o.Guarded, Installs: o.Installs, Backfilled: o.Backfilled, Stored: o.Stored,
 	}
 	if o.Uncut != nil {
 		// The targets and their severities stay. What was said of them may quote a secret, so it is read afresh.
@@ -119,7 +121,8 @@ func (o *Observation) With(copied *cloudtrail.Record) *Observation {
 		fuller = Observe(merged)
 	}
 	fuller.Redaction = o.Redaction
-	fuller.Sessions, fuller.Guarded, fuller.Backfilled, fuller.Stored = o.Sessions, o.Guarded, o.Backfilled, o.Stored
+	fuller.Sessions, fuller.Backfilled, fuller.Stored = o.Sessions, o.Backfilled, o.Stored
+	fuller.Guarded, fuller.Installs = o.Guarded, o.Installs
 	return fuller
 }
 

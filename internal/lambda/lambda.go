@@ -53,6 +53,11 @@ func (h Host) Setting(name string) (string, error) {
 	return value, nil
 }
 
+// List reads a setting whose values are separated by commas. It may be absent.
+func (h Host) List(name string) []string {
+	return strings.Fields(strings.ReplaceAll(h.Getenv(name), ",", " "))
+}
+
 // Metrics publishes the deployment's metrics in the log.
 func (h Host) Metrics() metrics.Publisher {
 	return metrics.Publisher{Log: h.Log, Deployment: strings.TrimSpace(h.Getenv("DRIFTLEDGER_TABLE")), Now: h.Now}
@@ -101,7 +106,7 @@ func Connect(ctx context.Context, host Host) (*Runtime, error) {
 		return nil, err
 	}
 	self, _ := deployment.OfTable(host.Getenv("DRIFTLEDGER_TABLE_ARN"))
-	self.SigningKey = host.Getenv("DRIFTLEDGER_SEAL_KEY")
+	self.SigningKey, self.Rules = host.Getenv("DRIFTLEDGER_SEAL_KEY"), host.List("DRIFTLEDGER_RULES")
 	rt := &Runtime{Self: self, Host: host, Ledger: ledger.New(store, host.Now), Files: files, Config: NewFresh(host, source.load)}
 	if first.err == nil {
 		source.ahead = first

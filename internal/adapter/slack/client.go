@@ -61,7 +61,7 @@ func (c *Client) Broadcast(ctx context.Context, ref notify.Ref, m message.Messag
 
 func (c *Client) send(ctx context.Context, op, channel string, options []api.MsgOption) (notify.Ref, error) {
 	if c.token == "" {
-		return notify.Ref{}, newError(op, notify.BadToken, "not_authed")
+		return notify.Ref{}, newError(op, notify.BadToken, NoToken)
 	}
 	if wait := c.quietFor(0); wait > 0 {
 		return notify.Ref{}, throttled(op, wait)

@@ -37,6 +37,7 @@ func TestFaults(t *testing.T) {
 		{Code: "team_added_to_org"}:                         notify.Unavailable,
 		{Code: "update_failed"}:                             notify.Uncertain,
 		{Code: "ekm_access_denied"}:                         notify.BadChannel,
+		{Code: "team_not_found"}:                            notify.BadChannel,
 		{Code: "accesslimited"}:                             notify.BadToken,
 		{Code: "something_new"}:                             notify.Refused,
 	} {

@@ -13,12 +13,22 @@ import (
 	"github.com/driftledger/driftledger/internal/notify"
 )
 
-// newError describes a failed call, with advice if the token is at fault.
+// The codes that callers tell apart.
+const (
+	// NoToken is the code of a call by a client that has no token.
+	NoToken = "not_authed"
+	// NeedsChannelID is Slack's answer when a token for a whole Enterprise organisation posts to a channel's name.
+	NeedsChannelID = "team_not_found"
+)
+
+// newError describes a failed call, with advice where there is some.
 func newError(op string, fault notify.Fault, code string) *notify.Error {
 	failure := &notify.Error{Op: "slack: " + op, Fault: fault, Code: code}
 	switch {
 	case code == "accesslimited":
 		failure.Advice = "the workspace or the app does not allow calls from this IP address"
+	case code == NeedsChannelID:
+		failure.Advice = "the app is installed for a whole Enterprise organisation, so give the channel by its id, such as C0123456789, not its name"
 	case fault == notify.BadToken:
 		failure.Advice = "set SLACK_BOT_TOKEN to a bot token with chat:write and the other scopes of the app's manifest"
 	}
@@ -73,9 +83,9 @@ func faultOfCode(code string) notify.Fault {
 		return notify.Unavailable
 	case "fatal_error", "internal_error", "update_failed":
 		return notify.Uncertain
-	case "channel_not_found", "not_in_channel", "is_archived", "no_permission", "access_denied", "ekm_access_denied", "team_access_not_granted":
+	case "channel_not_found", "not_in_channel", "is_archived", "no_permission", "access_denied", "ekm_access_denied", "team_access_not_granted", NeedsChannelID:
 		return notify.BadChannel
-	case "not_authed", "invalid_auth", "token_revoked", "token_expired", "account_inactive", "missing_scope", "not_allowed_token_type", "accesslimited":
+	case NoToken, "invalid_auth", "token_revoked", "token_expired", "account_inactive", "missing_scope", "not_allowed_token_type", "accesslimited":
 		return notify.BadToken
 	case "invalid_blocks", "invalid_blocks_format", "msg_blocks_too_long", "msg_too_long", "no_text", "metadata_too_large":
 		return notify.BadPayload

@@ -4,8 +4,10 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"strings"
 	"time"
 
+	"github.com/driftledger/driftledger/internal/app"
 	"github.com/driftledger/driftledger/internal/base/text"
 	"github.com/driftledger/driftledger/internal/gap"
 	"github.com/driftledger/driftledger/internal/ledger"
@@ -20,13 +22,16 @@ func (r Records) Coverage() Check { return Check{"coverage", r.coverage} }
 func (r Records) coverage(ctx context.Context) (problems []Result) {
 	today := r.Now.UTC().Truncate(24 * time.Hour)
 	yesterday := today.AddDate(0, 0, -1)
-	changes, heard := map[string]int{}, map[string]bool{}
+	changes, heard, unwatched := map[string]int{}, map[string]bool{}, map[string]bool{}
 	for change, err := range r.Ledger.Changes(ctx, ledger.Filter{Since: yesterday}) {
 		if err != nil {
 			return unread("which accounts are heard", readLedger, err)
 		}
 		changes[change.Account+" "+change.Region]++
 		heard[change.Account] = true
+		if !app.Regions(r.Manifest.Regions).Watch(change.Region) {
+			unwatched[change.Region] = true
+		}
 	}
 	dropped := map[string]int{}
 	for _, day := range []time.Time{yesterday, today} {
@@ -54,7 +59,11 @@ func (r Records) coverage(ctx context.Context) (problems []Result) {
 	case len(marks) == 0 || len(r.behind(marks)) > 0:
 		return append(problems, unchecked("See the sweep's result.", "Could not check for missed events without a working sweep.")...)
 	}
-	return orPass(problems, "%s heard since yesterday, and the sweep found no dropped event.", text.Count(len(heard), "account"))
+	problems = orPass(problems, "%s heard since yesterday, and the sweep found no dropped event.", text.Count(len(heard), "account"))
+	if len(unwatched) == 0 {
+		return problems
+	}
+	return append(problems, pass("Only the sweep brings the changes of the regions that are not watched: %s.", strings.Join(slices.Sorted(maps.Keys(unwatched)), ", "))...)
 }
 
 const giveTrail = "Give the Terraform module the trail's S3 location."

@@ -7,6 +7,7 @@ import (
 	"maps"
 	"net/http"
 	"net/http/httptest"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -165,6 +166,10 @@ func TestAWSAndSlack(t *testing.T) {
 func TestTestAlert(t *testing.T) {
 	expect(t, examine(t, replies{"/chat.postMessage": `{"ok":true,"channel":"C1","ts":"1.1"}`}, true), doctor.OK, "Posted a test alert in C2")
 	expect(t, examine(t, replies{"/chat.postMessage": `{"ok":false,"error":"not_in_channel"}`}, true), doctor.Fault, "#Pay: not_in_channel")
+	byName := examine(t, replies{"/chat.postMessage": `{"ok":false,"error":"team_not_found"}`}, true)
+	if !slices.ContainsFunc(byName, func(r doctor.Result) bool { return strings.Contains(r.Fix, "channel's id") }) {
+		t.Errorf("team_not_found has no hint: %+v", byName)
+	}
 }
 
 func TestOutOfTimeIsNoPass(t *testing.T) {

@@ -2,7 +2,6 @@ package doctor
 
 import (
 	"context"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -59,8 +58,7 @@ func examineRule(ctx context.Context, client Rules, hub deployment.Deployment, r
 	if err != nil {
 		return unread("the rules' targets in "+place, "events:ListTargetsByRule", err)
 	}
-	bus := fmt.Sprintf("arn:%s:events:%s:%s:event-bus/%s", hub.Partition, hub.Region, hub.Account, hub.Name)
-	if !slices.ContainsFunc(targets.Targets, func(t types.Target) bool { return aws.ToString(t.Arn) == bus }) {
+	if !slices.ContainsFunc(targets.Targets, func(t types.Target) bool { return aws.ToString(t.Arn) == hub.Bus() }) {
 		return fault(deployForwarder, "Rule %s in %s does not send to the hub's bus.", name, place)
 	}
 	return nil

@@ -22,6 +22,10 @@ func (r Records) gaps(ctx context.Context) (problems []Result) {
 	if err != nil {
 		return unread("for gaps", readLedger, err)
 	}
+	if len(known.Watches) == 0 && len(known.TrailCalls) == 0 {
+		return warn("A new deployment gets one with the next change or sweep. Otherwise, check the trail and the forwarders.",
+			"No record has come yet, or none in the last %d days.", gapDays)
+	}
 	known.Accounts = r.accounts()
 	for _, g := range known.Gaps(since, r.Now) {
 		switch said := view.Gap(g, r.Config); {

@@ -31,7 +31,7 @@ func (r Records) sweep(ctx context.Context) (problems []Result) {
 	}
 	fix := "Check that its schedule is on and that it can list the trail. " + r.readLog(deployment.Jobs)
 	if len(marks) == 0 {
-		return fault("A new deployment sweeps within 15 minutes. "+fix, "The sweep has never read %s.", r.Manifest.Trail)
+		return r.neverSwept(ctx, fix)
 	}
 	if behind := r.behind(marks); len(behind) > 0 {
 		worst := slices.MinFunc(behind, func(a, b gap.SweepMark) int { return a.Watermark.Compare(b.Watermark) })
@@ -46,6 +46,26 @@ func (r Records) sweep(ctx context.Context) (problems []Result) {
 		}
 	}
 	return orPass(problems, "Up to date in %s of the trail.", text.Count(len(marks), "folder"))
+}
+
+// neverSwept is a warning for as long as it may take to let the functions into the trail's bucket.
+func (r Records) neverSwept(ctx context.Context, fix string) []Result {
+	wait, err := gap.ReadSweepWait(ctx, r.Ledger.Store)
+	switch {
+	case err != nil:
+		return unread("the sweep", readLedger, err)
+	case wait.Since.IsZero():
+		return fault("A new deployment sweeps within 15 minutes. "+fix, "The sweep has never read %s.", r.Manifest.Trail)
+	}
+	fix = "Check the module's trail. Give its bucket the module's bucket_policy_statements and its key the key_policy_statements, or set trail_role."
+	if r.Manifest.TrailRole != "" {
+		fix = "Check the module's trail. Make " + r.Manifest.TrailRole + " as the module's bucket_roles says, and give the trail's key the key_policy_statements."
+	}
+	fix += " The sweep tries every 15 minutes."
+	if waited := r.Now.Sub(wait.Since); waited > stalled {
+		return fault(fix, "The sweep has been unable to read the trail for %s: %s.", span(waited), wait.Reason)
+	}
+	return warn(fix, "The sweep cannot read the trail yet: %s.", wait.Reason)
 }
 
 func (r Records) behind(marks []gap.SweepMark) []gap.SweepMark {

@@ -53,6 +53,9 @@ func Mappings(client lambda.ListEventSourceMappingsAPIClient, hub deployment.Dep
 		{hub.NameOf(deployment.Index), hub.NameOf(deployment.Index)},
 		{hub.NameOf(deployment.Notify), ""},
 	}
+	if manifest.SweepQueue {
+		feeds = append(feeds, feed{hub.NameOf(deployment.Ingest), hub.NameOf(deployment.Sweep)})
+	}
 	if manifest.Inspection {
 		inspect := hub.NameOf(deployment.Inspect)
 		feeds = append(feeds, feed{inspect, ""}, feed{inspect, inspect})

@@ -118,3 +118,14 @@ func TestGaps(t *testing.T) {
 	stage.Play(story.Console("dana").Call(story.At(lastWatched+20), "cloudtrail", "StartLogging", `{"name":"main"}`, ""))
 	want(doctor.Warning, "from 2026-03-08 09:10 to 2026-03-08 09:20 UTC")
 }
+
+func TestATrailThatCannotBeReadYet(t *testing.T) {
+	stage := story.New(t, storetest.SQLite(t))
+	if err := gap.NoteSweepWait(t.Context(), stage.Ledger.Store, gap.SweepWait{Since: story.At(0), Reason: "AccessDenied"}); err != nil {
+		t.Fatal(err)
+	}
+	for minutes, status := range map[float64]doctor.Status{20: doctor.Warning, 90: doctor.Fault} {
+		r := doctor.Records{Ledger: stage.Ledger, Hub: hub, Manifest: deployment.Manifest{Trail: "s3://trail/"}, Now: story.At(minutes)}
+		expect(t, doctor.Run(t.Context(), time.Minute, []doctor.Check{r.Sweep()}), status, "AccessDenied")
+	}
+}

@@ -115,6 +115,9 @@ func (s Slack) post(ctx context.Context, client *slack.Client, channel string) [
 	switch kind := notify.FaultOf(err); {
 	case err == nil:
 		return pass("Posted a test alert in %s.", channel)
+	case slackCode(err) == slack.NeedsChannelID:
+		return fault(`The app is installed for a whole Enterprise organisation. Give each owner's "slack" as the channel's id, such as C0123456789.`,
+			"Slack refused the test alert in %s: %s.", channel, slackCode(err))
 	case kind == notify.BadChannel:
 		return fault(invite(channel), "Slack refused the test alert in %s: %s.", channel, slackCode(err))
 	case kind == notify.BadToken:

@@ -26,7 +26,7 @@ const hiddenFor = 60
 // Parts lists those whose dead letters can be replayed. A forwarder's are left to the sweep: they
 // lie in another account, whose word the hub does not take for what CloudTrail recorded.
 func Parts() []deployment.Part {
-	return []deployment.Part{deployment.Ingest, deployment.Backfill, deployment.Index, deployment.Notify, deployment.Jobs, deployment.Inspect}
+	return []deployment.Part{deployment.Ingest, deployment.Sweep, deployment.Backfill, deployment.Index, deployment.Notify, deployment.Jobs, deployment.Inspect}
 }
 
 // Redriver replays one deployment's dead letters.

@@ -2,6 +2,7 @@
 package sweep
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -42,8 +43,11 @@ type Result struct {
 	Folders, Files int
 	// Left counts the folders that there was no time for. They go first in the next sweep.
 	Left int
-	// Lag is the age of the oldest watermark.
+	// Lag is the age of the oldest watermark or, while it waits, of the first attempt.
 	Lag time.Duration
+	// Waiting is why the trail cannot be read, if it never has been. That is no failure: the bucket
+	// cannot admit the functions' roles until the deployment has made them.
+	Waiting error
 }
 
 // Run queues the files delivered since each folder's watermark, the furthest behind first.
@@ -55,10 +59,21 @@ func (s Sweeper) Run(ctx, stop context.Context) (Result, error) {
 		return Result{}, err
 	}
 	folders, findErr := s.folders(ctx)
-	marks := marksFor(folders, stored, now)
-	if len(marks) == 0 {
-		findErr = errors.Join(findErr, errors.New("no account's folder was found: the trail must be the folder that holds AWSLogs/"))
+	if len(folders) == 0 && findErr == nil {
+		findErr = errors.New("no account's folder was found: the trail must be the folder that holds AWSLogs/, which under Control Tower is s3://BUCKET/o-ID/")
 	}
+	start := firstSwept(stored, now)
+	if len(stored) == 0 {
+		wait, err := gap.ReadSweepWait(ctx, s.Ledger.Store)
+		if err != nil {
+			return Result{}, err
+		}
+		start = cmp.Or(wait.Since, now)
+		if reason := cmp.Or(findErr, s.tryAFile(ctx, folders, now)); reason != nil {
+			return Result{Lag: now.Sub(start), Waiting: reason}, gap.NoteSweepWait(ctx, s.Ledger.Store, gap.SweepWait{Since: start, Reason: reason.Error()})
+		}
+	}
+	marks := marksFor(folders, stored, now.Add(-min(now.Sub(start), day)))
 	files, left := make([]int, len(marks)), make([]bool, len(marks))
 	err = each(len(marks), func(i int) (err error) {
 		left[i] = stop.Err() != nil
@@ -101,17 +116,38 @@ func (s Sweeper) folders(ctx context.Context) ([]trail.Folder, error) {
 	return slices.Concat(folders...), err
 }
 
-// marksFor gives each folder's mark, oldest first. The first sweep starts from now. A folder that
-// appears later does so with its first files, so it starts up to a day back, but not before the first sweep.
-func marksFor(folders []trail.Folder, stored []gap.SweepMark, now time.Time) []gap.SweepMark {
-	known, start := map[string]gap.SweepMark{}, now
-	for _, mark := range stored {
-		known[mark.Folder] = mark
-		if mark.FirstSwept.Before(start) {
-			start = mark.FirstSwept
+// tryAFile reads one of today's files, if there is any. A bucket that can be listed may still refuse
+// its objects, or their key, and each file that was queued would then become a dead letter.
+func (s Sweeper) tryAFile(ctx context.Context, folders []trail.Folder, now time.Time) error {
+	for _, folder := range folders[:min(len(folders), listers)] {
+		files, err := s.Trail.Day(ctx, folder, now)
+		if err != nil {
+			return err
+		}
+		if len(files) > 0 {
+			return s.Trail.Try(ctx, files[len(files)-1])
 		}
 	}
-	start = now.Add(-min(now.Sub(start), day))
+	return nil
+}
+
+func firstSwept(marks []gap.SweepMark, now time.Time) time.Time {
+	first := now
+	for i := range marks {
+		if marks[i].FirstSwept.Before(first) {
+			first = marks[i].FirstSwept
+		}
+	}
+	return first
+}
+
+// marksFor gives each folder's mark, oldest first. A folder that has none appeared with its first files,
+// so it is given a start in the past: the first attempt at a sweep, but at most a day back.
+func marksFor(folders []trail.Folder, stored []gap.SweepMark, start time.Time) []gap.SweepMark {
+	known := map[string]gap.SweepMark{}
+	for _, mark := range stored {
+		known[mark.Folder] = mark
+	}
 	marks := make([]gap.SweepMark, len(folders))
 	for i, f := range folders {
 		var ok bool

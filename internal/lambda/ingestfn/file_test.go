@@ -42,6 +42,12 @@ func newHub(t *testing.T) *hub {
 	return h
 }
 
+// forwardedSince has an event come from the sample's account and region, some time before its changes.
+func (h *hub) forwardedSince(before time.Duration) {
+	read := h.Sample("console-read")
+	h.from("ingest", h.Cloud, strings.ReplaceAll(read, gjson.Get(read, "detail.eventTime").Str, h.when().Add(-before).Format(time.RFC3339)))
+}
+
 func (h *hub) when() time.Time {
 	return gjson.Get(h.Sample("console-opens-port"), "detail.eventTime").Time()
 }
@@ -124,13 +130,14 @@ func TestABrokenRecordFailsItsFileAfterTheRestIsStored(t *testing.T) {
 
 func TestTheSweepCountsWhatWasNewAndPassesOverTheRest(t *testing.T) {
 	h := newHub(t)
+	h.forwardedSince(time.Hour)
 	h.from("ingest", h.Cloud, h.Sample("cli-creates-bucket"))
 	readOnly := h.Cloud.Through(t, standin.On(standin.Refuse("ValidationException"), writes...))
-	if failed := h.from("backfill", readOnly, h.file("trail/a.json", trailqueue.Sweep, h.record("cli-creates-bucket"), h.record("console-read"))); failed != nil {
+	if failed := h.from("sweep", readOnly, h.file("trail/a.json", trailqueue.Sweep, h.record("cli-creates-bucket"), h.record("console-read"))); failed != nil {
 		t.Errorf("a file with nothing new needed a write:\n%s", &h.log)
 	}
 	mixed := h.file("trail/b.json", trailqueue.Sweep, h.record("cli-creates-bucket"), h.record("console-opens-port"))
-	if failed := h.from("backfill", h.Cloud, mixed, mixed); failed != nil || len(h.Changes()) != 2 || h.dropped() != 1 || h.sum("DroppedEvents") != 1 {
+	if failed := h.from("sweep", h.Cloud, mixed, mixed); failed != nil || len(h.Changes()) != 2 || h.dropped() != 1 || h.sum("DroppedEvents") != 1 {
 		t.Errorf("%v failed, leaving %d changes and %d drops:\n%s", failed, len(h.Changes()), h.dropped(), &h.log)
 	}
 }
@@ -138,35 +145,69 @@ func TestTheSweepCountsWhatWasNewAndPassesOverTheRest(t *testing.T) {
 func TestASweptFileThatIsCutShortAtAnyWriteIsCompletedByItsRetry(t *testing.T) {
 	for allowed, cut := int64(0), true; cut; allowed++ {
 		h := newHub(t)
+		h.forwardedSince(time.Hour)
 		message := h.file("trail/a.json", trailqueue.Sweep, h.record("console-opens-port"))
 		var made atomic.Int64
-		cut = nil != h.from("backfill", h.Cloud.Through(t, standin.On(func(call standin.Call, send standin.Send) standin.Reply {
+		cut = nil != h.from("sweep", h.Cloud.Through(t, standin.On(func(call standin.Call, send standin.Send) standin.Reply {
 			if made.Add(1) > allowed {
 				return standin.Refuse("ValidationException")(call, send)
 			}
 			return send(call)
 		}, writes...)), message)
-		if failed := h.from("backfill", h.Cloud, message); failed != nil || len(h.Findings()) != 1 || h.dropped() != 1 || h.sum("DroppedEvents") != 1 {
+		if failed := h.from("sweep", h.Cloud, message); failed != nil || len(h.Findings()) != 1 || h.dropped() != 1 || h.sum("DroppedEvents") != 1 {
 			t.Fatalf("after %d writes: %v failed, leaving %d findings and %d drops", allowed, failed, len(h.Findings()), h.dropped())
 		}
 	}
 }
 
-func TestOldChangesReachSlackFromTheSweepButNotFromABackfill(t *testing.T) {
-	for mode, want := range map[trailqueue.Mode]int{trailqueue.Sweep: 1, trailqueue.Backfill: 0} {
-		h := newHub(t)
-		h.from("backfill", h.Cloud, h.file("trail/a.json", mode, h.record("console-opens-port")))
-		cfg, err := config.Parse("driftledger.yaml", h.File("driftledger.yaml"))
-		if err != nil {
-			t.Fatal(err)
-		}
-		var lags []time.Duration
-		notifier := notify.Notifier{Ledger: h.ledger, Config: cfg, Sink: slack.New("xoxb-test", h.Slack.URL), Now: h.Now, Lag: func(lag time.Duration) { lags = append(lags, lag.Round(time.Hour)) }}
-		if _, err := notifier.DeliverAll(t.Context()); err != nil || len(h.Findings()) != 1 || len(h.Slack.Messages()) != want {
-			t.Errorf("%s: %d findings and %d messages: %v", mode, len(h.Findings()), len(h.Slack.Messages()), err)
-		}
-		if !slices.Equal(lags, slices.Repeat([]time.Duration{2 * time.Hour}, want)) {
-			t.Errorf("%s: the lags are %v", mode, lags)
-		}
+// alerted sends what is queued, and counts Slack's messages.
+func (h *hub) alerted() int {
+	cfg, err := config.Parse("driftledger.yaml", h.File("driftledger.yaml"))
+	if err == nil {
+		notifier := notify.Notifier{Ledger: h.ledger, Config: cfg, Sink: slack.New("xoxb-test", h.Slack.URL), Now: h.Now}
+		_, err = notifier.DeliverAll(h.t.Context())
+	}
+	if err != nil {
+		h.t.Fatal(err)
+	}
+	return len(h.Slack.Messages())
+}
+
+func TestWhatAFileIsFirstToBring(t *testing.T) {
+	const day = 24 * time.Hour
+	sweptBefore := func(h *hub, before time.Duration) {
+		session := h.record("pipeline-apply")
+		session = strings.ReplaceAll(session, gjson.Get(session, "eventTime").Str, h.when().Add(-before).Format(time.RFC3339))
+		h.from("sweep", h.Cloud, h.file("trail/earlier.json", trailqueue.Sweep, session))
+	}
+	for name, c := range map[string]struct {
+		mode          trailqueue.Mode
+		age           time.Duration
+		arrange       func(*hub)
+		alerts, drops int
+	}{
+		"swept, forwarded":           {trailqueue.Sweep, 2 * time.Hour, func(h *hub) { h.forwardedSince(day) }, 1, 1},
+		"swept, before forwarding":   {trailqueue.Sweep, 2 * time.Hour, func(h *hub) { h.forwardedSince(-time.Minute) }, 0, 0},
+		"swept, recent, never heard": {trailqueue.Sweep, 20 * time.Minute, func(*hub) {}, 1, 0},
+		"swept, still joining":       {trailqueue.Sweep, 20 * time.Minute, func(h *hub) { sweptBefore(h, 2*time.Hour) }, 1, 0},
+		"swept, with no forwarder":   {trailqueue.Sweep, 20 * time.Minute, func(h *hub) { sweptBefore(h, 4*time.Hour) }, 1, 1},
+		"swept, region not watched": {trailqueue.Sweep, 2 * time.Hour, func(h *hub) {
+			h.Settings["DRIFTLEDGER_TABLE_ARN"], h.Settings["DRIFTLEDGER_REGIONS"] = "arn:aws:dynamodb:eu-north-1:111111111111:table/hub", "eu-north-1"
+			sweptBefore(h, 4*time.Hour)
+		}, 1, 0},
+		"backfilled, before forwarding":  {trailqueue.Backfill, 2 * time.Hour, func(*hub) {}, 0, 0},
+		"backfilled, recent":             {trailqueue.Backfill, 20 * time.Minute, func(*hub) {}, 1, 0},
+		"backfilled, still on its way":   {trailqueue.Backfill, 3 * day, func(h *hub) { h.forwardedSince(day) }, 1, 0},
+		"backfilled, past every queue's": {trailqueue.Backfill, 15 * day, func(h *hub) { h.forwardedSince(day) }, 0, 0},
+	} {
+		t.Run(name, func(t *testing.T) {
+			h := newHub(t)
+			h.Skip(c.age - 2*time.Hour)
+			c.arrange(h)
+			failed := h.from(string(c.mode), h.Cloud, h.file("trail/a.json", c.mode, h.record("console-opens-port")))
+			if alerts := h.alerted(); failed != nil || len(h.Findings()) != 1 || alerts != c.alerts || h.dropped() != c.drops {
+				t.Errorf("%v failed, leaving %d findings, %d alerts and %d drops", failed, len(h.Findings()), alerts, h.dropped())
+			}
+		})
 	}
 }

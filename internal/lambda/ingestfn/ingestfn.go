@@ -1,43 +1,51 @@
-// Package ingestfn takes CloudTrail's events from one queue, and its files from another, into the ledger.
+// Package ingestfn takes CloudTrail's events from one queue, and its files from two others, into the ledger.
 package ingestfn
 
 import (
 	"context"
+	"slices"
 	"strings"
 	"sync/atomic"
 
 	"github.com/aws/aws-lambda-go/events"
 
 	"github.com/driftledger/driftledger/internal/adapter/aws/metrics"
+	"github.com/driftledger/driftledger/internal/adapter/blob"
 	"github.com/driftledger/driftledger/internal/app"
 	"github.com/driftledger/driftledger/internal/cloudtrail"
 	"github.com/driftledger/driftledger/internal/deployment"
 	"github.com/driftledger/driftledger/internal/gap"
 	"github.com/driftledger/driftledger/internal/ingest"
 	"github.com/driftledger/driftledger/internal/lambda"
+	"github.com/driftledger/driftledger/internal/lambda/bucketenv"
 )
 
 type handler struct {
 	*lambda.Runtime
-	fileQueue string // its name
-	trail     string // with no final slash; empty if there is none
+	fileQueues []string // their names
+	trail      string   // with no final slash; empty if there is none
+	trailFiles blob.Finder
+	regions    app.Regions
 	// readNoted means that this instance has seen to it that the ledger knows a record was read.
 	readNoted *atomic.Bool
 	keeper    *watchKeeper
 }
 
-// New returns the handler of both queues. A bad message fails alone.
+// New returns the handler of all three queues. A bad message fails alone.
 func New(rt *lambda.Runtime) (lambda.QueueHandler, error) {
 	table, err := rt.Setting("DRIFTLEDGER_TABLE")
 	if err != nil {
 		return nil, err
 	}
+	hub := deployment.Deployment{Name: table}
 	return handler{
-		Runtime:   rt,
-		fileQueue: deployment.Deployment{Name: table}.NameOf(deployment.Backfill),
-		trail:     strings.TrimRight(strings.TrimSpace(rt.Getenv("DRIFTLEDGER_TRAIL")), "/"),
-		readNoted: new(atomic.Bool),
-		keeper:    new(watchKeeper),
+		Runtime:    rt,
+		fileQueues: []string{hub.NameOf(deployment.Sweep), hub.NameOf(deployment.Backfill)},
+		trailFiles: bucketenv.Files(rt),
+		regions:    rt.List("DRIFTLEDGER_REGIONS"),
+		trail:      strings.TrimRight(strings.TrimSpace(rt.Getenv("DRIFTLEDGER_TRAIL")), "/"),
+		readNoted:  new(atomic.Bool),
+		keeper:     new(watchKeeper),
 	}.handle, nil
 }
 
@@ -51,6 +59,8 @@ type invocation struct {
 	tookRecords bool
 	// watches are those of the events that were stored, and the files that were read to their ends.
 	watches []gap.Watch
+	// heard has the places that the events came from.
+	heard gap.Earliest
 }
 
 func (h handler) handle(ctx context.Context, batch events.SQSEvent) (events.SQSEventResponse, error) {
@@ -58,7 +68,7 @@ func (h handler) handle(ctx context.Context, batch events.SQSEvent) (events.SQSE
 	if err != nil {
 		return events.SQSEventResponse{}, err
 	}
-	in := &invocation{handler: h, service: service}
+	in := &invocation{handler: h, service: service, heard: gap.Earliest{}}
 	if err := h.keeper.begin(ctx, h.Ledger); err != nil {
 		h.Log.WarnContext(ctx, "could not begin to note the days watched", "error", err)
 	}
@@ -68,7 +78,7 @@ func (h handler) handle(ctx context.Context, batch events.SQSEvent) (events.SQSE
 		message := &batch.Records[i]
 		err := lambda.Contain(func() error {
 			// The queue decides, never the body: other accounts can reach the live queue through the bus.
-			if strings.HasSuffix(message.EventSourceARN, ":"+h.fileQueue) {
+			if h.holdsFiles(message.EventSourceARN) {
 				return in.takeFile(ctx, message.Body)
 			}
 			record, err := cloudtrail.ParseEvent([]byte(message.Body))
@@ -87,8 +97,15 @@ func (h handler) handle(ctx context.Context, batch events.SQSEvent) (events.SQSE
 	if err := h.keeper.note(ctx, h.Ledger, in.watches); err != nil {
 		h.Log.WarnContext(ctx, "could not note the days watched", "error", err)
 	}
+	if err := h.keeper.noteHeard(ctx, h.Ledger, in.heard); err != nil {
+		h.Log.WarnContext(ctx, "could not note which places forward", "error", err)
+	}
 	in.report(ctx, len(batch.Records))
 	return in.reply, nil
+}
+
+func (h handler) holdsFiles(queueARN string) bool {
+	return slices.ContainsFunc(h.fileQueues, func(name string) bool { return strings.HasSuffix(queueARN, ":"+name) })
 }
 
 func (in *invocation) takeEvents(ctx context.Context, ids []string, records []*cloudtrail.Record) {
@@ -105,6 +122,7 @@ func (in *invocation) takeEvents(ctx context.Context, ids []string, records []*c
 			}
 		}
 		days.Add(record)
+		in.heard.Add(gap.Place{Account: record.Account(), Region: record.Region}, record.Time)
 	}
 	in.watches = append(in.watches, days.Watches()...)
 }

@@ -65,7 +65,7 @@ func TestAnInstanceNotesOnceThatRecordsAreRead(t *testing.T) {
 		t.Errorf("a later read cost %d requests", n)
 	}
 	handle = lambdaenv.Start(h.Deployment, watched, ingestfn.New)
-	if n := deliver(); n != 3 { // whether watching has begun, whether a record was read, and the day's watch
+	if n := deliver(); n != 4 { // whether watching has begun, whether a record was read, the day's watch, and when the place was first heard
 		t.Errorf("another instance's first read cost %d requests", n)
 	}
 }

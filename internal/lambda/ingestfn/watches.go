@@ -2,8 +2,10 @@ package ingestfn
 
 import (
 	"context"
+	"maps"
 	"slices"
 	"sync"
+	"time"
 
 	"github.com/driftledger/driftledger/internal/gap"
 	"github.com/driftledger/driftledger/internal/ledger"
@@ -12,11 +14,12 @@ import (
 // maxRemembered bounds the watches that an instance holds.
 const maxRemembered = 100_000
 
-// watchKeeper remembers which watches the ledger has, so that an instance asks about each only once.
+// watchKeeper remembers which watches the ledger has, and which places it has heard, so that an instance asks about each only once.
 type watchKeeper struct {
 	mu    sync.Mutex
 	begun bool
 	noted map[gap.Watch]bool
+	heard gap.Earliest
 }
 
 func (k *watchKeeper) begin(ctx context.Context, l *ledger.Ledger) error {
@@ -43,5 +46,22 @@ func (k *watchKeeper) note(ctx context.Context, l *ledger.Ledger, watches []gap.
 	for _, w := range watches {
 		k.noted[w] = true
 	}
+	return nil
+}
+
+func (k *watchKeeper) noteHeard(ctx context.Context, l *ledger.Ledger, heard gap.Earliest) error {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	maps.DeleteFunc(heard, func(p gap.Place, at time.Time) bool {
+		noted, ok := k.heard[p]
+		return ok && !at.Before(noted)
+	})
+	if err := gap.NoteHeard(ctx, l.Store, heard); err != nil {
+		return err
+	}
+	if k.heard == nil || len(k.heard) >= maxRemembered {
+		k.heard = gap.Earliest{}
+	}
+	maps.Copy(k.heard, heard)
 	return nil
 }

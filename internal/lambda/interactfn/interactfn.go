@@ -65,11 +65,17 @@ func (h *handler) handle(ctx context.Context, r request) (response, error) {
 	work, stop := context.WithTimeout(ctx, timeToAnswer-headStart-timeToTell)
 	defer stop()
 
+	if checksCertificate(r) {
+		return done, nil
+	}
 	signed, err := readSigned(r, h.Now())
 	if err != nil {
 		return h.reject(ctx, err)
 	}
 	app, err := h.app.Get(ctx)
+	if slackenv.NotSetUp(err) {
+		return h.reject(ctx, errNotSetUp)
+	}
 	if err != nil {
 		return response{}, err
 	}
@@ -82,8 +88,6 @@ func (h *handler) handle(ctx context.Context, r request) (response, error) {
 	}
 
 	switch payload := gjson.Parse(fields.Get("payload")); {
-	case fields.Has("ssl_check"): // Slack testing the certificate
-		return done, nil
 	case fields.Has("command"):
 		body, err := slack.Ephemeral(h.command(work, fields.Get("text")))
 		return jsonReply(body), err

@@ -7,6 +7,7 @@ import (
 	"encoding/hex"
 	"errors"
 	"net/http"
+	"net/url"
 	"slices"
 	"strconv"
 	"time"
@@ -14,8 +15,9 @@ import (
 
 const (
 	// longestBody is as Lambda passes it. A press carries its whole message, URL-encoded.
-	longestBody = 1 << 20
-	maxSkew     = 5 * time.Minute
+	longestBody  = 1 << 20
+	longestCheck = 1 << 10
+	maxSkew      = 5 * time.Minute
 )
 
 // A rejection is the answer to a request that is not acted on.
@@ -32,6 +34,7 @@ var (
 	errUnsigned  = &rejection{http.StatusUnauthorized, "the request is not signed"}
 	errStale     = &rejection{http.StatusUnauthorized, "the timestamp is not within five minutes of now"}
 	errForged    = &rejection{http.StatusUnauthorized, "the signature does not match the signing secret"}
+	errNotSetUp  = &rejection{http.StatusServiceUnavailable, "the Slack secret has no value yet"}
 	errMisshapen = &rejection{http.StatusBadRequest, "this is not a button press, a form or a command"}
 )
 
@@ -54,15 +57,30 @@ func readSigned(r request, now time.Time) (signedRequest, error) {
 		return s, errUnsigned
 	case seconds < now.Add(-maxSkew).Unix() || seconds > now.Add(maxSkew).Unix():
 		return s, errStale
-	case !r.IsBase64Encoded:
-		s.body = []byte(r.Body)
-		return s, nil
 	}
-	s.body, err = base64.StdEncoding.DecodeString(r.Body)
+	s.body, err = bodyOf(r)
 	if err != nil {
 		return s, errMisshapen
 	}
 	return s, nil
+}
+
+func bodyOf(r request) ([]byte, error) {
+	if r.IsBase64Encoded {
+		return base64.StdEncoding.DecodeString(r.Body)
+	}
+	return []byte(r.Body), nil
+}
+
+// checksCertificate reports whether a request is Slack's test of the URL's certificate. Slack does
+// not sign it, and it asks for nothing but an empty answer.
+func checksCertificate(r request) bool {
+	if len(r.Body) > longestCheck {
+		return false
+	}
+	body, bodyErr := bodyOf(r)
+	fields, err := url.ParseQuery(string(body))
+	return bodyErr == nil && err == nil && fields.Get("ssl_check") == "1"
 }
 
 // verify checks the signature. slack-go's verifier would do, but it reads the machine's clock.

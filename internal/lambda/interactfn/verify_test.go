@@ -78,3 +78,16 @@ func TestWithNoSigningSecretNothingIsTaken(t *testing.T) {
 		t.Errorf("error %v, and the finding is %s", err, w.finding().Status)
 	}
 }
+
+func TestSlacksCheckOfTheCertificateNeedsNoSignatureOrSecret(t *testing.T) {
+	w := newWorld(t)
+	w.start(w.Cloud.Through(t, func(call standin.Call, send standin.Send) standin.Reply {
+		t.Errorf("called %s %s", call.Service, call.Operation)
+		return send(call)
+	}))
+	r := request{Body: interacttest.Body("ssl_check=1&token=legacy&command=%2Fdriftledger&text=open").Encoded(), IsBase64Encoded: true}
+	r.RequestContext.HTTP.Method = http.MethodPost
+	if reply := w.request(r); reply.StatusCode != http.StatusOK || reply.Body != "" {
+		t.Errorf("got %+v, want an empty 200", reply)
+	}
+}

@@ -8,28 +8,33 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/sqs"
 	"github.com/go-json-experiment/json"
 
-	"github.com/driftledger/driftledger/internal/adapter/aws/awsclient"
 	"github.com/driftledger/driftledger/internal/adapter/aws/metrics"
 	"github.com/driftledger/driftledger/internal/adapter/aws/trail"
 	"github.com/driftledger/driftledger/internal/adapter/aws/trailqueue/trailsqs"
 	"github.com/driftledger/driftledger/internal/app/statepoll"
 	"github.com/driftledger/driftledger/internal/app/sweep"
 	"github.com/driftledger/driftledger/internal/lambda"
+	"github.com/driftledger/driftledger/internal/lambda/bucketenv"
 	"github.com/driftledger/driftledger/internal/lambda/hcpenv"
 )
 
 func sweepJob(rt *lambda.Runtime) job {
+	files := bucketenv.Files(rt)
 	return func(ctx, stop context.Context) error {
 		location := strings.TrimSpace(rt.Getenv("DRIFTLEDGER_TRAIL"))
 		if location == "" {
 			rt.Log.InfoContext(ctx, "no trail to sweep")
 			return nil
 		}
-		layout, err := trail.NewLayout(awsclient.S3(rt.AWS), location)
+		client, err := files.S3(ctx)
 		if err != nil {
 			return err
 		}
-		queue, err := rt.Setting("DRIFTLEDGER_BACKFILL_QUEUE")
+		layout, err := trail.NewLayout(client, location)
+		if err != nil {
+			return err
+		}
+		queue, err := rt.Setting("DRIFTLEDGER_SWEEP_QUEUE")
 		if err != nil {
 			return err
 		}
@@ -37,6 +42,10 @@ func sweepJob(rt *lambda.Runtime) job {
 		result, err := sweep.Sweeper{Trail: layout, Ledger: rt.Ledger, Send: sender.Send, Now: rt.Now}.Run(ctx, stop)
 		if err == nil || result.Lag > 0 {
 			rt.Metrics().Put(ctx, metrics.SweepLagSeconds, result.Lag.Seconds())
+		}
+		if result.Waiting != nil {
+			rt.Log.WarnContext(ctx, "the trail cannot be read yet", "reason", result.Waiting)
+			return err
 		}
 		rt.Log.InfoContext(ctx, "trail swept", "folders", result.Folders, "files", result.Files, "folders_left", result.Left)
 		return err

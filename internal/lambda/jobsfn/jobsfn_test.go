@@ -31,7 +31,7 @@ func fire(t *testing.T, d *lambdaenv.Deployment, job string, want int) (bodies [
 	client := sqs.NewFromConfig(d.Cloud.Config())
 	queue, err := client.CreateQueue(t.Context(), &sqs.CreateQueueInput{QueueName: new(standin.Name("jobs"))})
 	must(t, err)
-	d.Settings["DRIFTLEDGER_BACKFILL_QUEUE"], d.Settings["DRIFTLEDGER_INDEX_QUEUE"] = *queue.QueueUrl, *queue.QueueUrl
+	d.Settings["DRIFTLEDGER_SWEEP_QUEUE"], d.Settings["DRIFTLEDGER_INDEX_QUEUE"] = *queue.QueueUrl, *queue.QueueUrl
 	for range 2 {
 		_, err := lambdaenv.Start(d, d.Cloud, jobsfn.New)(t.Context(), jobsfn.Event{Job: job})
 		must(t, err)

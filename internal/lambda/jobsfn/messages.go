@@ -5,16 +5,27 @@ import (
 	"errors"
 	"maps"
 	"slices"
+	"time"
 
 	"github.com/driftledger/driftledger/internal/adapter/aws/metrics"
 	"github.com/driftledger/driftledger/internal/digest"
 	"github.com/driftledger/driftledger/internal/escalation"
+	"github.com/driftledger/driftledger/internal/gap"
 	"github.com/driftledger/driftledger/internal/lambda"
 	"github.com/driftledger/driftledger/internal/lambda/jobevent"
 	"github.com/driftledger/driftledger/internal/lambda/slackenv"
 	"github.com/driftledger/driftledger/internal/notify"
 	"github.com/driftledger/driftledger/internal/outbox"
 )
+
+// unlessNotSetUp lets a job pass if all that stopped it is that Slack has no token yet. A later run sends what it left.
+func unlessNotSetUp(ctx context.Context, rt *lambda.Runtime, err error) error {
+	if !slackenv.NotSetUp(err) {
+		return err
+	}
+	rt.Log.WarnContext(ctx, "messages wait for Slack's secret to be given a value")
+	return nil
+}
 
 // alertsJob measures the backlog whatever fails: that is when it matters.
 func alertsJob(rt *lambda.Runtime) job {
@@ -35,7 +46,7 @@ func alertsJob(rt *lambda.Runtime) job {
 				return err
 			})
 		}
-		return errors.Join(resumeErr, err)
+		return errors.Join(resumeErr, unlessNotSetUp(ctx, rt, err))
 	}
 	return func(ctx, stop context.Context) error {
 		deliverErr := deliver(stop)
@@ -71,9 +82,14 @@ func digestJob(rt *lambda.Runtime) job {
 		if err != nil {
 			return err
 		}
+		// A new deployment has nothing to say of the week before it.
+		weekEnd := digest.LastComplete(rt.Now(), cfg.Zone()).Add(1).Start(cfg.Zone())
+		if isNew, err := gap.BeganAfter(stop, rt.Ledger, weekEnd.Add(-time.Second)); isNew || err != nil {
+			return err
+		}
 		sender := notify.DigestSender{Ledger: rt.Ledger, Config: cfg, SinkName: outbox.Slack, Connect: connect, Report: link}
 		_, err = sender.Weekly(stop, rt.Now())
-		return err
+		return unlessNotSetUp(stop, rt, err)
 	}
 }
 
@@ -97,7 +113,7 @@ func escalateJob(rt *lambda.Runtime) job {
 		}
 		messages, err := notifier.Escalate(ctx, survey)
 		rt.Log.InfoContext(ctx, "escalated", "signs", len(survey.Signs), "messages", messages)
-		return err
+		return unlessNotSetUp(ctx, rt, err)
 	}
 }
 

@@ -3,16 +3,19 @@ package slackenv
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"strings"
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/secretsmanager"
+	"github.com/aws/aws-sdk-go-v2/service/secretsmanager/types"
 	"github.com/tidwall/gjson"
 
 	"github.com/driftledger/driftledger/internal/adapter/aws/metrics"
 	"github.com/driftledger/driftledger/internal/adapter/slack"
+	"github.com/driftledger/driftledger/internal/ingest"
 	"github.com/driftledger/driftledger/internal/lambda"
 	"github.com/driftledger/driftledger/internal/notify"
 )
@@ -25,6 +28,15 @@ type App struct {
 	Client *slack.Client
 	// SigningSecret is empty if the secret has none: only requests from Slack need it.
 	SigningSecret string
+}
+
+var errNoToken = &notify.Error{Op: "slack", Fault: notify.BadToken, Code: slack.NoToken}
+
+// NotSetUp reports whether an error says only that Slack's secret has no value yet. The module makes it
+// empty, and the schedules fire at once, so that is no failure: what is to be sent waits.
+func NotSetUp(err error) bool {
+	failure, ok := errors.AsType[*notify.Error](err)
+	return ok && failure.Code == slack.NoToken
 }
 
 // NewApp reads the secret that DRIFTLEDGER_SLACK_SECRET names, when it is first needed.
@@ -40,6 +52,9 @@ func NewApp(host lambda.Host) (*lambda.Fresh[App], error) {
 	)
 	return lambda.NewFresh(host, func(ctx context.Context) (App, error) {
 		secret, err := secrets.GetSecretValue(ctx, &secretsmanager.GetSecretValueInput{SecretId: &id})
+		if _, empty := errors.AsType[*types.ResourceNotFoundException](err); empty {
+			return App{}, fmt.Errorf("secret %s has no value yet: %w", id, errNoToken)
+		}
 		if err != nil {
 			return App{}, fmt.Errorf("read secret %s: %w", id, err)
 		}
@@ -67,7 +82,13 @@ func New(rt *lambda.Runtime) (Notifiers, error) {
 			return nil, err
 		}
 		app, err := apps.Get(ctx)
-		if err != nil {
+		switch {
+		case NotSetUp(err): // the alerts that are not to be sent can still leave the queue
+			app.Client = slack.New("", rt.Getenv("SLACK_API_URL"))
+			if err := ingest.NoteEmptySecret(ctx, rt.Ledger); err != nil {
+				return nil, err
+			}
+		case err != nil:
 			return nil, err
 		}
 		warn := func(text string) { rt.Log.WarnContext(ctx, "alerts need attention", "reason", text) }

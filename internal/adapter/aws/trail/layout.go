@@ -98,6 +98,16 @@ func (l Layout) Day(ctx context.Context, folder Folder, day time.Time) ([]Object
 	return objects, err
 }
 
+// Try fails if a file cannot be fetched and decrypted.
+func (l Layout) Try(ctx context.Context, file Object) error {
+	key := strings.TrimPrefix(file.Location, "s3://"+l.bucket+"/")
+	object, err := l.client.GetObject(ctx, &s3.GetObjectInput{Bucket: &l.bucket, Key: &key})
+	if err != nil {
+		return fmt.Errorf("read %s: %w", file.Location, err)
+	}
+	return object.Body.Close()
+}
+
 func (l Layout) children(ctx context.Context, prefix string) ([]string, error) {
 	var names []string
 	err := l.list(ctx, prefix, new("/"), func(page *s3.ListObjectsV2Output) {
