@@ -3,9 +3,6 @@
 package integration
 
 import (
-	"archive/zip"
-	"bytes"
-	"errors"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -16,8 +13,8 @@ import (
 	"github.com/driftledger/driftledger/internal/testkit/standin"
 )
 
-// apply applies testdata/main.tf and a copy of infra/ to moto.
-func apply(t *testing.T) (*standin.Cloud, applied.State) {
+// apply has `make deploy` apply testdata/ and a copy of infra/ to moto.
+func apply(t *testing.T) (*standin.Cloud, applied.State, []apiCall) {
 	t.Helper()
 	cloud, dir := standin.Moto(t), t.TempDir()
 	write := func(name string, data []byte) {
@@ -25,6 +22,8 @@ func apply(t *testing.T) (*standin.Cloud, applied.State) {
 		check(t, os.WriteFile(filepath.Join(dir, name), data, 0o600))
 	}
 	write("main.tf", readFile(t, "testdata", "main.tf"))
+	write("owner.tf", readFile(t, "testdata", "owner.tf"))
+	write("infra/modules/stackset/moto_override.tf", readFile(t, "testdata", "stackset_override.tf"))
 	write("infra/moto_override.tf", readFile(t, "testdata", "moto_override.tf"))
 	write("infra/modules/forwarder/moto_override.tf", readFile(t, "testdata", "forwarder_override.tf"))
 	write("driftledger.yaml", sampleEstate(t).config)
@@ -40,15 +39,12 @@ func apply(t *testing.T) (*standin.Cloud, applied.State) {
 		return nil
 	}))
 
-	// moto only stores a function's code. What runs is this machine's build of it, under the emulator.
-	var code bytes.Buffer
-	archive := zip.NewWriter(&code)
-	_, err := archive.Create("bootstrap")
-	check(t, errors.Join(err, archive.Close()))
-	functions, err := os.ReadDir("../functions")
+	// moto only stores the zips. What runs is this machine's build of each function, under the emulator.
+	repository, err := filepath.Abs("..")
 	check(t, err)
-	for _, function := range functions {
-		write("dist/"+function.Name()+".zip", code.Bytes())
-	}
-	return cloud, applied.Apply(t, cloud, dir)
+	check(t, os.Symlink(filepath.Join(repository, "dist"), filepath.Join(dir, "dist")))
+
+	recorder := callRecorder{t: t}
+	state := applied.Deploy(t, cloud.Through(t, recorder.layer), repository, dir)
+	return cloud, state, recorder.calls
 }

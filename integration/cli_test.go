@@ -3,14 +3,21 @@
 package integration
 
 import (
+	"bytes"
 	"context"
+	"net/http"
+	"net/url"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/driftledger/driftledger/internal/app/inspectjob"
 	"github.com/driftledger/driftledger/internal/cli"
+	"github.com/driftledger/driftledger/internal/deployment"
+	"github.com/driftledger/driftledger/internal/testkit/standin"
 )
 
 // The people whose calls are compared with a policy of the module's.
@@ -50,4 +57,31 @@ func (w *world) cli(args ...string) []string {
 		w.t.Fatalf("driftledger %s: exit status %d\n%s", strings.Join(args, " "), got.status, got.complaints)
 	}
 	return slices.Collect(strings.Lines(got.out))
+}
+
+// doctor runs that command. Its call of the inspect function goes to the emulator, and it is told that the
+// mappings are on: the test does their work.
+func (w *world) doctor(flags ...string) outcome {
+	w.t.Helper()
+	inspect := w.function(deployment.Inspect)
+	cloud := w.cloud.Through(w.t, func(call standin.Call, send standin.Send) standin.Reply {
+		if strings.HasSuffix(call.Request.URL.Path, "/"+self.NameOf(deployment.Inspect)+"/invocations") {
+			var health inspectjob.Health
+			if err := inspect.Invoke(jsontext.Value(call.Body), &health); err != nil {
+				w.t.Error(err)
+			}
+			return standin.JSON(http.StatusOK, health)
+		}
+		if !strings.Contains(call.Request.URL.Path, "/event-source-mappings") {
+			return send(call)
+		}
+		// moto finds a mapping only by what it was made with, which is the function's ARN.
+		function := w.state.One(w.t, "aws_lambda_function", "function_name", call.Request.URL.Query().Get("FunctionName"))
+		call.Request.URL.RawQuery = url.Values{"FunctionName": {function.Get("arn").Str}}.Encode()
+		reply := send(call)
+		reply.Body = bytes.ReplaceAll(reply.Body, []byte(`"Disabled"`), []byte(`"Enabled"`))
+		reply.Header.Del("Content-Length")
+		return reply
+	})
+	return w.command(cloud.Config(), append([]string{"doctor", "--table", self.Name, "--timeout", "5m"}, flags...)...)
 }

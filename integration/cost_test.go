@@ -74,7 +74,7 @@ func (m *metered) Sweep(records []string) {
 	const key = "AWSLogs/file.json"
 	content, message := cost.TrailFile(m.t, "s3://"+trailBucket+"/"+key, records)
 	m.put(trailBucket, key, content)
-	m.send(deployment.Backfill, message)
+	m.send(deployment.Sweep, message)
 }
 
 func (m *metered) Seal() { m.runJob("seal") }

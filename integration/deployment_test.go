@@ -18,6 +18,7 @@ import (
 // What testdata/main.tf deploys and watches.
 const (
 	spokeRegion = "eu-west-1"
+	stackRegion = "eu-north-1"
 	stateBucket = "example-states"
 	trailBucket = "example-trail"
 )
@@ -28,8 +29,10 @@ var self = deployment.Deployment{Name: "driftledger", Partition: "aws", Account:
 // add a scenario: its calls count in the comparison with the policies.
 func TestDeployment(t *testing.T) {
 	h := &hub{binaries: lambdatest.Build(t)}
-	h.cloud, h.state = apply(t)
+	h.cloud, h.state, h.applyCalls = apply(t)
 
+	t.Run("first half hour", h.theFirstHalfHourIsQuiet) // first: it takes the deployment as the apply left it
+	t.Run("stack", h.theStackSetsTemplateMakesAForwarder)
 	t.Run("rules", h.rulesForwardWhatMatters)
 	t.Run("alert", h.aConsoleEditReachesItsOwnerOnce)
 	t.Run("estate", h.theBusGivesWhatScanGives)
@@ -54,6 +57,10 @@ type hub struct {
 	state    applied.State
 	binaries string
 	calls    callLog
+	// applyCalls are the writes that made it, in order.
+	applyCalls []apiCall
+	// provider has the settings that name the uploaded provider, once there is one.
+	provider map[string]string
 }
 
 func check(t *testing.T, err error) {

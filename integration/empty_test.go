@@ -20,7 +20,7 @@ func (h *hub) empty(t *testing.T) {
 	h.emptyBucket(t, stateBucket)
 	h.emptyBucket(t, trailBucket)
 	h.emptyBucket(t, sealBucket)
-	for _, part := range []deployment.Part{deployment.Ingest, deployment.Backfill, deployment.Index, deployment.Inspect} {
+	for _, part := range []deployment.Part{deployment.Ingest, deployment.Sweep, deployment.Backfill, deployment.Index, deployment.Inspect} {
 		h.take(t, self.NameOf(part))
 	}
 	h.emptyTable(t)

@@ -30,10 +30,10 @@ func (h *hub) theSweepFindsADroppedEvent(t *testing.T) {
 	w := h.newWorld(t, sampleEstate(t))
 	w.indexStates()
 	at := time.Now().UTC().Add(-30 * time.Minute)
-	delivered, dropped := sampleAt(t, "pipeline-apply", at), sampleAt(t, "console-opens-port", at)
+	delivered, dropped := sampleAt(t, "pipeline-apply", at.Add(-5*time.Minute)), sampleAt(t, "console-opens-port", at)
 	w.happen(delivered)
 	w.work(deployment.Ingest)
-	w.putTrailFile(at, delivered, dropped)
+	w.putTrailFile(sampleAccount, spokeRegion, delivered, dropped)
 
 	// A first sweep starts from now, so let there have been one an hour ago.
 	before := at.Add(-30 * time.Minute)
@@ -41,34 +41,41 @@ func (h *hub) theSweepFindsADroppedEvent(t *testing.T) {
 		Account: sampleAccount, Region: spokeRegion, Folder: sampleFolder, FirstSwept: before, Watermark: before,
 	}))
 	w.runJob("sweep")
-	w.work(deployment.Backfill)
+	w.work(deployment.Sweep)
 	w.drainStream()
 
 	if changes := w.list("changes"); len(changes) != 2 {
 		t.Errorf("the ledger has %d changes, want 2", len(changes))
 	}
 	w.wantThePortAlert()
-	var counted int64
-	for line := range strings.Lines(w.function(deployment.Ingest).Log()) {
-		for _, value := range gjson.Get(line, "DroppedEvents").Array() {
-			counted += value.Int()
-		}
-	}
-	if counted != 1 {
+	if counted := w.droppedEvents(); counted != 1 {
 		t.Errorf("DroppedEvents comes to %d, want 1", counted)
 	}
 }
 
-// putTrailFile delivers records of the sample estate as a trail does.
-func (w *world) putTrailFile(at time.Time, records ...string) {
+// droppedEvents adds up the metric that the alarm events-dropped watches.
+func (w *world) droppedEvents() (sum int64) {
+	for line := range strings.Lines(w.function(deployment.Ingest).Log()) {
+		for _, value := range gjson.Get(line, "DroppedEvents").Array() {
+			sum += value.Int()
+		}
+	}
+	return sum
+}
+
+// putTrailFile delivers the records of one account and region as a trail does, at the time that ageTrailFiles gives.
+func (w *world) putTrailFile(account, region string, records ...string) {
 	w.t.Helper()
 	var file bytes.Buffer
 	packer := gzip.NewWriter(&file)
 	_, err := fmt.Fprintf(packer, `{"Records":[%s]}`, strings.Join(records, ","))
 	check(w.t, errors.Join(err, packer.Close()))
-	w.put(trailBucket, fmt.Sprintf("%s%s/%s_CloudTrail_%s_%s_EXAMPLE.json.gz",
-		sampleFolder, at.Format("2006/01/02"), sampleAccount, spokeRegion, at.Format("20060102T1504Z")), file.Bytes())
+	at := time.Now().UTC().Add(-trailFileAge)
+	w.put(trailBucket, fmt.Sprintf("AWSLogs/%s/CloudTrail/%s/%s/%[1]s_CloudTrail_%[2]s_%[4]s_EXAMPLE.json.gz",
+		account, region, at.Format("2006/01/02"), at.Format("20060102T1504Z")), file.Bytes())
 }
+
+const trailFileAge = 20 * time.Minute
 
 var lastModified = regexp.MustCompile(`<LastModified>[^<]*`)
 
@@ -76,7 +83,7 @@ var lastModified = regexp.MustCompile(`<LastModified>[^<]*`)
 func ageTrailFiles(call standin.Call, send standin.Send) standin.Reply {
 	reply := send(call)
 	if strings.Trim(call.Request.URL.Path, "/") == trailBucket {
-		delivered := time.Now().UTC().Add(-20 * time.Minute).Format(time.RFC3339)
+		delivered := time.Now().UTC().Add(-trailFileAge).Format(time.RFC3339)
 		reply.Body = lastModified.ReplaceAll(reply.Body, []byte("<LastModified>"+delivered))
 		reply.Header.Del("Content-Length")
 	}

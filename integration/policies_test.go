@@ -34,7 +34,8 @@ var unseen = map[string]map[string]string{
 		"dynamodb:ListStreams": byMapping, "sqs:SendMessage": byMapping,
 		"dynamodb:BatchWriteItem": "it keeps the alerts that it holds back",
 	},
-	"jobs": {"kms:Decrypt": byS3},
+	"jobs":      {"kms:Decrypt": byS3},
+	trailReader: {"kms:Decrypt": byS3},
 	"inspect": {
 		"sqs:ReceiveMessage": byMapping, "sqs:DeleteMessage": byMapping, "sqs:GetQueueAttributes": byMapping, "kms:Decrypt": byS3,
 		"dynamodb:DescribeStream": byMapping, "dynamodb:GetRecords": byMapping, "dynamodb:GetShardIterator": byMapping,
@@ -63,11 +64,17 @@ type callLog struct {
 	unknown  []error
 }
 
-// of records the calls of one function, but not those that it makes under another role.
+// trailReader is the role under which the functions read the trail.
+const trailReader = "trail-reader"
+
+// of records the calls of one function. Of those that it makes under another role, it keeps the trail's.
 func (l *callLog) of(function string) standin.Layer {
 	return func(call standin.Call, send standin.Send) standin.Reply {
-		if call.Request.Header.Get("X-Amz-Security-Token") == "" {
+		switch {
+		case call.Request.Header.Get("X-Amz-Security-Token") == "":
 			l.add(function, call)
+		case strings.HasPrefix(call.Request.URL.Path, "/"+trailBucket):
+			l.add(trailReader, call)
 		}
 		return send(call)
 	}
@@ -105,6 +112,10 @@ func (h *hub) policiesFitTheCallsMade(t *testing.T) {
 	t.Run(auditor, func(t *testing.T) {
 		role := h.state.One(t, "aws_iam_role", "name", self.Name+"-auditor")
 		wantFit(t, auditor, h.policyOf(t, role.Get("arn").Str), h.requestsOf(auditor))
+	})
+	t.Run(trailReader, func(t *testing.T) {
+		role := h.state.One(t, "aws_iam_role", "name", trailReader)
+		wantFit(t, trailReader, h.policyOf(t, role.Get("arn").Str), h.requestsOf(trailReader))
 	})
 	t.Run(exporter, func(t *testing.T) {
 		p, err := policy.Parse(h.state.One(t, "aws_iam_policy", "name", exporter).Get("policy").Str)

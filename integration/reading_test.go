@@ -5,6 +5,7 @@ package integration
 import (
 	"fmt"
 	"io"
+	"maps"
 	"net/http"
 	"regexp"
 	"runtime"
@@ -102,15 +103,24 @@ func (w *world) theMessage() string {
 // uploadProvider gives the function the real provider, as its owner would. Here the functions run on this machine's processor.
 func (w *world) uploadProvider() {
 	w.t.Helper()
+	if w.provider == nil {
+		w.uploadProviderOnce()
+	}
+	maps.Copy(w.settings, w.provider)
+	w.settings["TMPDIR"] = w.t.TempDir()
+}
+
+func (w *world) uploadProviderOnce() {
+	w.t.Helper()
+	w.provider = map[string]string{}
 	manifest := w.state.One(w.t, "aws_s3_object", "key", "deployment.json").Get("content").Str
 	w.put(self.Bucket(), "deployment.json", []byte(strings.Replace(manifest, "arm64", runtime.GOARCH, 1)))
 	provider, err := applied.Provider()
 	check(w.t, err)
 	printed := strings.Join(w.cli("provider", "upload", "--table", self.Name, provider), "")
 	for _, input := range regexp.MustCompile(`(provider_\w+) += "(.+)"`).FindAllStringSubmatch(printed, -1) {
-		w.settings["DRIFTLEDGER_"+strings.ToUpper(input[1])] = input[2]
+		w.provider["DRIFTLEDGER_"+strings.ToUpper(input[1])] = input[2]
 	}
-	w.settings["TMPDIR"] = w.t.TempDir()
 }
 
 func (w *world) retain(days int) {
@@ -136,21 +146,9 @@ func (w *world) callLogs(operation, body string) {
 	}
 }
 
-// wantHealthyInspection runs doctor, whose call of the inspect function goes to the emulator.
 func (w *world) wantHealthyInspection() {
 	w.t.Helper()
-	function := w.function(deployment.Inspect)
-	cloud := w.cloud.Through(w.t, func(call standin.Call, send standin.Send) standin.Reply {
-		if !strings.HasSuffix(call.Request.URL.Path, "/"+self.NameOf(deployment.Inspect)+"/invocations") {
-			return send(call)
-		}
-		var health inspectjob.Health
-		if err := function.Invoke(jsontext.Value(call.Body), &health); err != nil {
-			w.t.Error(err)
-		}
-		return standin.JSON(http.StatusOK, health)
-	})
-	report := w.command(cloud.Config(), "doctor", "--table", self.Name, "--format", "json")
+	report := w.doctor("--format", "json")
 	if got := gjson.Get(report.out, `#(check=="inspection")#.status|@ugly`).Raw; got != `["ok","ok","ok","ok"]` {
 		w.t.Errorf("want the provider, the role and both rounds to be ok:\n%s", report.text())
 	}

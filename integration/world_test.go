@@ -43,19 +43,30 @@ type world struct {
 
 func (h *hub) newWorld(t *testing.T, e estate) *world {
 	t.Helper()
-	w := &world{hub: h, t: t, estate: e, slack: slacktest.New(t), functions: map[deployment.Part]*lambdatest.Function{}}
-	w.streams = map[deployment.Part]*lambdatest.Stream{}
-	w.settings = map[string]string{"SLACK_API_URL": w.slack.URL}
+	w := h.worldAsItIs(t, e)
 	h.empty(t)
-	_, err := secretsmanager.NewFromConfig(h.cloud.Config()).PutSecretValue(t.Context(), &secretsmanager.PutSecretValueInput{
-		SecretId: new(self.SlackSecret()), SecretString: new(`{"bot_token": "xoxb-test", "signing_secret": "test"}`),
-	})
-	check(t, err)
+	w.putSlackSecret()
 	w.put(self.Bucket(), "driftledger.yaml", e.config)
 	for key, text := range e.code {
 		w.put(stateBucket, key, text)
 	}
 	return w
+}
+
+func (h *hub) worldAsItIs(t *testing.T, e estate) *world {
+	t.Helper()
+	w := &world{hub: h, t: t, estate: e, slack: slacktest.New(t), functions: map[deployment.Part]*lambdatest.Function{}}
+	w.streams = map[deployment.Part]*lambdatest.Stream{}
+	w.settings = map[string]string{"SLACK_API_URL": w.slack.URL}
+	return w
+}
+
+func (w *world) putSlackSecret() {
+	w.t.Helper()
+	_, err := secretsmanager.NewFromConfig(w.cloud.Config()).PutSecretValue(w.t.Context(), &secretsmanager.PutSecretValueInput{
+		SecretId: new(self.SlackSecret()), SecretString: new(`{"bot_token": "xoxb-test", "signing_secret": "test"}`),
+	})
+	check(w.t, err)
 }
 
 // function gives the running instance of a function, with the environment that the module gave it.

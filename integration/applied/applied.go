@@ -4,6 +4,7 @@ package applied
 import (
 	"bytes"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"testing"
 
@@ -17,23 +18,28 @@ type State struct {
 	resources []gjson.Result
 }
 
-// Apply runs Terraform in dir, with the provider that scripts/install.sh installs.
-func Apply(t *testing.T, cloud *standin.Cloud, dir string) State {
+// Deploy runs `make deploy` in a repository, on the Terraform code in dir, with the provider that scripts/install.sh installs.
+func Deploy(t *testing.T, cloud *standin.Cloud, repository, dir string) State {
 	t.Helper()
-	terraform := func(args ...string) []byte {
+	run := func(command *exec.Cmd) []byte {
 		var complaints bytes.Buffer
-		command := Terraform(t.Context(), cloud, dir, dir, args...)
 		command.Stderr = &complaints
 		output, err := command.Output()
 		if err != nil {
-			t.Fatalf("terraform %s: %v\n%s", args[0], err, &complaints)
+			t.Fatalf("%s: %v\n%s", command, err, &complaints)
 		}
 		return output
 	}
-	terraform("init", "-plugin-dir", plugins(t))
-	// The provider waits 25 seconds on each queue and each queue's policy: let it wait on all at once.
-	terraform("apply", "-auto-approve", "-parallelism=64")
-	return Read(terraform("show", "-json"))
+	deploy := exec.CommandContext(t.Context(), "make", "-C", repository, "deploy", "DEPLOYMENT="+dir)
+	deploy.Env = append(Env(cloud, dir), "TF_INPUT=0", "TF_CLI_ARGS=-no-color", "TF_CLI_ARGS_init=-plugin-dir="+plugins(t),
+		// The provider waits 25 seconds on each queue and each queue's policy: let it wait on all at once.
+		"TF_CLI_ARGS_apply=-auto-approve -parallelism=64")
+	// Its home is not this one, so tell Go where its caches are.
+	for _, name := range []string{"GOCACHE", "GOMODCACHE", "GOFLAGS"} {
+		deploy.Env = append(deploy.Env, name+"="+string(bytes.TrimSpace(run(exec.CommandContext(t.Context(), "go", "env", name)))))
+	}
+	run(deploy)
+	return Read(run(Terraform(t.Context(), cloud, dir, dir, "show", "-json")))
 }
 
 func plugins(t *testing.T) string {

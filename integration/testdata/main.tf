@@ -14,10 +14,10 @@ module "hub" {
   source = "./infra"
 
   config_file   = "driftledger.yaml"
-  artifacts     = "dist"
   accounts      = ["111111111111", "222222222222"]
   regions       = ["eu-west-1"]
   trail         = "s3://example-trail/"
+  trail_role    = local.trail_role
   state_buckets = ["example-states"]
   inventory     = "tagging"
   auditors      = ["arn:aws:iam::444444444444:role/audit"]
@@ -39,29 +39,9 @@ module "forwarder" {
   monitoring = false
 }
 
-resource "aws_iam_policy" "exporter" {
-  name   = "exporter"
-  policy = module.hub.export_policy
-}
+module "members" {
+  source = "./infra/modules/stackset"
 
-# The user's own buckets.
-
-resource "aws_s3_bucket" "trail" {
-  bucket = "example-trail"
-}
-
-resource "aws_s3_bucket" "states" {
-  bucket = "example-states"
-}
-
-resource "aws_s3_bucket_versioning" "states" {
-  bucket = aws_s3_bucket.states.id
-  versioning_configuration {
-    status = "Enabled"
-  }
-}
-
-resource "aws_s3_bucket_notification" "states" {
-  bucket      = aws_s3_bucket.states.id
-  eventbridge = true
+  hub                  = module.hub.hub
+  organizational_units = ["r-ab12"]
 }
