@@ -59,29 +59,35 @@ func (w *world) cli(args ...string) []string {
 	return slices.Collect(strings.Lines(got.out))
 }
 
-// doctor runs that command. Its call of the inspect function goes to the emulator, and it is told that the
-// mappings are on: the test does their work.
+// doctor runs that command, with answers to the three questions that moto cannot answer as AWS would.
 func (w *world) doctor(flags ...string) outcome {
 	w.t.Helper()
 	inspect := w.function(deployment.Inspect)
 	cloud := w.cloud.Through(w.t, func(call standin.Call, send standin.Send) standin.Reply {
-		if strings.HasSuffix(call.Request.URL.Path, "/"+self.NameOf(deployment.Inspect)+"/invocations") {
+		switch asked := call.Request.URL; {
+		case strings.HasSuffix(asked.Path, "/"+self.NameOf(deployment.Inspect)+"/invocations"):
 			var health inspectjob.Health
 			if err := inspect.Invoke(jsontext.Value(call.Body), &health); err != nil {
 				w.t.Error(err)
 			}
 			return standin.JSON(http.StatusOK, health)
+		case strings.Contains(asked.Path, "/event-source-mappings"):
+			return w.mappingsAsIfOn(call, send)
+		case asked.Query().Has("notification"): // moto sends the state bucket's events, but does not say so
+			return standin.Reply{Status: http.StatusOK, Body: []byte("<NotificationConfiguration><EventBridgeConfiguration/></NotificationConfiguration>")}
 		}
-		if !strings.Contains(call.Request.URL.Path, "/event-source-mappings") {
-			return send(call)
-		}
-		// moto finds a mapping only by what it was made with, which is the function's ARN.
-		function := w.state.One(w.t, "aws_lambda_function", "function_name", call.Request.URL.Query().Get("FunctionName"))
-		call.Request.URL.RawQuery = url.Values{"FunctionName": {function.Get("arn").Str}}.Encode()
-		reply := send(call)
-		reply.Body = bytes.ReplaceAll(reply.Body, []byte(`"Disabled"`), []byte(`"Enabled"`))
-		reply.Header.Del("Content-Length")
-		return reply
+		return send(call)
 	})
 	return w.command(cloud.Config(), append([]string{"doctor", "--table", self.Name, "--timeout", "5m"}, flags...)...)
+}
+
+// mappingsAsIfOn lists a function's mappings as enabled, since the test does their work.
+func (w *world) mappingsAsIfOn(call standin.Call, send standin.Send) standin.Reply {
+	// moto finds a mapping only by what it was made with, which is the function's ARN.
+	function := w.state.One(w.t, "aws_lambda_function", "function_name", call.Request.URL.Query().Get("FunctionName"))
+	call.Request.URL.RawQuery = url.Values{"FunctionName": {function.Get("arn").Str}}.Encode()
+	reply := send(call)
+	reply.Body = bytes.ReplaceAll(reply.Body, []byte(`"Disabled"`), []byte(`"Enabled"`))
+	reply.Header.Del("Content-Length")
+	return reply
 }
