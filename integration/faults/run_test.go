@@ -15,6 +15,7 @@ import (
 	"github.com/driftledger/driftledger/internal/app/redrive"
 	"github.com/driftledger/driftledger/internal/cloudtrail"
 	"github.com/driftledger/driftledger/internal/deployment"
+	"github.com/driftledger/driftledger/internal/gap"
 	"github.com/driftledger/driftledger/internal/lambda/indexfn"
 	"github.com/driftledger/driftledger/internal/lambda/ingestfn"
 	"github.com/driftledger/driftledger/internal/lambda/jobsfn"
@@ -51,13 +52,13 @@ func newRun(w *world) *run {
 	r := &run{
 		world:  w,
 		events: newQueue(ingest, deployment.Ingest, 10),
-		files:  newQueue(ingest, deployment.Backfill, 1),
+		files:  newQueue(ingest, deployment.Sweep, 1),
 		states: newQueue(&queueFunction{world: w, build: indexfn.New, killed: killedIndex, calls: 30}, deployment.Index, 1),
 		notify: &function[events.DynamoDBEvent, events.DynamoDBEventResponse]{world: w, build: notifyfn.New, killed: killedNotify, calls: 20},
 		jobs:   &function[jobsfn.Event, struct{}]{world: w, build: jobsfn.New, killed: killedJobs, calls: 12},
 	}
 	w.Settings["DRIFTLEDGER_TRAIL"] = "s3://" + w.Bucket + "/trail/"
-	w.Settings["DRIFTLEDGER_BACKFILL_QUEUE"], w.Settings["DRIFTLEDGER_INDEX_QUEUE"] = r.files.url, r.states.url
+	w.Settings["DRIFTLEDGER_SWEEP_QUEUE"], w.Settings["DRIFTLEDGER_INDEX_QUEUE"] = r.files.url, r.states.url
 	return r
 }
 
@@ -65,6 +66,11 @@ func newRun(w *world) *run {
 func (r *run) play(h history) {
 	const rounds, lateBy = int(historySpan / roundLength), 2
 	roundOf := func(at time.Time) int { return int(at.Sub(h.start) / roundLength) }
+	forwarded := gap.Earliest{}
+	for _, record := range h.records {
+		forwarded.Add(gap.Place{Account: record.Account(), Region: record.Region}, h.start.Add(-time.Hour))
+	}
+	r.check(gap.NoteHeard(r.t.Context(), r.ledger.Store, forwarded))
 	r.logFile(nil)
 	r.finish("sweep") // the first one only sets the watermark
 	for n := range rounds + lateBy {

@@ -145,7 +145,7 @@ func (a *application) guardingService(ctx context.Context, l *ledger.Ledger, s s
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		a.log.warn("changes to driftledger's signing key will not be made critical: " + err.Error())
 	}
-	service.Self.SigningKey = manifest.SigningKey
+	service.Self.SigningKey, service.Self.Rules = manifest.SigningKey, manifest.Rules
 	return service
 }
 

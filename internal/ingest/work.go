@@ -35,6 +35,7 @@ type work struct {
 	holdBefore time.Time
 	operator   ledger.Operator
 
+	unforwarded bool
 	// handsOver means that stored changes go to the teams that now have their states. Otherwise only open findings do.
 	handsOver bool
 

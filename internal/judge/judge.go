@@ -71,6 +71,7 @@ func (j Judge) under(trusted *config.Config, o *Observation) *Verdict {
 	r, call := o.Record, &o.reading().call
 	outcome, why := j.EffectOf(o)
 	verdict, o := j.origin(trusted, o)
+	verdict = o.trustOwnStackSet(verdict)
 	out := &Verdict{config: j.Config, Observation: o, Awaits: verdict.Awaits, Change: Change{
 		EventID: r.ID, Time: r.Time.UTC(), Account: r.Account(), Region: r.Region,
 		Service: call.Service, Call: call.Name, Effect: outcome, Error: r.ErrorCode,
@@ -158,6 +159,10 @@ func (j Judge) resolve(out *Verdict) {
 			}
 			touched.Owner, touched.OwnedBy = j.owner(in, place, holder, traits)
 			touched.Finding = j.kind(out, touched, place)
+			if touched.Finding != "" && out.Observation.Installs {
+				touched.Finding, touched.IgnoredBy = "", Installation
+				c.because("ignored: it put driftledger in place")
+			}
 			if touched.Finding == finding.Unmanaged && touched.ID != "" {
 				c.because(j.doubtOfUnmanaged())
 			}

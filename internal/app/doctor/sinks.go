@@ -17,7 +17,7 @@ import (
 // With testAlert it also sends each a test. The configuration must have been read.
 func (r Records) Sinks(secrets Secrets, testAlert bool) Check {
 	return Check{"sinks", func(ctx context.Context) []Result {
-		id := r.Hub.SinksSecret()
+		id := r.Hub.SecretName(deployment.SinksSecret)
 		secret, err := secrets.GetSecretValue(ctx, &secretsmanager.GetSecretValueInput{SecretId: &id})
 		if hasCode(err, "ResourceNotFoundException") { // it has no value yet, so each sink will name what it lacks
 			secret, err = &secretsmanager.GetSecretValueOutput{}, nil

@@ -40,7 +40,7 @@ func (s Slack) run(ctx context.Context) []Result {
 	if s.Config != nil && !s.Config.UsesSlack() {
 		return pass("Slack is not used: the configuration has sinks, and names no channel.")
 	}
-	id := s.Hub.SlackSecret()
+	id := s.Hub.SecretName(deployment.SlackSecret)
 	store := `Store {"bot_token": "xoxb-…", "signing_secret": "…"} from the Slack app in secret ` + id + "."
 	secret, err := s.Secrets.GetSecretValue(ctx, &secretsmanager.GetSecretValueInput{SecretId: &id})
 	switch {
@@ -116,6 +116,9 @@ func (s Slack) post(ctx context.Context, client *slack.Client, channel string) [
 	switch kind := notify.FaultOf(err); {
 	case err == nil:
 		return pass("Posted a test alert in %s.", channel)
+	case slackCode(err) == slack.NeedsChannelID:
+		return fault(`The app is installed for a whole Enterprise organisation. Give each owner's "slack" as the channel's id, such as C0123456789.`,
+			"Slack refused the test alert in %s: %s.", channel, slackCode(err))
 	case kind == notify.BadChannel:
 		return fault(invite(channel), "Slack refused the test alert in %s: %s.", channel, slackCode(err))
 	case kind == notify.BadToken:

@@ -13,6 +13,7 @@ import (
 	"github.com/driftledger/driftledger/internal/adapter/hcp"
 	"github.com/driftledger/driftledger/internal/adapter/statesource"
 	"github.com/driftledger/driftledger/internal/lambda"
+	"github.com/driftledger/driftledger/internal/lambda/bucketenv"
 	"github.com/driftledger/driftledger/internal/lambda/tokenenv"
 )
 
@@ -20,7 +21,7 @@ import (
 // HCP Terraform or DRIFTLEDGER_TFE_ADDRESS. A bad secret fails only the states that need it.
 // It decrypts the states whose entries name a passphrase's secret or a KMS key.
 func Loader(rt *lambda.Runtime) statesource.Loader {
-	loader := statesource.Loader{Files: rt.Files, Warn: func(text string) { rt.Log.Warn("state needs attention", "reason", text) }}
+	loader := statesource.Loader{Files: bucketenv.Files(rt), Warn: func(text string) { rt.Log.Warn("state needs attention", "reason", text) }}
 	loader.Keys = statekeys.Finder{Getenv: rt.Getenv, AWS: func() (aws.Config, error) { return rt.AWS, nil }}.Keys
 	id := strings.TrimSpace(rt.Getenv("DRIFTLEDGER_TFE_SECRET"))
 	if id == "" {

@@ -204,3 +204,15 @@ func TestAWorkspaceIsPolledIndexedAndKeptWhileOutOfSight(t *testing.T) {
 	p.poll(time.Hour, 0)
 	p.expect(2, "")
 }
+
+func TestAChangeOfConfigurationAmendsTheHubsRecentVerdicts(t *testing.T) {
+	p := newPolled(t, `source: "states/*"`)
+	p.Skip(time.Until(time.Date(2026, 9, 16, 12, 0, 0, 0, time.UTC))) // the day after the sample
+	p.Deliver(lambdaenv.Start(p.Deployment, p.Cloud, ingestfn.New), p.Sample("console-opens-port"))
+	p.poll(0, 0)
+	p.Put(events.ConfigFile, []byte(`ignore: [{name: all, reason: a trial, calls: ["ec2:*"]}]`))
+	p.poll(15*time.Minute, 0)
+	if changes := p.Changes(); len(changes) != 1 || changes[0].Resources[0].IgnoredBy != "all" {
+		t.Errorf("got %+v", changes)
+	}
+}

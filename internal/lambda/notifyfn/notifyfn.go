@@ -72,6 +72,8 @@ func (h handler) tellSlack(ctx context.Context, s share) (reply events.DynamoDBE
 			return lambda.Contain(func() error { return h.deliver(ctx, notifier, conversation) })
 		})
 		switch {
+		case slackenv.NotSetUp(err): // the alerts job sends them once it is
+			h.Log.WarnContext(ctx, "alerts wait for Slack's secret to be given a value", "conversation", conversation)
 		case notify.Permanent(err):
 			h.Log.ErrorContext(ctx, "conversation cannot be delivered", "conversation", conversation, "error", err)
 		case err != nil:

@@ -3,14 +3,19 @@ package sinkenv
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/secretsmanager"
+	"github.com/aws/aws-sdk-go-v2/service/secretsmanager/types"
 
 	"github.com/driftledger/driftledger/internal/app"
 	"github.com/driftledger/driftledger/internal/app/forwarding"
+	"github.com/driftledger/driftledger/internal/deployment"
+	"github.com/driftledger/driftledger/internal/ingest"
 	"github.com/driftledger/driftledger/internal/lambda"
+	"github.com/driftledger/driftledger/internal/ledger"
 	"github.com/driftledger/driftledger/internal/notify"
 )
 
@@ -55,4 +60,13 @@ func (e Env) Log(ctx context.Context, results ...forwarding.Result) {
 			log.ErrorContext(ctx, "sink failed", "error", r.Err)
 		}
 	}
+}
+
+// NoteIfEmpty keeps that the secret has no value yet, if so. Its first may come long before or after the first sink.
+func (e Env) NoteIfEmpty(ctx context.Context, l *ledger.Ledger) error {
+	_, err := e.secrets.Get(ctx)
+	if _, empty := errors.AsType[*types.ResourceNotFoundException](err); !empty {
+		return nil // any other failure is told of by the sinks that need it
+	}
+	return ingest.NoteEmptySecret(ctx, l, deployment.SinksSecret)
 }
