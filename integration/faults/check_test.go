@@ -8,56 +8,29 @@ import (
 	"time"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
 
-	"github.com/driftledger/driftledger/internal/change/ownership"
-	"github.com/driftledger/driftledger/internal/change/tenure"
-	"github.com/driftledger/driftledger/internal/cloudtrail"
 	"github.com/driftledger/driftledger/internal/gap"
 	"github.com/driftledger/driftledger/internal/judge"
 	"github.com/driftledger/driftledger/internal/ledger"
 	"github.com/driftledger/driftledger/internal/outbox"
-	"github.com/driftledger/driftledger/internal/terraform/state"
 	"github.com/driftledger/driftledger/internal/testkit/slacktest"
-	"github.com/driftledger/driftledger/internal/testkit/storetest"
 	"github.com/driftledger/driftledger/internal/testkit/story"
 )
 
-// cleanRun gives SQLite the states and then the records, once and in order.
-func (w *world) cleanRun(versions []version, records []*cloudtrail.Record) *story.Stage {
-	clean := story.New(w.t, storetest.SQLite(w.t))
-	clean.Clock = w.Now()
-	for _, v := range versions {
-		state, err := state.Read(strings.NewReader(v.file))
-		w.check(err)
-		_, err = clean.Index(w.t.Context(), tenure.Version{
-			Source: clean.Version(v.state, v.at).Source, Time: v.at, Serial: state.Serial,
-			Claims: ownership.Claims(state, ownership.Scope{Account: story.Account, Region: story.Region}),
-		})
-		w.check(err)
-	}
-	parsed := make([]*cloudtrail.Record, len(records))
-	for i, r := range records {
-		var err error
-		parsed[i], err = cloudtrail.ParseEvent([]byte(w.envelope(r)))
-		w.check(err)
-	}
-	clean.Play(parsed...)
-	clean.CatchUp()
-	return clean
-}
-
-// checkLedger compares every field of every change and finding, and their order.
+// checkLedger compares every field of every change and finding, and their order. A verdict that a new
+// configuration leaves as it was keeps the hash of the old one.
 func (w *world) checkLedger(when string, clean *story.Stage) {
-	checkSame(w, "changes "+when, clean.Changes(ledger.Filter{}), w.Changes())
+	checkSame(w, "changes "+when, clean.Changes(ledger.Filter{}), w.Changes(), cmpopts.IgnoreFields(judge.Change{}, "ConfigHash"))
 	checkSame(w, "findings "+when, clean.Findings(), w.Findings())
 }
 
-func checkSame[T any](w *world, what string, want, got []T) {
+func checkSame[T any](w *world, what string, want, got []T, options ...cmp.Option) {
 	if len(want) != len(got) || len(want) == 0 {
 		w.t.Errorf("%s: got %d, and the clean run %d", what, len(got), len(want))
 	}
 	for i := range min(len(want), len(got)) {
-		if diff := cmp.Diff(want[i], got[i]); diff != "" {
+		if diff := cmp.Diff(want[i], got[i], options...); diff != "" {
 			w.t.Errorf("%s first differ at %d, %+v (-clean +faulty):\n%s", what, i, want[i], diff)
 			return
 		}
@@ -79,6 +52,14 @@ func standing(m slacktest.Message) int {
 	return 1
 }
 
+// alertID also identifies drift that has no event, as only a plan, a reading or a state showed it.
+func alertID(eventID, resource string, at time.Time) string {
+	if eventID != "" {
+		return eventID
+	}
+	return resource + " at " + at.UTC().Format(time.RFC3339)
+}
+
 // checkSlack holds what Slack shows against the clean run's alerts, which were never sent. It gives
 // the number of those, and of the messages that Slack got twice.
 func (w *world) checkSlack(clean *story.Stage) (alerts, duplicates int) {
@@ -88,7 +69,10 @@ func (w *world) checkSlack(clean *story.Stage) (alerts, duplicates int) {
 		unclaimed[m.TS] = m
 	}
 	announced := map[string]bool{}
-	for _, c := range w.stream.seen {
+	for c := range w.stream.seen {
+		if c.Sink() != outbox.Slack {
+			continue
+		}
 		due, err := clean.Ledger.Outbox(outbox.Slack).Unsent(ctx, c)
 		w.check(err)
 		messages, err := w.ledger.Outbox(outbox.Slack).Messages(ctx, c, time.Unix(0, 0), w.Now())
@@ -97,10 +81,11 @@ func (w *world) checkSlack(clean *story.Stage) (alerts, duplicates int) {
 			want := 0
 			for _, a := range due {
 				if !a.Withdrawn && !a.Time.Before(m.First) && !a.Time.After(m.Last) {
-					if announced[a.EventID] {
-						w.t.Errorf("two messages count change %s", a.EventID)
+					id := alertID(a.EventID, a.Resource.ID, a.Time)
+					if announced[id] {
+						w.t.Errorf("two messages count change %s", id)
 					}
-					want, announced[a.EventID] = want+1, true
+					want, announced[id] = want+1, true
 				}
 			}
 			if shown, ok := unclaimed[m.TS]; !ok || standing(shown) != want {
@@ -110,7 +95,11 @@ func (w *world) checkSlack(clean *story.Stage) (alerts, duplicates int) {
 		}
 	}
 	for _, f := range clean.Findings() {
-		if slices.ContainsFunc(f.EventIDs, func(id string) bool { return !announced[id] }) {
+		owed := f.EventIDs
+		if len(owed) == 0 {
+			owed = []string{alertID("", f.Resource.ID, f.OpenedAt)}
+		}
+		if slices.ContainsFunc(owed, func(id string) bool { return !announced[id] }) {
 			w.t.Errorf("finding %s on %s has a change that was never announced", f.ID, f.Resource.ID)
 		}
 	}
@@ -123,7 +112,7 @@ func (w *world) checkSlack(clean *story.Stage) (alerts, duplicates int) {
 }
 
 // dropsNoted adds up the sweep's counts.
-func (w *world) dropsNoted(h history) (total int) {
+func (w *world) dropsNoted(h *history) (total int) {
 	const day = 24 * time.Hour
 	for at := h.start.Truncate(day); at.Before(w.Now()); at = at.Add(day) {
 		drops, err := gap.Dropped(w.t.Context(), w.ledger.Store, at)

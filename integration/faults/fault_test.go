@@ -1,8 +1,10 @@
 package faults_test
 
 import (
+	"bytes"
 	"context"
 	"net/http"
+	"net/url"
 	"strings"
 	"sync"
 
@@ -34,11 +36,22 @@ const (
 	slack500     fault = "Slack 500s after it acted"
 	killedAtPost fault = "kills just after Slack acted"
 	deadLettered fault = "good messages dead-lettered"
+
+	lagged        fault = "queries that missed an index entry"
+	killedReading fault = "killed invocations that store a reading"
+	killedDecider fault = "killed decisions"
+	lateEvidence  fault = "late state versions, plans and readings"
+	brokenConfig  fault = "rounds with a broken configuration"
+	lostHandOver  fault = "deliveries that notify handed on and Lambda lost"
+	sinkRefused   fault = "webhook and Teams 503s"
+	sinkUnheard   fault = "webhook and Teams 500s after they acted"
+	hostRefused   fault = "GitHub 502s"
 )
 
 var everyFault = []fault{
 	throttled, conflicted, timedOut, unprocessed, refused, killedIngest, killedIndex, killedNotify, killedJobs,
 	repeated, reordered, lateSession, poisoned, dropped, slack429, slack503, slack500, killedAtPost, deadLettered,
+	lagged, killedReading, killedDecider, lateEvidence, brokenConfig, lostHandOver, sinkRefused, sinkUnheard, hostRefused,
 }
 
 // A counter is safe for concurrent use.
@@ -128,7 +141,7 @@ func (l *life) aws(call standin.Call, send standin.Send) standin.Reply {
 		return standin.Refuse("AccessDeniedException")(call, send)
 	}
 	reply := send(call)
-	if reply.Status == http.StatusOK && call.Operation == "TransactWriteItems" {
+	if reply.Status == http.StatusOK && call.Operation == "TransactWriteItems" && bytes.Contains(call.Body, []byte(`"alert#`)) {
 		l.mu.Lock()
 		defer l.mu.Unlock()
 		l.unrecorded = ""
@@ -169,4 +182,22 @@ func (l *life) slack(call standin.Call, send standin.Send) standin.Reply {
 		l.kill()
 	}
 	return reply
+}
+
+// faulty gives another URL for a server, at which one call in so many fails with a status. If acts, the server has taken that call.
+func (w *world) faulty(address string, f fault, every, status int, acts bool) string {
+	u, err := url.Parse(address)
+	w.check(err)
+	server := &standin.Cloud{URL: "http://" + u.Host}
+	proxy := server.Through(w.t, func(call standin.Call, send standin.Send) standin.Reply {
+		if w.calm.Load() || w.turns.add(server.URL, 1)%every != 2 {
+			return send(call)
+		}
+		w.faults.add(f, 1)
+		if acts {
+			send(call)
+		}
+		return standin.Reply{Status: status}
+	})
+	return proxy.URL + u.RequestURI()
 }

@@ -3,45 +3,58 @@
 package faults_test
 
 import (
+	"flag"
 	"testing"
-	"time"
 
 	"github.com/driftledger/driftledger/internal/adapter/aws/metrics"
 	"github.com/driftledger/driftledger/internal/ledger"
 )
 
-const seed = 1
+// fewestChanges leaves room for those of the simulated accounts.
+const fewestChanges = 400
+
+var (
+	seed    = flag.Uint64("faults.seed", 1, "the seed of the history and of the faults")
+	changes = flag.Int("faults.changes", usualChanges, "how many changes the history has")
+	showLog = flag.Bool("faults.log", false, "show the functions' log")
+)
 
 func TestNothingIsLostUnderFaults(t *testing.T) {
-	w := newWorld(t, seed, changes)
-	h := newHistory(seed, changes, time.Now().UTC().Truncate(time.Minute))
-	r := newRun(w)
+	if *changes < fewestChanges {
+		t.Fatalf("a run needs %d changes or more", fewestChanges)
+	}
+	r := newRun(t, newHistory(*seed, *changes))
 
-	r.play(h)
-	r.recover(r.events, r.states)
+	r.play()
+	r.recover(r.live()...)
 	// The sweep reads every record again, and so could hide what the live path had lost.
-	w.checkLedger("before the sweep", w.cleanRun(h.versions, r.delivered))
+	r.checkLedger("before the sweep", r.cleanRun(r.undropped()))
 
 	r.sweep()
-	clean := w.cleanRun(h.versions, h.records)
-	w.checkLedger("after the sweep", clean)
-	announced, duplicates := w.checkSlack(clean)
+	clean := r.cleanRun(r.facts)
+	r.checkLedger("after the sweep", clean)
+	r.checkAccounts()
+	r.checkReconfigured()
+	r.checkLookups()
+	announced, duplicates := r.checkSlack(clean)
+	r.checkWebhook()
+	r.checkTeams()
 	r.checkDeadLetters()
 
-	stored, counted := clean.Changes(ledger.Filter{}), r.dropsNoted(h)
-	if len(stored) != changes {
-		t.Errorf("%d changes were made, and %d are stored", changes, len(stored))
+	stored, counted := clean.Changes(ledger.Filter{}), r.dropsNoted(r.history)
+	if len(stored) != *changes {
+		t.Errorf("%d changes were made, and %d are stored", *changes, len(stored))
 	}
-	if counted != w.faults.of(dropped) {
-		t.Errorf("%d changes were dropped, and the sweep counted %d", w.faults.of(dropped), counted)
+	if counted != r.faults.of(dropped) {
+		t.Errorf("%d changes were dropped, and the sweep counted %d", r.faults.of(dropped), counted)
 	}
 	for _, f := range everyFault {
-		t.Logf("%6d %s", w.faults.of(f), f)
-		if w.faults.of(f) == 0 {
+		t.Logf("%6d %s", r.faults.of(f), f)
+		if r.faults.of(f) == 0 {
 			t.Errorf("the run had no %s", f)
 		}
 	}
-	t.Logf("%d changes, %d out of band; %d findings; %d changes announced", changes, outOfBand(stored), len(clean.Findings()), announced)
-	t.Logf("%d messages in Slack, %d of them duplicates; %d faults in the window", len(w.Slack.Messages()), duplicates, len(w.inWindow.counts))
-	t.Logf("%d drops counted in the ledger, %d in the metric", counted, w.metrics.of(metrics.DroppedEvents))
+	t.Logf("%d changes, %d out of band; %d findings; %d changes announced", len(stored), outOfBand(stored), len(clean.Findings()), announced)
+	t.Logf("%d messages in Slack, %d of them duplicates; %d faults in the window", len(r.Slack.Messages()), duplicates, len(r.inWindow.counts))
+	t.Logf("%d drops counted in the ledger, %d in the metric", counted, r.metrics.of(metrics.DroppedEvents))
 }

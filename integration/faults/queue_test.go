@@ -9,6 +9,7 @@ import (
 	"github.com/aws/aws-lambda-go/events"
 	"github.com/aws/aws-sdk-go-v2/service/sqs"
 
+	"github.com/driftledger/driftledger/internal/app/redrive"
 	"github.com/driftledger/driftledger/internal/deployment"
 )
 
@@ -31,6 +32,10 @@ type queue struct {
 	url, dlq  string
 	batchSize int
 	sqs       *sqs.Client
+	// admit, if set, is asked of each message in a round. One that it refuses waits for the next.
+	admit func(body string) bool
+	// done counts the deliveries of each message that succeeded.
+	done counter[string]
 
 	mu       sync.Mutex
 	sequence int
@@ -91,10 +96,13 @@ func (q *queue) deliveries() (work []func()) {
 	all := q.waiting
 	q.waiting = nil
 	q.random.Shuffle(len(all), func(i, j int) { all[i], all[j] = all[j], all[i] })
-	if q.part == deployment.Index {
-		// An indexer would wait in real time for the hold of one that was killed in the same round.
-		all, q.waiting = all[:1], slices.Clone(all[1:])
-	}
+	all = slices.DeleteFunc(all, func(m message) bool {
+		waits := q.admit != nil && !q.admit(m.body)
+		if waits {
+			q.waiting = append(q.waiting, m)
+		}
+		return waits
+	})
 	latest := 0
 	for _, m := range all {
 		latest = max(latest, m.sequence)
@@ -119,7 +127,9 @@ func (q *queue) deliver(batch []message) {
 	for i, m := range batch {
 		if err != nil || slices.Contains(reply.BatchItemFailures, events.SQSBatchItemFailure{ItemIdentifier: fmt.Sprint(i)}) {
 			q.fail(m)
+			continue
 		}
+		q.done.add(m.body, 1)
 	}
 }
 
@@ -136,4 +146,12 @@ func (q *queue) fail(m message) {
 	if _, err := q.sqs.SendMessage(q.t.Context(), &sqs.SendMessageInput{QueueUrl: &q.dlq, MessageBody: &m.body}); err != nil {
 		q.t.Error(err)
 	}
+}
+
+// redrive replays the dead letters, as an operator would.
+func (q *queue) redrive() {
+	redriver := redrive.Redriver{Hub: q.hub(), SQS: q.sqs}
+	letters, err := redriver.Find(q.t.Context(), q.part)
+	q.check(err)
+	q.check(redriver.Replay(q.t.Context(), letters, func() {}))
 }

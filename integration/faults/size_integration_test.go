@@ -2,4 +2,4 @@
 
 package faults_test
 
-const changes = 10_000
+const usualChanges = 10_000

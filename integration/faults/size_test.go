@@ -2,4 +2,4 @@
 
 package faults_test
 
-const changes = 300
+const usualChanges = 400

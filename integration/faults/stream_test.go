@@ -1,7 +1,9 @@
 package faults_test
 
 import (
+	"encoding/json"
 	"hash/crc32"
+	"net/http"
 	"slices"
 	"sync"
 
@@ -18,7 +20,9 @@ type stream struct {
 	mu       sync.Mutex
 	sequence int
 	shards   [streamShards][]events.DynamoDBEventRecord
-	seen     []outbox.Conversation
+	seen     map[outbox.Conversation]bool
+	// handed holds what the notify function has invoked itself with, one sink at a time.
+	handed []events.DynamoDBEvent
 }
 
 // watch adds a record for each alert that a write queues.
@@ -32,17 +36,39 @@ func (s *stream) add(partition string) {
 	s.sequence++
 	shard := &s.shards[crc32.ChecksumIEEE([]byte(partition))%streamShards]
 	*shard = append(*shard, standin.AlertRecord(s.sequence, partition))
-	if c := outbox.Conversation(partition); !slices.Contains(s.seen, c) {
-		s.seen = append(s.seen, c)
+	s.seen[outbox.Conversation(partition)] = true
+}
+
+// handOver answers for Lambda, which queues the invocation.
+func (s *stream) handOver(call standin.Call, send standin.Send) standin.Reply {
+	if call.Service != "lambda" {
+		return send(call)
 	}
+	var event events.DynamoDBEvent
+	if err := json.Unmarshal(call.Body, &event); err != nil {
+		return standin.Refuse("InvalidRequestContentException")(call, send)
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.handed = append(s.handed, event)
+	return standin.Reply{Status: http.StatusAccepted}
 }
 
 func (s *stream) empty() bool {
-	return !slices.ContainsFunc(s.shards[:], func(shard []events.DynamoDBEventRecord) bool { return len(shard) > 0 })
+	return len(s.handed) == 0 && !slices.ContainsFunc(s.shards[:], func(shard []events.DynamoDBEventRecord) bool { return len(shard) > 0 })
 }
 
 // deliveries gives an invocation for each shard. As on Lambda, a shard resumes from its first failure.
+// What was handed on is tried once, or lost, and so left to the alerts job.
 func (s *stream) deliveries(f *function[events.DynamoDBEvent, events.DynamoDBEventResponse]) (work []func()) {
+	for _, event := range s.handed {
+		if f.turns.add(string(lostHandOver), 1)%10 == 0 {
+			f.faults.add(lostHandOver, 1)
+			continue
+		}
+		work = append(work, func() { _, _ = f.invoke(event) })
+	}
+	s.handed = nil
 	for n := range s.shards {
 		work = append(work, func() {
 			s.mu.Lock()

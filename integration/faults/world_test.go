@@ -18,16 +18,18 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/s3/types"
 	"github.com/tidwall/gjson"
 
-	"github.com/driftledger/driftledger/events"
 	"github.com/driftledger/driftledger/internal/adapter/aws/awsclient"
 	"github.com/driftledger/driftledger/internal/adapter/aws/metrics"
 	"github.com/driftledger/driftledger/internal/lambda"
 	"github.com/driftledger/driftledger/internal/ledger"
+	"github.com/driftledger/driftledger/internal/outbox"
 	"github.com/driftledger/driftledger/internal/testkit/lambdaenv"
 	"github.com/driftledger/driftledger/internal/testkit/standin"
 	"github.com/driftledger/driftledger/internal/testkit/storetest"
-	"github.com/driftledger/driftledger/internal/testkit/story"
 )
+
+// indexLag is far longer than DynamoDB's. An index shows what one round wrote only in the next.
+const indexLag = 5 * time.Minute
 
 // A world is a deployment, and the parts of AWS that feed and harm it.
 type world struct {
@@ -51,13 +53,15 @@ type world struct {
 	written sync.Map // the time of each state version by its id, and of each trail file by its key
 }
 
-func newWorld(t *testing.T, seed uint64, changes int) *world {
+func newWorld(t *testing.T, seed uint64, h *history) *world {
 	w := &world{t: t, random: rand.New(rand.NewPCG(seed, 2)), direct: standin.AWS(t)}
-	spread := standin.Spread(uint32(1 + changes/200))
+	w.stream.seen = map[outbox.Conversation]bool{}
+	spread := standin.Spread(uint32(1 + len(h.facts)/200))
 	w.Deployment = lambdaenv.New(t, w.direct.Through(t, spread))
+	w.Skip(time.Until(h.start))
 	w.ledger = ledger.New(storetest.Open(t, w.Cloud, w.Table), w.Now)
-	w.route = standin.Chain(w.tableFaults(seed), w.stream.watch, w.backdate, spread)
-	w.Put(events.ConfigFile, []byte(story.Configuration))
+	lag := standin.Lag(indexLag, w.Now, func() { w.faults.add(lagged, 1) })
+	w.route = standin.Chain(w.stream.handOver, w.tableFaults(seed), w.stream.watch, w.backdate, lag, spread)
 	_, err := awsclient.S3(w.Cloud.Config()).PutBucketVersioning(t.Context(), &s3.PutBucketVersioningInput{
 		Bucket: &w.Bucket, VersioningConfiguration: &types.VersioningConfiguration{Status: types.BucketVersioningStatusEnabled},
 	})
@@ -101,6 +105,9 @@ func (w *world) Write(line []byte) (int, error) {
 	if gjson.GetBytes(line, "level").Str == "ERROR" && strings.Contains(string(line), "panic") {
 		w.t.Errorf("a function panicked: %s", line)
 	}
+	if *showLog {
+		w.t.Logf("%s", line)
+	}
 	return len(line), nil
 }
 
@@ -138,12 +145,14 @@ func (f *function[Event, Reply]) take() *instance[Event, Reply] {
 }
 
 func (f *function[Event, Reply]) start(ctx context.Context, in *instance[Event, Reply]) error {
-	slack := (&standin.Cloud{URL: strings.TrimSuffix(f.Slack.URL, "/")}).Through(f.t, in.slack)
+	slack := sync.OnceValue(func() *standin.Cloud {
+		return (&standin.Cloud{URL: strings.TrimSuffix(f.Slack.URL, "/")}).Through(f.t, in.slack)
+	})
 	rt, err := lambda.Connect(ctx, lambda.Host{
 		AWS: f.direct.Direct(standin.Chain(in.aws, f.route)), Now: f.Now, Log: slog.New(slog.NewJSONHandler(f.world, nil)),
 		Getenv: func(name string) string {
 			if name == "SLACK_API_URL" {
-				return slack.URL
+				return slack().URL
 			}
 			return f.Settings[name]
 		},
@@ -156,7 +165,7 @@ func (f *function[Event, Reply]) start(ctx context.Context, in *instance[Event, 
 
 // invoke kills some invocations at a drawn call, or else when their work is done but unreported.
 func (f *function[Event, Reply]) invoke(event Event) (reply Reply, err error) {
-	ctx, cancel := context.WithCancel(f.t.Context())
+	ctx, cancel := context.WithCancel(lambdaenv.ByAlias(f.t.Context(), "live"))
 	defer cancel()
 	in, turn := f.take(), f.turns.add(string(f.killed), 1)
 	doomed := turn%killEvery == 1 && !f.calm.Load()
@@ -167,7 +176,7 @@ func (f *function[Event, Reply]) invoke(event Event) (reply Reply, err error) {
 		}
 	}
 	if doomed {
-		in.fuse = 1 + rand.New(rand.NewPCG(seed, uint64(turn))).IntN(f.calls)
+		in.fuse = 1 + rand.New(rand.NewPCG(*seed, uint64(turn))).IntN(f.calls)
 	}
 	reply, err = in.handle(ctx, event)
 	if doomed || in.dead {

@@ -32,17 +32,19 @@ type Start struct {
 // Account is a finished simulation.
 type Account struct {
 	Histories []*History
-	Facts     []Fact // those that are read, in order of time
+	Facts     []Fact    // those that are read, in order of time
+	Readings  []Reading // one of each state in each hour
 	End       time.Time
 
 	seed    uint64
 	start   Start
 	serials map[string]int
+	written map[string]time.Time // when each state last was
 }
 
 // Simulate plays an account. The start alters what is read and so what can be known, never what happens.
 func Simulate(seed uint64, start Start) *Account {
-	a := &Account{seed: seed, start: start, serials: map[string]int{}}
+	a := &Account{seed: seed, start: start, serials: map[string]int{}, written: map[string]time.Time{}}
 	for i := range uint64(Size) {
 		h := newHistory(a, seed*Size+i)
 		h.create()
@@ -62,6 +64,7 @@ func Simulate(seed uint64, start Start) *Account {
 		}
 		run := pick(random, a.apply, a.apply, a.applyWithoutRefresh, a.refreshOnly, a.plan, a.plan, a.plan, a.split, func(time.Time) {})
 		run(hour.Add(30 * time.Minute))
+		a.inspect(hour.Add(50 * time.Minute))
 	}
 	a.End = hour.Add(time.Hour)
 	slices.SortStableFunc(a.Facts, func(x, y Fact) int { return x.Time.Compare(y.Time) })
@@ -136,6 +139,7 @@ func (a *Account) saveAll(at time.Time) {
 
 func (a *Account) save(state string, at time.Time) {
 	a.serials[state]++
+	a.written[state] = at
 	if at.Before(a.start.States) {
 		return
 	}
