@@ -63,6 +63,9 @@ func makeFixture(t *testing.T, dir string) {
 			t.Errorf("the story leaves no finding %s", status)
 		}
 	}
+	if !gjson.Get(findings, "..#.reading|0").Exists() {
+		t.Error("the story leaves no finding with a reading")
+	}
 	queries := []string{allChanges, allFindings, "exception list --format jsonl", "blame aws_cloudwatch_log_group.applied --format json"}
 	for _, filter := range []string{"--actor dana@example.com", "--owner payments", "--state network --origin console", "--resource " + db} {
 		queries = append(queries, "changes --format jsonl "+filter, allFindings+" "+filter)

@@ -12,7 +12,11 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/tidwall/gjson"
 
+	"github.com/driftledger/driftledger/internal/app"
 	"github.com/driftledger/driftledger/internal/cloudtrail"
+	"github.com/driftledger/driftledger/internal/config"
+	"github.com/driftledger/driftledger/internal/ledger"
+	"github.com/driftledger/driftledger/internal/terraform/plan"
 	"github.com/driftledger/driftledger/internal/testkit/story"
 )
 
@@ -55,6 +59,7 @@ func records() (first, late, later []*cloudtrail.Record) {
 	runner, apply := program("ci/runner"), story.Pipeline("ci/apply", "ASIAAPPLY")
 	apply.Agent += " commit/" + appliedCommit
 	awaited, apps := story.Pipeline("ci/apply", "ASIAAWAITED"), story.Pipeline("ci/apps", "ASIAAPPS")
+	const trail = `{"name":"arn:aws:cloudtrail:` + story.Region + ":" + story.Account + `:trail/main"}`
 	first = []*cloudtrail.Record{
 		runner.Assume(at(1), apply),
 		apply.Retain(at(2), "tuned", 30),
@@ -71,6 +76,7 @@ func records() (first, late, later []*cloudtrail.Record) {
 		// The next state gives these an address. That amends both, and withdraws the second one's finding.
 		apply.CreateLogs(at(17), "applied", ""), program("tester").Retain(at(18), "applied", 7),
 		dana.OpenPort(at(19), busy, 21),
+		dana.Call(at(38), "cloudtrail", "StopLogging", trail, ""), dana.Call(at(39), "cloudtrail", "StartLogging", trail, ""),
 	}
 	// An open finding with a history long enough for a checkpoint.
 	for i := range 66 {
@@ -99,7 +105,7 @@ func writeTrail(t *testing.T, name string, records ...*cloudtrail.Record) {
 	writeGzip(t, name, data)
 }
 
-const plan = `{"format_version": "1.2", "complete": true,
+const planFile = `{"format_version": "1.2", "complete": true,
  "resource_drift": [{"address": "aws_cloudwatch_log_group.drifted", "mode": "managed",
    "change": {"actions": ["update"], "before": {"retention_in_days": 30}, "after": {"retention_in_days": 3}}}],
  "resource_changes": [
@@ -123,7 +129,7 @@ func writeEstate(t *testing.T) {
 	}
 	write(t, "code/main.tf", []byte(code.String()))
 	write(t, "code/prod.tfvars", nil)
-	write(t, "plan.json", []byte(plan))
+	write(t, "plan.json", []byte(planFile))
 	write(t, "inventory.json", fmt.Appendf(nil, `{"ResourceTagMappingList": [{"ResourceARN": %q}, {"ResourceARN": %q}]}`,
 		logsARN("cards"), logsARN("scripted")))
 }
@@ -131,7 +137,7 @@ func writeEstate(t *testing.T) {
 // tell plays the story into the session's ledger. It ends with an alert unsent and nothing unsealed.
 func (s *session) tell() {
 	s.now = story.At(40)
-	write(s.t, stateName, stateFile(1))
+	write(s.t, stateName, stateFile(1, logs("forgotten"))) // the next version drops it, with no record of a deletion
 	check(s.t, os.Chtimes(stateName, story.At(0), story.At(0)))
 	s.run("scan --notify first.json.gz")
 	s.run("evidence seal --key audit.key")
@@ -162,9 +168,24 @@ func (s *session) tell() {
 
 	s.now = kept()
 	s.run("scan " + trailFile)
+	s.inspect()
 	s.trace()
 	s.run("evidence seal --key audit.key")
 	s.saveProgress()
+}
+
+// inspect stores what the provider would read of the excepted log group.
+func (s *session) inspect() {
+	cfg, err := config.Parse(configFile, read(s.t, configFile))
+	check(s.t, err)
+	const wanted, live = `{"name":"excepted","retention_in_days":30}`, `{"name":"excepted","retention_in_days":1}`
+	arguments := []string{"name", "retention_in_days"}
+	answer := plan.Answer{Type: "aws_cloudwatch_log_group", Stored: wanted, Live: live, Planned: wanted, Arguments: arguments, Sets: arguments}
+	reading := plan.NewReading("network", s.now, map[string]*plan.Observation{"aws_cloudwatch_log_group.excepted": answer.Observation()})
+	s.withLedger(func(l *ledger.Ledger) {
+		_, err := app.Service{Ledger: l, Config: cfg, Now: l.Now}.Ingester().Reading(s.t.Context(), reading)
+		check(s.t, err)
+	})
 }
 
 // trace looks the runs up on a GitHub where lee approved the pull request that was applied.
