@@ -29,7 +29,6 @@ resource "aws_s3_object" "manifest" {
     rules         = module.rules.digests
     trail         = local.trail
     trail_role    = var.trail_role == null ? "" : var.trail_role
-    sweep_queue   = true
     state_buckets = var.state_buckets
     architecture  = "arm64"
     inspection    = local.inspecting

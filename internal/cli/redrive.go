@@ -42,11 +42,6 @@ start. Mend the cause first, or they will come back.`,
 	return command
 }
 
-var whyAbsent = map[deployment.Part]string{
-	deployment.Inspect: "its inspection is off",
-	deployment.Sweep:   "it is of an earlier version, whose sweep uses the backfill queue",
-}
-
 func (a *application) redrive(ctx context.Context, o redriveOptions) error {
 	hub, manifest, err := a.findDeployment(ctx, o.table)
 	if err != nil {
@@ -58,7 +53,7 @@ func (a *application) redrive(ctx context.Context, o redriveOptions) error {
 	}
 	r := redrive.Redriver{Hub: hub, SQS: sqs.NewFromConfig(cfg), Lambda: lambda.NewFromConfig(cfg)}
 	if manifest.Lacks(o.queue) {
-		return fmt.Errorf("deployment %s has no %s queue: %s", hub.Name, o.queue, whyAbsent[o.queue])
+		return fmt.Errorf("deployment %s has no %s queue: its inspection is off", hub.Name, o.queue)
 	}
 	parts := slices.DeleteFunc(redrive.Parts(), manifest.Lacks)
 	if o.queue != "" {

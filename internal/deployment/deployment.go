@@ -131,9 +131,7 @@ type Manifest struct {
 	// Trail is the s3:// folder that holds AWSLogs/, if the module was given one.
 	Trail string `json:"trail"`
 	// TrailRole, if set, is the role to assume to read it.
-	TrailRole string `json:"trail_role"`
-	// SweepQueue is false in an older manifest, whose sweep shares the queue of Backfill.
-	SweepQueue   bool     `json:"sweep_queue"`
+	TrailRole    string   `json:"trail_role"`
 	StateBuckets []string `json:"state_buckets"`
 	// Architecture is the functions', as Go names it. An older manifest has none, and means arm64.
 	Architecture string `json:"architecture"`
@@ -143,9 +141,7 @@ type Manifest struct {
 }
 
 // Lacks reports whether a part is one that the deployment was made without.
-func (m Manifest) Lacks(p Part) bool {
-	return p == Inspect && !m.Inspection || p == Sweep && !m.SweepQueue
-}
+func (m Manifest) Lacks(p Part) bool { return p == Inspect && !m.Inspection }
 
 const maxManifestSize = 1 << 20
 

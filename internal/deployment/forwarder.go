@@ -67,7 +67,7 @@ func (d Deployment) isForwardRule(name string) bool {
 
 func (d Deployment) isWantedRule(request gjson.Result) bool {
 	state := cmp.Or(request.Get("state").Str, "ENABLED")
-	if len(d.Rules) == 0 { // an older module does not say what its rules are
+	if len(d.Rules) == 0 { // the manifest could not be read
 		return state != "DISABLED"
 	}
 	// Terraform's jsonencode, from which the digests are made, gives the canonical form of these patterns.

@@ -52,6 +52,7 @@ var healthy = replies{
 	"GetQueueAttributes": `{"Attributes":{"ApproximateNumberOfMessages":"0","ApproximateNumberOfMessagesNotVisible":"0"}}`,
 	mappingsPath: `{"EventSourceMappings":[{"State":"Enabled","UUID":"u1","EventSourceArn":"arn:aws:sqs:us-east-1:111111111111:dl-ingest"},
 		{"State":"Enabled","EventSourceArn":"arn:aws:sqs:us-east-1:111111111111:dl-backfill"},
+		{"State":"Enabled","EventSourceArn":"arn:aws:sqs:us-east-1:111111111111:dl-sweep"},
 		{"State":"Enabled","EventSourceArn":"arn:aws:sqs:us-east-1:111111111111:dl-index"},
 		{"State":"Enabled","EventSourceArn":"arn:aws:dynamodb:us-east-1:111111111111:table/dl/stream/2026"}]}`,
 	"GetSecretValue":          `{"SecretString":"{\"bot_token\":\"xoxb-secret\"}"}`,

@@ -49,12 +49,10 @@ func depth(ctx context.Context, client *sqs.Client, name string) (int, error) {
 func Mappings(client lambda.ListEventSourceMappingsAPIClient, hub deployment.Deployment, manifest deployment.Manifest) Check {
 	feeds := []feed{
 		{hub.NameOf(deployment.Ingest), hub.NameOf(deployment.Ingest)},
+		{hub.NameOf(deployment.Ingest), hub.NameOf(deployment.Sweep)},
 		{hub.NameOf(deployment.Ingest), hub.NameOf(deployment.Backfill)},
 		{hub.NameOf(deployment.Index), hub.NameOf(deployment.Index)},
 		{hub.NameOf(deployment.Notify), ""},
-	}
-	if manifest.SweepQueue {
-		feeds = append(feeds, feed{hub.NameOf(deployment.Ingest), hub.NameOf(deployment.Sweep)})
 	}
 	if manifest.Inspection {
 		inspect := hub.NameOf(deployment.Inspect)
