@@ -64,9 +64,10 @@ func alertID(eventID, resource string, at time.Time) string {
 // the number of those, and of the messages that Slack got twice.
 func (w *world) checkSlack(clean *story.Stage) (alerts, duplicates int) {
 	ctx := w.t.Context()
-	unclaimed := map[string]slacktest.Message{}
+	// A message that becomes critical gets one reply.
+	unclaimed, lastReply := map[string]slacktest.Message{}, map[string]string{}
 	for _, m := range w.Slack.Messages() {
-		unclaimed[m.TS] = m
+		unclaimed[m.TS], lastReply[m.Thread] = m, m.TS
 	}
 	announced := map[string]bool{}
 	for c := range w.stream.seen {
@@ -92,6 +93,9 @@ func (w *world) checkSlack(clean *story.Stage) (alerts, duplicates int) {
 				w.t.Errorf("the message of %s from %s to %s should stand for %d changes, and Slack has %q", c, m.First, m.Last, want, shown.Text)
 			}
 			delete(unclaimed, m.TS)
+			if m.Escalated {
+				delete(unclaimed, lastReply[m.TS])
+			}
 		}
 	}
 	for _, f := range clean.Findings() {

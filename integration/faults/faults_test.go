@@ -15,7 +15,7 @@ const fewestChanges = 400
 
 var (
 	seed    = flag.Uint64("faults.seed", 1, "the seed of the history and of the faults")
-	changes = flag.Int("faults.changes", usualChanges, "how many changes the history has")
+	changes = flag.Int("faults.changes", fewestChanges, "how many changes the history has")
 	showLog = flag.Bool("faults.log", false, "show the functions' log")
 )
 

@@ -1,5 +1,0 @@
-//go:build !integration
-
-package faults_test
-
-const usualChanges = 400
