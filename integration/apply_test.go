@@ -3,10 +3,8 @@
 package integration
 
 import (
-	"io/fs"
 	"os"
 	"path/filepath"
-	"strings"
 	"testing"
 
 	"github.com/driftledger/driftledger/integration/applied"
@@ -27,17 +25,7 @@ func apply(t *testing.T) (*standin.Cloud, applied.State, []apiCall) {
 	write("infra/moto_override.tf", readFile(t, "testdata", "moto_override.tf"))
 	write("infra/modules/forwarder/moto_override.tf", readFile(t, "testdata", "forwarder_override.tf"))
 	write("driftledger.yaml", sampleEstate(t).config)
-	check(t, fs.WalkDir(os.DirFS(".."), "infra", func(name string, entry fs.DirEntry, err error) error {
-		switch {
-		case err != nil:
-			return err
-		case entry.IsDir() && strings.HasPrefix(entry.Name(), "."): // what an init left
-			return fs.SkipDir
-		case !entry.IsDir():
-			write(name, readFile(t, "..", name))
-		}
-		return nil
-	}))
+	copyInfra(t, "..", write)
 
 	// moto only stores the zips. What runs is this machine's build of each function, under the emulator.
 	repository, err := filepath.Abs("..")
