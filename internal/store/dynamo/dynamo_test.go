@@ -266,7 +266,7 @@ func TestWritesAreBatchedCompressedAndSpread(t *testing.T) {
 
 // A stored table can be read only with the very phrases that packed it.
 func TestThePhrasesAreThoseOfEveryRelease(t *testing.T) {
-	phrases, err := os.ReadFile("phrases.txt")
+	phrases, err := os.ReadFile("format1_phrases.txt")
 	check(t, err)
 	if sum := adler32.Checksum(phrases); sum != 0xfd6ea751 {
 		t.Errorf("the checksum is %#x: other phrases need a file of their own, and these must stay to be read with", sum)

@@ -8,15 +8,19 @@ import (
 	"sync"
 
 	"github.com/klauspost/compress/zlib"
+
+	"github.com/driftledger/driftledger/internal/store"
 )
 
-// phrases primes the compressor with what most bodies say. A body is too short to repeat much of
-// itself, and each kilobyte of an item is a write unit.
+// format1Phrases are those that format 1 packed its bodies with.
 //
-// It is part of the format: a packed body names it by its checksum, and cannot be read without it.
-//
-//go:embed phrases.txt
-var phrases []byte
+//go:embed format1_phrases.txt
+var format1Phrases []byte
+
+// format1Checksum is how a zlib stream names them, after its first two bytes.
+const format1Checksum = "\xfd\x6e\xa7\x51"
+
+var phrases = []byte(store.Phrases)
 
 // packLevel is the first at which the compressor looks for the best match, and not just the latest.
 const packLevel = 7
@@ -28,7 +32,7 @@ var (
 	unpackers sync.Pool
 )
 
-// pack gives a body as a zlib stream, with phrases as its preset dictionary.
+// pack gives a body as a zlib stream, with phrases as its preset dictionary. Each kilobyte of an item is a write unit.
 func pack(body []byte) ([]byte, error) {
 	w, err := packer()
 	if err != nil {
@@ -44,11 +48,15 @@ func pack(body []byte) ([]byte, error) {
 }
 
 func unpack(packed []byte) (_ []byte, err error) {
+	dictionary := phrases
+	if len(packed) > 2 && bytes.HasPrefix(packed[2:], []byte(format1Checksum)) {
+		dictionary = format1Phrases
+	}
 	r, ok := unpackers.Get().(io.ReadCloser)
 	if ok {
-		err = r.(zlib.Resetter).Reset(bytes.NewReader(packed), phrases)
+		err = r.(zlib.Resetter).Reset(bytes.NewReader(packed), dictionary)
 	} else {
-		r, err = zlib.NewReaderDict(bytes.NewReader(packed), phrases)
+		r, err = zlib.NewReaderDict(bytes.NewReader(packed), dictionary)
 	}
 	if err != nil {
 		return nil, err

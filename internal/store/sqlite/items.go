@@ -23,10 +23,23 @@ var columns = func() []string {
 }()
 
 var (
-	selectItems = "SELECT " + strings.Join(columns, ", ") + " FROM items"
+	selectItems = "SELECT pk, sk, version, body, " + joinedIndexKeys() + " FROM items"
 	selectItem  = selectItems + " WHERE pk = ? AND sk = ?"
-	replaceItem = fmt.Sprintf("REPLACE INTO items (%s) VALUES (?, ?, ?, CAST(? AS TEXT)%s)", strings.Join(columns, ", "), strings.Repeat(", ?", len(columns)-4))
+	intoItems   = fmt.Sprintf(" INTO items (%s) VALUES (?%s)", strings.Join(columns, ", "), strings.Repeat(", ?", len(columns)-1))
+	replaceItem = "REPLACE" + intoItems
+	createItem  = "INSERT OR IGNORE" + intoItems
 )
+
+// joinedIndexKeys selects an item's secondary keys as one value, which is null if it has none. The driver's work for each
+// column of a query costs more than SQLite's in finding the row. They are separated by a byte that UTF-8 never holds.
+func joinedIndexKeys() string {
+	var partitions, keys []string
+	for _, index := range store.IndexNames[1:] {
+		partitions = append(partitions, index+"_pk")
+		keys = append(keys, fmt.Sprintf("ifnull(%[1]s_pk, ''), x'ff', ifnull(%[1]s_sk, ''), x'ff'", index))
+	}
+	return fmt.Sprintf("iif(coalesce(%s) IS NULL, NULL, concat(%s))", strings.Join(partitions, ", "), strings.Join(keys, ", "))
+}
 
 // each gives read the items that a query selects, until it returns false.
 func (c *connection) each(query string, args []any, read func(store.Item) bool) error {
@@ -47,31 +60,52 @@ func (c *connection) each(query string, args []any, read func(store.Item) bool) 
 	return rows.Err()
 }
 
-func scanItem(rows *sql.Rows) (store.Item, error) {
+func scanItem(rows *sql.Rows) (item store.Item, err error) {
 	var (
-		item    store.Item
-		indexed [store.IndexCount]struct{ partition, sort sql.NullString }
+		body    any
+		indexed sql.NullString
 	)
-	into := []any{&item.Partition, &item.Sort, &item.Version, &item.Body}
-	for i := store.Primary + 1; i < store.IndexCount; i++ {
-		into = append(into, &indexed[i].partition, &indexed[i].sort)
+	if err := rows.Scan(&item.Partition, &item.Sort, &item.Version, &body, &indexed); err != nil {
+		return item, err
 	}
-	err := rows.Scan(into...)
-	for i, key := range indexed {
-		if key.partition.Valid {
-			item.Indexed.Set(store.Index(i), store.At(key.partition.String, key.sort.String))
+	for index, rest := store.Primary+1, indexed.String; rest != ""; index++ {
+		var key store.Key
+		key.Partition, rest, _ = strings.Cut(rest, aboveAllText)
+		key.Sort, rest, _ = strings.Cut(rest, aboveAllText)
+		if key.Partition != "" {
+			item.Indexed = append(item.Indexed, store.IndexKey{Index: index, Key: key})
 		}
 	}
-	return item, err
+	item.Body, err = unpacked(body)
+	if err != nil {
+		return item, fmt.Errorf("item %s %s is damaged: %w", item.Partition, item.Sort, err)
+	}
+	return item, nil
 }
 
-// get gives an item, whose version is 0 if there is none.
-func (c *connection) get(key store.Key) (found store.Item, err error) {
-	err = c.each(selectItem, []any{key.Partition, key.Sort}, func(item store.Item) bool {
-		found = item
-		return false
-	})
-	return found, err
+// keysAtOnce is how many keys one statement looks up.
+const keysAtOnce = 32
+
+var selectSeveral = "WITH wanted (partition_key, sort_key) AS (VALUES (?, ?)" + strings.Repeat(", (?, ?)", keysAtOnce-1) + ") " +
+	strings.Replace(selectItems, "FROM items", "FROM wanted CROSS JOIN items ON pk = partition_key AND sk = sort_key", 1)
+
+// get gives read each of the items that there is.
+func (c *connection) get(keys []store.Key, read func(store.Item) bool) error {
+	for len(keys) > 0 {
+		query, n := selectSeveral, keysAtOnce
+		if len(keys) < n {
+			query, n = selectItem, 1
+		}
+		args := make([]any, 0, 2*n)
+		for _, key := range keys[:n] {
+			args = append(args, key.Partition, key.Sort)
+		}
+		if err := c.each(query, args, read); err != nil {
+			return err
+		}
+		keys = keys[n:]
+	}
+	return nil
 }
 
 // page reads up to size items that follow after, or the first ones if that is nil. Its statement has no
@@ -105,42 +139,4 @@ func (c *connection) page(q store.Query, after *store.Item, size int) ([]store.I
 		return len(page) < size
 	})
 	return page, err
-}
-
-// allows reports whether a write's condition holds.
-func (c *connection) allows(w store.Write) (bool, error) {
-	if w.If == store.Always {
-		return true, nil
-	}
-	old, err := c.version(w.Key)
-	return old == w.Version-1 || w.If == store.IfHigher && old < w.Version, err
-}
-
-// version gives an item's version, or 0 if there is none.
-func (c *connection) version(key store.Key) (version int64, err error) {
-	statement, err := c.prepared("SELECT version FROM items WHERE pk = ? AND sk = ?")
-	if err != nil {
-		return 0, err
-	}
-	err = statement.QueryRowContext(context.Background(), key.Partition, key.Sort).Scan(&version)
-	if errors.Is(err, sql.ErrNoRows) {
-		return 0, nil
-	}
-	return version, err
-}
-
-// apply makes a write, whatever its condition.
-func (c *connection) apply(w store.Write) error {
-	query, args := "DELETE FROM items WHERE pk = ? AND sk = ?", []any{w.Partition, w.Sort}
-	if !w.Delete {
-		query, args = replaceItem, append(make([]any, 0, len(columns)), w.Partition, w.Sort, w.Version, w.Body)[:len(columns)]
-		for _, key := range w.Indexed {
-			args[2+2*key.Index], args[3+2*key.Index] = key.Partition, key.Sort
-		}
-	}
-	statement, err := c.prepared(query)
-	if err == nil {
-		_, err = statement.ExecContext(context.Background(), args...)
-	}
-	return err
 }

@@ -1,4 +1,4 @@
-// Package sqlite keeps a ledger in one file. Bodies are plain text, so the sqlite3 shell can read them.
+// Package sqlite keeps a ledger in one file.
 package sqlite
 
 import (
@@ -12,7 +12,6 @@ import (
 	"strings"
 	"sync"
 
-	"golang.org/x/sync/semaphore"
 	sqlite3 "modernc.org/sqlite/lib"
 )
 
@@ -86,7 +85,7 @@ func open(ctx context.Context, path string, create bool, options []Option) (*Sto
 	if err != nil {
 		return nil, errors.Join(err, c.close())
 	}
-	return &Store{path: path, c: c, turn: semaphore.NewWeighted(1)}, nil
+	return &Store{path: path, c: c, turn: make(longTurn, 1)}, nil
 }
 
 func dataSource(path string) (string, error) {

@@ -8,8 +8,6 @@ import (
 	"iter"
 	"math"
 
-	"golang.org/x/sync/semaphore"
-
 	"github.com/driftledger/driftledger/internal/base/stream"
 	"github.com/driftledger/driftledger/internal/store"
 )
@@ -24,7 +22,7 @@ type Store struct {
 	c    *connection
 	// turn is held while the connection is in use. A Batch holds it throughout, and gives its work
 	// a Store with a turn of its own.
-	turn    *semaphore.Weighted
+	turn    turn
 	inBatch bool
 	// wrote means that the batch has made a write, and so has marked the file with this format.
 	wrote bool
@@ -48,9 +46,9 @@ func (s *Store) Close() error {
 
 // use runs work with the connection to itself.
 func (s *Store) use(ctx context.Context, verb string, work func() error) error {
-	err := s.turn.Acquire(ctx, 1)
+	err := s.turn.take(ctx)
 	if err == nil {
-		defer s.turn.Release(1)
+		defer s.turn.release()
 		err = s.spoilt
 	}
 	if err == nil {
@@ -69,16 +67,10 @@ func (s *Store) Get(ctx context.Context, keys ...store.Key) (map[store.Key]store
 		if err := store.CheckKeys(keys...); err != nil {
 			return err
 		}
-		for _, key := range keys {
-			item, err := s.c.get(key)
-			if err != nil {
-				return err
-			}
-			if item.Version > 0 {
-				items[key] = item
-			}
-		}
-		return nil
+		return s.c.get(keys, func(item store.Item) bool {
+			items[item.Key] = item
+			return true
+		})
 	})
 }
 
@@ -132,7 +124,7 @@ func (s *Store) Put(ctx context.Context, writes ...store.Write) ([]store.Key, er
 	if err := store.CheckPut(writes); err != nil {
 		return nil, err
 	}
-	return s.write(ctx, writes, false)
+	return s.write(ctx, writes, (*connection).put)
 }
 
 // Commit implements store.Store.
@@ -140,48 +132,29 @@ func (s *Store) Commit(ctx context.Context, writes ...store.Write) error {
 	if err := store.CheckCommit(writes); err != nil {
 		return err
 	}
-	conflicts, err := s.write(ctx, writes, true)
+	conflicts, err := s.write(ctx, writes, (*connection).commit)
 	if len(conflicts) > 0 {
 		return fmt.Errorf("write ledger %s: %w", s.path, store.ErrConflict)
 	}
 	return err
 }
 
-func (s *Store) write(ctx context.Context, writes []store.Write, allOrNone bool) (conflicts []store.Key, err error) {
+func (s *Store) write(ctx context.Context, writes []store.Write, apply func(*connection, []write) ([]store.Key, error)) (conflicts []store.Key, err error) {
 	if len(writes) == 0 {
 		return nil, nil
 	}
+	ready := prepare(writes)
 	err = s.batch(ctx, func(s *Store) error {
 		return s.use(ctx, "write", func() error {
-			conflicts, s.spoilt = s.apply(writes, allOrNone)
+			if !s.wrote {
+				s.wrote, s.spoilt = true, s.c.raiseFormat()
+			}
+			if s.spoilt == nil {
+				conflicts, s.spoilt = apply(s.c, ready)
+			}
 			return s.spoilt
 		})
 	})
-	return conflicts, err
-}
-
-// apply checks every condition before it writes, so a conflict leaves nothing to undo.
-func (s *Store) apply(writes []store.Write, allOrNone bool) (conflicts []store.Key, err error) {
-	var allowed []store.Write
-	for _, w := range writes {
-		switch ok, err := s.c.allows(w); {
-		case err != nil:
-			return nil, err
-		case ok:
-			allowed = append(allowed, w)
-		default:
-			conflicts = append(conflicts, w.Key)
-		}
-	}
-	if allOrNone && len(conflicts) > 0 {
-		return conflicts, nil
-	}
-	if !s.wrote {
-		s.wrote, err = true, s.c.raiseFormat()
-	}
-	for i := 0; i < len(allowed) && err == nil; i++ {
-		err = s.c.apply(allowed[i])
-	}
 	return conflicts, err
 }
 
@@ -194,7 +167,7 @@ func (s *Store) batch(ctx context.Context, work func(*Store) error) error {
 	if s.inBatch {
 		return work(s)
 	}
-	view := &Store{path: s.path, c: s.c, turn: semaphore.NewWeighted(1), inBatch: true}
+	view := &Store{path: s.path, c: s.c, turn: &shortTurn{}, inBatch: true}
 	var workErr error
 	err := s.use(ctx, "write", func() error {
 		return s.c.transact(ctx, func() error {
