@@ -27,8 +27,13 @@ type facts struct {
 	// answers holds a func() T for each question, which reads its answer when first called.
 	answers map[any]any
 	// rereads report whether an answer is now another.
-	rereads []func(context.Context) (bool, error)
+	rereads []reread
 	err     error
+}
+
+type reread struct {
+	question any
+	changed  func(context.Context) (bool, error)
 }
 
 // These are the questions, besides an ownership.Key.
@@ -36,6 +41,7 @@ type (
 	sessionKey   string
 	stateName    string
 	unreadStates struct{}
+	lastFiling   struct{}
 	sightingsOf  struct {
 		ref   target.Ref
 		sort  judge.Sort
@@ -65,6 +71,7 @@ func (f *facts) State(name string) (judge.State, bool) {
 }
 
 func (f *facts) Tenures(key ownership.Key) *tenure.List {
+	f.lastFiling() // which must be read first
 	return ask(f, key, func(ctx context.Context) (*tenure.List, error) { return f.ledger.Tenures(ctx, key) })
 }
 
@@ -73,6 +80,8 @@ func (f *facts) Sightings(ref target.Ref, sort judge.Sort, until time.Time) []ju
 		return f.ledger.Sightings(ctx, ref, sort, until)
 	})
 }
+
+func (f *facts) lastFiling() string { return ask(f, lastFiling{}, f.ledger.LastFiling) }
 
 func (f *facts) unread() []string { return ask(f, unreadStates{}, f.ledger.StatesLacking) }
 
@@ -89,20 +98,29 @@ func ask[T any](f *facts, question any, read func(context.Context) (T, error)) T
 			return value
 		})
 		f.answers[question] = answer
-		f.rereads = append(f.rereads, func(ctx context.Context) (bool, error) {
+		f.rereads = append(f.rereads, reread{question, func(ctx context.Context) (bool, error) {
 			now, err := read(ctx)
 			return !reflect.DeepEqual(now, answer()), err
-		})
+		}})
 	}
 	f.mu.Unlock()
 	return answer()
 }
 
-// stale reads every answer again, and reports whether any has changed.
+// stale reads the answers again, and reports whether any has changed. It passes over claims unless some have been filed.
 func (f *facts) stale() (bool, error) {
-	changed, err := parallel.Map(f.ctx, f.rereads, func(ctx context.Context, reread func(context.Context) (bool, error)) (bool, error) {
-		return reread(ctx)
+	filed := false
+	if i := slices.IndexFunc(f.rereads, func(r reread) bool { return r.question == lastFiling{} }); i >= 0 {
+		var err error
+		if filed, err = f.rereads[i].changed(f.ctx); err != nil {
+			return false, err
+		}
+	}
+	doubtful := slices.DeleteFunc(slices.Clone(f.rereads), func(r reread) bool {
+		_, isClaim := r.question.(ownership.Key)
+		return isClaim && !filed || r.question == lastFiling{}
 	})
+	changed, err := parallel.Map(f.ctx, doubtful, func(ctx context.Context, r reread) (bool, error) { return r.changed(ctx) })
 	return slices.Contains(changed, true), err
 }
 

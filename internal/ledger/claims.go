@@ -109,5 +109,17 @@ func (l *Ledger) renewMarks(ctx context.Context, keys []ownership.Key) ([]owners
 			marked, writes = append(marked, key), append(writes, store.Set(marks[i], rand.Text()))
 		}
 	}
+	if len(keys) > 0 {
+		writes = append(writes, store.Set(filingKey(), rand.Text()))
+	}
 	return marked, store.PutAll(ctx, l.Store, writes...)
+}
+
+func filingKey() store.Key { return store.At("%claims", "filed") }
+
+// LastFiling gives a mark that changes whenever any claims are filed, before their writer looks for the changes that they bear on.
+// So if a change's writer finds the same one before reading claims and after storing it, those claims need not be read again.
+func (l *Ledger) LastFiling(ctx context.Context) (string, error) {
+	mark, err := store.Read[string](ctx, l.Store, filingKey())
+	return mark.Value, err
 }
