@@ -3,6 +3,7 @@ package cloudtrail
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 )
 
@@ -10,7 +11,11 @@ import (
 const usualSize = 256 << 10
 
 // treeBuilder parses JSON into nodes, which are valid until it is reset.
-type treeBuilder struct{ decoder decoder }
+type treeBuilder struct {
+	decoder decoder
+	// open holds the members read so far of each value that is being read, so that each list is allocated once.
+	open []node
+}
 
 func (t *treeBuilder) reset() { t.decoder.start("") }
 
@@ -56,6 +61,7 @@ func (t *treeBuilder) value(levels int) (n node, err error) {
 	if levels == 0 {
 		return n, ErrTooDeep
 	}
+	first := len(t.open)
 	_, err = d.ReadToken()
 	for err == nil && d.PeekKind() != '}' && d.PeekKind() != ']' {
 		var (
@@ -69,8 +75,9 @@ func (t *treeBuilder) value(levels int) (n node, err error) {
 			kid, err = t.value(levels - 1)
 		}
 		kid.name = unquote(name)
-		n.kids = append(n.kids, kid)
+		t.open = append(t.open, kid)
 	}
+	n.kids, t.open = slices.Clone(t.open[first:]), slices.Delete(t.open, first, len(t.open))
 	if err == nil {
 		_, err = d.ReadToken()
 	}

@@ -85,9 +85,18 @@ func (s Scanner) Each(ctx context.Context, found Inputs, see func(*cloudtrail.Re
 func (s Scanner) read(ctx context.Context, found Inputs, skip cloudtrail.Skip, take func([]*cloudtrail.Record) error) (Reading, error) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
+	return s.takeAll(ctx, found, s.beginReading(ctx, found, skip), take)
+}
+
+// beginReading reads ahead of takeAll, until ctx ends.
+func (s Scanner) beginReading(ctx context.Context, found Inputs, skip cloudtrail.Skip) <-chan trail.Chunk {
 	batches := make(chan trail.Chunk, batchesAhead)
 	go s.gather(ctx, found, skip, batches)
+	return batches
+}
 
+// takeAll is the rest of read.
+func (s Scanner) takeAll(ctx context.Context, found Inputs, batches <-chan trail.Chunk, take func([]*cloudtrail.Record) error) (Reading, error) {
 	for _, err := range found.missed {
 		s.Fail(err)
 	}

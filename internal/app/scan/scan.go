@@ -93,6 +93,9 @@ func (s Scanner) Scan(ctx context.Context, service app.Service, found Inputs) (r
 	if err := s.warnOfMovedStates(ctx, service.Ledger, found.States); err != nil {
 		return result, err
 	}
+	reading, stop := context.WithCancel(ctx)
+	defer stop()
+	batches := s.beginReading(reading, found, ingest.SkipUnstored(service.Config))
 	result.Indexed, err = s.Index(ctx, service, found)
 	if err != nil {
 		return result, err
@@ -104,7 +107,7 @@ func (s Scanner) Scan(ctx context.Context, service app.Service, found Inputs) (r
 			return result, err
 		}
 	}
-	result.Read, err = s.read(ctx, found, ingest.SkipUnstored(service.Config), func(records []*cloudtrail.Record) error {
+	result.Read, err = s.takeAll(ctx, found, batches, func(records []*cloudtrail.Record) error {
 		tally, err := service.Ingester().Record(ctx, records)
 		result.Tally.Add(tally)
 		return err
