@@ -10,6 +10,7 @@ import (
 	"github.com/driftledger/driftledger/internal/finding"
 	"github.com/driftledger/driftledger/internal/gap"
 	"github.com/driftledger/driftledger/internal/gate"
+	"github.com/driftledger/driftledger/internal/ledger"
 	"github.com/driftledger/driftledger/internal/store/sqlite"
 	"github.com/driftledger/driftledger/internal/terraform/plan"
 	"github.com/driftledger/driftledger/internal/testkit/counting"
@@ -319,5 +320,17 @@ func TestAnotherAccountsRecordsDoNotMakeAStateFresh(t *testing.T) {
 	w.Play(story.Console("dana").CreateLogs(story.At(11), "/here", "payments"))
 	if r := w.ask(clean).Records; r.Stale {
 		t.Errorf("with a change in the state's account, got %+v", r)
+	}
+}
+
+func TestAStateThatCouldNotBeReadIsSaidToBe(t *testing.T) {
+	w, clean := newWorld(t), planned(logs(30), logs(30))
+	for _, state := range []string{"network", "shop"} {
+		if err := w.Ledger.NoteUnread(t.Context(), ledger.Unread{State: state, Error: "denied"}); err != nil {
+			t.Fatal(err)
+		}
+		if got := w.ask(clean).Records.StateUnread; got != (state == "shop") {
+			t.Errorf("once %s is unread: got %t", state, got)
+		}
 	}
 }

@@ -30,6 +30,8 @@ type Records struct {
 	// StaleAccounts names those accounts, if the state does.
 	Stale         bool     `json:"stale"`
 	StaleAccounts []string `json:"stale_accounts,omitempty"`
+	// StateUnread means that the state's latest version could not be read, so the ledger may lack some of its resources.
+	StateUnread bool `json:"state_unread,omitzero"`
 	// Gaps are those since the state was last written.
 	Gaps []gap.Gap `json:"gaps"`
 	// Dropped counts the calls of yesterday and today that only the sweep brought, and so brought late.
@@ -111,7 +113,11 @@ func readRecords(ctx context.Context, l *ledger.Ledger, cfg *config.Config, stat
 	if err != nil {
 		return Records{}, err
 	}
-	r := Records{Newest: newest, Stale: now.Sub(newest) > staleAfter}
+	lacking, err := l.StatesLacking(ctx)
+	if err != nil {
+		return Records{}, err
+	}
+	r := Records{Newest: newest, Stale: now.Sub(newest) > staleAfter, StateUnread: slices.Contains(lacking, state)}
 	unheard := places.accounts()
 	slices.SortFunc(marks, func(a, b gap.SweepMark) int { return cmp.Compare(a.Folder, b.Folder) })
 	for _, mark := range marks {

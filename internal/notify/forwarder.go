@@ -135,7 +135,7 @@ func difference(was, is *finding.Finding) outbox.EventType {
 		return outbox.Closed
 	case was.Status == finding.Reconciled && is.Status != finding.Reconciled, was.Status == finding.Excepted && is.Outstanding():
 		return outbox.Reopened
-	case from.Owner != to.Owner || from.State != to.State || from.Address != to.Address:
+	case is.Status != finding.Reconciled && (from.Owner != to.Owner || from.State != to.State || from.Address != to.Address):
 		return outbox.Moved
 	case was.Changes != is.Changes || was.Severity != is.Severity:
 		return outbox.Changed

@@ -99,6 +99,9 @@ func gateWarnings(r *gate.Result) (warnings []string) {
 	case records.Stale:
 		warnings = append(warnings, "The records are stale: the newest change is of "+Minute(records.Newest)+" UTC. Later drift is known only if the plan shows it.")
 	}
+	if r.Records.StateUnread {
+		warnings = append(warnings, "The state's latest version could not be read. Drift of what it added is known only if the plan shows it.")
+	}
 	for _, g := range r.Records.Gaps {
 		warnings = append(warnings, Gap(g, nil)+" Drift of that time may be known only if the plan shows it.")
 	}
