@@ -22,7 +22,7 @@ archives:
     formats: [tar.gz]
     format_overrides:
       - {goos: windows, formats: [zip]}
-    files: [LICENSE, NOTICE, README.md, docs]
+    files: [LICENSE, NOTICE, README.md, CHANGELOG.md, docs]
 
   # Unpacked, this is the folder that the Terraform module takes as its artifacts.
   - id: functions

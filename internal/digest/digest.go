@@ -1,5 +1,5 @@
 // Package digest works out the weekly figures and stores them.
-// docs/metrics.md defines each figure.
+// docs/report.md defines each figure.
 package digest
 
 import (
