@@ -75,7 +75,7 @@ func (a *application) exportLedger(ctx context.Context, where storeFlags, out st
 	if _, err := os.Lstat(out); err == nil {
 		return fmt.Errorf("%s already exists: name a new file with --out", out)
 	}
-	store, err := a.openStore(ctx, where, sqlite.OpenExisting)
+	store, err := a.openWholeStore(ctx, where, sqlite.OpenExisting)
 	if err != nil {
 		return err
 	}

@@ -65,13 +65,13 @@ func (a *application) openLedger(ctx context.Context, s storeFlags) (*ledger.Led
 	if _, err := os.Stat(s.db); s.table == "" && errors.Is(err, fs.ErrNotExist) {
 		return nil, fmt.Errorf("there is no ledger at %s\nrun `driftledger scan` to make one, or name yours with --db or --table", s.db)
 	}
-	opened, err := a.openStore(ctx, s, sqlite.OpenExisting)
+	opened, err := a.openWholeStore(ctx, s, sqlite.OpenExisting)
 	return ledger.New(opened, a.env.Now), err
 }
 
 // openOrCreateLedger makes a missing SQLite file, but never a table.
 func (a *application) openOrCreateLedger(ctx context.Context, s storeFlags) (*ledger.Ledger, error) {
-	opened, err := a.openStore(ctx, s, sqlite.Open)
+	opened, err := a.openWholeStore(ctx, s, sqlite.Open)
 	return ledger.New(opened, a.env.Now), err
 }
 
@@ -94,7 +94,7 @@ func (a *application) configured(ctx context.Context, s storeFlags) (*config.Con
 	return cfg, l, err
 }
 
-func (a *application) openStore(ctx context.Context, s storeFlags, open func(context.Context, string, ...sqlite.Option) (*sqlite.Store, error)) (dump.Store, error) {
+func (a *application) openStore(ctx context.Context, s storeFlags, open opener) (dump.Store, error) {
 	if s.table == "" {
 		file, err := open(ctx, s.db, sqlite.OnWait(func() { a.log.note("waiting for another process that is writing to " + s.db) }))
 		if err == nil {
@@ -108,6 +108,18 @@ func (a *application) openStore(ctx context.Context, s storeFlags, open func(con
 	}
 	return dynamo.Open(ctx, client, s.table)
 }
+
+// openWholeStore is openStore for all but an import. SQLite's is one transaction, so only a table can hold part of one.
+func (a *application) openWholeStore(ctx context.Context, s storeFlags, open opener) (dump.Store, error) {
+	opened, err := a.openStore(ctx, s, open)
+	if err != nil || s.table == "" {
+		return opened, err
+	}
+	return opened, dump.RefuseUnfinished(ctx, opened)
+}
+
+// opener is sqlite.Open or sqlite.OpenExisting.
+type opener func(context.Context, string, ...sqlite.Option) (*sqlite.Store, error)
 
 func (a *application) dynamoDB() (*dynamodb.Client, error) {
 	cfg, err := a.aws()

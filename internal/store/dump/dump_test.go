@@ -94,6 +94,9 @@ type interrupted struct{ dump.Store }
 func (s interrupted) Batch(_ context.Context, work func(store.Store) error) error { return work(s) }
 
 func (s interrupted) Put(ctx context.Context, writes ...store.Write) ([]store.Key, error) {
+	if len(writes) == 1 {
+		return s.Store.Put(ctx, writes...)
+	}
 	_, err := s.Store.Put(ctx, writes[:len(writes)/2]...)
 	return nil, errors.Join(err, context.Canceled)
 }
@@ -105,6 +108,9 @@ func TestLoadRunsAgain(t *testing.T) {
 		into := s.(dump.Store)
 		if _, err := load(t, file, interrupted{into}); !errors.Is(err, context.Canceled) {
 			t.Fatalf("got %v, want the interruption", err)
+		}
+		if dump.RefuseUnfinished(t.Context(), into) == nil {
+			t.Error("half a ledger passes for a whole one")
 		}
 		for _, want := range []int{10, 20} {
 			if held, err := load(t, file, into); err != nil || held != want {

@@ -43,24 +43,45 @@ func (f *File) Items() int { return f.end.Items }
 // items of this dump, as an interrupted Load leaves it: held is how many it had.
 func (f *File) Load(ctx context.Context, into Store) (held int, err error) {
 	held, err = f.held(ctx, into)
-	if err != nil || held == f.Items() {
+	if err != nil {
 		return held, err
 	}
 	return held, into.Batch(ctx, func(s store.Store) error {
-		return f.inBatches(ctx, func(batch []store.Write) error {
-			_, err := s.Put(ctx, batch...)
-			return err
-		})
+		put := func(batch []store.Write) error { return store.PutAll(ctx, s, batch...) }
+		if held < f.Items() {
+			if err := put([]store.Write{store.Set(unfinishedKey(), true)}); err != nil {
+				return err
+			}
+			if err := f.inBatches(ctx, put); err != nil {
+				return err
+			}
+		}
+		return put([]store.Write{store.Remove(unfinishedKey())})
 	})
+}
+
+// unfinishedKey is that of an item which is there while a Load is under way, or after one was interrupted.
+func unfinishedKey() store.Key { return store.At("%import", "unfinished") }
+
+// RefuseUnfinished fails for a store that holds only part of a dump, which would look like a whole ledger.
+func RefuseUnfinished(ctx context.Context, s store.Store) error {
+	mark, err := store.Read[bool](ctx, s, unfinishedKey())
+	if mark.Value {
+		return errors.New("an import into this ledger has not finished\nrun `driftledger ledger import` again, with the same file")
+	}
+	return err
 }
 
 // held counts a store's items, and then the dump's items that it has. If the two agree it holds
 // nothing else, which is known without keeping the keys of either.
 func (f *File) held(ctx context.Context, s Store) (int, error) {
 	var all, ours int
-	for _, err := range s.All(ctx) {
+	for item, err := range s.All(ctx) {
 		if err != nil {
 			return 0, err
+		}
+		if item.Key == unfinishedKey() {
+			continue
 		}
 		all++
 		if all > f.Items() {
