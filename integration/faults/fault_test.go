@@ -37,7 +37,7 @@ const (
 	killedAtPost fault = "kills just after Slack acted"
 	deadLettered fault = "good messages dead-lettered"
 
-	lagged        fault = "queries that missed an index entry"
+	lagged        fault = "queries of an index that was behind"
 	killedReading fault = "killed invocations that store a reading"
 	killedDecider fault = "killed decisions"
 	lateEvidence  fault = "late state versions, plans and readings"

@@ -71,7 +71,7 @@ func recordsOf(facts []*fact) (records []*cloudtrail.Record) {
 
 func newHistory(seed uint64, changes int) *history {
 	h := &history{start: story.At(0)}
-	for n := range uint64(3 + changes/500) {
+	for n := range uint64(3 + changes/2000) {
 		h.addAccount(account.Simulate(seed*1000+n, account.Start{}))
 	}
 	h.addRoleChanges()

@@ -49,8 +49,11 @@ func (r *run) checkWebhook() {
 	}
 	for _, f := range r.Findings() {
 		told := last[f.ID].Get("data.finding")
-		want := fmt.Sprintf(`[%q,%q,%q,%q,%d]`, f.Status, f.Severity, f.Resource.Address, f.Resource.Owner, f.Changes)
-		if got := told.Get("[status,severity,resource.address,resource.owner,changes]").Raw; got != want || last[f.ID].Get("type").Str == "finding.withdrawn" {
+		fields, want := "[status,severity,changes]", fmt.Sprintf(`[%q,%q,%d]`, f.Status, f.Severity, f.Changes)
+		if f.Status != finding.Reconciled { // a sink is not told that a closed finding has moved
+			fields, want = "["+fields+",resource.address,resource.owner]", fmt.Sprintf(`[%s,%q,%q]`, want, f.Resource.Address, f.Resource.Owner)
+		}
+		if got := told.Get(fields).Raw; got != want || last[f.ID].Get("type").Str == "finding.withdrawn" {
 			r.t.Errorf("finding %s is %s, and the webhook last heard %s %s", f.ID, want, last[f.ID].Get("type").Str, got)
 		}
 		delete(last, f.ID)

@@ -56,12 +56,11 @@ type world struct {
 func newWorld(t *testing.T, seed uint64, h *history) *world {
 	w := &world{t: t, random: rand.New(rand.NewPCG(seed, 2)), direct: standin.AWS(t)}
 	w.stream.seen = map[outbox.Conversation]bool{}
-	spread := standin.Spread(uint32(1 + len(h.facts)/200))
-	w.Deployment = lambdaenv.New(t, w.direct.Through(t, spread))
+	mirror := &standin.Mirror{Lag: indexLag, Now: func() time.Time { return w.Now() }, Behind: func() { w.faults.add(lagged, 1) }}
+	w.Deployment = lambdaenv.New(t, w.direct.Through(t, mirror.Layer))
 	w.Skip(time.Until(h.start))
 	w.ledger = ledger.New(storetest.Open(t, w.Cloud, w.Table), w.Now)
-	lag := standin.Lag(indexLag, w.Now, func() { w.faults.add(lagged, 1) })
-	w.route = standin.Chain(w.stream.handOver, w.tableFaults(seed), w.stream.watch, w.backdate, lag, spread)
+	w.route = standin.Chain(w.stream.handOver, w.tableFaults(seed), w.stream.watch, w.backdate, mirror.Layer)
 	_, err := awsclient.S3(w.Cloud.Config()).PutBucketVersioning(t.Context(), &s3.PutBucketVersioningInput{
 		Bucket: &w.Bucket, VersioningConfiguration: &types.VersioningConfiguration{Status: types.BucketVersioningStatusEnabled},
 	})

@@ -132,18 +132,13 @@ func (s spread) query() Reply {
 		}
 		found = append(found, gjson.GetBytes(reply.Body, "Items").Array()...)
 	}
-	sort := indexPrefix(s.request) + "sk.S"
+	// An index's keys are named alike, ending in pk and sk.
+	sort := strings.TrimSuffix(s.request.Get("ExpressionAttributeNames").Map()[test[1]].Str, "pk") + "sk.S"
 	slices.SortFunc(found, func(a, b gjson.Result) int { return strings.Compare(a.Get(sort).Str, b.Get(sort).Str) })
 	if s.request.Get("ScanIndexForward").Type == gjson.False {
 		slices.Reverse(found)
 	}
 	return JSON(http.StatusOK, map[string]any{"Items": raw(found), "Count": len(found)})
-}
-
-// indexPrefix gives how the names of a queried index's two keys begin. They end in pk and sk.
-func indexPrefix(query gjson.Result) string {
-	test := partitionTest.FindStringSubmatch(query.Get("KeyConditionExpression").Str)
-	return strings.TrimSuffix(query.Get("ExpressionAttributeNames").Map()[test[1]].Str, "pk")
 }
 
 func raw(values []gjson.Result) []jsontext.Value {
