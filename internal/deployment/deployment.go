@@ -126,17 +126,17 @@ type Manifest struct {
 	// Accounts and Regions should each have a forwarder. An organisation may list no accounts.
 	Accounts []string `json:"accounts"`
 	Regions  []string `json:"regions"`
-	// Rules has the SHA-256 of each forwarder rule's name, state and pattern. An older manifest has none.
+	// Rules has the SHA-256 of each forwarder rule's name, state and pattern.
 	Rules []string `json:"rules"`
 	// Trail is the s3:// folder that holds AWSLogs/, if the module was given one.
 	Trail string `json:"trail"`
 	// TrailRole, if set, is the role to assume to read it.
 	TrailRole    string   `json:"trail_role"`
 	StateBuckets []string `json:"state_buckets"`
-	// Architecture is the functions', as Go names it. An older manifest has none, and means arm64.
+	// Architecture is the functions', as Go names it.
 	Architecture string `json:"architecture"`
 	Inspection   bool   `json:"inspection"`
-	// SigningKey is the ARN of the KMS key that signs seals. An older manifest has none.
+	// SigningKey is the ARN of the KMS key that signs seals.
 	SigningKey string `json:"signing_key"`
 }
 
@@ -147,7 +147,7 @@ const maxManifestSize = 1 << 20
 
 // ReadManifest reads deployment.json.
 func ReadManifest(in io.Reader) (Manifest, error) {
-	m := Manifest{Architecture: "arm64"}
+	var m Manifest
 	if err := json.UnmarshalRead(input.Text(in, maxManifestSize), &m); err != nil {
 		return m, fmt.Errorf("read the deployment's manifest: %w", err)
 	}
