@@ -243,6 +243,9 @@ func (r *run) round(queues []*queue, work ...func()) {
 		work = append(work, q.deliveries()...)
 	}
 	work = append(work, r.stream.deliveries(r.notify)...)
+	if *changes > fewestChanges {
+		r.t.Logf("a round of %d invocations", len(work))
+	}
 	r.random.Shuffle(len(work), func(i, j int) { work[i], work[j] = work[j], work[i] })
 	var group errgroup.Group
 	group.SetLimit(writers)
