@@ -6,7 +6,7 @@ TERRAFORM ?= terraform
 DEPLOYMENT ?= infra/examples/single-account
 
 .DELETE_ON_ERROR:
-.PHONY: help deploy infra-check demo test race oracle build snapshot release fixture integration upgrade lint catalog bench microbench FORCE
+.PHONY: help deploy infra-check demo test race oracle build snapshot release fixture integration lint catalog bench microbench FORCE
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-12s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -57,15 +57,10 @@ infra-check: ## Validate, test and lint the Terraform module and its examples
 	infra/check.sh
 
 # DRIFTLEDGER_ESTATE may name a folder with a second estate to run: see integration/README.md.
-integration: ## Apply the module to moto, and run the real functions on it (needs micromamba)
+integration: ## Apply the module to moto, run the real functions on it, and upgrade the last release (needs micromamba and git's history)
 	scripts/install.sh moto lambda-emulator terraform opentofu terragrunt terraform-provider-aws chromium goreleaser
 	go mod download
 	PATH="$(TOOLS)/bin:$$PATH" go test -tags integration -count 1 -timeout 45m ./internal/store/... $(addprefix ./integration/,. adopt browser inspect release tools)
-
-RELEASED ?= e15eafc38b62b912bb1107a33b730e334d1bfff1
-upgrade: ## Upgrade a deployment on moto from the commit RELEASED to this tree (needs micromamba and git's history)
-	scripts/install.sh moto lambda-emulator terraform terraform-provider-aws
-	PATH="$(TOOLS)/bin:$$PATH" go test -tags integration -count 1 -timeout 20m -v ./integration -run '^TestUpgrade$$' -upgrade.from $(RELEASED)
 
 # golangci-lint's cache holds file names, so one that is shared reports what it found in another checkout.
 lint: export GOLANGCI_LINT_CACHE := $(TOOLS)/golangci-lint$(CURDIR)

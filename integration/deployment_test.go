@@ -28,6 +28,7 @@ var self = deployment.Deployment{Name: "driftledger", Partition: "aws", Account:
 // TestDeployment applies the module once, as that takes minutes. To cover another function or job,
 // add a scenario: its calls count in the comparison with the policies.
 func TestDeployment(t *testing.T) {
+	t.Parallel()
 	h := &hub{binaries: lambdatest.Build(t)}
 	h.cloud, h.state, h.applyCalls = apply(t)
 

@@ -4,7 +4,6 @@ package integration
 
 import (
 	"context"
-	"flag"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -29,7 +28,8 @@ import (
 	"github.com/driftledger/driftledger/internal/testkit/story"
 )
 
-var upgradeFrom = flag.String("upgrade.from", "", "test the upgrade from this `commit`, which is a release")
+// lastRelease is the commit of the version that users upgrade from.
+const lastRelease = "e15eafc38b62b912bb1107a33b730e334d1bfff1"
 
 // An upgrade is one deployment, before and after.
 type upgrade struct {
@@ -44,12 +44,10 @@ type upgrade struct {
 
 // TestUpgrade takes a busy deployment of a release to today's version, by the changelog's steps.
 func TestUpgrade(t *testing.T) {
-	if *upgradeFrom == "" {
-		t.Skip("it applies two modules, which takes minutes: make upgrade runs it")
-	}
+	t.Parallel() // much of an apply is spent waiting
 	e := estate{config: []byte(strings.ReplaceAll(story.Configuration, "source: ", "source: s3://"+stateBucket+"/"))}
-	root := newRootModule(t, standin.Moto(t), e.config)
-	u := &upgrade{t: t, released: releasedVersion(t, *upgradeFrom), began: time.Now().UTC().Add(-30 * time.Minute).Truncate(time.Second)}
+	u := &upgrade{t: t, released: releasedVersion(t, lastRelease), began: time.Now().UTC().Add(-30 * time.Minute).Truncate(time.Second)}
+	root := newRootModule(t, standin.OwnMoto(t), e.config)
 	u.old = root.apply(u.released).worldAsItIs(t, e)
 	u.old.putSlackSecret()
 	u.old.followStream()

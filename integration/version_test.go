@@ -26,6 +26,9 @@ type version struct{ source, binaries string }
 // releasedVersion builds the functions and the CLI of a commit in this repository's history.
 func releasedVersion(t *testing.T, commit string) version {
 	t.Helper()
+	if err := exec.CommandContext(t.Context(), "git", "cat-file", "-e", commit).Run(); err != nil {
+		t.Fatalf("the released commit %s is not in this checkout (%v): use a clone, and if it is shallow run git fetch --unshallow", commit, err)
+	}
 	v, archive := version{t.TempDir(), t.TempDir()}, filepath.Join(t.TempDir(), "source.tar")
 	output(t, exec.CommandContext(t.Context(), "git", "-C", "..", "archive", "--output", archive, commit))
 	output(t, exec.CommandContext(t.Context(), "tar", "-xf", archive, "-C", v.source))

@@ -22,6 +22,7 @@ jobs:
       - uses: actions/checkout@v5
         with:
           persist-credentials: false
+          fetch-depth: 0 # the upgrade test builds the last release from its commit
       - uses: ./.github/actions/set-up
       - name: Let Chromium make its sandbox, which Ubuntu forbids by default
         if: matrix.target == 'integration'

@@ -9,15 +9,15 @@ import (
 	"testing"
 )
 
-// motoServer lasts as long as the test process, as it takes seconds to start.
 type motoServer struct {
 	Cloud
 	// dynamo is held for each DynamoDB request: moto's transactions are atomic only one at a time.
 	dynamo sync.Mutex
-	// stop is never called. It keeps the server's tether from being collected, and so closed.
+	// stop, while it is held, also keeps the server's tether from being collected, and so closed.
 	stop func() error
 }
 
+// sharedMoto lasts as long as the test process, as it takes seconds to start.
 var sharedMoto = sync.OnceValues(startMoto)
 
 // Moto gives moto, started from moto_server on PATH. It is slow, and the nearer to AWS in what it refuses.
@@ -27,6 +27,26 @@ func Moto(t testing.TB) *Cloud {
 	if err != nil {
 		t.Fatalf("start moto: %v", err)
 	}
+	return m.endpoint(t)
+}
+
+// OwnMoto gives a moto that no other test shares, for a test that cannot choose its resources' names.
+func OwnMoto(t testing.TB) *Cloud {
+	t.Helper()
+	m, err := startMoto()
+	if err != nil {
+		t.Fatalf("start moto: %v", err)
+	}
+	t.Cleanup(func() {
+		if err := m.stop(); err != nil {
+			t.Errorf("stop moto: %v", err)
+		}
+	})
+	return m.endpoint(t)
+}
+
+func (m *motoServer) endpoint(t testing.TB) *Cloud {
+	t.Helper()
 	return m.Through(t, func(call Call, send Send) Reply {
 		if call.Service == "dynamodb" {
 			m.dynamo.Lock()
