@@ -107,6 +107,9 @@ func beginningKey() store.Key { return store.At("%watched", "beginning") }
 // read from those of a scan that did not finish: neither have watches, and only the latter leave a gap.
 func Begin(ctx context.Context, l *ledger.Ledger) error {
 	b, stored, err := readBeginning(ctx, l)
+	if err == nil && !stored && !b.LastChange.IsZero() {
+		err = upgradeForwarding(ctx, l.Store)
+	}
 	if err == nil && !stored {
 		_, err = l.Store.Put(ctx, store.Create(beginningKey(), b)) // in a conflict, the first stands
 	}
