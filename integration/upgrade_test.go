@@ -62,7 +62,9 @@ func TestUpgrade(t *testing.T) {
 	u.today.followStream()
 	wantSame(t, "findings on opening", findingFields, slices.Collect(strings.Lines(before)), u.today.list("findings"))
 	u.finishWorkInFlight()
+	u.wantFindingOn(upgradeQuietLogs, true)
 	u.migrate()
+	u.wantFindingOn(upgradeQuietLogs, false)
 	u.wantTheReleaseRefused()
 
 	u.wantWhatScanGives()
@@ -80,8 +82,8 @@ func (w *world) followStream() {
 
 // The estate's resources.
 const (
-	upgradeLogs, upgradeShopLogs = "/network/flow", "/shop/orders"
-	upgradeGroups                = 5
+	upgradeLogs, upgradeQuietLogs, upgradeShopLogs = "/network/flow", "/network/quiet", "/shop/orders"
+	upgradeGroups                                  = 6
 )
 
 func upgradeGroup(n int) string { return fmt.Sprintf("sg-%017x", 0xa0+n) }
@@ -115,9 +117,10 @@ func (u *upgrade) releasedCLI(args ...string) string {
 var borrowed = story.Pipeline("infra-apply", "ASIABORROWED")
 
 // useTheRelease leaves an acknowledged finding, a closed one, a change that waits for its session, and a seal.
+// It also leaves the finding of a write that changed nothing, which only the migration withdraws.
 func (u *upgrade) useTheRelease() {
 	w := u.old
-	held := []story.Instance{story.Logs("flow", upgradeLogs, 30)}
+	held := []story.Instance{story.Logs("flow", upgradeLogs, 30), story.Logs("quiet", upgradeQuietLogs, 30)}
 	for n := range upgradeGroups {
 		held = append(held, story.Group(fmt.Sprint("g", n), upgradeGroup(n)))
 	}
@@ -127,6 +130,8 @@ func (u *upgrade) useTheRelease() {
 		u.record(u.person("acknowledged").OpenPort(u.at(0), upgradeGroup(0), 22)),
 		u.record(u.person("repaired").Retain(u.at(1), upgradeLogs, 1)),
 		u.record(borrowed.OpenPort(u.at(3), upgradeGroup(1), 23)),
+		u.record(story.Pipeline("infra-apply", "ASIAPIPELINE").Retain(u.at(0), upgradeQuietLogs, 30)),
+		u.record(u.person("no-edit").Retain(u.at(3), upgradeQuietLogs, 30)),
 	)
 	w.work(deployment.Ingest)
 	w.drainStream()
@@ -176,12 +181,14 @@ func (u *upgrade) finishWorkInFlight() {
 	w.work(deployment.Ingest)
 	w.work(deployment.Backfill)
 
-	// Lambda lets a running instance finish, so the release may write once more, even to a resource that today's version has written.
-	// Whatever it makes of the message, SQS may deliver that again.
-	straggler := u.record(u.person("straggler").OpenPort(u.at(9), upgradeGroup(4), 27))
-	w.happen(straggler)
-	u.t.Logf("the release's last invocation: %+v", u.old.drain(deployment.Ingest))
-	w.happen(straggler)
+	// Lambda lets a running instance finish, so the release may get one more batch. It cannot read a resource that today's
+	// version has written, and SQS delivers that message again. The other it stores.
+	refused := u.record(u.person("straggler").OpenPort(u.at(9), upgradeGroup(4), 27))
+	w.happen(refused, u.record(u.person("last-write").OpenPort(u.at(10), upgradeGroup(5), 28)))
+	if moved := u.old.drain(deployment.Ingest); moved.Done != 1 || moved.Failed != 1 {
+		u.t.Errorf("the release's last invocation: %+v", moved)
+	}
+	w.happen(refused)
 	w.work(deployment.Ingest)
 
 	// The stream is read from its start, so every alert that the release sent is offered again.
@@ -238,6 +245,14 @@ func (u *upgrade) killedAt(n int64, now time.Time, args []string) bool {
 		u.t.Fatalf("driftledger %s: exit status %d\n%s", strings.Join(args, " "), status, &said)
 	}
 	return ctx.Err() != nil
+}
+
+func (u *upgrade) wantFindingOn(resource string, want bool) {
+	u.t.Helper()
+	found := slices.ContainsFunc(u.today.list("findings"), func(line string) bool { return gjson.Get(line, "resource.id").Str == resource })
+	if found != want {
+		u.t.Errorf("a finding on %s: %t, want %t", resource, found, want)
+	}
 }
 
 func (u *upgrade) wantTheReleaseRefused() {
