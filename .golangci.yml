@@ -96,7 +96,7 @@ linters:
             - {pkg: gitlab.com, desc: SDKs are for the two stores and rows 7 to 9}
             - {pkg: github.com/hashicorp/go-tfe, desc: SDKs are for the two stores and rows 7 to 9}
             - {pkg: github.com/hashicorp/go-plugin, desc: SDKs are for the two stores and rows 7 to 9}
-            - {pkg: modernc.org, desc: SDKs are for the two stores and rows 7 to 9}
+            - {pkg: github.com/ncruces/go-sqlite3, desc: SDKs are for the two stores and rows 7 to 9}
         any-store:
           files: ["**/internal/{base,catalog,cloudtrail,config,deployment,redact,terraform,change,finding,judge,store,ledger,outbox,ingest,lookup,export,gate,fix,inspect,trace,gap,coverage,modules,digest,escalation,evidence,view,notify,adapter,app}/**", "!$test"]
           deny:

@@ -4,6 +4,7 @@ import (
 	"sync"
 
 	"github.com/klauspost/compress/s2"
+	"github.com/ncruces/go-sqlite3"
 
 	"github.com/driftledger/driftledger/internal/store"
 )
@@ -15,19 +16,18 @@ const longestPlainBody = 256
 
 var dictionary = sync.OnceValue(func() *s2.Dict { return s2.MakeDict([]byte(store.Phrases), nil) })
 
-// packed gives the value of a body's column.
-func packed(body []byte) any {
+// packed gives a body's block, or nil if it is stored as text.
+func packed(body []byte) []byte {
 	if len(body) <= longestPlainBody {
-		return string(body)
+		return nil
 	}
 	return dictionary().Encode(nil, body)
 }
 
-// unpacked is the reverse.
-func unpacked(column any) ([]byte, error) {
-	if block, ok := column.([]byte); ok {
-		return dictionary().Decode(nil, block)
+// readBody gives the body in a row, in either form.
+func readBody(row *sqlite3.Stmt) ([]byte, error) {
+	if row.ColumnType(bodyColumn) == sqlite3.BLOB {
+		return dictionary().Decode(nil, row.ColumnRawBlob(bodyColumn))
 	}
-	text, _ := column.(string)
-	return []byte(text), nil
+	return row.ColumnBlob(bodyColumn, []byte{}), nil
 }

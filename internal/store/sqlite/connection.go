@@ -2,40 +2,31 @@ package sqlite
 
 import (
 	"context"
-	"database/sql"
 	"errors"
 	"fmt"
 	"time"
 
-	"modernc.org/sqlite"
-	sqlite3 "modernc.org/sqlite/lib"
+	"github.com/ncruces/go-sqlite3"
 )
 
 // connection runs SQL, one statement at a time. Statements are short, so no context ends them.
+// It does without database/sql, whose work for each statement is as much as SQLite's in finding a row.
 type connection struct {
-	db         *sql.DB
-	conn       *sql.Conn
-	statements map[string]*sql.Stmt
+	db         *sqlite3.Conn
+	statements map[string]*sqlite3.Stmt
+	pages      map[pageShape]string
 	waiting    func()
 }
 
 func connect(ctx context.Context, source string, options []Option) (*connection, error) {
-	db, err := sql.Open("sqlite", source)
-	if err != nil {
-		return nil, err
-	}
-	c := &connection{db: db, statements: map[string]*sql.Stmt{}, waiting: func() {}}
+	c := &connection{statements: map[string]*sqlite3.Stmt{}, pages: map[pageShape]string{}, waiting: func() {}}
 	for _, set := range options {
 		set(c)
 	}
-	err = c.whenFree(ctx, func() (err error) {
-		c.conn, err = db.Conn(ctx)
+	return c, c.whenFree(ctx, func() (err error) {
+		c.db, err = sqlite3.OpenContext(sqlite3.WithMaxMemory(ctx, maxMemory), source)
 		return err
 	})
-	if err != nil {
-		return nil, errors.Join(err, db.Close())
-	}
-	return c, nil
 }
 
 func (c *connection) close() error {
@@ -43,14 +34,11 @@ func (c *connection) close() error {
 	for _, statement := range c.statements {
 		errs = append(errs, statement.Close())
 	}
-	return errors.Join(append(errs, c.conn.Close(), c.db.Close())...)
+	return errors.Join(append(errs, c.db.Close())...)
 }
 
 // run runs statements that have no arguments.
-func (c *connection) run(statements string) error {
-	_, err := c.conn.ExecContext(context.Background(), statements)
-	return err
-}
+func (c *connection) run(statements string) error { return c.db.Exec(statements) }
 
 func (c *connection) runWhenFree(ctx context.Context, statements string) error {
 	return c.whenFree(ctx, func() error { return c.run(statements) })
@@ -62,7 +50,7 @@ func (c *connection) whenFree(ctx context.Context, try func() error) error {
 	const noticeable, patience = 500 * time.Millisecond, 5 * time.Minute
 	for start := time.Now(); ctx.Err() == nil; time.Sleep(5 * time.Millisecond) {
 		err := try()
-		if !hasCode(err, sqlite3.SQLITE_BUSY) {
+		if !errors.Is(err, sqlite3.BUSY) {
 			return err
 		}
 		if time.Since(start) > noticeable {
@@ -73,11 +61,6 @@ func (c *connection) whenFree(ctx context.Context, try func() error) error {
 		}
 	}
 	return ctx.Err()
-}
-
-func hasCode(err error, code int) bool {
-	failure, ok := errors.AsType[*sqlite.Error](err)
-	return ok && failure.Code()&0xff == code
 }
 
 // transact takes the write lock at once, so that what work reads is still so when it writes.
@@ -99,14 +82,32 @@ func (c *connection) transact(ctx context.Context, work func() error) error {
 	return err
 }
 
-// prepared compiles each statement once.
-func (c *connection) prepared(query string) (*sql.Stmt, error) {
-	if known, ok := c.statements[query]; ok {
-		return known, nil
-	}
-	statement, err := c.conn.PrepareContext(context.Background(), query)
-	if err == nil {
+// prepared compiles each statement once, and binds its first parameters to texts.
+func (c *connection) prepared(query string, texts ...string) (statement *sqlite3.Stmt, err error) {
+	statement, known := c.statements[query]
+	if !known {
+		statement, _, err = c.db.PrepareFlags(query, sqlite3.PREPARE_PERSISTENT)
+		if err != nil {
+			return nil, err
+		}
 		c.statements[query] = statement
 	}
-	return statement, err
+	for i, text := range texts {
+		if err := statement.BindText(i+1, text); err != nil {
+			return nil, err
+		}
+	}
+	return statement, nil
+}
+
+// rows gives read each row that a query selects, until it returns false.
+func (c *connection) rows(query string, args []string, read func(row *sqlite3.Stmt) bool) error {
+	statement, err := c.prepared(query, args...)
+	if err != nil {
+		return err
+	}
+	for more := true; more && statement.Step(); {
+		more = read(statement)
+	}
+	return statement.Reset() // which gives the error of the last step
 }

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/ncruces/go-sqlite3"
+
 	"github.com/driftledger/driftledger/internal/store"
 )
 
@@ -14,8 +16,11 @@ const noFormat = 0
 // readFormat gives the store.Format in the file's header. It refuses a newer one, and a file that is no ledger.
 func (c *connection) readFormat() (format int64, err error) {
 	var id, objects int64
-	err = c.conn.QueryRowContext(context.Background(), `SELECT application_id, user_version, (SELECT count(*) FROM sqlite_schema)
-		FROM pragma_application_id, pragma_user_version`).Scan(&id, &format, &objects)
+	err = c.rows(`SELECT application_id, user_version, (SELECT count(*) FROM sqlite_schema)
+		FROM pragma_application_id, pragma_user_version`, nil, func(row *sqlite3.Stmt) bool {
+		id, format, objects = row.ColumnInt64(0), row.ColumnInt64(1), row.ColumnInt64(2)
+		return false
+	})
 	switch {
 	case err != nil:
 		return noFormat, err

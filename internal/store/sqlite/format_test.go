@@ -24,7 +24,7 @@ func ofFormat1(t *testing.T) markedFile {
 	path := filepath.Join(t.TempDir(), "ledger.db")
 	s := open(t, path)
 	check(t, errors.Join(s.Commit(t.Context(), next(1)), s.Close()))
-	db, err := sql.Open("sqlite", path)
+	db, err := sql.Open("sqlite3", path)
 	check(t, err)
 	t.Cleanup(func() { check(t, db.Close()) })
 	f := markedFile{t, path, db}

@@ -12,7 +12,7 @@ import (
 	"strings"
 	"sync"
 
-	sqlite3 "modernc.org/sqlite/lib"
+	"github.com/ncruces/go-sqlite3"
 )
 
 const (
@@ -20,6 +20,8 @@ const (
 	applicationID = 0x44724c67 // "DrLg", in the file's header
 	pageBytes     = 16 << 10
 	cachedPages   = 2560
+	// maxMemory is the address space that a connection reserves, for its cache, its statements and the index of its log.
+	maxMemory = 128 << 20
 	// longLog is the size past which a commit copies the write-ahead log into the file. It is that of a few of a scan's transactions.
 	longLog = 384 << 20
 )
@@ -38,7 +40,7 @@ func OnWait(tell func()) Option {
 // The path ":memory:" gives one that lasts until Close.
 func Open(ctx context.Context, path string, options ...Option) (*Store, error) {
 	if path != inMemory {
-		// SQLite would let everyone read the file. It gives its side files the mode of this one.
+		// SQLite would let everyone read the file.
 		file, err := os.OpenFile(path, os.O_CREATE|os.O_EXCL|os.O_WRONLY, 0o600)
 		if err == nil {
 			err = file.Close()
@@ -61,9 +63,9 @@ func openExplaining(ctx context.Context, path string, create bool, options []Opt
 	switch {
 	case err == nil:
 		return s, nil
-	case hasCode(err, sqlite3.SQLITE_NOTADB):
+	case errors.Is(err, sqlite3.NOTADB):
 		err = errNoLedger
-	case hasCode(err, sqlite3.SQLITE_CANTOPEN), hasCode(err, sqlite3.SQLITE_READONLY):
+	case errors.Is(err, sqlite3.CANTOPEN), errors.Is(err, sqlite3.READONLY):
 		err = fmt.Errorf("%w\neven to read it, SQLite makes files beside it: copy it to a folder that you can write to", err)
 	}
 	return nil, fmt.Errorf("open ledger %s: %w", path, err)
@@ -92,9 +94,9 @@ func dataSource(path string) (string, error) {
 	settings := url.Values{"_pragma": {
 		"busy_timeout(1000)", "temp_store(memory)",
 		fmt.Sprintf("cache_size(%d)", cachedPages), fmt.Sprintf("wal_autocheckpoint(%d)", longLog/pageBytes),
-	}}.Encode()
+	}}
 	if path == inMemory {
-		return inMemory + "?" + settings, nil
+		return "file:" + inMemory + "?" + settings.Encode(), nil
 	}
 	switch info, err := os.Stat(path); {
 	case errors.Is(err, fs.ErrNotExist):
@@ -108,8 +110,10 @@ func dataSource(path string) (string, error) {
 	if err != nil {
 		return "", err
 	}
+	settings.Set("modeof", abs) // so that its log is as private as it is
 	// As a URI, so that ? and # in a file's name are part of it.
-	uri := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(abs), "/"), RawQuery: settings}
+	uri := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(abs), "/")}
+	uri.RawQuery = strings.ReplaceAll(settings.Encode(), "+", "%20") // SQLite does not read + as a space
 	return uri.String(), nil
 }
 
@@ -118,7 +122,7 @@ func dataSource(path string) (string, error) {
 func (c *connection) useLog(ctx context.Context) error {
 	// With a log, "normal" can lose the last commits to a power cut, but never the file.
 	err := c.runWhenFree(ctx, "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL")
-	if hasCode(err, sqlite3.SQLITE_READONLY) {
+	if errors.Is(err, sqlite3.READONLY) {
 		return nil
 	}
 	return err

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"testing"
 
+	_ "github.com/ncruces/go-sqlite3/driver"
 	"golang.org/x/sync/errgroup"
 
 	"github.com/driftledger/driftledger/internal/store"
@@ -70,7 +71,7 @@ func TestTheFileIsPrivateAndOutlivesTheStore(t *testing.T) {
 func TestOtherFilesAreRefusedAndLeftAlone(t *testing.T) {
 	dir := t.TempDir()
 	run := func(name, statement string) {
-		db, err := sql.Open("sqlite", filepath.Join(dir, name))
+		db, err := sql.Open("sqlite3", filepath.Join(dir, name))
 		check(t, err)
 		_, err = db.ExecContext(t.Context(), statement)
 		check(t, errors.Join(err, db.Close()))
@@ -150,7 +151,7 @@ func TestABatchOnANewFileSeesWhatOthersWrote(t *testing.T) {
 			return other.Commit(t.Context(), next(1))
 		},
 		"the sqlite3 shell": func(_ *sqlite.Store, path string) error {
-			db, err := sql.Open("sqlite", path)
+			db, err := sql.Open("sqlite3", path)
 			check(t, err)
 			_, err = db.ExecContext(t.Context(), "INSERT INTO items (pk, sk, version, body) VALUES (?, ?, 1, '')", key.Partition, key.Sort)
 			return errors.Join(err, db.Close())
@@ -195,7 +196,7 @@ func TestAReaderDoesNotWaitForAScan(t *testing.T) {
 func TestAClosedLedgerIsSetToHaveALog(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "ledger.db")
 	check(t, open(t, path).Close())
-	db, err := sql.Open("sqlite", path)
+	db, err := sql.Open("sqlite3", path)
 	check(t, err)
 	var mode string
 	check(t, errors.Join(db.QueryRowContext(t.Context(), "PRAGMA journal_mode").Scan(&mode), db.Close()))

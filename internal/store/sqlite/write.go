@@ -1,9 +1,9 @@
 package sqlite
 
 import (
-	"context"
-	"database/sql"
-	"errors"
+	"cmp"
+
+	"github.com/ncruces/go-sqlite3"
 
 	"github.com/driftledger/driftledger/internal/store"
 )
@@ -11,25 +11,29 @@ import (
 // write is one that is ready for the connection, so that packing it holds up no other caller.
 type write struct {
 	*store.Write
-	// values are those of columns, or just the key for a deletion.
-	values []any
+	block []byte // the packed body, if it is a long one
 }
 
 func prepare(writes []store.Write) []write {
 	ready := make([]write, len(writes))
 	for i := range writes {
-		w := &writes[i]
-		if w.Delete {
-			ready[i] = write{w, []any{w.Partition, w.Sort}}
-			continue
-		}
-		values := append(make([]any, 0, len(columns)), w.Partition, w.Sort, w.Version, packed(w.Body))[:len(columns)]
-		for _, key := range w.Indexed {
-			values[2+2*key.Index], values[3+2*key.Index] = key.Partition, key.Sort
-		}
-		ready[i] = write{w, values}
+		ready[i] = write{&writes[i], packed(writes[i].Body)}
 	}
 	return ready
+}
+
+// bind gives a statement that takes columns all but the key.
+func (w write) bind(statement *sqlite3.Stmt) (err error) {
+	if w.block != nil {
+		err = statement.BindBlob(bodyColumn+1, w.block)
+	} else {
+		err = statement.BindText(bodyColumn+1, string(w.Body))
+	}
+	for _, key := range w.Indexed {
+		column := indexColumn(key.Index)
+		err = cmp.Or(err, statement.BindText(column+1, key.Partition), statement.BindText(column+2, key.Sort))
+	}
+	return cmp.Or(err, statement.BindInt64(versionColumn+1, w.Version))
 }
 
 // allowedOver reports whether the write's condition holds of an item at a version.
@@ -42,16 +46,12 @@ func (c *connection) allows(w write) (bool, error) {
 	if w.If == store.Always {
 		return true, nil
 	}
-	statement, err := c.prepared("SELECT version FROM items WHERE pk = ? AND sk = ?")
-	if err != nil {
-		return false, err
-	}
 	var version int64
-	err = statement.QueryRowContext(context.Background(), w.Partition, w.Sort).Scan(&version)
-	if err != nil && !errors.Is(err, sql.ErrNoRows) {
-		return false, err
-	}
-	return w.allowedOver(version), nil
+	err := c.rows("SELECT version FROM items WHERE pk = ? AND sk = ?", []string{w.Partition, w.Sort}, func(row *sqlite3.Stmt) bool {
+		version = row.ColumnInt64(0)
+		return false
+	})
+	return err == nil && w.allowedOver(version), err
 }
 
 // apply makes a write, whatever its condition.
@@ -60,14 +60,14 @@ func (c *connection) apply(w write) error {
 	if w.Delete {
 		query = "DELETE FROM items WHERE pk = ? AND sk = ?"
 	}
-	_, err := c.change(query, w.values)
+	_, err := c.change(query, w)
 	return err
 }
 
 // applyIfAllowed makes a write if its condition holds, and reports whether it did. Most are of new items, which take one statement.
 func (c *connection) applyIfAllowed(w write) (bool, error) {
 	if !w.Delete && w.If != store.Always && w.allowedOver(0) {
-		if created, err := c.change(createItem, w.values); created || err != nil {
+		if created, err := c.change(createItem, w); created || err != nil {
 			return created, err
 		}
 	}
@@ -77,18 +77,19 @@ func (c *connection) applyIfAllowed(w write) (bool, error) {
 	return true, c.apply(w)
 }
 
-// change runs a statement, and reports whether it changed a row.
-func (c *connection) change(query string, args []any) (bool, error) {
-	statement, err := c.prepared(query)
+// change runs a statement for a write, and reports whether it changed a row.
+func (c *connection) change(query string, w write) (bool, error) {
+	statement, err := c.prepared(query, w.Partition, w.Sort)
 	if err != nil {
 		return false, err
 	}
-	result, err := statement.ExecContext(context.Background(), args...)
-	if err != nil {
-		return false, err
+	if !w.Delete {
+		err = w.bind(statement)
 	}
-	rows, err := result.RowsAffected()
-	return rows > 0, err
+	if err == nil {
+		err = statement.Exec()
+	}
+	return c.db.Changes() > 0, cmp.Or(err, statement.ClearBindings())
 }
 
 // put makes each write whose condition holds, and gives the keys of the others.
