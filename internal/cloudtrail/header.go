@@ -46,7 +46,7 @@ func (h *header) read(d *decoder, text string) (end int, err error) {
 			return 0, err
 		}
 		name = unquote(name)
-		h.list = d.PeekKind() == '[' && isListName(name)
+		h.list = isListName(name) && d.PeekKind() == '['
 		if h.list {
 			break
 		}

@@ -15,9 +15,31 @@ type treeBuilder struct {
 	decoder decoder
 	// open holds the members read so far of each value that is being read, so that each list is allocated once.
 	open []node
+	// closed holds the lists that have been read. The next record reuses it.
+	closed []node
 }
 
-func (t *treeBuilder) reset() { t.decoder.start("") }
+// usualNodes is more than most records have.
+const usualNodes = 256
+
+func (t *treeBuilder) reset() {
+	t.decoder.start("")
+	clear(t.closed)
+	t.closed = t.closed[:0]
+}
+
+// closeList moves the open members from first on to a list of their own.
+func (t *treeBuilder) closeList(first int) (list []node) {
+	members, start := t.open[first:], len(t.closed)
+	if start+len(members) <= usualNodes {
+		t.closed = append(slices.Grow(t.closed, usualNodes-start), members...)
+		list = slices.Clip(t.closed[start:])
+	} else {
+		list = slices.Clone(members)
+	}
+	t.open = slices.Delete(t.open, first, len(t.open))
+	return list
+}
 
 // parse reads a record or its envelope, and says what is wrong with any other text.
 func (t *treeBuilder) parse(text string) (node, error) {
@@ -77,7 +99,7 @@ func (t *treeBuilder) value(levels int) (n node, err error) {
 		kid.name = unquote(name)
 		t.open = append(t.open, kid)
 	}
-	n.kids, t.open = slices.Clone(t.open[first:]), slices.Delete(t.open, first, len(t.open))
+	n.kids = t.closeList(first)
 	if err == nil {
 		_, err = d.ReadToken()
 	}

@@ -85,7 +85,10 @@ func (t Timeline) Idle() bool { return t.Open == nil && t.Dismissed == nil }
 // returned earlier is modified.
 func (t Timeline) Add(step []*Entry) (Timeline, *Episode) {
 	first, last, before := step[0], step[len(step)-1], t.Settings
-	t.Last, t.Entries, t.Settings.List = last.Position, t.Entries+len(step), slices.Clone(t.Settings.List)
+	t.Last, t.Entries = last.Position, t.Entries+len(step)
+	if list := t.Settings.List; list != nil { // a copy, with room for the setting that most steps add
+		t.Settings.List = append(make([]Setting, 0, len(list)+1), list...)
+	}
 	var out outcome
 	switch event := first.Event.(type) {
 	case *ChangeEvent:

@@ -18,7 +18,7 @@ import (
 
 // entryDigest stands for what an entry says. It is of the stored text, so that it outlasts a change to the types.
 func entryDigest(body []byte) string {
-	var said []string
+	said := make([]string, 0, 32)
 	gjson.ParseBytes(body).ForEach(func(key, value gjson.Result) bool {
 		if key.Str != "seq" && key.Str != "replaces" {
 			said = append(said, key.Str, value.Raw)

@@ -32,11 +32,17 @@ func freeText(text string) bool {
 	if !strings.ContainsAny(text, " \t{[<=@%|`$") && !strings.Contains(text, "://") { // as nearly all values are
 		return false
 	}
+	if !strings.ContainsAny(text, embeddedSigns) { // plain words
+		return false
+	}
 	return embedded.MatchString(lookalikes.Replace(text)) || slices.ContainsFunc(strings.Fields(text), privateURL)
 }
 
 // lookalikes drops what is neither an option nor a login: the end of an SPF record, and an image's digest.
 var lookalikes = strings.NewReplacer(" -all", "", "@sha256:", "")
+
+// embeddedSigns are the characters of which every match of embedded, and every URL, has at least one.
+const embeddedSigns = "{[%<-$&|#=:"
 
 var embedded = regexp.MustCompile(strings.Join([]string{
 	`[{\[]\s*\\?["'].*["']|^\{.*[:=]|^(?i:%7B)`, // JSON

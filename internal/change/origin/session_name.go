@@ -14,12 +14,20 @@ func inName(name string, p *config.Pipeline, role string) hints {
 	if p.SessionName != "" {
 		return byTemplate(name, p.SessionName)
 	}
+	return usualNames.GetPair(name, p.Name+" "+lastPart(role), inUsualName)
+}
+
+// usualNames holds what each session's name says, since one session makes many calls.
+var usualNames memo.Table[hints]
+
+// inUsualName reads a name that has no template, given the names of its pipeline and role.
+func inUsualName(name, pipelineAndRole string) hints {
 	if isInstanceID(name) || strings.HasPrefix(name, "botocore-session-") {
 		return hints{}
 	}
 	found := hints{ID: runIn(name), Commit: submatch(commitInName, name)}
 	// Atlantis has no run's number to give, and its manual ends the name with the pull request's.
-	byAtlantis := strings.Contains(strings.ToLower(name+" "+p.Name+" "+lastPart(role)), "atlantis")
+	byAtlantis := strings.Contains(strings.ToLower(name+" "+pipelineAndRole), "atlantis")
 	pull := submatch(pullInName, name)
 	if byAtlantis && pull == "" {
 		pull = found.ID

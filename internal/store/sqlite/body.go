@@ -1,6 +1,7 @@
 package sqlite
 
 import (
+	"bytes"
 	"sync"
 
 	"github.com/klauspost/compress/s2"
@@ -21,7 +22,8 @@ func packed(body []byte) []byte {
 	if len(body) <= longestPlainBody {
 		return nil
 	}
-	return dictionary().Encode(nil, body)
+	var usual [4 << 10]byte // a block is first made in as much room as its body takes
+	return bytes.Clone(dictionary().Encode(usual[:], body))
 }
 
 // readBody gives the body in a row, in either form.
