@@ -59,7 +59,7 @@ func remote(call code.Call, codeFound bool) source {
 		if values, err := url.ParseQuery(strings.ReplaceAll(query, "+", "%2B")); err == nil {
 			s.version = values.Get("ref")
 		}
-		s.pinned = versionTag.MatchString(s.version) || commit.MatchString(s.version)
+		s.pinned = isFixedTag(s.version) || commit.MatchString(s.version)
 		return s
 	}
 
@@ -99,8 +99,11 @@ func ociVersion(query string) (version string, pinned bool) {
 	if values.Has("digest") {
 		return values.Get("digest"), digest.MatchString(values.Get("digest"))
 	}
-	return values.Get("tag"), versionTag.MatchString(values.Get("tag"))
+	return values.Get("tag"), isFixedTag(values.Get("tag"))
 }
+
+// isFixedTag reports a version's tag, unless it gives only the major version: a tag such as v2 is moved with each release.
+func isFixedTag(tag string) bool { return versionTag.MatchString(tag) && strings.Contains(tag, ".") }
 
 // withoutUser drops a user and password. A token can stand as the user, so only SSH's "git" is kept.
 func withoutUser(text string) string {
