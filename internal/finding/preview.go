@@ -174,6 +174,8 @@ func (v SettingPreview) afterNewInstances(p plan.Proposal, whole *ownership.Clai
 		switch {
 		case value.Equals(v.Current):
 			fate, planned = Keeps, value
+		case value == setting.Unknown && holding.Exclusive && v.Current != setting.Absent && !hasInstance:
+			return Overwrites, value // it removes all that it does not list, and is not known to list this
 		case bothExist, value == setting.Unknown && setting.Shared(m.Path):
 		case value.Differs(v.Current), value == setting.Absent, !setting.Shared(m.Path):
 			return Overwrites, value

@@ -193,6 +193,8 @@ func TestNewInstances(t *testing.T) {
 	const exclusive = "aws_iam_role_policy_attachments_exclusive"
 	w.expect(creating(base, exclusive, `{"role_name":"r","policy_arns":[]}`), "overwrites aws_iam_role.r blocks")
 	w.expect(creating(base, exclusive, `{"role_name":"r","policy_arns":["`+readOnly+`"]}`), "keeps aws_iam_role.r")
+	unknownMembers := `{"role_name":"r"},"after_unknown":{"policy_arns":true}`
+	w.expect(creating(base, exclusive, unknownMembers), "overwrites aws_iam_role.r blocks")
 	if w.ask(creating(base, "aws_iam_user_policy_attachments_exclusive", `{"user_name":"r","policy_arns":[]}`)).Blocking() > 0 {
 		t.Error("the list of a user of the same name blocks")
 	}
