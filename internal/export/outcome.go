@@ -29,18 +29,17 @@ type Outcome struct {
 	Timeliness Timeliness
 }
 
-// OutcomeOf works back from a finding as it is now, with the help of the period's decisions on it, oldest first.
-// If they do not show that an exception held at the end, the finding counts as open.
-func OutcomeOf(f *finding.Finding, decisions []*finding.Decision, allowed time.Duration, end time.Time) Outcome {
+// OutcomeOf works back from a finding as it is now.
+func OutcomeOf(f *finding.Finding, allowed time.Duration, end time.Time) Outcome {
 	o := Outcome{Status: finding.Open, Due: f.OpenedAt.Add(allowed)}
-	closed := f.ClosedAt != nil && f.ClosedAt.Before(end)
+	closedAt, how, closed := f.ClosedJustBefore(end)
 	if closed {
-		end = *f.ClosedAt
+		end = closedAt
 	}
-	since, excepted := exceptedSince(f, decisions, end)
+	since, excepted := exceptedSince(f, end)
 	switch {
 	case closed:
-		o.Status, o.How, o.Took = finding.Reconciled, f.How, end.Sub(f.OpenedAt)
+		o.Status, o.How, o.Took = finding.Reconciled, how, end.Sub(f.OpenedAt)
 	case excepted:
 		o.Status = finding.Excepted
 	}
@@ -60,29 +59,16 @@ func OutcomeOf(f *finding.Finding, decisions []*finding.Decision, allowed time.D
 }
 
 // exceptedSince reports whether an exception held just before a time, and since when one had without a break.
-func exceptedSince(f *finding.Finding, decisions []*finding.Decision, end time.Time) (since time.Time, held bool) {
-	var asked, last finding.Exception
-	grant := func(e finding.Exception) {
-		if !e.ApprovedAt.Before(end) {
-			return
+func exceptedSince(f *finding.Finding, end time.Time) (since time.Time, held bool) {
+	var until time.Time
+	for _, span := range f.Exceptions() {
+		if !span.Since.Before(end) {
+			break
 		}
-		if e.ApprovedAt.After(last.Until) {
-			since = e.ApprovedAt
+		if span.Since.After(until) {
+			since = span.Since
 		}
-		last = e
+		until = span.Until
 	}
-	for _, d := range decisions {
-		if d.Verb == finding.RequestException {
-			asked = finding.Exception{Scope: d.Scope, Until: d.Until}
-		}
-		if d.Verb == finding.Approve {
-			asked.ApprovedAt = d.At
-			grant(asked)
-		}
-	}
-	if f.Exception != nil {
-		grant(*f.Exception)
-	}
-	exceeded := last.Scope != finding.TheResource && f.ChangedAt.After(last.ApprovedAt) && f.ChangedAt.Before(end)
-	return since, !last.Until.Before(end) && !exceeded
+	return since, !until.Before(end)
 }

@@ -17,27 +17,33 @@ func TestOutcomesAtThePeriodsEnd(t *testing.T) {
 	excepted := func(from, until, changed int) finding.Finding {
 		return finding.Finding{ChangedAt: day(changed), Exception: &finding.Exception{Scope: finding.TheseChanges, ApprovedAt: day(from), Until: day(until)}}
 	}
-	firstException := []*finding.Decision{{Verb: finding.RequestException, At: day(2), Until: day(25)}, {Verb: finding.Approve, At: day(3)}}
+	formerly := func(f finding.Finding, status finding.Status, since, until int) finding.Finding {
+		f.PastStatuses = []finding.StatusSpan{{Status: status, Since: day(since), Until: day(until)}}
+		return f
+	}
 	for name, c := range map[string]struct {
 		finding    finding.Finding
-		decisions  []*finding.Decision
 		status     finding.Status
 		timeliness export.Timeliness
 	}{
-		"repaired in time":       {closed(3, finding.Reverted), nil, finding.Reconciled, export.Met},
-		"repaired late":          {closed(9, finding.Reverted), nil, finding.Reconciled, export.Missed},
-		"repaired after the end": {closed(21, finding.Reverted), nil, finding.Open, export.Missed},
-		"closed by hand":         {closed(3, finding.Manual), nil, finding.Reconciled, export.ClosedByHand},
-		"excepted in time":       {excepted(3, 25, 1), nil, finding.Excepted, export.Deferred},
-		"excepted late":          {excepted(10, 25, 1), nil, finding.Excepted, export.Missed},
-		"excepted after the end": {excepted(21, 25, 1), nil, finding.Open, export.Missed},
-		"expired":                {excepted(3, 15, 1), nil, finding.Open, export.Missed},
-		"exceeded":               {excepted(3, 25, 10), nil, finding.Open, export.Missed},
-		"renewed":                {excepted(15, 40, 1), firstException, finding.Excepted, export.Deferred},
-		"renewed after the end":  {excepted(24, 40, 1), firstException, finding.Excepted, export.Deferred},
+		"repaired in time":       {closed(3, finding.Reverted), finding.Reconciled, export.Met},
+		"repaired late":          {closed(9, finding.Reverted), finding.Reconciled, export.Missed},
+		"repaired after the end": {closed(21, finding.Reverted), finding.Open, export.Missed},
+		"closed by hand":         {closed(3, finding.Manual), finding.Reconciled, export.ClosedByHand},
+		"excepted in time":       {excepted(3, 25, 1), finding.Excepted, export.Deferred},
+		"excepted late":          {excepted(10, 25, 1), finding.Excepted, export.Missed},
+		"excepted after the end": {excepted(21, 25, 1), finding.Open, export.Missed},
+		"expired":                {excepted(3, 15, 1), finding.Open, export.Missed},
+		"exceeded":               {excepted(3, 25, 10), finding.Open, export.Missed},
+		"renewed":                {formerly(excepted(15, 40, 1), finding.Excepted, 3, 15), finding.Excepted, export.Deferred},
+		"renewed after the end":  {formerly(excepted(24, 40, 1), finding.Excepted, 3, 24), finding.Excepted, export.Deferred},
+		"renewed after a break":  {formerly(excepted(15, 40, 1), finding.Excepted, 3, 12), finding.Excepted, export.Missed},
+		"exceeded, and changed again after the end": {formerly(excepted(3, 25, 22), finding.Excepted, 3, 10), finding.Open, export.Missed},
+		"reopened after the end":                    {formerly(finding.Finding{}, finding.Reconciled, 3, 22), finding.Reconciled, export.ClosedByHand},
+		"reopened before the end":                   {formerly(finding.Finding{}, finding.Reconciled, 3, 12), finding.Open, export.Missed},
 	} {
 		c.finding.OpenedAt = day(1)
-		if got := export.OutcomeOf(&c.finding, c.decisions, 7*24*time.Hour, day(20)); got.Status != c.status || got.Timeliness != c.timeliness {
+		if got := export.OutcomeOf(&c.finding, 7*24*time.Hour, day(20)); got.Status != c.status || got.Timeliness != c.timeliness {
 			t.Errorf("%s: got %s and %s, want %s and %s", name, got.Status, got.Timeliness, c.status, c.timeliness)
 		}
 	}

@@ -90,6 +90,8 @@ type Finding struct {
 	// Review is set if a change came under a break-glass role or in an incident window. It is the
 	// first that is still owed, or else the last.
 	Review *Review `json:"review,omitempty"`
+	// PastStatuses holds the exceptions that have ended, and the closes by hand that were taken back, oldest first.
+	PastStatuses []StatusSpan `json:"past_statuses,omitempty"`
 	// Earlier holds when the resource's last few findings opened, oldest first.
 	Earlier []time.Time `json:"earlier,omitempty"`
 }

@@ -84,6 +84,15 @@ func (t Timeline) Idle() bool { return t.Open == nil && t.Dismissed == nil }
 // any. A step is the changes of one second, or any other one entry. Neither the receiver nor an episode
 // returned earlier is modified.
 func (t Timeline) Add(step []*Entry) (Timeline, *Episode) {
+	next, episode := t.after(step)
+	if was := cmp.Or(t.Open, t.Dismissed); was != nil && episode != nil && episode.First == was.First {
+		episode.Finding.notePastStatus(&was.Finding, step[0].Time)
+	}
+	return next, episode
+}
+
+// after is Add without the note of a status that has ended.
+func (t Timeline) after(step []*Entry) (Timeline, *Episode) {
 	first, last, before := step[0], step[len(step)-1], t.Settings
 	t.Last, t.Entries = last.Position, t.Entries+len(step)
 	if list := t.Settings.List; list != nil { // a copy, with room for the setting that most steps add

@@ -3,6 +3,7 @@ package ingest_test
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -105,6 +106,29 @@ func TestAnExceptionEndsWhenItExpiresOrIsOutgrown(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestAFindingRemembersWhenItWasExceptedOrClosedByHand(t *testing.T) {
+	onEachStore(t, func(t *testing.T, s *story.Stage) {
+		id := drifted(s)
+		s.Clock = at(20)
+		except(t, s, id, finding.TheseChanges)
+		s.Clock = at(50)
+		s.Play(lee.Retain(at(40), "audit", 3))
+		decide(t, s, id, finding.Decision{Verb: finding.Close, By: "mei", Reason: "intended"})
+		s.Clock = at(60)
+		decide(t, s, id, finding.Decision{Verb: finding.Reopen, By: "omar", Reason: "it is not"})
+		for _, when := range []string{"in order", "replayed"} {
+			var got []string
+			for _, span := range s.Findings()[0].PastStatuses {
+				got = append(got, fmt.Sprintf("%s %.0f-%.0f", span.Status, span.Since.Sub(at(0)).Minutes(), span.Until.Sub(at(0)).Minutes()))
+			}
+			if want := []string{"excepted 20-40", "reconciled 50-60"}; !slices.Equal(got, want) {
+				t.Errorf("%s: got %v, want %v", when, got, want)
+			}
+			s.Play(lee.Retain(at(11), "audit", 5))
+		}
+	})
 }
 
 func TestDecisionsFollowAFindingThatLateEvidenceRenames(t *testing.T) {

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"slices"
 	"strconv"
 	"time"
 
@@ -86,19 +85,8 @@ func (t tables) changeRows(ctx context.Context, add func([]string) error) error 
 
 // outcomes visits each finding, with how it stood at the end.
 func (t tables) outcomes(ctx context.Context, visit func(*finding.Finding, export.Outcome) error) error {
-	decisions := map[string][]*finding.Decision{}
-	err := each(ctx, t, decisionsFile, func(d *finding.Decision) error {
-		if d.Verb == finding.RequestException || d.Verb == finding.Approve {
-			decisions[d.Finding] = append(decisions[d.Finding], d)
-		}
-		return nil
-	})
-	if err != nil {
-		return err
-	}
 	return each(ctx, t, findingsFile, func(f *finding.Finding) error {
-		slices.SortStableFunc(decisions[f.ID], func(a, b *finding.Decision) int { return a.At.Compare(b.At) })
-		return visit(f, export.OutcomeOf(f, decisions[f.ID], t.config.Deadline(config.Level(f.Severity.String())), t.end))
+		return visit(f, export.OutcomeOf(f, t.config.Deadline(config.Level(f.Severity.String())), t.end))
 	})
 }
 
