@@ -3,6 +3,7 @@ package cli_test
 import (
 	"io"
 	"os"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -15,15 +16,16 @@ func TestTheReadmeQuotesTheDemo(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	_, sample, found := strings.Cut(string(readme), "```text\n")
-	sample, _, _ = strings.Cut(sample, "```")
+	_, steps, _ := strings.Cut(string(readme), "| Step |")
+	steps, _, _ = strings.Cut(steps, "\n\n")
+	quotes := regexp.MustCompile("`([^`]+)`|\"([^\"]+)\\.\"").FindAllStringSubmatch(steps, -1)
 	var demo strings.Builder
-	if status := cli.Run(t.Context(), []string{"demo"}, plainEnv(&demo, io.Discard)); status != 0 || !found {
-		t.Fatalf("demo exited with %d; README.md has a sample: %t", status, found)
+	if status := cli.Run(t.Context(), []string{"demo"}, plainEnv(&demo, io.Discard)); status != 0 || len(quotes) == 0 {
+		t.Fatalf("demo exited with %d; README.md has %d quotes in its steps", status, len(quotes))
 	}
-	for paragraph := range strings.SplitSeq(sample, "\n\n") {
-		if !strings.Contains(demo.String(), paragraph) {
-			t.Errorf("README.md has:\n%s\nbut demo prints:\n%s", paragraph, &demo)
+	for _, quote := range quotes {
+		if text := quote[1] + quote[2]; !strings.Contains(demo.String(), text) {
+			t.Errorf("README.md has %q, but demo prints:\n%s", text, &demo)
 		}
 	}
 }

@@ -71,9 +71,11 @@ func (b *bucket) list(w http.ResponseWriter, r *http.Request) {
 			page.CommonPrefixes = slices.Compact(append(page.CommonPrefixes, entry{Prefix: prefix + child + "/"}))
 		}
 	}
-	if err := xml.NewEncoder(w).Encode(page); err != nil {
+	body, err := xml.Marshal(page)
+	if err != nil {
 		b.t.Error(err)
 	}
+	_, _ = w.Write(body) // a sweep that is stopped hangs up
 }
 
 func (b *bucket) send(_ context.Context, messages ...trailqueue.Message) error {
