@@ -107,7 +107,7 @@ func (c *computation) end(i int) time.Time {
 }
 
 func (c *computation) readChanges(ctx context.Context) error {
-	changes := c.ledger.Changes(ctx, ledger.Filter{Since: c.bounds[c.reused], Until: c.bounds[Weeks]})
+	changes := c.ledger.BriefChanges(ctx, c.bounds[c.reused], c.bounds[Weeks])
 	for change, err := range trace.Joined(ctx, c.ledger.Store, changes) {
 		if err != nil {
 			return err

@@ -158,7 +158,7 @@ func (m *meter) Get(ctx context.Context, keys ...store.Key) (map[store.Key]store
 }
 
 func (m *meter) Query(ctx context.Context, q store.Query) iter.Seq2[store.Item, error] {
-	if q.Index != store.Primary { // states are read in parallel, from the primary index
+	if q.Index != store.Primary || strings.HasPrefix(q.Partition, "briefs#") { // states are read in parallel, from the primary index
 		m.queries = append(m.queries, q)
 	}
 	return m.Store.Query(ctx, q)
@@ -172,8 +172,8 @@ func TestStoredWeeksAreReusedUntilALateRecordComes(t *testing.T) {
 	must(t, compute(t, s, first).Save(t.Context(), s.Ledger))
 	db.queries = nil
 	equal(t, "the digest", text(t, compute(t, s, first.Add(1))["payments"]), want)
-	read := db.queries[slices.IndexFunc(db.queries, func(q store.Query) bool { return q.Index == store.ByTime && q.Partition == "change" })]
-	equal(t, "changes read from", read.From, string(finding.At(first.Add(1).Start(time.UTC))))
+	read := db.queries[slices.IndexFunc(db.queries, func(q store.Query) bool { return q.Index == store.Primary })]
+	equal(t, "changes read from", read.From, first.Add(1).Start(time.UTC).Format("20060102T15"))
 
 	s.Play(dana.Retain(story.At(2*day), "c", 1))
 	equal(t, "after a late record", compute(t, s, first.Add(1))["payments"].Trend[6].OutOfBand, 2)

@@ -185,7 +185,7 @@ func (e *Escalator) suspects(ctx context.Context, now time.Time) (map[string]tim
 	}
 	start, next, read := now.Add(-failureWindow), ledger.ResumeCursor(now), 0
 	suspects := map[string]time.Time{}
-	for r, err := range e.Ledger.Recorded(ctx, max(last.Cursor, ledger.CursorAt(start))) {
+	for r, err := range e.unread(ctx, last.Cursor, start) {
 		if err != nil {
 			return nil, "", err
 		}
