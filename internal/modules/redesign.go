@@ -1,6 +1,7 @@
 package modules
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -43,14 +44,8 @@ func themeOf(names ...string) string {
 	return ""
 }
 
-// patch is what one change did to one resource.
+// patch is what changes did to one resource.
 type patch struct{ themes, settings []string }
-
-// touch is a change to an address.
-type touch struct {
-	event string
-	place
-}
 
 // causes holds a module's findings by what they have in common.
 type causes map[string][]*finding.Finding
@@ -71,42 +66,46 @@ func (r *review) moduleOf(resource finding.Resource) *module {
 	return nil
 }
 
-// patches reads what was changed out of band, within the window, in the resources of modules.
-func (r *review) patches(ctx context.Context, l *ledger.Ledger) (map[touch]patch, error) {
-	patches := map[touch]patch{}
-	for change, err := range l.Changes(ctx, ledger.Filter{Since: r.New.Since, OutOfBand: true}) {
-		if err != nil {
-			return nil, fmt.Errorf("read the changes: %w", err)
+// patchOf reads what a finding's latest changes did to its resource out of band, within the window.
+func (r *review) patchOf(ctx context.Context, l *ledger.Ledger, f *finding.Finding) (patch, error) {
+	const latest = 100
+	var p patch
+	if f.ChangedAt.Before(r.New.Since) {
+		return p, nil
+	}
+	changes, err := l.LatestChanges(ctx, f.ID, latest)
+	if err != nil {
+		return p, fmt.Errorf("read the changes of finding %s: %w", f.ID, err)
+	}
+	for _, change := range changes {
+		if !change.OutOfBand || change.Time.Before(r.New.Since) {
+			continue
 		}
 		for _, touched := range change.Resources {
-			if touched.Finding == "" || r.moduleOf(touched.Resource) == nil {
+			if touched.Finding == "" || touched.State != f.Resource.State || touched.Address != f.Resource.Address {
 				continue
 			}
-			at := touch{change.EventID, place{touched.State, touched.Address}}
-			p := patches[at]
 			for _, e := range touched.Edits {
 				p.themes = append(p.themes, themeOf(e.Attribute(), change.Call))
 				if e.Setting != edit.Whole && e.Setting != edit.Unlisted {
 					p.settings = append(p.settings, "for "+e.Setting)
 				}
 			}
-			patches[at] = p
 		}
 	}
-	return patches, nil
+	return p, nil
 }
 
-// flagRedesigns joins the modules with the ledger's findings.
+// flagRedesigns joins the modules with the findings that were open within the window.
 func (r *review) flagRedesigns(ctx context.Context, l *ledger.Ledger, modules []*module) error {
-	patches, err := r.patches(ctx, l)
-	if err != nil {
-		return err
+	if len(modules) == 0 {
+		return nil
 	}
 	patched, excepted := map[*module]causes{}, map[*module]causes{}
 	for _, m := range modules {
 		patched[m], excepted[m] = causes{}, causes{}
 	}
-	for f, err := range l.Findings(ctx, ledger.FindingFilter{}) {
+	for f, err := range l.Findings(ctx, ledger.FindingFilter{CurrentAt: r.New.Since, Brief: true}) {
 		if err != nil {
 			return fmt.Errorf("read the findings: %w", err)
 		}
@@ -114,10 +113,9 @@ func (r *review) flagRedesigns(ctx context.Context, l *ledger.Ledger, modules []
 		if m == nil {
 			continue
 		}
-		var all patch
-		for _, event := range f.EventIDs {
-			p := patches[touch{event, place{f.Resource.State, f.Resource.Address}}]
-			all = patch{append(all.themes, p.themes...), append(all.settings, p.settings...)}
+		all, err := r.patchOf(ctx, l, f)
+		if err != nil {
+			return err
 		}
 		if !f.ChangedAt.Before(r.New.Since) {
 			m.Findings++
@@ -168,6 +166,9 @@ func timesExcepted(findings []*finding.Finding) int {
 
 func (r *review) flagFindings(kind Kind, m *module, findings []*finding.Finding, what string) {
 	flag := Flag{Kind: kind, Module: m.Source, Summary: fmt.Sprintf("Resources of %s %s. Redesign the module to provide for it.", m.Source, what)}
+	slices.SortFunc(findings, func(a, b *finding.Finding) int {
+		return cmp.Or(a.OpenedAt.Compare(b.OpenedAt), cmp.Compare(a.ID, b.ID))
+	})
 	for _, f := range findings {
 		flag.Findings = append(flag.Findings, f.ID)
 		flag.Addresses = append(flag.Addresses, f.Resource.Address)

@@ -24,6 +24,7 @@ const (
 )
 
 type findings struct {
+	Since                  time.Time // those that closed earlier are left out
 	Listed                 []findingRow
 	Owners                 []string // of those listed
 	Total, Unreconciled    int
@@ -59,9 +60,9 @@ type moment struct {
 	From            message.Line // the run and pull request of a pipeline's change
 }
 
-// readFindings counts every finding and keeps the most pressing, in bounded memory.
-func readFindings(ctx context.Context, in Input, actions []digest.Action) (findings, error) {
-	all := findings{unreconciledBy: map[string]int{}, Unowned: map[string]bool{}}
+// readFindings counts the findings that were not done with before a time, and keeps the most pressing, in bounded memory.
+func readFindings(ctx context.Context, in Input, since time.Time, actions []digest.Action) (findings, error) {
+	all := findings{Since: since, unreconciledBy: map[string]int{}, Unowned: map[string]bool{}}
 	states, err := in.Ledger.States(ctx)
 	if err != nil {
 		return all, err
@@ -73,7 +74,7 @@ func readFindings(ctx context.Context, in Input, actions []digest.Action) (findi
 		})
 		all.Listed = first(all.Listed, maxFindings)
 	}
-	for f, err := range in.Ledger.Findings(ctx, ledger.FindingFilter{Brief: true}) {
+	for f, err := range in.Ledger.Findings(ctx, ledger.FindingFilter{CurrentAt: since, Brief: true}) {
 		if err != nil {
 			return all, err
 		}

@@ -68,7 +68,7 @@ func gather(ctx context.Context, in Input) (*page, error) {
 		p.Coverage = &p.Snapshots[len(p.Snapshots)-1]
 		p.Map, p.Backlog = gridOf(p.Coverage.Places), first(p.Coverage.Backlog, maxRows)
 	}
-	p.Findings, err = readFindings(ctx, in, p.Week.Actions)
+	p.Findings, err = readFindings(ctx, in, p.Trend[0].Week.Start(in.Config.Zone()), p.Week.Actions)
 	if err != nil {
 		return nil, err
 	}
