@@ -91,9 +91,9 @@ func managedIn(n int, address string) bool {
 // listedIn gives a week's inventory: the latest, without what is yet to be made, and with what has since been retired.
 func listedIn(n int, latest *inventory.Inventory) *inventory.Inventory {
 	then := &inventory.Inventory{Source: latest.Source}
-	for _, r := range latest.Resources {
+	for r := range latest.All() {
 		if n == earlierWeeks || r.ARN != "arn:aws:s3:::example-orders-export" {
-			then.Resources = append(then.Resources, r)
+			then.Add(r)
 		}
 	}
 	for _, old := range []struct {
@@ -105,7 +105,7 @@ func listedIn(n int, latest *inventory.Inventory) *inventory.Inventory {
 		{7, "dynamodb:table", "arn:aws:dynamodb:eu-west-1:111111111111:table/orders-copy"},
 	} {
 		if n < old.retired {
-			then.Resources = append(then.Resources, inventory.Resource{ARN: old.arn, Type: old.kind, Account: account, Region: region})
+			then.Add(inventory.Resource{ARN: old.arn, Type: old.kind, Account: account, Region: region})
 		}
 	}
 	return then

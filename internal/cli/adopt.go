@@ -71,7 +71,7 @@ func (a *application) adopt(ctx context.Context, o adopting) (err error) {
 	if err != nil {
 		return err
 	}
-	measured, err := coverage.Measure(ctx, l, cfg, listed, a.env.Now())
+	measured, err := coverage.Preview(ctx, l, cfg, listed, a.env.Now())
 	if err != nil {
 		return err
 	}

@@ -50,14 +50,18 @@ exclusions, and stores the day's snapshot unless the inventory is partial.`,
 	return command
 }
 
-func (a *application) coverage(ctx context.Context, o coverageOptions) error {
-	if a.env.Getenv("GOMEMLIMIT") == "" {
-		defer debug.SetMemoryLimit(debug.SetMemoryLimit(coverage.MemoryLimit))
+func (a *application) coverage(ctx context.Context, o coverageOptions) (err error) {
+	remove, err := o.store.keepScratchOnDisk()
+	if err != nil {
+		return err
 	}
+	defer finish(&err, remove)
+	defer a.limitMemory(coverage.MemoryLimit(0))()
 	inv, err := a.readInventory(ctx, o.inventories, o.live)
 	if err != nil {
 		return err
 	}
+	defer a.limitMemory(coverage.MemoryLimit(inv.Len()))()
 	result, err := a.measureCoverage(ctx, o, inv)
 	if err != nil {
 		return err
@@ -69,8 +73,19 @@ func (a *application) coverage(ctx context.Context, o coverageOptions) error {
 	return export.WriteJSON(a.out, struct {
 		Coverage  *float64 `json:"coverage"`
 		Effective *float64 `json:"effective_coverage"`
-		*coverage.Result
-	}{result.Total.Coverage, result.Total.Effective, result})
+		coverage.Snapshot
+		Resources     coverage.List[coverage.Item]         `json:"resources"`
+		Disagreements coverage.List[coverage.Disagreement] `json:"disagreements"`
+	}{result.Total.Coverage, result.Total.Effective, result.Snapshot, result.Resources(), result.Disagreements()})
+}
+
+// limitMemory gives Go a soft memory limit, unless the user has.
+func (a *application) limitMemory(bytes int64) (restore func()) {
+	if a.env.Getenv("GOMEMLIMIT") != "" {
+		return func() {}
+	}
+	before := debug.SetMemoryLimit(bytes)
+	return func() { debug.SetMemoryLimit(before) }
 }
 
 func (a *application) measureCoverage(ctx context.Context, o coverageOptions, inv *inventory.Inventory) (*coverage.Result, error) {

@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"os"
-	"path/filepath"
 
 	"github.com/spf13/cobra"
 
@@ -52,14 +50,11 @@ func (a *application) modules(ctx context.Context, o modulesOptions) (err error)
 	if err != nil {
 		return err
 	}
-	if o.store.scratch { // on disk, since thousands of states would fill memory
-		folder, failure := os.MkdirTemp("", "driftledger-")
-		if failure != nil {
-			return fmt.Errorf("make a folder to index the states in: %w", failure)
-		}
-		defer finish(&err, func() error { return os.RemoveAll(folder) })
-		o.store.db = filepath.Join(folder, defaultDB)
+	remove, err := o.store.keepScratchOnDisk()
+	if err != nil {
+		return err
 	}
+	defer finish(&err, remove)
 	l, err := a.openLedger(ctx, o.store)
 	if err != nil {
 		return err

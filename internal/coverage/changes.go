@@ -1,116 +1,159 @@
 package coverage
 
 import (
-	"cmp"
 	"context"
-	"time"
+	"maps"
+	"slices"
 
 	"github.com/driftledger/driftledger/internal/base/parallel"
-	"github.com/driftledger/driftledger/internal/change/effect"
-	"github.com/driftledger/driftledger/internal/change/origin"
-	"github.com/driftledger/driftledger/internal/change/target"
 	"github.com/driftledger/driftledger/internal/judge"
 	"github.com/driftledger/driftledger/internal/ledger"
+	"github.com/driftledger/driftledger/internal/store"
 )
 
-// longestSilence is how far behind the rest of the ledger a place may be, and still count as sending events.
-const longestSilence = 90 * 24 * time.Hour
+// A measurement needs little of the ledger's changes: when each place and state last had one, and who
+// made each resource. It keeps that as notes, so that each change is read once. Noting a change again, or
+// out of order, gives the same notes.
 
-// readChanges reads only the changes within longestSilence of the last. The little that is needed
-// of older ones is looked up by state and by resource.
-func (f *facts) readChanges(ctx context.Context, l *ledger.Ledger, now time.Time) error {
-	newest, err := l.LastChange(ctx)
-	if err != nil || newest.IsZero() {
-		return err
-	}
-	recent, applied := newest.Add(-longestSilence), applies{}
-	f.older, err = l.HasChangesBefore(ctx, recent)
-	if err != nil {
-		return err
-	}
-	for c, err := range l.Changes(ctx, ledger.Filter{Since: recent}) {
+// notesPartition holds the notes on places and states, and how far the changes have been read.
+const notesPartition = "coverage"
+
+// pageLength is how many changes are read before the notes are saved.
+const pageLength = 5000
+
+// catchUp notes the changes and amendments that were recorded since it last ran. One that is cut short
+// keeps its progress.
+func catchUp(ctx context.Context, l *ledger.Ledger) error {
+	return store.Contend(ctx, func() error {
+		cursor, err := store.Read[ledger.Cursor](ctx, l.Store, store.At(notesPartition, "read"))
 		if err != nil {
 			return err
 		}
-		f.heard[place{c.Account, c.Region}], f.heard[place{account: c.Account}] = true, true
-		applied.add(c)
-		if !f.older {
-			f.created.add(c)
-		}
-	}
-	for _, s := range f.held.states {
-		if f.older && applied[s.Name].IsZero() && now.Sub(s.touched) > staleAfter {
-			earlier := applies{}
-			for c, err := range l.Changes(ctx, ledger.Filter{State: s.Name, Since: s.touched}) {
-				if err != nil {
-					return err
-				}
-				earlier.add(c)
+		p, resume := newPage(), ledger.ResumeCursor(l.Now())
+		save := func() error {
+			if err := p.save(ctx, l); err != nil {
+				return err
 			}
-			applied[s.Name] = earlier[s.Name]
+			err := store.PutAll(ctx, l.Store, cursor.Next(min(p.end, resume)))
+			p = newPage()
+			cursor.Version++
+			return err
 		}
-		if applied[s.Name].After(s.touched) {
-			s.touched = applied[s.Name]
-		}
-	}
-	return nil
-}
-
-// applies holds when a pipeline last changed each state's resources. Changes are added oldest first.
-type applies map[string]time.Time
-
-func (a applies) add(c *judge.Change) {
-	if c.Origin == origin.Pipeline && c.Effect != effect.Failed {
-		for _, t := range c.Resources {
-			a[t.State] = c.Time
-		}
-	}
-}
-
-// creations holds who made each resource that still exists. Changes are added oldest first.
-type creations map[identity]creation
-
-type creation struct {
-	by string
-	at time.Time
-}
-
-func (made creations) add(c *judge.Change) {
-	if c.Effect == effect.Failed {
-		return
-	}
-	for _, t := range c.Resources {
-		// Some creates are repeated as updates, so the first one counts.
-		id := identityOf(t.Resource)
-		if _, exists := made[id]; c.Action == target.Create && !exists {
-			made[id] = creation{c.Actor.Name, c.Time}
-		} else if c.Action == target.Delete {
-			delete(made, id)
-		}
-	}
-}
-
-// nameCreators says who made each resource that is unmanaged, or would be but for a decision.
-func (f *facts) nameCreators(ctx context.Context, l *ledger.Ledger, items []Item) error {
-	var wanted []*Item
-	for i := range items {
-		if it := &items[i]; it.Class == Unmanaged || it.Decision != nil {
-			wanted = append(wanted, it)
-		}
-	}
-	return parallel.Each(ctx, len(wanted), func(ctx context.Context, i int) error {
-		it, made := wanted[i], f.created
-		if name := target.ShortName(cmp.Or(it.ARN, it.ID)); f.older && name != "" {
-			made = creations{}
-			for c, err := range l.Changes(ctx, ledger.Filter{Resource: name}) {
-				if err != nil {
-					return err
-				}
-				made.add(c)
+		for r, err := range l.Recorded(ctx, cursor.Value) {
+			if err == nil && p.length == pageLength {
+				err = save()
 			}
+			if err != nil {
+				return err
+			}
+			p.add(r)
 		}
-		found := made[it.identity()]
-		it.Creator, it.Created = found.by, found.at
-		return nil
+		if p.length == 0 {
+			return nil
+		}
+		return save()
 	})
+}
+
+// A page is what some revisions have to add to the notes.
+type page struct {
+	marks
+	amended []*ledger.Revision
+	length  int
+	end     ledger.Cursor
+}
+
+func newPage() *page { return &page{marks: newMarks()} }
+
+func (p *page) add(r ledger.Recording) {
+	p.marks.add(&r.Change, r.Observation.Record.Key())
+	if r.Seq > 1 {
+		p.amended = append(p.amended, r.Revision)
+	}
+	p.length, p.end = p.length+1, r.Cursor
+}
+
+func (p *page) save(ctx context.Context, l *ledger.Ledger) error {
+	withdrawn, err := p.withdrawn(ctx, l)
+	if err != nil {
+		return err
+	}
+	if err := noteActivity(ctx, l, p.activity, withdrawn.activity); err != nil {
+		return err
+	}
+	return noteLives(ctx, l, p.lives, withdrawn.lives)
+}
+
+// withdrawn gives the marks that the page's amendments no longer make.
+func (p *page) withdrawn(ctx context.Context, l *ledger.Ledger) (marks, error) {
+	earlier, err := parallel.Map(ctx, p.amended, l.RevisionBefore)
+	if err != nil {
+		return marks{}, err
+	}
+	withdrawn := newMarks()
+	for i, r := range p.amended {
+		was, is := newMarks(), newMarks()
+		was.add(&earlier[i].Change, r.Observation.Record.Key())
+		is.add(&r.Change, r.Observation.Record.Key())
+		for where, at := range was.activity {
+			if !is.activity[where].Equal(at) {
+				withdrawn.activity.add(where, at)
+			}
+		}
+		for id, events := range was.lives {
+			if !slices.Equal(is.lives[id], events) {
+				withdrawn.lives[id] = events
+			}
+		}
+	}
+	return withdrawn, nil
+}
+
+// marks are what some changes tell coverage.
+type marks struct {
+	activity activity
+	lives    lives
+}
+
+func newMarks() marks { return marks{activity{}, lives{}} }
+
+func (m marks) add(c *judge.Change, key string) {
+	if c.Effect.Stored() {
+		m.activity.addChange(c)
+		m.lives.addChange(c, key)
+	}
+}
+
+// updateNotes reads the notes on some subjects, and stores those that update alters. It fails with
+// ErrConflict if another measurement has written one meanwhile.
+func updateNotes[S, N comparable](ctx context.Context, s store.Store, subjects map[store.Key]S, update func(context.Context, S, N) (N, error)) error {
+	keys := slices.Collect(maps.Keys(subjects))
+	stored, err := store.ReadAll[N](ctx, s, keys)
+	if err != nil {
+		return err
+	}
+	notes, err := parallel.Map(ctx, keys, func(ctx context.Context, key store.Key) (N, error) {
+		return update(ctx, subjects[key], stored[key].Value)
+	})
+	if err != nil {
+		return err
+	}
+	var writes []store.Write
+	for i, key := range keys {
+		if notes[i] != stored[key].Value {
+			writes = append(writes, stored[key].Next(notes[i]))
+		}
+	}
+	return store.PutAll(ctx, s, writes...)
+}
+
+// byKey files the subjects of some maps under the keys of their notes.
+func byKey[S comparable, V any](keyOf func(S) store.Key, some ...map[S]V) map[store.Key]S {
+	subjects := map[store.Key]S{}
+	for _, m := range some {
+		for subject := range m {
+			subjects[keyOf(subject)] = subject
+		}
+	}
+	return subjects
 }

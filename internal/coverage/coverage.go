@@ -3,8 +3,6 @@
 package coverage
 
 import (
-	"cmp"
-	"slices"
 	"time"
 
 	"github.com/driftledger/driftledger/internal/finding"
@@ -130,42 +128,4 @@ type Disagreement struct {
 	State   string `json:"state,omitempty"`
 	Address string `json:"address,omitempty"`
 	Detail  string `json:"detail"`
-}
-
-// Result is a whole measurement.
-type Result struct {
-	Snapshot
-	Resources     []Item         `json:"resources"` // in the inventory's order
-	Disagreements []Disagreement `json:"disagreements"`
-}
-
-// Ranked lists every unmanaged resource: IAM, network and data first, and within each those with an
-// open finding, then the newest.
-func (r *Result) Ranked() []Item { return r.ranked(len(r.Resources)) }
-
-func (r *Result) ranked(limit int) []Item {
-	var order []*Item
-	for i := range r.Resources {
-		if r.Resources[i].Class == Unmanaged {
-			order = append(order, &r.Resources[i])
-		}
-	}
-	rank := func(it *Item) int {
-		n := 2 * slices.Index([]finding.Class{finding.IAM, finding.Network, finding.Data, finding.Other}, it.Stake)
-		if !it.OpenFinding {
-			n++
-		}
-		return n
-	}
-	slices.SortFunc(order, func(a, b *Item) int {
-		if c := cmp.Or(rank(a)-rank(b), b.Created.Compare(a.Created)); c != 0 {
-			return c
-		}
-		return cmp.Or(cmp.Compare(a.ARN, b.ARN), cmp.Compare(a.ID, b.ID))
-	})
-	items := make([]Item, min(limit, len(order)))
-	for i := range items {
-		items[i] = *order[i]
-	}
-	return items
 }

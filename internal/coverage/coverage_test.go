@@ -2,7 +2,9 @@ package coverage_test
 
 import (
 	"fmt"
+	"iter"
 	"maps"
+	"slices"
 	"testing"
 	"time"
 
@@ -25,10 +27,12 @@ const (
 func listing(arns ...string) *inventory.Inventory {
 	inv := &inventory.Inventory{Source: inventory.ResourceExplorer}
 	for _, arn := range arns {
-		inv.Resources = append(inv.Resources, inventory.Resource{ARN: arn})
+		inv.Add(inventory.Resource{ARN: arn})
 	}
 	return inv
 }
+
+func all[T any](list coverage.List[T]) []T { return slices.Collect(iter.Seq[T](list)) }
 
 func measure(t *testing.T, s *story.Stage, inv *inventory.Inventory) *coverage.Result {
 	t.Helper()
@@ -68,7 +72,7 @@ func TestClasses(t *testing.T) {
 		logs + "/aws/lambda/f":                                       coverage.Child,
 		logs + "/aws/lambda/g":                                       coverage.Unmanaged,
 	} {
-		if got := measure(t, s, listing(arn)).Resources[0]; got.Class != want || got.Reason == "" {
+		if got := all(measure(t, s, listing(arn)).Resources())[0]; got.Class != want || got.Reason == "" {
 			t.Errorf("%s is %s (%s), want %s", arn, got.Class, got.Reason, want)
 		}
 	}
@@ -83,7 +87,7 @@ func TestFindingsAndCreators(t *testing.T) {
 	if *r.Total.Coverage != 0.5 || *r.Total.Effective != 0.25 {
 		t.Errorf("coverage is %v and %v, want 0.5 and 0.25", *r.Total.Coverage, *r.Total.Effective)
 	}
-	ranked := r.Ranked()
+	ranked := all(r.Ranked())
 	if len(ranked) != 2 || ranked[0].Service != "iam" || ranked[1].Creator != "dana@example.com" || !ranked[1].Created.Equal(story.At(6)) {
 		t.Errorf("ranked: %+v", ranked)
 	}
@@ -102,13 +106,13 @@ func TestDisagreements(t *testing.T) {
 	if _, err := s.Index(t.Context(), shop); err != nil {
 		t.Fatal(err)
 	}
-	inv := listing(logs+"app", logs+"b", logs+"c", "arn:aws:sns:"+here+"news")
-	inv.Resources[0].Tags = map[string]string{"owner": "a", "environment": "production", "application": "x"}
-	inv.Resources[1].Tags = inv.Resources[0].Tags
-	inv.Resources[2].Tags = map[string]string{"owner": "b", "Env": "prod"}
+	inv, usual := listing("arn:aws:sns:"+here+"news"), map[string]string{"owner": "a", "environment": "production", "application": "x"}
+	inv.Add(inventory.Resource{ARN: logs + "app", Tags: usual})
+	inv.Add(inventory.Resource{ARN: logs + "b", Tags: usual})
+	inv.Add(inventory.Resource{ARN: logs + "c", Tags: map[string]string{"owner": "b", "Env": "prod"}})
 	want := map[coverage.Kind]int{coverage.Gone: 1, coverage.TwoStates: 1, coverage.NoCode: 1, coverage.StaleState: 1, coverage.MissingTags: 1, coverage.TagSpelling: 1}
 	if r := measure(t, s, inv); !maps.Equal(r.Disagreed, want) {
-		t.Errorf("want one of each kind, got %+v", r.Disagreements)
+		t.Errorf("want one of each kind, got %+v", all(r.Disagreements()))
 	}
 	inv.Partial = "it has a next page"
 	if n := measure(t, s, inv).Disagreed[coverage.Gone]; n != 0 {

@@ -5,9 +5,9 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"time"
 
 	"github.com/driftledger/driftledger/internal/change/ownership"
+	"github.com/driftledger/driftledger/internal/coverage/inventory"
 	"github.com/driftledger/driftledger/internal/finding"
 	"github.com/driftledger/driftledger/internal/ledger"
 )
@@ -15,8 +15,6 @@ import (
 // facts is all that a measurement reads from the ledger.
 type facts struct {
 	held      *holdings
-	created   creations
-	older     bool           // the ledger has changes from before those that were read
 	heard     map[place]bool // where records came from; with no region, anywhere in the account
 	open      map[identity]bool
 	openAt    map[address]bool
@@ -26,16 +24,16 @@ type facts struct {
 type address struct{ state, address string }
 
 func newFacts() *facts {
-	return &facts{held: newHoldings(), created: creations{}, heard: map[place]bool{}, open: map[identity]bool{}, openAt: map[address]bool{}}
+	return &facts{held: newHoldings(), heard: map[place]bool{}, open: map[identity]bool{}, openAt: map[address]bool{}}
 }
 
-func readFacts(ctx context.Context, l *ledger.Ledger, now time.Time) (*facts, error) {
+func readFacts(ctx context.Context, l *ledger.Ledger, inv *inventory.Inventory) (*facts, error) {
 	f := newFacts()
-	err := f.readStates(ctx, l)
+	err := f.readStates(ctx, l, listedIn(inv))
 	if err != nil {
 		return nil, fmt.Errorf("read the states: %w", err)
 	}
-	if err := f.readChanges(ctx, l, now); err != nil {
+	if err := f.readActivity(ctx, l); err != nil {
 		return nil, fmt.Errorf("read the changes: %w", err)
 	}
 	if err := f.readFindings(ctx, l); err != nil {
@@ -45,7 +43,7 @@ func readFacts(ctx context.Context, l *ledger.Ledger, now time.Time) (*facts, er
 	return f, err
 }
 
-func (f *facts) readStates(ctx context.Context, l *ledger.Ledger) error {
+func (f *facts) readStates(ctx context.Context, l *ledger.Ledger, live listed) error {
 	states, err := l.States(ctx)
 	if err != nil {
 		return err
@@ -65,7 +63,7 @@ func (f *facts) readStates(ctx context.Context, l *ledger.Ledger) error {
 				claims = append(claims, spans[len(spans)-1].Claim)
 			}
 		}
-		f.held.add(&state{s, version.Time}, claims)
+		f.held.add(&state{s, version.Time}, claims, live)
 	}
 	return nil
 }

@@ -32,39 +32,56 @@ func (f Figures) withShares() Figures {
 	return f
 }
 
-func groupBy[K comparable](items []Item, key func(*Item) K) map[K]Figures {
-	groups := map[K]Figures{}
-	for i := range items {
-		k := key(&items[i])
-		f := groups[k]
-		f.count(&items[i])
-		groups[k] = f
-	}
-	for k, f := range groups {
-		groups[k] = f.withShares()
-	}
-	return groups
+// groups counts resources by a key.
+type groups[K comparable] map[K]Figures
+
+func (g groups[K]) count(key K, it *Item) {
+	f := g[key]
+	f.count(it)
+	g[key] = f
 }
 
-func (r *Result) tally(f *facts) {
+func (g groups[K]) withShares() groups[K] {
+	for key, f := range g {
+		g[key] = f.withShares()
+	}
+	return g
+}
+
+// A tally is a snapshot's figures in the making.
+type tally struct {
+	total, unowned                              Figures
+	accounts, regions, services, owners, stakes groups[string]
+	places                                      groups[place]
+}
+
+func newTally() *tally {
+	type named = groups[string]
+	return &tally{accounts: named{}, regions: named{}, services: named{}, owners: named{}, stakes: named{}, places: groups[place]{}}
+}
+
+func (t *tally) add(it *Item) {
 	const unknown = "unknown"
-	for i := range r.Resources {
-		it := &r.Resources[i]
-		r.Total.count(it)
-		if it.Unowned {
-			r.Unowned.count(it)
-		}
+	t.total.count(it)
+	if it.Unowned {
+		t.unowned.count(it)
 	}
-	r.Total, r.Unowned = r.Total.withShares(), r.Unowned.withShares()
-	r.ByAccount = groupBy(r.Resources, func(it *Item) string { return cmp.Or(it.Account, unknown) })
-	r.ByRegion = groupBy(r.Resources, func(it *Item) string { return cmp.Or(it.Region, "global") })
-	r.ByService = groupBy(r.Resources, func(it *Item) string { return cmp.Or(it.Service, unknown) })
-	r.ByOwner = groupBy(r.Resources, func(it *Item) string { return cmp.Or(it.Owner, unknown) })
-	r.ByStake = groupBy(r.Resources, func(it *Item) string { return string(it.Stake) })
-	for p, figures := range groupBy(r.Resources, func(it *Item) place { return place{it.Account, it.Region} }) {
-		r.Places = append(r.Places, Place{p.account, p.region, figures, f.ungoverned(p, figures)})
+	t.accounts.count(cmp.Or(it.Account, unknown), it)
+	t.regions.count(cmp.Or(it.Region, "global"), it)
+	t.services.count(cmp.Or(it.Service, unknown), it)
+	t.owners.count(cmp.Or(it.Owner, unknown), it)
+	t.stakes.count(string(it.Stake), it)
+	t.places.count(place{it.Account, it.Region}, it)
+}
+
+func (t *tally) fill(s *Snapshot, f *facts) {
+	s.Total, s.Unowned = t.total.withShares(), t.unowned.withShares()
+	s.ByAccount, s.ByRegion = t.accounts.withShares(), t.regions.withShares()
+	s.ByService, s.ByOwner, s.ByStake = t.services.withShares(), t.owners.withShares(), t.stakes.withShares()
+	for p, figures := range t.places.withShares() {
+		s.Places = append(s.Places, Place{p.account, p.region, figures, f.ungoverned(p, figures)})
 	}
-	slices.SortFunc(r.Places, comparePlaces)
+	slices.SortFunc(s.Places, comparePlaces)
 }
 
 // ungoverned says what a place lacks. One with only AWS's defaults needs nothing, and a ledger with

@@ -5,10 +5,13 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"unique"
 
 	"github.com/driftledger/driftledger/internal/catalog"
 	"github.com/driftledger/driftledger/internal/change/ownership"
 	"github.com/driftledger/driftledger/internal/change/target"
+	"github.com/driftledger/driftledger/internal/coverage/inventory"
+	"github.com/driftledger/driftledger/internal/coverage/packed"
 	"github.com/driftledger/driftledger/internal/judge"
 	"github.com/driftledger/driftledger/internal/terraform"
 )
@@ -21,26 +24,37 @@ type state struct {
 
 // holding is what coverage needs of one claim.
 type holding struct {
-	state                       *state
-	address, terraformType, arn string
-	service, kind               string // kind is empty without an ARN
-	place
-	tags map[string]string
+	state        *state
+	address, arn string
+	*category
+	tags packed.Map
 	// named is false for a setting, which is no resource of its own.
 	named, deposed, codeless bool
 	live                     bool // the inventory has it
 }
 
+// A category is what a holding has in common with many others.
+type category struct {
+	terraformType string
+	service, kind string // kind is empty without an ARN
+	place
+}
+
 type place struct{ account, region string }
 
 // nameKey files a holding by a short name. An id that AWS generated needs no account.
-type nameKey struct{ service, account, name string }
+type nameKey struct {
+	namespace unique.Handle[namespace]
+	name      string
+}
+
+type namespace struct{ service, account string }
 
 func keyOf(service, account, name string) nameKey {
 	if target.Generated(name) {
 		account = ""
 	}
-	return nameKey{service, account, name}
+	return nameKey{unique.Make(namespace{service, account}), name}
 }
 
 // childKey files a holding by what AWS made for it. An id that AWS generated needs nothing else.
@@ -57,21 +71,103 @@ func childKeyOf(service, kind string, at place, name string) childKey {
 	return childKey{service, kind, at, name}
 }
 
+// An index files holdings by a key. Nearly every key has just one, which takes no slice.
+type index[K comparable] struct {
+	first map[K]*holding
+	rest  map[K][]*holding
+}
+
+func newIndex[K comparable]() index[K] { return index[K]{map[K]*holding{}, map[K][]*holding{}} }
+
+func (x index[K]) add(key K, h *holding) {
+	if x.first[key] == nil {
+		x.first[key] = h
+	} else {
+		x.rest[key] = append(x.rest[key], h)
+	}
+}
+
+// get gives a new slice, in the order of adding, or nil.
+func (x index[K]) get(key K) []*holding {
+	first := x.first[key]
+	if first == nil {
+		return nil
+	}
+	return append([]*holding{first}, x.rest[key]...)
+}
+
 // holdings is what the states hold now.
 type holdings struct {
-	states  []*state
-	all     []*holding
-	byARN   map[string][]*holding
-	byName  map[nameKey][]*holding
-	parents map[childKey]*holding
-	places  map[place]bool
+	states     []*state
+	all        []*holding
+	byARN      index[string]
+	byName     index[nameKey]
+	parents    map[childKey]*holding
+	places     map[place]bool
+	categories map[category]*category
 }
 
 func newHoldings() *holdings {
-	return &holdings{byARN: map[string][]*holding{}, byName: map[nameKey][]*holding{}, parents: map[childKey]*holding{}, places: map[place]bool{}}
+	return &holdings{
+		byARN: newIndex[string](), byName: newIndex[nameKey](),
+		parents: map[childKey]*holding{}, places: map[place]bool{}, categories: map[category]*category{},
+	}
 }
 
-func (hs *holdings) add(s *state, claims []*ownership.Claim) {
+// listed finds an inventory's resources by ARN.
+type listed struct {
+	inventory *inventory.Inventory
+	at        map[string]int
+}
+
+func listedIn(inv *inventory.Inventory) listed {
+	l := listed{inv, make(map[string]int, inv.Len())}
+	for i := range inv.Len() {
+		if arn, _ := inv.Tagged(i); arn != "" {
+			l.at[plainARN(arn)] = i
+		}
+	}
+	return l
+}
+
+// tagged gives a claim's ARN and tags. Where the inventory tells them, it gives those, which are
+// the ones that count and are in memory already.
+func (l listed) tagged(c *ownership.Claim) (arn string, tags packed.Map) {
+	arn = c.ARN
+	if i, ok := l.at[plainARN(arn)]; ok {
+		arn, tags = l.inventory.Tagged(i)
+	}
+	if tags == "" {
+		tags = packed.MapOf(c.Tags)
+	}
+	return plainARN(arn), tags
+}
+
+// within gives a name as a part of a longer text, if it is one, so that the two share their memory.
+func within(text, name string) string {
+	if at := strings.LastIndex(text, name); at >= 0 {
+		return text[at : at+len(name)]
+	}
+	return name
+}
+
+func (hs *holdings) categoryOf(c *ownership.Claim) (shared *category, hasARN bool) {
+	own := category{terraformType: c.Type, place: place{c.Account, c.Region}}
+	a, hasARN := catalog.ParseARN(c.ARN)
+	if hasARN {
+		own.service, own.kind = a.Prefix, kindOf(a)
+	} else if t, ok := catalog.TerraformType(c.Type); ok {
+		own.service = t.Prefix
+	} else if terraform.IsCloudControl(c.Type) {
+		own.service = catalog.CloudControlType(c.Type).Prefix
+	}
+	if hs.categories[own] == nil {
+		hs.categories[own] = new(own)
+	}
+	return hs.categories[own], hasARN
+}
+
+func (hs *holdings) add(s *state, claims []*ownership.Claim, live listed) {
 	hs.states = append(hs.states, s)
 	// An instance can be said to lack code only if its module's code was read.
 	read := map[string]bool{}
@@ -81,24 +177,17 @@ func (hs *holdings) add(s *state, claims []*ownership.Claim) {
 		}
 	}
 	for _, c := range claims {
-		h := &holding{
-			state: s, address: c.Address, terraformType: c.Type, arn: plainARN(c.ARN), place: place{c.Account, c.Region},
-			tags: c.Tags, named: len(c.Names) > 0, deposed: c.Deposed,
-		}
+		category, hasARN := hs.categoryOf(c)
+		h := &holding{state: s, address: c.Address, category: category, named: len(c.Names) > 0, deposed: c.Deposed}
+		h.arn, h.tags = live.tagged(c)
 		// The code of awscc instances is not read.
 		h.codeless = !c.Coded() && !c.Deposed && !terraform.IsCloudControl(c.Type) &&
 			(read[ownership.ModuleOf(c.Address, c.Type)] || c.Uncalled && read[""])
-		if a, ok := catalog.ParseARN(c.ARN); ok {
-			h.service, h.kind = a.Prefix, kindOf(a)
-			hs.byARN[h.arn] = append(hs.byARN[h.arn], h)
-		} else if t, ok := catalog.TerraformType(c.Type); ok {
-			h.service = t.Prefix
-		} else if terraform.IsCloudControl(c.Type) {
-			h.service = catalog.CloudControlType(c.Type).Prefix
+		if hasARN {
+			hs.byARN.add(h.arn, h)
 		}
 		for _, name := range c.Names {
-			key := keyOf(h.service, c.Account, name)
-			hs.byName[key] = append(hs.byName[key], h)
+			hs.byName.add(keyOf(h.service, c.Account, within(h.arn, name)), h)
 		}
 		for _, id := range c.ChildIDs {
 			hs.parents[childKey{name: id}] = h
@@ -113,7 +202,7 @@ func (hs *holdings) add(s *state, claims []*ownership.Claim) {
 
 // holders finds what holds a live resource: by ARN, or else by name within its service, kind, account and region.
 func (hs *holdings) holders(it *Item) []*holding {
-	if found := hs.byARN[plainARN(it.ARN)]; found != nil {
+	if found := hs.byARN.get(plainARN(it.ARN)); found != nil {
 		return found
 	}
 	name := target.ShortName(cmp.Or(it.ARN, it.ID))
@@ -129,9 +218,9 @@ func (hs *holdings) holders(it *Item) []*holding {
 // named finds the holdings of a name in an item's account and region.
 func (hs *holdings) named(service string, it *Item, name string) []*holding {
 	key := keyOf(service, it.Account, name)
-	found := slices.Clone(hs.byName[key])
-	if key.account != "" {
-		found = append(found, hs.byName[nameKey{service, "", name}]...)
+	found := hs.byName.get(key)
+	if anywhere := keyOf(service, "", name); anywhere != key {
+		found = append(found, hs.byName.get(anywhere)...)
 	}
 	return slices.DeleteFunc(found, func(h *holding) bool { return !agree(h.region, it.Region) })
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"time"
+	"unique"
 
 	"github.com/driftledger/driftledger/internal/config"
 	"github.com/driftledger/driftledger/internal/coverage/inventory"
@@ -14,66 +15,80 @@ import (
 
 const backlogLength = 200
 
-// MemoryLimit is the soft limit for a process that measures. Nearly all that a measurement allocates
-// stays in use, so without one the collector would let the heap grow to twice that.
-const MemoryLimit = 1792 << 20
+// MemoryLimit is the soft limit for a process that measures so many resources. Nearly all that a
+// measurement keeps stays in use, so without one the collector would let the heap grow to twice that.
+func MemoryLimit(resources int) int64 {
+	const bytesEach = 510
+	return bytesEach * int64(max(resources, 1_000_000))
+}
 
-// Measure sets an inventory against the states that a ledger has indexed. It writes nothing.
+// Measure sets an inventory against the states that a ledger has indexed. It writes only its notes
+// on the changes that were recorded since the last measurement.
 func Measure(ctx context.Context, l *ledger.Ledger, cfg *config.Config, inv *inventory.Inventory, now time.Time) (*Result, error) {
-	f, err := readFacts(ctx, l, now)
+	if err := catchUp(ctx, l); err != nil {
+		return nil, fmt.Errorf("read the new changes: %w", err)
+	}
+	f, err := readFacts(ctx, l, inv)
 	if err != nil {
 		return nil, err
 	}
 	result := measure(f, cfg, inv, now)
-	if err := f.nameCreators(ctx, l, result.Resources); err != nil {
+	if err := result.readCreators(ctx, l); err != nil {
 		return nil, fmt.Errorf("look for who created each unmanaged resource: %w", err)
 	}
-	result.Backlog = result.ranked(backlogLength)
+	result.Backlog = result.Ranked().first(backlogLength)
 	return result, nil
 }
 
 func measure(f *facts, cfg *config.Config, inv *inventory.Inventory, now time.Time) *Result {
-	result := &Result{
+	r := &Result{
 		Snapshot:  Snapshot{Time: now.UTC(), Source: string(inv.Source), Blind: inv.Source.Blind(), Partial: inv.Partial},
-		Resources: make([]Item, len(inv.Resources)),
+		inventory: inv, facts: f, outcomes: make([]outcome, inv.Len()),
+		sights: newSights(inv), tags: newTagCheck(cfg.Coverage.RequiredTags),
 	}
-	result.Disagreed, result.Examples = map[Kind]int{}, map[Kind][]Disagreement{}
 	c := classifier{f.held, map[string]bool{}}
-	for i := range inv.Resources {
-		result.Resources[i] = describe(&inv.Resources[i])
-		if inv.Resources[i].Default {
-			c.defaults[result.Resources[i].ID] = true
+	for resource := range inv.All() {
+		if resource.Default {
+			c.defaults[describe(&resource).ID] = true
 		}
 	}
-	tags := newTagCheck(cfg.Coverage.RequiredTags)
-	for i := range inv.Resources {
-		it, r := &result.Resources[i], &inv.Resources[i]
-		v, known := verdict{}, r.Tags
-		if holders := f.held.holders(it); len(holders) > 0 {
-			v = verdict{Managed, "a state holds it", principal(holders)}
-			for _, h := range holders {
-				h.live, it.OpenFinding = true, it.OpenFinding || f.openAt[address{h.state.Name, h.address}]
-			}
-			it.Account = cmp.Or(it.Account, v.holder.account)
-			if known == nil {
-				known = v.holder.tags
-			}
-			result.noteSecondState(it, v.holder, holders)
-		} else {
-			v = c.classify(it, r)
-		}
-		owner, basis := cfg.OwnerOf(known, it.Account)
-		it.Owner, it.Unowned = owner, !basis.Clear()
-		f.applyVerdict(it, v, now)
-		if known != nil && (it.Class == Managed || it.Class == Unmanaged) {
-			tags.add(it, known)
-		}
+	counts := newTally()
+	for i := range r.outcomes {
+		resource := inv.At(i)
+		it := describe(&resource)
+		r.outcomes[i] = f.decide(&it, &resource, c, cfg, now)
+		counts.add(&it)
+		r.sights.add(&it)
+		r.tags.count(r.checkedTags(i))
 	}
-	result.noteStates(f.held, inv, now)
-	tags.report(result)
-	result.tally(f)
-	result.noteUnlisted(f.held)
-	return result
+	counts.fill(&r.Snapshot, f)
+	r.countDisagreements()
+	r.countUnlisted()
+	return r
+}
+
+// decide classes a resource, completes its item, and marks the holdings of it as live.
+func (f *facts) decide(it *Item, r *inventory.Resource, c classifier, cfg *config.Config, now time.Time) outcome {
+	v, tags, holders := verdict{}, r.Tags, f.held.holders(it)
+	if len(holders) > 0 {
+		v = verdict{Managed, "a state holds it", principal(holders)}
+		for _, h := range holders {
+			h.live, it.OpenFinding = true, it.OpenFinding || f.openAt[address{h.state.Name, h.address}]
+		}
+		it.Account = cmp.Or(it.Account, v.holder.account)
+		if tags == nil {
+			tags = v.holder.tags.Unpack()
+		}
+	} else {
+		v = c.classify(it, r)
+	}
+	owner, basis := cfg.OwnerOf(tags, it.Account)
+	it.Owner, it.Unowned = owner, !basis.Clear()
+	f.applyVerdict(it, v, now)
+	return outcome{v.holder, unique.Make(standing{
+		class: it.Class, reason: it.Reason, decision: it.Decision,
+		owner: it.Owner, unowned: it.Unowned, openFinding: it.OpenFinding, heldTwice: len(holders) > 1,
+	})}
 }
 
 // principal picks the holding that is the resource itself, over its settings and deposed objects.

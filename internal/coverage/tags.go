@@ -24,13 +24,8 @@ func meaning(text string, short map[string]string) string {
 type tagCheck struct {
 	required []string
 	meanings []string // of required
-	tagged   []tagged
 	uses     map[spelling]int
-}
-
-type tagged struct {
-	item *Item
-	tags map[string]string
+	usual    map[topic]string // the spelling that has most uses
 }
 
 // topic is the key of a required tag if value is empty, and otherwise one meaning of its value.
@@ -48,7 +43,7 @@ func newTagCheck(required []string) *tagCheck {
 	if required == nil {
 		required = []string{"owner", "environment", "application"}
 	}
-	c := &tagCheck{required: required, uses: map[spelling]int{}}
+	c := &tagCheck{required: required, uses: map[spelling]int{}, usual: map[topic]string{}}
 	for _, key := range required {
 		c.meanings = append(c.meanings, meaning(key, shortKeys))
 	}
@@ -66,40 +61,68 @@ func (c *tagCheck) spellings(tags map[string]string) []spelling {
 	return found
 }
 
-func (c *tagCheck) add(it *Item, tags map[string]string) {
-	c.tagged = append(c.tagged, tagged{it, tags})
+// count takes in how one resource spells its tags.
+func (c *tagCheck) count(tags map[string]string) {
 	for _, s := range c.spellings(tags) {
 		c.uses[s]++
+		best := c.usual[s.topic]
+		if n, most := c.uses[s], c.uses[spelling{s.topic, best}]; n > most || n == most && s.text > best {
+			c.usual[s.topic] = s.text
+		}
 	}
 }
 
-func (c *tagCheck) report(r *Result) {
-	usual := map[topic]string{}
-	for s, n := range c.uses {
-		best := usual[s.topic]
-		if most := c.uses[spelling{s.topic, best}]; n > most || n == most && s.text > best {
-			usual[s.topic] = s.text
+// check gives what is wrong with a resource's tags, once every resource's have been counted.
+func (c *tagCheck) check(tags map[string]string) (faults []Disagreement) {
+	found := c.spellings(tags)
+	var missing, odd []string
+	for i, key := range c.required {
+		if !slices.ContainsFunc(found, func(s spelling) bool { return c.meanings[s.tag] == c.meanings[i] }) {
+			missing = append(missing, key)
 		}
 	}
-	for _, t := range c.tagged {
-		found := c.spellings(t.tags)
-		var missing, odd []string
-		for i, key := range c.required {
-			if !slices.ContainsFunc(found, func(s spelling) bool { return c.meanings[s.tag] == c.meanings[i] }) {
-				missing = append(missing, key)
+	for _, s := range found {
+		if s.text != c.usual[s.topic] {
+			odd = append(odd, fmt.Sprintf("%q is usually %q", s.text, c.usual[s.topic]))
+		}
+	}
+	slices.Sort(odd)
+	if missing != nil {
+		faults = append(faults, Disagreement{Kind: MissingTags, Detail: "lacks " + strings.Join(missing, ", ")})
+	}
+	if odd != nil {
+		faults = append(faults, Disagreement{Kind: TagSpelling, Detail: strings.Join(odd, "; ")})
+	}
+	return faults
+}
+
+// checkedTags gives a resource's tags, or nil if they are not known or its class needs none.
+func (r *Result) checkedTags(i int) map[string]string {
+	_, tags := r.inventory.Tagged(i)
+	switch o := r.outcomes[i]; o.standing.Value().class {
+	case Managed:
+		return cmp.Or(tags, o.holder.tags).Unpack()
+	case Unmanaged:
+		return tags.Unpack()
+	default:
+		return nil
+	}
+}
+
+func (r *Result) ofTags(yield func(Disagreement) bool) {
+	for i, o := range r.outcomes {
+		tags := r.checkedTags(i)
+		if tags == nil {
+			continue
+		}
+		for _, d := range r.tags.check(tags) {
+			d.ARN, _ = r.inventory.Tagged(i)
+			if o.holder != nil {
+				d.State, d.Address = o.holder.state.Name, o.holder.address
 			}
-		}
-		for _, s := range found {
-			if s.text != usual[s.topic] {
-				odd = append(odd, fmt.Sprintf("%q is usually %q", s.text, usual[s.topic]))
+			if !yield(d) {
+				return
 			}
-		}
-		slices.Sort(odd)
-		if missing != nil {
-			r.note(Disagreement{MissingTags, t.item.ARN, t.item.State, t.item.Address, "lacks " + strings.Join(missing, ", ")})
-		}
-		if odd != nil {
-			r.note(Disagreement{TagSpelling, t.item.ARN, t.item.State, t.item.Address, strings.Join(odd, "; ")})
 		}
 	}
 }

@@ -187,12 +187,6 @@ func (l *Ledger) pagedChanges(ctx context.Context, f Filter, q store.Query, page
 	return stream.Filter(changes, func(c *judge.Change) (bool, error) { return f.takes(c), nil })
 }
 
-// HasChangesBefore reports whether anything is stored from before a time.
-func (l *Ledger) HasChangesBefore(ctx context.Context, t time.Time) (bool, error) {
-	_, found, err := store.First[storedEntry](ctx, l.Store, Filter{Until: t}.query())
-	return found, err
-}
-
 // maxMerged is how many partitions a listing reads side by side. Each holds a page in memory.
 const maxMerged = 32
 

@@ -16,7 +16,7 @@ import (
 // partial or empty inventory are not stored: they would replace a whole snapshot, and stand for the whole estate.
 func Take(ctx context.Context, service app.Service, inv *inventory.Inventory) (*coverage.Result, error) {
 	result, err := coverage.Measure(ctx, service.Ledger, service.Config, inv, service.Now())
-	if err != nil || inv.Partial != "" || len(inv.Resources) == 0 {
+	if err != nil || inv.Partial != "" || inv.Len() == 0 {
 		return result, err
 	}
 	return result, coverage.Save(ctx, service.Ledger, result.Snapshot)

@@ -3,7 +3,6 @@ package adopt
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
@@ -27,7 +26,7 @@ func Choose(measured *coverage.Result, f Filter, now time.Time) (chosen []covera
 	for _, arn := range f.ARNs {
 		named[arn] = false
 	}
-	for _, item := range measured.Ranked() {
+	for item := range measured.Ranked() {
 		_, isNamed := named[item.ARN]
 		switch {
 		case len(named) > 0 && !isNamed, !f.takes(item):
@@ -58,11 +57,16 @@ func decidedOtherwise(d *coverage.Disposition, now time.Time) bool {
 }
 
 func whyNot(measured *coverage.Result, arn string, now time.Time) string {
-	at := slices.IndexFunc(measured.Resources, func(item coverage.Item) bool { return item.ARN == arn })
-	if at < 0 {
-		return "the inventory does not list it"
+	for item := range measured.Resources() {
+		if item.ARN == arn {
+			return whyLeftOut(item, now)
+		}
 	}
-	switch item := measured.Resources[at]; {
+	return "the inventory does not list it"
+}
+
+func whyLeftOut(item coverage.Item, now time.Time) string {
+	switch {
 	case item.State != "":
 		return "it belongs to the state " + item.State
 	case decidedOtherwise(item.Decision, now):

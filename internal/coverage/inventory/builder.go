@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"unique"
 
 	"github.com/driftledger/driftledger/internal/catalog"
 )
@@ -13,8 +14,11 @@ import (
 // Builder gathers pages and files into one inventory, in which each resource counts once.
 // The zero value is ready to use.
 type Builder struct {
-	entries []entry
-	index   map[identity]int
+	entries []packedEntry
+	// byARN and byID give places in entries. Config leaves the ARN out of some items, such as a
+	// deletion's, so a resource is known by both names.
+	byARN   map[string]int
+	byID    map[idInGroup]int
 	sources []Source
 	// unfinished tells, for each source, whether its latest page points to another.
 	unfinished map[Source]bool
@@ -30,7 +34,20 @@ type entry struct {
 	deleted bool
 }
 
-type identity struct{ arn, kind, account, region, id string }
+type packedEntry struct {
+	listing
+	seen    time.Time
+	deleted bool
+}
+
+func (e entry) pack() packedEntry { return packedEntry{pack(e.Resource), e.seen, e.deleted} }
+
+func (e packedEntry) unpack() entry { return entry{e.listing.unpack(), e.seen, e.deleted} }
+
+type idInGroup struct {
+	group unique.Handle[group]
+	id    string
+}
 
 // Add adds a resource. What it leaves out of its account and region is taken from its ARN.
 func (b *Builder) Add(r Resource) { b.add(entry{Resource: r}) }
@@ -43,32 +60,38 @@ func (b *Builder) add(e entry) {
 	if e.Region == "global" {
 		e.Region = ""
 	}
-	// Config leaves the ARN out of some items, such as a deletion's, so a resource is known by both names.
-	var names []identity
-	if e.ARN != "" {
-		names = append(names, identity{arn: e.ARN})
+	if b.byARN == nil {
+		b.byARN, b.byID = map[string]int{}, map[idInGroup]int{}
 	}
-	if e.ID != "" {
-		names = append(names, identity{kind: e.Type, account: e.Account, region: e.Region, id: e.ID})
-	}
-	at := len(b.entries)
-	for _, name := range names {
-		if i, ok := b.index[name]; ok && (e.ARN == "" || b.entries[i].ARN == "" || b.entries[i].ARN == e.ARN) {
-			at = i
-			break
-		}
-	}
-	if at == len(b.entries) {
-		b.entries = append(b.entries, e)
+	added := e.pack()
+	at, found := b.find(added.listing)
+	if found {
+		b.entries[at] = merge(b.entries[at].unpack(), e).pack()
 	} else {
-		b.entries[at] = merge(b.entries[at], e)
+		at = len(b.entries)
+		b.entries = append(b.entries, added)
 	}
-	if b.index == nil {
-		b.index = map[identity]int{}
+	arn, id := added.names()
+	if arn != "" {
+		b.byARN[arn] = at
 	}
-	for _, name := range names {
-		b.index[name] = at
+	if id != "" {
+		b.byID[idInGroup{added.group, id}] = at
 	}
+}
+
+// find gives the place of an earlier sighting of a resource. Two with different ARNs are never the same.
+func (b *Builder) find(l listing) (at int, found bool) {
+	arn, id := l.names()
+	if at, ok := b.byARN[arn]; ok {
+		return at, true
+	}
+	at, found = b.byID[idInGroup{l.group, id}]
+	if !found {
+		return 0, false
+	}
+	other, _ := b.entries[at].names()
+	return at, arn == "" || other == ""
 }
 
 // merge keeps the later sighting, and takes from the other what that does not tell.
@@ -102,10 +125,10 @@ func (b *Builder) Page(source Source, more bool) {
 
 // Inventory returns the resources that still exist, in the order first seen.
 func (b *Builder) Inventory() *Inventory {
-	inv := &Inventory{Resources: make([]Resource, 0, len(b.entries))}
+	inv := &Inventory{resources: make([]listing, 0, len(b.entries))}
 	for _, e := range b.entries {
 		if !e.deleted {
-			inv.Resources = append(inv.Resources, e.Resource)
+			inv.resources = append(inv.resources, e.listing)
 		}
 	}
 	var names []string

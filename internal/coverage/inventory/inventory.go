@@ -2,7 +2,10 @@
 package inventory
 
 import (
+	"iter"
 	"strings"
+
+	"github.com/driftledger/driftledger/internal/coverage/packed"
 )
 
 // Source is the service that an inventory came from.
@@ -33,10 +36,37 @@ type Resource struct {
 
 // Inventory is what one source listed.
 type Inventory struct {
-	Source    Source
-	Resources []Resource
+	Source Source
 	// Partial, if set, says why the list is known to be incomplete, such as a reply with a next page.
 	Partial string
+
+	resources []listing
+}
+
+// Add appends a resource. Unlike a Builder, it does not look for repeats.
+func (inv *Inventory) Add(r Resource) { inv.resources = append(inv.resources, pack(r)) }
+
+// Len counts the resources.
+func (inv *Inventory) Len() int { return len(inv.resources) }
+
+// At gives a resource by its place in the inventory, from 0.
+func (inv *Inventory) At(i int) Resource { return inv.resources[i].unpack() }
+
+// All gives the resources in order.
+func (inv *Inventory) All() iter.Seq[Resource] {
+	return func(yield func(Resource) bool) {
+		for _, l := range inv.resources {
+			if !yield(l.unpack()) {
+				return
+			}
+		}
+	}
+}
+
+// Tagged gives each resource's ARN and tags as the inventory keeps them, so holding on to them takes no more memory.
+func (inv *Inventory) Tagged(i int) (arn string, tags packed.Map) {
+	text := inv.resources[i].text
+	return text.Next(), packed.Map(text.Next())
 }
 
 // Blind says what the source cannot see, and so what no figure drawn from it covers.

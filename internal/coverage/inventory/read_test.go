@@ -1,6 +1,7 @@
 package inventory_test
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
@@ -57,7 +58,7 @@ func TestRead(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			if diff := cmp.Diff([]resource{c.want}, got.Resources); diff != "" {
+			if diff := cmp.Diff([]resource{c.want}, slices.Collect(got.All())); diff != "" {
 				t.Error(diff)
 			}
 			if got.Source != c.source || got.Source.Blind() == "" || (got.Partial != "") != c.partial {

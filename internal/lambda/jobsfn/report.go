@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"net/url"
+	"runtime/debug"
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/service/s3"
@@ -13,6 +14,7 @@ import (
 	"github.com/driftledger/driftledger/internal/adapter/aws/estate"
 	"github.com/driftledger/driftledger/internal/app/reporting"
 	"github.com/driftledger/driftledger/internal/app/snapshot"
+	"github.com/driftledger/driftledger/internal/coverage"
 	"github.com/driftledger/driftledger/internal/digest"
 	"github.com/driftledger/driftledger/internal/lambda"
 	"github.com/driftledger/driftledger/internal/lambda/hcpenv"
@@ -93,6 +95,7 @@ func coverageJob(rt *lambda.Runtime) job {
 		if err != nil {
 			return err
 		}
+		defer debug.SetMemoryLimit(debug.SetMemoryLimit(coverage.MemoryLimit(listed.Len())))
 		result, err := snapshot.Take(ctx, service, listed)
 		if err != nil {
 			return err

@@ -32,20 +32,13 @@ func WriteCoverage(out *text.Screen, r *coverage.Result, all, ledger bool) error
 	s.groups("OWNER", r.ByOwner)
 	s.groups("SERVICE", r.ByService)
 	ungoverned := slices.DeleteFunc(slices.Clone(r.Places), func(p coverage.Place) bool { return p.Ungoverned == "" })
-	coverageList(s, "Ungoverned", ungoverned, func(p coverage.Place) (string, string) {
+	coverageList(s, "Ungoverned", len(ungoverned), coverage.List[coverage.Place](slices.Values(ungoverned)), func(p coverage.Place) (string, string) {
 		return p.Account + " " + cmp.Or(p.Region, "global") + ": " + p.Ungoverned, ""
 	})
-	coverageList(s, "Live but in no state", r.Ranked(), unmanagedLines)
-	var excluded []coverage.Item
-	for i := range r.Resources {
-		if r.Resources[i].Class == coverage.Excluded {
-			excluded = append(excluded, r.Resources[i])
-		}
-	}
-	coverageList(s, "Excluded", excluded, func(it coverage.Item) (string, string) { return it.ARN, it.Reason })
+	coverageList(s, "Live but in no state", r.Total.Unmanaged, r.Ranked(), unmanagedLines)
+	coverageList(s, "Excluded", r.Total.Excluded, r.Resources(coverage.Excluded), func(it coverage.Item) (string, string) { return it.ARN, it.Reason })
 	for _, kind := range coverage.Kinds() {
-		found := slices.DeleteFunc(slices.Clone(r.Disagreements), func(d coverage.Disagreement) bool { return d.Kind != kind })
-		coverageList(s, kind.Title(), found, func(d coverage.Disagreement) (string, string) {
+		coverageList(s, kind.Title(), r.Disagreed[kind], r.Disagreements(kind), func(d coverage.Disagreement) (string, string) {
 			return cmp.Or(strings.TrimSpace(d.State+" "+d.Address), d.ARN), d.Detail
 		})
 	}
@@ -115,19 +108,24 @@ func (s coverageScreen) rest(indent string, n int) {
 	}
 }
 
-func coverageList[T any](s coverageScreen, title string, list []T, lines func(T) (name, detail string)) {
-	if len(list) == 0 {
+func coverageList[T any](s coverageScreen, title string, length int, list coverage.List[T], lines func(T) (name, detail string)) {
+	if length == 0 {
 		return
 	}
-	s.heading(fmt.Sprintf("%s (%d)", title, len(list)))
-	for _, entry := range list[:s.shown(len(list))] {
+	s.heading(fmt.Sprintf("%s (%d)", title, length))
+	left := s.shown(length)
+	for entry := range list {
 		name, detail := lines(entry)
 		s.screen.Print(text.Address, "  ", "  ", name)
 		if detail != "" {
 			s.screen.Print(text.Plain, "    ", "    ", detail)
 		}
+		left--
+		if left == 0 {
+			break
+		}
 	}
-	s.rest("  ", len(list))
+	s.rest("  ", length)
 }
 
 func unmanagedLines(it coverage.Item) (name, detail string) {
