@@ -27,6 +27,8 @@ type bench struct {
 	runs  int    // of each timed program
 	dir   string // removed when the run ends
 	log   io.Writer
+	// released is the program of the last release, if it need not be built.
+	released string
 
 	trails map[load.Size]trail // written so far
 }

@@ -26,9 +26,11 @@ type benchmark struct {
 
 // benchmarks are run, and printed, in this order. Those that report memory come first: see peakMiB.
 var benchmarks = []benchmark{
-	{"scan", "a scan beside gzip -dc", scanBesideGzip},
+	{"scan", "a week's scan beside gzip -dc, and the bytes that it stores", scanBesideGzip},
 	{"duckdb", "a scan beside DuckDB filtering the same files", scanBesideDuckDB},
 	{"growth", "ten times the records, and ten times the resources", growth},
+	{"coverage", "the memory that coverage of a million resources takes", coverageOfAMillion},
+	{"report", "the report on 50,000 changes beside the last release's", reportBesideTheRelease},
 	{"hot", "one more change on a resource with a long history", hotResource},
 	{"query", "the changes of one resource, one actor and one day, among many", queries},
 	{"cost", "the price of a million changes on AWS", costPerMillion},
@@ -86,6 +88,7 @@ func (b *bench) parse(args []string) ([]benchmark, error) {
 	flags.SetOutput(b.log)
 	flags.Float64Var(&b.scale, "scale", 1, "multiply every size by this; the targets are meant for 1")
 	flags.IntVar(&b.runs, "runs", 5, "time each program so often, and take the median")
+	flags.StringVar(&b.released, "released", "", "take this `program` for the last release, and do not build that from git")
 	flags.Usage = func() {
 		b.logf("usage: go run ./bench [flags] [benchmark...]\n\nbenchmarks:")
 		for _, c := range benchmarks {

@@ -21,7 +21,10 @@ import (
 const (
 	fullRecords   = 200_000
 	fullResources = 10_000
+	ledgerFile    = "ledger/ledger.db"
 )
+
+var loadStart = time.Date(2026, 3, 2, 0, 0, 0, 0, time.UTC)
 
 // trail is a load on disk, with the program that scans it.
 type trail struct {
@@ -38,7 +41,7 @@ func (b *bench) trail(ctx context.Context, size load.Size) (trail, error) {
 	if err != nil {
 		return trail{}, err
 	}
-	written, err := load.Write(ctx, filepath.Join(b.dir, fmt.Sprintf("load-%d-%d", size.Records, size.Resources)), size)
+	written, err := load.Write(ctx, filepath.Join(b.dir, fmt.Sprintf("load-%d-%d", size.Records, size.Resources)), size, loadStart)
 	if err != nil {
 		return trail{}, err
 	}
@@ -61,7 +64,7 @@ func (t trail) scan(ctx context.Context) (usage, error) {
 	if err := t.emptyLedger(); err != nil {
 		return usage{}, err
 	}
-	return t.timedScan(ctx, "AWSLogs")
+	return t.timedScan(ctx, t.Logs)
 }
 
 // laterScan is scan into a ledger that an earlier run has made, and given the states.
@@ -72,7 +75,16 @@ func (t trail) laterScan(ctx context.Context) (usage, error) {
 	if _, err := t.timedScan(ctx); err != nil {
 		return usage{}, err
 	}
-	return t.timedScan(ctx, "AWSLogs")
+	return t.timedScan(ctx, t.Logs)
+}
+
+// ledgerBytes is the size of the ledger, which is one file once a scan has ended.
+func (t trail) ledgerBytes() (int64, error) {
+	info, err := os.Stat(filepath.Join(t.Dir, ledgerFile))
+	if err != nil {
+		return 0, err
+	}
+	return info.Size(), nil
 }
 
 func (t trail) emptyLedger() error {
@@ -81,12 +93,12 @@ func (t trail) emptyLedger() error {
 }
 
 func (t trail) timedScan(ctx context.Context, inputs ...string) (usage, error) {
-	return timed(t.command(ctx, t.program, append([]string{"scan", "--db", "ledger/ledger.db"}, inputs...)...))
+	return timed(t.command(ctx, t.program, append([]string{"scan", "--db", ledgerFile}, inputs...)...))
 }
 
 // check fails unless the last scan did the whole job: a quick scan that loses changes is no result.
 func (t trail) check(ctx context.Context) error {
-	cmd := t.command(ctx, t.program, "changes", "--db", "ledger/ledger.db", "--format", "jsonl")
+	cmd := t.command(ctx, t.program, "changes", "--db", ledgerFile, "--since", t.Start.Format(time.DateOnly), "--format", "jsonl")
 	var joined, outOfBand int
 	err := eachLine(cmd, func(line []byte) {
 		if gjson.GetBytes(line, "resources.0.address").Str != "" {
@@ -109,11 +121,11 @@ type race struct {
 	mib         float64       // the scan's highest peak
 }
 
-func (t trail) race(ctx context.Context, runs int, rival func() (usage, error)) (race, error) {
+func (t trail) race(ctx context.Context, runs int, scan func(context.Context) (usage, error), rival func() (usage, error)) (race, error) {
 	var scans, rivals []time.Duration
 	var ratios, peaks []float64
 	for range runs {
-		ours, err := t.scan(ctx)
+		ours, err := scan(ctx)
 		if err != nil {
 			return race{}, err
 		}
@@ -129,23 +141,63 @@ func (t trail) race(ctx context.Context, runs int, rival func() (usage, error)) 
 
 func (r race) measured() string { return fmt.Sprintf("%.2f s, %.2f×", r.scan.Seconds(), r.ratio) }
 
+// secondWeek scans the week before a trail, once. It gives a scan of the trail into a copy of the ledger that
+// this made, and the size of that ledger.
+func (t trail) secondWeek(ctx context.Context) (scan func(context.Context) (usage, error), bytesBefore int64, err error) {
+	before, err := t.WriteWeekBefore(ctx)
+	if err != nil {
+		return nil, 0, err
+	}
+	if _, err := (trail{before, t.program}).scan(ctx); err != nil {
+		return nil, 0, err
+	}
+	bytesBefore, err = t.ledgerBytes()
+	if err != nil {
+		return nil, 0, err
+	}
+	folder, kept := filepath.Join(t.Dir, "ledger"), filepath.Join(t.Dir, "first-week")
+	return func(ctx context.Context) (usage, error) {
+		if err := errors.Join(t.emptyLedger(), os.CopyFS(folder, os.DirFS(kept))); err != nil {
+			return usage{}, err
+		}
+		return t.timedScan(ctx, t.Logs)
+	}, bytesBefore, os.Rename(folder, kept)
+}
+
 func scanBesideGzip(ctx context.Context, b *bench) ([]row, error) {
 	t, err := b.trail(ctx, b.standard())
 	if err != nil {
 		return nil, err
 	}
-	r, err := t.race(ctx, b.runs, func() (usage, error) {
-		return timed(t.command(ctx, "gzip", append([]string{"-dc"}, t.Files...)...))
-	})
+	gzip := func() (usage, error) { return timed(t.command(ctx, "gzip", append([]string{"-dc"}, t.Files...)...)) }
+	scanSecondWeek, bytesBefore, err := t.secondWeek(ctx)
 	if err != nil {
 		return nil, err
 	}
+	later, err := t.race(ctx, b.runs, scanSecondWeek, gzip)
+	if err != nil {
+		return nil, err
+	}
+	bytesAfter, err := t.ledgerBytes()
+	if err != nil {
+		return nil, err
+	}
+	first, err := t.race(ctx, b.runs, t.scan, gzip)
+	if err != nil {
+		return nil, err
+	}
+	baseline := func(r race) string { return fmt.Sprintf("gzip -dc %.2f s", r.rival.Seconds()) }
+	mib, kb := max(later.mib, first.mib), float64(bytesAfter-bytesBefore)/float64(t.Changes)/1000
 	return []row{{
-		work:     fmt.Sprintf("scan %s records, %s resources", comma(t.Records), comma(t.Resources)),
-		baseline: fmt.Sprintf("gzip -dc %.2f s", r.rival.Seconds()), measured: r.measured(),
-		must: atMost(r.ratio, 2, "%.1f×"), aim: atMost(r.ratio, 1, "%.1f×"),
+		work:     fmt.Sprintf("scan %s records, %s resources, after the week before", comma(t.Records), comma(t.Resources)),
+		baseline: baseline(later), measured: later.measured(),
+		must: atMost(later.ratio, 2, "%.1f×"), aim: atMost(later.ratio, 1, "%.1f×"),
 	}, {
-		work: "  its peak memory", measured: fmt.Sprintf("%.0f MiB", r.mib), must: atMost(r.mib, 200, "%.0f MiB"),
+		work: "  into a new ledger", baseline: baseline(first), measured: first.measured(),
+	}, {
+		work: "  the peak memory of either", measured: fmt.Sprintf("%.0f MiB", mib), must: atMost(mib, 200, "%.0f MiB"),
+	}, {
+		work: "  ledger bytes for each change", measured: fmt.Sprintf("%.2f KB", kb), must: atMost(kb, 3, "%.0f KB"),
 	}}, nil
 }
 
@@ -175,7 +227,7 @@ func scanBesideDuckDB(ctx context.Context, b *bench) ([]row, error) {
 	}
 	beside := func(query string, writes func(output []byte) string) (race, error) {
 		var out bytes.Buffer
-		return t.race(ctx, b.runs, func() (usage, error) {
+		return t.race(ctx, b.runs, t.scan, func() (usage, error) {
 			out.Reset()
 			cmd := t.command(ctx, duckdb, "-init", os.DevNull, "-csv", "-noheader", "-c", offline+query)
 			cmd.Stdout = &out

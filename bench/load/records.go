@@ -29,7 +29,11 @@ func (g *generator) record(n int) string {
 	person := caller{"Admin", fmt.Sprintf("user%d@example.com", g.IntN(20)), browserAgent}
 
 	// Stepping by a number prime to 1,000 takes each slot once in 1,000 records, and mixes them.
-	switch slot := n * 387 % 1000; {
+	slot := n * 387 % 1000
+	if g.OnlyChanges {
+		slot = 920 + n*387%80
+	}
+	switch {
 	case slot < 400:
 		return g.text(at, pipeline, r.kind().service, r.kind().read, r, true)
 	case slot < 650:
