@@ -12,7 +12,8 @@ import (
 // releasedCommit is the last release, which some figures are set against.
 const releasedCommit = "e15eafc38b62b912bb1107a33b730e334d1bfff1"
 
-// releasedProgram gives the CLI of the last release: the one that -released names, or else one built from this repository's history.
+// releasedProgram gives the CLI of the last release: the one that -released names, or else one built from this
+// repository's history, once in a run.
 func (b *bench) releasedProgram(ctx context.Context) (string, error) {
 	if b.released != "" {
 		return filepath.Abs(b.released)
@@ -33,5 +34,6 @@ func (b *bench) releasedProgram(ctx context.Context) (string, error) {
 			return "", fmt.Errorf("build the last release, which needs the repository's whole history, or name its program with -released: %w", err)
 		}
 	}
+	b.released = program
 	return program, nil
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -141,27 +142,45 @@ func (t trail) race(ctx context.Context, runs int, scan func(context.Context) (u
 
 func (r race) measured() string { return fmt.Sprintf("%.2f s, %.2f×", r.scan.Seconds(), r.ratio) }
 
-// secondWeek scans the week before a trail, once. It gives a scan of the trail into a copy of the ledger that
-// this made, and the size of that ledger.
-func (t trail) secondWeek(ctx context.Context) (scan func(context.Context) (usage, error), bytesBefore int64, err error) {
-	before, err := t.WriteWeekBefore(ctx)
-	if err != nil {
-		return nil, 0, err
-	}
+// raceSecondWeek scans the week before a trail, once, and races scans of the trail into copies of the ledger that this made.
+// It also gives the bytes that a scan adds to that ledger.
+func (t trail) raceSecondWeek(ctx context.Context, runs int, before *load.Trail, rival func() (usage, error)) (race, int64, error) {
 	if _, err := (trail{before, t.program}).scan(ctx); err != nil {
-		return nil, 0, err
+		return race{}, 0, err
 	}
-	bytesBefore, err = t.ledgerBytes()
+	bytesBefore, err := t.ledgerBytes()
 	if err != nil {
-		return nil, 0, err
+		return race{}, 0, err
 	}
-	folder, kept := filepath.Join(t.Dir, "ledger"), filepath.Join(t.Dir, "first-week")
-	return func(ctx context.Context) (usage, error) {
-		if err := errors.Join(t.emptyLedger(), os.CopyFS(folder, os.DirFS(kept))); err != nil {
+	ledger, kept := filepath.Join(t.Dir, ledgerFile), filepath.Join(t.Dir, "first-week.db")
+	if err := os.Rename(ledger, kept); err != nil {
+		return race{}, 0, err
+	}
+	r, err := t.race(ctx, runs, func(ctx context.Context) (usage, error) {
+		if err := errors.Join(t.emptyLedger(), copyToDisk(ledger, kept)); err != nil {
 			return usage{}, err
 		}
 		return t.timedScan(ctx, t.Logs)
-	}, bytesBefore, os.Rename(folder, kept)
+	}, rival)
+	if err != nil {
+		return race{}, 0, err
+	}
+	bytesAfter, err := t.ledgerBytes()
+	return r, bytesAfter - bytesBefore, err
+}
+
+// copyToDisk waits until the copy is written, which the program that next syncs the file would otherwise be timed for.
+func copyToDisk(to, from string) error {
+	source, err := os.Open(from)
+	if err != nil {
+		return err
+	}
+	copied, err := os.Create(to)
+	if err != nil {
+		return errors.Join(err, source.Close())
+	}
+	_, err = io.Copy(copied, source)
+	return errors.Join(err, copied.Sync(), copied.Close(), source.Close())
 }
 
 func scanBesideGzip(ctx context.Context, b *bench) ([]row, error) {
@@ -169,35 +188,44 @@ func scanBesideGzip(ctx context.Context, b *bench) ([]row, error) {
 	if err != nil {
 		return nil, err
 	}
+	released, err := b.releasedProgram(ctx)
+	if err != nil {
+		return nil, err
+	}
+	before, err := t.WriteWeekBefore(ctx)
+	if err != nil {
+		return nil, err
+	}
 	gzip := func() (usage, error) { return timed(t.command(ctx, "gzip", append([]string{"-dc"}, t.Files...)...)) }
-	scanSecondWeek, bytesBefore, err := t.secondWeek(ctx)
+	later, added, err := t.raceSecondWeek(ctx, b.runs, before, gzip)
 	if err != nil {
 		return nil, err
 	}
-	later, err := t.race(ctx, b.runs, scanSecondWeek, gzip)
+	theirs, theyAdded, err := trail{t.Trail, released}.raceSecondWeek(ctx, b.runs, before, gzip)
 	if err != nil {
-		return nil, err
-	}
-	bytesAfter, err := t.ledgerBytes()
-	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("the last release: %w", err)
 	}
 	first, err := t.race(ctx, b.runs, t.scan, gzip)
 	if err != nil {
 		return nil, err
 	}
 	baseline := func(r race) string { return fmt.Sprintf("gzip -dc %.2f s", r.rival.Seconds()) }
-	mib, kb := max(later.mib, first.mib), float64(bytesAfter-bytesBefore)/float64(t.Changes)/1000
+	kbEach := func(bytes int64) float64 { return float64(bytes) / float64(t.Changes) / 1000 }
+	mib := max(later.mib, first.mib)
 	return []row{{
 		work:     fmt.Sprintf("scan %s records, %s resources, after the week before", comma(t.Records), comma(t.Resources)),
 		baseline: baseline(later), measured: later.measured(),
 		must: atMost(later.ratio, 2, "%.1f×"), aim: atMost(later.ratio, 1, "%.1f×"),
 	}, {
+		work: "  the same by the last release", baseline: baseline(theirs), measured: theirs.measured(),
+	}, {
 		work: "  into a new ledger", baseline: baseline(first), measured: first.measured(),
 	}, {
-		work: "  the peak memory of either", measured: fmt.Sprintf("%.0f MiB", mib), must: atMost(mib, 200, "%.0f MiB"),
+		work: "  peak memory, into either ledger", baseline: fmt.Sprintf("the last release: %.0f MiB", theirs.mib),
+		measured: fmt.Sprintf("%.0f MiB", mib), must: atMost(mib, 200, "%.0f MiB"),
 	}, {
-		work: "  ledger bytes for each change", measured: fmt.Sprintf("%.2f KB", kb), must: atMost(kb, 3, "%.0f KB"),
+		work: "  ledger bytes for each change", baseline: fmt.Sprintf("the last release: %.2f KB", kbEach(theyAdded)),
+		measured: fmt.Sprintf("%.2f KB", kbEach(added)), must: atMost(kbEach(added), 3, "%.0f KB"),
 	}}, nil
 }
 
