@@ -112,6 +112,11 @@ func (l *Ledger) DecisionsOn(ctx context.Context, id string) ([]finding.Decision
 	if err != nil {
 		return nil, err
 	}
+	return l.DecisionsIn(ctx, episode)
+}
+
+// DecisionsIn is DecisionsOn for an episode that has been read.
+func (l *Ledger) DecisionsIn(ctx context.Context, episode *finding.Episode) ([]finding.Decision, error) {
 	q := store.Query{Index: store.ByState, Partition: decisionsOf(episode.Subject), From: string(episode.First)}
 	if episode.End != "" {
 		q.To = string(episode.End) + "$"
