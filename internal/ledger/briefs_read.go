@@ -25,7 +25,7 @@ func (l *Ledger) BriefChanges(ctx context.Context, since, until time.Time) iter.
 	case !listed:
 		return l.Changes(ctx, Filter{Since: since, Until: until})
 	}
-	return stream.Map(l.lastBriefs(ctx, since, until), func(b readBrief) (*judge.Change, error) { return b.change(), nil })
+	return stream.Map(l.lastBriefs(ctx, since, until, effect.Effect.Stored), func(b readBrief) (*judge.Change, error) { return b.change(), nil })
 }
 
 // FailedCalls streams the last revision of each call that failed from a time on.
@@ -36,7 +36,7 @@ func (l *Ledger) FailedCalls(ctx context.Context, since time.Time) iter.Seq2[*Re
 	case !listed:
 		return stream.Filter(l.Revisions(ctx, Filter{Since: since}), func(r *Revision) (bool, error) { return r.Change.Effect == effect.Failed, nil })
 	}
-	failed := stream.Filter(l.lastBriefs(ctx, since, time.Time{}), func(b readBrief) (bool, error) { return b.call.Effect == effect.Failed, nil })
+	failed := l.lastBriefs(ctx, since, time.Time{}, func(e effect.Effect) bool { return e == effect.Failed })
 	keys := stream.Map(failed, func(b readBrief) (string, error) { return b.Change, nil })
 	return stream.Paged(keys, briefsPerList, func(keys []string) ([]*Revision, error) {
 		latest, err := l.Latest(ctx, keys)
@@ -78,8 +78,8 @@ func (b readBrief) change() *judge.Change {
 	return c
 }
 
-// lastBriefs streams the last brief of each change and failed call in a period, oldest first. until may be zero.
-func (l *Ledger) lastBriefs(ctx context.Context, since, until time.Time) iter.Seq2[readBrief, error] {
+// lastBriefs streams the last brief of each call in a period that has a wanted effect, oldest first. until may be zero.
+func (l *Ledger) lastBriefs(ctx context.Context, since, until time.Time, wanted func(effect.Effect) bool) iter.Seq2[readBrief, error] {
 	q := store.Query{From: hourOf(since)}
 	if !until.IsZero() {
 		q.To = hourOf(until.Add(time.Hour - time.Nanosecond))
@@ -98,10 +98,10 @@ func (l *Ledger) lastBriefs(ctx context.Context, since, until time.Time) iter.Se
 			if err := cmp.Or(lists.Err, l.settleDisputes(ctx, last)); err != nil {
 				return err
 			}
-			for _, b := range last.inOrder() {
+			for _, b := range last.inOrder(wanted) {
 				at := b.time()
 				within := hourOf(at) == hour && !at.Before(since) && (until.IsZero() || at.Before(until))
-				if within && b.call.Effect.Stored() && !yield(b) {
+				if within && !yield(*b) {
 					return nil
 				}
 			}
@@ -111,11 +111,13 @@ func (l *Ledger) lastBriefs(ctx context.Context, since, until time.Time) iter.Se
 }
 
 // hourOfBriefs holds the last brief of each change that is listed under one hour.
-type hourOfBriefs map[string]readBrief
+type hourOfBriefs map[string]*readBrief
 
 func (h hourOfBriefs) add(list *briefList) {
-	for _, listed := range list.Briefs {
-		b := list.read(listed)
+	briefs := make([]readBrief, len(list.Briefs))
+	for i, listed := range list.Briefs {
+		briefs[i] = list.read(listed)
+		b := &briefs[i]
 		switch other, seen := h[b.Change]; {
 		case !seen || b.Amendment > other.Amendment:
 			h[b.Change] = b
@@ -126,10 +128,15 @@ func (h hourOfBriefs) add(list *briefList) {
 	}
 }
 
-func (h hourOfBriefs) inOrder() []readBrief {
-	return slices.SortedFunc(maps.Values(h), func(a, b readBrief) int {
-		return cmp.Or(cmp.Compare(a.UnixMilli, b.UnixMilli), cmp.Compare(a.Change, b.Change))
+func (h hourOfBriefs) inOrder(wanted func(effect.Effect) bool) []*readBrief {
+	briefs := slices.DeleteFunc(slices.Collect(maps.Values(h)), func(b *readBrief) bool { return !wanted(b.call.Effect) })
+	slices.SortFunc(briefs, func(a, b *readBrief) int {
+		if a.UnixMilli != b.UnixMilli {
+			return cmp.Compare(a.UnixMilli, b.UnixMilli)
+		}
+		return cmp.Compare(a.Change, b.Change)
 	})
+	return briefs
 }
 
 // settleDisputes replaces each disputed brief with that of the revision that was stored.

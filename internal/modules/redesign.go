@@ -59,21 +59,21 @@ func (c causes) add(f *finding.Finding, names []string) {
 }
 
 func (r *review) moduleOf(resource finding.Resource) *module {
-	key, _ := terraform.Split(resource.Address)
-	if c := r.calls[resource.State][key]; c != nil && !r.isDirect(resource.State, resource.Address) {
+	key, block := terraform.Split(resource.Address)
+	if c := r.calls[resource.State][key]; c != nil && !r.isDirect(resource.State, key, block) {
 		return c.module
 	}
 	return nil
 }
 
 // patchOf reads what a finding's latest changes did to its resource out of band, within the window.
-func (r *review) patchOf(ctx context.Context, l *ledger.Ledger, f *finding.Finding) (patch, error) {
+func (r *review) patchOf(ctx context.Context, l *ledger.Ledger, episode *finding.Episode) (patch, error) {
 	const latest = 100
-	var p patch
+	f, p := &episode.Finding, patch{}
 	if f.ChangedAt.Before(r.New.Since) {
 		return p, nil
 	}
-	changes, err := l.LatestChanges(ctx, f.ID, latest)
+	changes, err := l.LatestChangesIn(ctx, episode, latest)
 	if err != nil {
 		return p, fmt.Errorf("read the changes of finding %s: %w", f.ID, err)
 	}
@@ -105,15 +105,16 @@ func (r *review) flagRedesigns(ctx context.Context, l *ledger.Ledger, modules []
 	for _, m := range modules {
 		patched[m], excepted[m] = causes{}, causes{}
 	}
-	for f, err := range l.Findings(ctx, ledger.FindingFilter{CurrentAt: r.New.Since, Brief: true}) {
+	for episode, err := range l.MatchingEpisodes(ctx, ledger.FindingFilter{CurrentAt: r.New.Since, Brief: true}) {
 		if err != nil {
 			return fmt.Errorf("read the findings: %w", err)
 		}
+		f := &episode.Finding
 		m := r.moduleOf(f.Resource)
 		if m == nil {
 			continue
 		}
-		all, err := r.patchOf(ctx, l, f)
+		all, err := r.patchOf(ctx, l, episode)
 		if err != nil {
 			return err
 		}

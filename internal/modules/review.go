@@ -63,7 +63,6 @@ func Review(ctx context.Context, l *ledger.Ledger, cfg *config.Config, c func(st
 		r.States[state.Name] = Counts{}
 		for _, address := range slices.Sorted(maps.Keys(tenures)) {
 			r.count(state, tenures[address])
-			r.noteArrivals(state, tenures[address])
 		}
 	}
 	r.measureIntake()
@@ -82,6 +81,9 @@ func (r *review) ownerOf(state judge.State) string { return cmp.Or(state.Owner, 
 
 // count takes in one address.
 func (r *review) count(state judge.State, t tenure.Tenure) {
+	key, block := terraform.Split(t.Address)
+	class := r.classOf(state.Name, key, block)
+	r.noteArrivals(class, t)
 	var claim *ownership.Claim
 	for _, span := range t.Spans {
 		claim = span.Claim
@@ -99,8 +101,6 @@ func (r *review) count(state judge.State, t tenure.Tenure) {
 	if claim == nil || claim.Deposed {
 		return
 	}
-	class := r.classOf(state, t.Address)
-	key, block := terraform.Split(t.Address)
 	switch c := r.calls[state.Name][key]; {
 	case class == Direct:
 		at := place{state.Name, claim.Type}
@@ -116,30 +116,29 @@ func (r *review) count(state judge.State, t tenure.Tenure) {
 	r.current[identity(state.Name, claim)] = class
 }
 
-func (r *review) classOf(state judge.State, address string) Class {
-	key, _ := terraform.Split(address)
-	if r.isDirect(state.Name, address) {
+// classOf classes an instance by the parts of its address, as terraform.Split gives them.
+func (r *review) classOf(state, key, block string) Class {
+	if r.isDirect(state, key, block) {
 		return Direct
 	}
-	if c := r.calls[state.Name][key]; c != nil {
+	if c := r.calls[state][key]; c != nil {
 		return c.class
 	}
 	return Unknown
 }
 
 // isDirect reports whether an instance is declared by its state's own code, and not by a module.
-func (r *review) isDirect(state, address string) bool {
-	key, block := terraform.Split(address)
+func (r *review) isDirect(state, key, block string) bool {
 	return key == "" && (r.units[state] == nil || r.units[state].UnitDeclares(block))
 }
 
 // noteArrivals keeps the times for which an address held an instance.
-func (r *review) noteArrivals(state judge.State, t tenure.Tenure) {
+func (r *review) noteArrivals(class Class, t tenure.Tenure) {
 	for i, span := range t.Spans {
 		if span.Claim == nil || span.Claim.Deposed {
 			continue
 		}
-		a := arrival{class: r.classOf(state, t.Address), from: span.From}
+		a := arrival{class: class, from: span.From}
 		if i+1 < len(t.Spans) {
 			a.until = t.Spans[i+1].From
 		}
