@@ -19,7 +19,7 @@ func (r *Result) Disagreements(kinds ...Kind) List[Disagreement] {
 		finds []Kind
 		list  List[Disagreement]
 	}{
-		{[]Kind{TwoStates}, r.inTwoStates},
+		{[]Kind{TwoStates}, List[Disagreement](slices.Values(r.heldTwice))},
 		{[]Kind{Gone, NoCode}, r.ofHoldings},
 		{[]Kind{StaleState}, r.staleStates},
 		{[]Kind{MissingTags, TagSpelling}, r.ofTags},
@@ -58,21 +58,18 @@ func (r *Result) countUnlisted() {
 	}
 }
 
-// inTwoStates finds where another state holds the same resource, not just a setting of it.
-func (r *Result) inTwoStates(yield func(Disagreement) bool) {
-	for i, it := range r.where(func(s standing) bool { return s.heldTwice }) {
-		resource, first := r.inventory.At(i), r.outcomes[i].holder
-		holders := r.facts.held.holders(new(describe(&resource)))
-		second := slices.IndexFunc(holders, func(h *holding) bool {
-			return h.state != first.state && !h.deposed && (h.named || h.terraformType == first.terraformType)
-		})
-		if second < 0 {
-			continue
-		}
+// noteSecondState notes if another state holds the same resource, not just a setting of it.
+func (r *Result) noteSecondState(it *Item, holders []*holding) {
+	if len(holders) < 2 {
+		return
+	}
+	first := principal(holders)
+	second := slices.IndexFunc(holders, func(h *holding) bool {
+		return h.state != first.state && !h.deposed && (h.named || h.terraformType == first.terraformType)
+	})
+	if second >= 0 {
 		h := holders[second]
-		if !yield(Disagreement{Kind: TwoStates, ARN: it.ARN, Detail: "also in " + h.state.Name + " at " + h.address}) {
-			return
-		}
+		r.heldTwice = append(r.heldTwice, Disagreement{Kind: TwoStates, ARN: it.ARN, Detail: "also in " + h.state.Name + " at " + h.address})
 	}
 }
 

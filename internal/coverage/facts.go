@@ -65,6 +65,7 @@ func (f *facts) readStates(ctx context.Context, l *ledger.Ledger, live listed) e
 		}
 		f.held.add(&state{s, version.Time}, claims, live)
 	}
+	f.held.indexARNs()
 	return nil
 }
 

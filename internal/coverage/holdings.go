@@ -24,7 +24,6 @@ type state struct {
 
 // holding is what coverage needs of one claim.
 type holding struct {
-	state        *state
 	address, arn string
 	*category
 	tags packed.Map
@@ -35,6 +34,8 @@ type holding struct {
 
 // A category is what a holding has in common with many others.
 type category struct {
+	state         *state
+	hasARN        bool
 	terraformType string
 	service, kind string // kind is empty without an ARN
 	place
@@ -71,71 +72,77 @@ func childKeyOf(service, kind string, at place, name string) childKey {
 	return childKey{service, kind, at, name}
 }
 
-// An index files holdings by a key. Nearly every key has just one, which takes no slice.
-type index[K comparable] struct {
-	first map[K]*holding
-	rest  map[K][]*holding
-}
-
-func newIndex[K comparable]() index[K] { return index[K]{map[K]*holding{}, map[K][]*holding{}} }
-
-func (x index[K]) add(key K, h *holding) {
-	if x.first[key] == nil {
-		x.first[key] = h
-	} else {
-		x.rest[key] = append(x.rest[key], h)
-	}
-}
-
-// get gives a new slice, in the order of adding, or nil.
-func (x index[K]) get(key K) []*holding {
-	first := x.first[key]
-	if first == nil {
-		return nil
-	}
-	return append([]*holding{first}, x.rest[key]...)
-}
-
 // holdings is what the states hold now.
 type holdings struct {
 	states     []*state
 	all        []*holding
-	byARN      index[string]
-	byName     index[nameKey]
-	parents    map[childKey]*holding
 	places     map[place]bool
 	categories map[category]*category
+	*lookups
+}
+
+// lookups find holdings. Only classing needs them.
+type lookups struct {
+	byARN *packed.Index // of places in all
+	// Nearly every name has just one holding, which takes no slice.
+	firstNamed map[nameKey]*holding
+	laterNamed map[nameKey][]*holding
+	parents    map[childKey]*holding
 }
 
 func newHoldings() *holdings {
 	return &holdings{
-		byARN: newIndex[string](), byName: newIndex[nameKey](),
-		parents: map[childKey]*holding{}, places: map[place]bool{}, categories: map[category]*category{},
+		places: map[place]bool{}, categories: map[category]*category{},
+		lookups: &lookups{firstNamed: map[nameKey]*holding{}, laterNamed: map[nameKey][]*holding{}, parents: map[childKey]*holding{}},
 	}
+}
+
+func (l *lookups) addName(key nameKey, h *holding) {
+	if l.firstNamed[key] == nil {
+		l.firstNamed[key] = h
+	} else {
+		l.laterNamed[key] = append(l.laterNamed[key], h)
+	}
+}
+
+// byName gives a new slice, in the order of adding, or nil.
+func (l *lookups) byName(key nameKey) []*holding {
+	first := l.firstNamed[key]
+	if first == nil {
+		return nil
+	}
+	return append([]*holding{first}, l.laterNamed[key]...)
+}
+
+// indexARNs follows the adding of the last state.
+func (hs *holdings) indexARNs() {
+	hs.byARN = packed.NewIndex(len(hs.all), func(i int) string {
+		if !hs.all[i].hasARN {
+			return ""
+		}
+		return hs.all[i].arn
+	})
 }
 
 // listed finds an inventory's resources by ARN.
 type listed struct {
 	inventory *inventory.Inventory
-	at        map[string]int
+	byARN     *packed.Index
 }
 
 func listedIn(inv *inventory.Inventory) listed {
-	l := listed{inv, make(map[string]int, inv.Len())}
-	for i := range inv.Len() {
-		if arn, _ := inv.Tagged(i); arn != "" {
-			l.at[plainARN(arn)] = i
-		}
-	}
-	return l
+	return listed{inv, packed.NewIndex(inv.Len(), func(i int) string {
+		arn, _ := inv.Tagged(i)
+		return plainARN(arn)
+	})}
 }
 
 // tagged gives a claim's ARN and tags. Where the inventory tells them, it gives those, which are
 // the ones that count and are in memory already.
 func (l listed) tagged(c *ownership.Claim) (arn string, tags packed.Map) {
 	arn = c.ARN
-	if i, ok := l.at[plainARN(arn)]; ok {
-		arn, tags = l.inventory.Tagged(i)
+	if at := l.byARN.Find(plainARN(arn)); len(at) == 1 {
+		arn, tags = l.inventory.Tagged(at[0])
 	}
 	if tags == "" {
 		tags = packed.MapOf(c.Tags)
@@ -151,9 +158,9 @@ func within(text, name string) string {
 	return name
 }
 
-func (hs *holdings) categoryOf(c *ownership.Claim) (shared *category, hasARN bool) {
-	own := category{terraformType: c.Type, place: place{c.Account, c.Region}}
+func (hs *holdings) categoryOf(s *state, c *ownership.Claim) *category {
 	a, hasARN := catalog.ParseARN(c.ARN)
+	own := category{state: s, hasARN: hasARN, terraformType: c.Type, place: place{c.Account, c.Region}}
 	if hasARN {
 		own.service, own.kind = a.Prefix, kindOf(a)
 	} else if t, ok := catalog.TerraformType(c.Type); ok {
@@ -164,7 +171,7 @@ func (hs *holdings) categoryOf(c *ownership.Claim) (shared *category, hasARN boo
 	if hs.categories[own] == nil {
 		hs.categories[own] = new(own)
 	}
-	return hs.categories[own], hasARN
+	return hs.categories[own]
 }
 
 func (hs *holdings) add(s *state, claims []*ownership.Claim, live listed) {
@@ -177,17 +184,13 @@ func (hs *holdings) add(s *state, claims []*ownership.Claim, live listed) {
 		}
 	}
 	for _, c := range claims {
-		category, hasARN := hs.categoryOf(c)
-		h := &holding{state: s, address: c.Address, category: category, named: len(c.Names) > 0, deposed: c.Deposed}
+		h := &holding{address: c.Address, category: hs.categoryOf(s, c), named: len(c.Names) > 0, deposed: c.Deposed}
 		h.arn, h.tags = live.tagged(c)
 		// The code of awscc instances is not read.
 		h.codeless = !c.Coded() && !c.Deposed && !terraform.IsCloudControl(c.Type) &&
 			(read[ownership.ModuleOf(c.Address, c.Type)] || c.Uncalled && read[""])
-		if hasARN {
-			hs.byARN.add(h.arn, h)
-		}
 		for _, name := range c.Names {
-			hs.byName.add(keyOf(h.service, c.Account, within(h.arn, name)), h)
+			hs.addName(keyOf(h.service, c.Account, within(h.arn, name)), h)
 		}
 		for _, id := range c.ChildIDs {
 			hs.parents[childKey{name: id}] = h
@@ -202,11 +205,14 @@ func (hs *holdings) add(s *state, claims []*ownership.Claim, live listed) {
 
 // holders finds what holds a live resource: by ARN, or else by name within its service, kind, account and region.
 func (hs *holdings) holders(it *Item) []*holding {
-	if found := hs.byARN.get(plainARN(it.ARN)); found != nil {
+	var found []*holding
+	for _, at := range hs.byARN.Find(plainARN(it.ARN)) {
+		found = append(found, hs.all[at])
+	}
+	if found != nil {
 		return found
 	}
 	name := target.ShortName(cmp.Or(it.ARN, it.ID))
-	var found []*holding
 	for _, h := range hs.named(it.Service, it, name) {
 		if h.is(it, name) {
 			found = append(found, h)
@@ -218,9 +224,9 @@ func (hs *holdings) holders(it *Item) []*holding {
 // named finds the holdings of a name in an item's account and region.
 func (hs *holdings) named(service string, it *Item, name string) []*holding {
 	key := keyOf(service, it.Account, name)
-	found := hs.byName.get(key)
+	found := hs.byName(key)
 	if anywhere := keyOf(service, "", name); anywhere != key {
-		found = append(found, hs.byName.get(anywhere)...)
+		found = append(found, hs.byName(anywhere)...)
 	}
 	return slices.DeleteFunc(found, func(h *holding) bool { return !agree(h.region, it.Region) })
 }

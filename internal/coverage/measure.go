@@ -18,7 +18,7 @@ const backlogLength = 200
 // MemoryLimit is the soft limit for a process that measures so many resources. Nearly all that a
 // measurement keeps stays in use, so without one the collector would let the heap grow to twice that.
 func MemoryLimit(resources int) int64 {
-	const bytesEach = 510
+	const bytesEach = 460
 	return bytesEach * int64(max(resources, 1_000_000))
 }
 
@@ -56,11 +56,14 @@ func measure(f *facts, cfg *config.Config, inv *inventory.Inventory, now time.Ti
 	for i := range r.outcomes {
 		resource := inv.At(i)
 		it := describe(&resource)
-		r.outcomes[i] = f.decide(&it, &resource, c, cfg, now)
+		holders := f.held.holders(&it)
+		r.outcomes[i] = f.decide(&it, &resource, holders, c, cfg, now)
+		r.noteSecondState(&it, holders)
 		counts.add(&it)
 		r.sights.add(&it)
 		r.tags.count(r.checkedTags(i))
 	}
+	f.held.lookups = nil // frees their memory
 	counts.fill(&r.Snapshot, f)
 	r.countDisagreements()
 	r.countUnlisted()
@@ -68,8 +71,8 @@ func measure(f *facts, cfg *config.Config, inv *inventory.Inventory, now time.Ti
 }
 
 // decide classes a resource, completes its item, and marks the holdings of it as live.
-func (f *facts) decide(it *Item, r *inventory.Resource, c classifier, cfg *config.Config, now time.Time) outcome {
-	v, tags, holders := verdict{}, r.Tags, f.held.holders(it)
+func (f *facts) decide(it *Item, r *inventory.Resource, holders []*holding, c classifier, cfg *config.Config, now time.Time) outcome {
+	v, tags := verdict{}, r.Tags
 	if len(holders) > 0 {
 		v = verdict{Managed, "a state holds it", principal(holders)}
 		for _, h := range holders {
@@ -87,7 +90,7 @@ func (f *facts) decide(it *Item, r *inventory.Resource, c classifier, cfg *confi
 	f.applyVerdict(it, v, now)
 	return outcome{v.holder, unique.Make(standing{
 		class: it.Class, reason: it.Reason, decision: it.Decision,
-		owner: it.Owner, unowned: it.Unowned, openFinding: it.OpenFinding, heldTwice: len(holders) > 1,
+		owner: it.Owner, unowned: it.Unowned, openFinding: it.OpenFinding,
 	})}
 }
 

@@ -23,6 +23,7 @@ type Result struct {
 	facts     *facts
 	outcomes  []outcome        // in the inventory's order
 	created   map[int]creation // by place in the inventory
+	heldTwice []Disagreement
 	sights    sights
 	tags      *tagCheck
 }
@@ -39,7 +40,6 @@ type standing struct {
 	reason, owner        string
 	unowned, openFinding bool
 	decision             *Disposition
-	heldTwice            bool // more than one claim is of it
 }
 
 // item describes the resource at a place in the inventory.
