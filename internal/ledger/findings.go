@@ -138,6 +138,9 @@ func (l *Ledger) Findings(ctx context.Context, filters ...FindingFilter) iter.Se
 // MatchingEpisodes is Findings with the stretch of history that each spans, so that its changes and decisions
 // can be read without looking it up again.
 func (l *Ledger) MatchingEpisodes(ctx context.Context, filters ...FindingFilter) iter.Seq2[*finding.Episode, error] {
+	if l.remembered.serves(filters) {
+		return l.rememberedEpisodes(ctx, filters[0])
+	}
 	return func(yield func(*finding.Episode, error) bool) {
 		var streams []iter.Seq2[*finding.Episode, error]
 		for _, group := range byResource(filters, func(f FindingFilter) string { return f.Resource }) {

@@ -24,7 +24,8 @@ type Ledger struct {
 	// Subscribers are the sinks that each get every update to a finding instead.
 	Subscribers []outbox.Sink
 
-	longLists *longLists
+	longLists  *longLists
+	remembered *remembered // nil but in a view of RememberingFindings
 }
 
 // New returns the ledger kept in a store, whose alerts go to Slack.

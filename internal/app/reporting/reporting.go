@@ -17,12 +17,13 @@ import (
 // reach costs only the sources of its own modules. The loader warns of it.
 func Page(ctx context.Context, service app.Service, loader statesource.Loader) ([]byte, error) {
 	now, states := service.Now(), loader.Reachable(ctx, service.Config)
-	review, err := modules.Review(ctx, service.Ledger, service.Config, loader.CodeOf(ctx, states), now)
+	l := service.Ledger.RememberingFindings()
+	review, err := modules.Review(ctx, l, service.Config, loader.CodeOf(ctx, states), now)
 	if err != nil {
 		return nil, err
 	}
 	var page bytes.Buffer
-	err = html.Write(ctx, &page, html.Input{Ledger: service.Ledger, Config: service.Config, Now: now, Modules: review})
+	err = html.Write(ctx, &page, html.Input{Ledger: l, Config: service.Config, Now: now, Modules: review})
 	return page.Bytes(), err
 }
 
