@@ -11,9 +11,22 @@ import (
 	"github.com/driftledger/driftledger/bench/load"
 )
 
-// reportBesideTheRelease has each program scan the same changes into a ledger of its own, and then write reports in turn.
-// The changes are of the last seven days, so that every part of the report takes them in. A report stores nothing.
+// reportBesideTheRelease takes an everyday mix, and one in which every change is out of band, ten to each resource.
 func reportBesideTheRelease(ctx context.Context, b *bench) ([]row, error) {
+	changes := b.size(50_000)
+	everyday, err := b.reportRows(ctx, fmt.Sprintf("report on %s changes", comma(changes)),
+		load.Size{Records: changes, Resources: b.size(fullResources), Mix: load.OnlyChanges})
+	if err != nil {
+		return nil, err
+	}
+	byHand, err := b.reportRows(ctx, fmt.Sprintf("report on %s changes by hand", comma(changes)),
+		load.Size{Records: changes, Resources: b.size(5_000), Mix: load.OnlyByHand})
+	return append(everyday, byHand...), err
+}
+
+// reportRows has each program scan the same changes into a ledger of its own, and then write reports in turn.
+// The changes are of the last seven days, so that every part of the report takes them in. A report stores nothing.
+func (b *bench) reportRows(ctx context.Context, work string, size load.Size) ([]row, error) {
 	program, err := b.build(ctx, "cmd/driftledger")
 	if err != nil {
 		return nil, err
@@ -22,11 +35,10 @@ func reportBesideTheRelease(ctx context.Context, b *bench) ([]row, error) {
 	if err != nil {
 		return nil, err
 	}
-	size := load.Size{Records: b.size(50_000), Resources: b.size(fullResources), OnlyChanges: true}
 	start := time.Now().UTC().Truncate(24 * time.Hour).Add(-load.Week)
 	var trails [2]trail
 	for i, program := range []string{program, released} {
-		written, err := load.Write(ctx, filepath.Join(b.dir, fmt.Sprint("report-", i)), size, start)
+		written, err := load.Write(ctx, filepath.Join(b.dir, fmt.Sprintf("report-%d-%d", size.Mix, i)), size, start)
 		if err != nil {
 			return nil, err
 		}
@@ -51,7 +63,7 @@ func reportBesideTheRelease(ctx context.Context, b *bench) ([]row, error) {
 	}
 	ratio := median(ratios)
 	return []row{{
-		work:     fmt.Sprintf("report on %s changes, processor time", comma(size.Records)),
+		work:     work + ", processor time",
 		baseline: fmt.Sprintf("the last release: %.2f s", median(theirs).Seconds()),
 		measured: fmt.Sprintf("%.2f s, %.2f×", median(ours).Seconds(), ratio), must: atMost(ratio, 0.2, "%.1f×"),
 	}, {

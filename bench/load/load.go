@@ -31,9 +31,18 @@ const Week = 7 * 24 * time.Hour
 // Size is how much there is of a load.
 type Size struct {
 	Records, Resources int
-	// OnlyChanges leaves out the reads and the operations, so that each record is a change.
-	OnlyChanges bool
+	Mix                Mix
 }
+
+// Mix is which sorts of record a load has.
+type Mix int
+
+// The mixes.
+const (
+	Everything  Mix = iota
+	OnlyChanges     // no reads and no operations
+	OnlyByHand      // changes in the console, spread evenly over the resources
+)
 
 // Trail is a load on disk, with what a scan must find in it.
 type Trail struct {

@@ -30,8 +30,12 @@ func (g *generator) record(n int) string {
 
 	// Stepping by a number prime to 1,000 takes each slot once in 1,000 records, and mixes them.
 	slot := n * 387 % 1000
-	if g.OnlyChanges {
+	switch g.Mix {
+	case OnlyChanges:
 		slot = 920 + n*387%80
+	case OnlyByHand:
+		slot = 999
+	case Everything:
 	}
 	switch {
 	case slot < 400:
