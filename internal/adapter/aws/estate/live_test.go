@@ -114,7 +114,7 @@ func TestList(t *testing.T) {
 				got := fmt.Sprint(err)
 				if err == nil {
 					got = ""
-					for _, r := range inv.Resources {
+					for r := range inv.All() {
 						got += r.ARN + "=" + r.Tags["team"] + " "
 					}
 					got += "partial=" + inv.Partial + "."
