@@ -24,6 +24,7 @@ const (
 )
 
 type findings struct {
+	Since                  time.Time // those that closed earlier are left out
 	Listed                 []findingRow
 	Owners                 []string // of those listed
 	Total, Unreconciled    int
@@ -34,6 +35,7 @@ type findings struct {
 
 type findingRow struct {
 	finding.Finding
+	episode  *finding.Episode
 	Unowned  bool     // known only of one that is not reconciled
 	Notes    []string // of one that is not reconciled: the timeline tells how the others closed
 	Timeline []moment
@@ -59,9 +61,9 @@ type moment struct {
 	From            message.Line // the run and pull request of a pipeline's change
 }
 
-// readFindings counts every finding and keeps the most pressing, in bounded memory.
-func readFindings(ctx context.Context, in Input, actions []digest.Action) (findings, error) {
-	all := findings{unreconciledBy: map[string]int{}, Unowned: map[string]bool{}}
+// readFindings counts the findings that were not done with before a time, and keeps the most pressing, in bounded memory.
+func readFindings(ctx context.Context, in Input, since time.Time, actions []digest.Action) (findings, error) {
+	all := findings{Since: since, unreconciledBy: map[string]int{}, Unowned: map[string]bool{}}
 	states, err := in.Ledger.States(ctx)
 	if err != nil {
 		return all, err
@@ -73,12 +75,13 @@ func readFindings(ctx context.Context, in Input, actions []digest.Action) (findi
 		})
 		all.Listed = first(all.Listed, maxFindings)
 	}
-	for f, err := range in.Ledger.Findings(ctx, ledger.FindingFilter{Brief: true}) {
+	for e, err := range in.Ledger.MatchingEpisodes(ctx, ledger.FindingFilter{CurrentAt: since, Brief: true}) {
 		if err != nil {
 			return all, err
 		}
 		all.Total++
-		row := findingRow{Finding: f.AsOf(in.Now)}
+		f := &e.Finding
+		row := findingRow{Finding: f.AsOf(in.Now), episode: e}
 		switch {
 		case f.Status != finding.Reconciled:
 			all.Unreconciled++
@@ -127,7 +130,7 @@ func standing(f *findingRow, actions []digest.Action) int {
 }
 
 func (f *findingRow) readTimeline(ctx context.Context, l *ledger.Ledger) error {
-	changes, err := l.LatestChanges(ctx, f.ID, maxMoments)
+	changes, err := l.LatestChangesIn(ctx, f.episode, maxMoments)
 	if err != nil {
 		return err
 	}
@@ -138,7 +141,7 @@ func (f *findingRow) readTimeline(ctx context.Context, l *ledger.Ledger) error {
 	if err != nil {
 		return err
 	}
-	decided, err := l.DecisionsOn(ctx, f.ID)
+	decided, err := l.DecisionsIn(ctx, f.episode)
 	if err != nil {
 		return err
 	}
