@@ -1,7 +1,7 @@
 locals {
   # History has a queue of its own, with few readers, so that it delays neither live events nor the sweep.
   every_queue = {
-    ingest   = { function = "ingest", batch = 10, concurrency = 20 }
+    ingest   = { function = "ingest", batch = 10, concurrency = 50 }
     sweep    = { function = "ingest", batch = 2, concurrency = 4 }
     backfill = { function = "ingest", batch = 2, concurrency = 4 }
     index    = { function = "index", batch = 1, concurrency = 4 }

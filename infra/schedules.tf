@@ -5,10 +5,13 @@ locals {
     alerts   = "rate(5 minutes)"
     digest   = "cron(0 * * * ? *)"
     escalate = "rate(1 hour)"
-    seal     = "rate(1 hour)"
+    seal     = "cron(0 * * * ? *)"
     report   = "cron(30 * * * ? *)"
     trace    = length(var.tracing) == 0 ? "" : "rate(15 minutes)"
     coverage = var.inventory == "" ? "" : "cron(15 3 * * ? *)"
+
+    # A run lasts less than a quarter of an hour, so this one takes over from no other.
+    seal-backlog = "cron(15,30,45 * * * ? *)"
   }
 }
 

@@ -312,7 +312,8 @@ run "hub_of_an_organization" {
     condition = (
       aws_kms_key.seals.customer_master_key_spec == "ECC_NIST_P256" && aws_kms_alias.seals.name == "alias/driftledger-seals" &&
       jsondecode(aws_s3_object.manifest.content).signing_key == aws_kms_key.seals.arn &&
-      aws_scheduler_schedule.job["seal"].schedule_expression == "rate(1 hour)" && aws_scheduler_schedule.job["seal"].state == "ENABLED" &&
+      aws_scheduler_schedule.job["seal"].schedule_expression == "cron(0 * * * ? *)" && aws_scheduler_schedule.job["seal"].state == "ENABLED" &&
+      aws_scheduler_schedule.job["seal-backlog"].schedule_expression == "cron(15,30,45 * * * ? *)" &&
       [for name, function in module.function : name if can(regex("kms:Sign|s3:PutObject", function.policy))] == ["jobs"]
     )
     error_message = "The jobs, and no other function, must seal each hour with a P-256 key."

@@ -28,6 +28,8 @@ const (
 
 var sealName = regexp.MustCompile(`^` + folder + `\d{10}\.json$`)
 
+func nameOf(number int) string { return fmt.Sprintf("%s%010d.json", folder, number) }
+
 // Bucket holds a copy of each seal, under S3 Object Lock.
 type Bucket struct {
 	Client *s3.Client
@@ -37,22 +39,21 @@ type Bucket struct {
 
 // Last gives the seal with the highest number, or nil if there is none. The lock keeps versions, not
 // names, so it reads the oldest version, whatever has been put over that.
-func (b Bucket) Last(ctx context.Context) (*seal.Signed, error) {
-	var last types.ObjectVersion
-	pages := s3.NewListObjectVersionsPaginator(b.Client, &s3.ListObjectVersionsInput{Bucket: &b.Name, Prefix: new(folder)})
-	for pages.HasMorePages() {
-		page, err := pages.NextPage(ctx)
-		if err != nil {
-			return nil, fmt.Errorf("list the seals in bucket %s: %w", b.Name, err)
-		}
-		for _, version := range page.Versions { // by name, and then newest first
-			if sealName.MatchString(aws.ToString(version.Key)) {
-				last = version
-			}
-		}
+// The ledger only says where to begin listing: a higher seal than it has is found too.
+func (b Bucket) Last(ctx context.Context, l *ledger.Ledger) (*seal.Signed, error) {
+	expected, err := seal.LogOf(l).LastNumber(ctx)
+	if err != nil {
+		return nil, err
 	}
-	if last.Key == nil {
-		return nil, nil
+	var last types.ObjectVersion
+	if expected > 1 {
+		last, err = b.lastAfter(ctx, new(nameOf(expected-1)))
+	}
+	if err == nil && last.Key == nil {
+		last, err = b.lastAfter(ctx, nil)
+	}
+	if err != nil || last.Key == nil {
+		return nil, err
 	}
 	object, err := b.Client.GetObject(ctx, &s3.GetObjectInput{Bucket: &b.Name, Key: last.Key, VersionId: last.VersionId})
 	var s seal.Signed
@@ -65,26 +66,30 @@ func (b Bucket) Last(ctx context.Context) (*seal.Signed, error) {
 	return &s, nil
 }
 
+// lastAfter gives the oldest version of the highest seal whose name follows another. Its Key is nil if there is none.
+func (b Bucket) lastAfter(ctx context.Context, name *string) (last types.ObjectVersion, _ error) {
+	pages := s3.NewListObjectVersionsPaginator(b.Client, &s3.ListObjectVersionsInput{Bucket: &b.Name, Prefix: new(folder), KeyMarker: name})
+	for pages.HasMorePages() {
+		page, err := pages.NextPage(ctx)
+		if err != nil {
+			return last, fmt.Errorf("list the seals in bucket %s: %w", b.Name, err)
+		}
+		for _, version := range page.Versions { // by name, and then newest first
+			if sealName.MatchString(aws.ToString(version.Key)) {
+				last = version
+			}
+		}
+	}
+	return last, nil
+}
+
 // Publish copies the seals that follow the bucket's last, which may be nil. It refuses a chain that does not hold that one.
 func (b Bucket) Publish(ctx context.Context, l *ledger.Ledger, last *seal.Signed) error {
-	seals, err := seal.LogOf(l).Seals(ctx)
+	seals, err := seal.LogOf(l).SealsAfter(ctx, last)
 	if err != nil {
-		return err
+		return fmt.Errorf("publish to bucket %s: %w", b.Name, err)
 	}
-	published := 0
-	if last != nil {
-		if err := seal.Continues(seals, *last); err != nil {
-			return fmt.Errorf("the ledger disagrees with bucket %s: %w", b.Name, err)
-		}
-		published = last.Number
-	}
-	if len(seals) == published {
-		return nil
-	}
-	if err := seal.VerifyChain(seals, seals[0].PublicKey); err != nil {
-		return fmt.Errorf("the ledger's seals are damaged: %w", err)
-	}
-	for _, s := range seals[published:] {
+	for _, s := range seals {
 		if err := b.put(ctx, s); err != nil {
 			return err
 		}
@@ -99,7 +104,7 @@ func (b Bucket) put(ctx context.Context, s seal.Signed) error {
 		return fmt.Errorf("encode seal %d: %w", s.Number, err)
 	}
 	_, err = b.Client.PutObject(ctx, &s3.PutObjectInput{
-		Bucket: &b.Name, Key: new(fmt.Sprintf("%s%010d.json", folder, s.Number)), Body: bytes.NewReader(append(body, '\n')),
+		Bucket: &b.Name, Key: new(nameOf(s.Number)), Body: bytes.NewReader(append(body, '\n')),
 		ContentType: new("application/json"), IfNoneMatch: new("*"),
 		ChecksumAlgorithm: types.ChecksumAlgorithmSha256, // Object Lock needs one
 	}, retryConflicts)

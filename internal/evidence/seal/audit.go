@@ -250,7 +250,7 @@ func (a *auditor) checkUnsealed(what string, recorded time.Time) error {
 }
 
 func (a *auditor) decisions(ctx context.Context, c chain) error {
-	listed, err := a.countSealed(ctx, c, store.Query{Index: store.ByTime, Partition: "decision"}, func(item store.Item) string {
+	listed, err := a.countSealed(ctx, c, store.Query{Index: store.ByTime, Partition: decisions}, func(item store.Item) string {
 		return "a decision on finding " + gjson.GetBytes(item.Body, "decision.finding").Str
 	})
 	if err == nil && listed != a.sealedDecisions {
@@ -279,7 +279,7 @@ func (a *auditor) countSealed(ctx context.Context, c chain, list store.Query, de
 	return sealed, nil
 }
 
-// uncovered gives those of some items that no seal covers.
+// uncovered gives those of some items, which are not changes, that no seal covers.
 func (a *auditor) uncovered(ctx context.Context, c chain, items []store.Item) (rest []store.Item, err error) {
 	keys := make([]store.Key, len(items))
 	for i, item := range items {
@@ -294,7 +294,12 @@ func (a *auditor) uncovered(ctx context.Context, c chain, items []store.Item) (r
 		return nil, err
 	}
 	for i, item := range items {
-		if m := markers[keys[i]]; !c.holds(m) || m.Value.Item != item.Key {
+		m := markers[keys[i]]
+		held, err := c.holds(ctx, m.Value.Seal, m.Version)
+		if err != nil {
+			return nil, err
+		}
+		if !held || m.Value.Item != item.Key {
 			rest = append(rest, item)
 		}
 	}

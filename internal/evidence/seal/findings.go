@@ -4,8 +4,11 @@ import (
 	"context"
 	"crypto/sha256"
 	"fmt"
+	"iter"
 	"strings"
 	"time"
+
+	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/driftledger/driftledger/internal/base/stream"
 	"github.com/driftledger/driftledger/internal/finding"
@@ -28,6 +31,19 @@ type Copy struct {
 	Finding *finding.Finding `json:"finding,omitzero"`
 	// Evidence is what opened and closed it, unless changes and decisions did, which are entries of their own.
 	Evidence []Evidence `json:"evidence,omitempty"`
+}
+
+// storedCopy is a copy's item. Like a marker, it has its sealer's turn for a version.
+type storedCopy struct {
+	Seal  int            `json:"seal"`
+	Entry jsontext.Value `json:"entry"`
+}
+
+// copiesOf is the partition that holds the copies of one resource's findings, by order.
+func copiesOf(s finding.Subject) string { return store.Join("copy", s.Name, s.Scope) }
+
+func (s storedCopy) decode() (Copy, error) {
+	return store.Decode[Copy](store.Item{Key: sealKey(s.Seal), Body: s.Entry})
 }
 
 type digest [sha256.Size]byte
@@ -101,28 +117,55 @@ func (all tracking) of(id string) *tracked {
 
 // track reads the copies that a chain covers, and then the ledger's list. It does not check the copies against the seals.
 func (l Log) track(ctx context.Context, c chain) (tracking, error) {
-	all := tracking{}
+	var copies []iter.Seq2[storedCopy, error]
 	for _, day := range Days(c.seals, "", "") {
-		if !strings.HasPrefix(day, findingsFrom) {
-			continue
+		if strings.HasPrefix(day, findingsFrom) {
+			copies = append(copies, stream.Paged(c.marked(ctx, day), sealPage, func(page []marked) ([]storedCopy, error) { return l.copiesAt(ctx, page) }))
 		}
-		copies := stream.Map(l.markers(ctx, c, day), func(m store.Stored[marker]) (Copy, error) {
-			return store.Decode[Copy](store.Item{Key: m.Key, Body: m.Value.Entry})
-		})
-		for sealed, err := range copies {
-			if err != nil {
-				return nil, fmt.Errorf("read the sealed findings: %w", err)
-			}
-			if t := all.of(sealed.ID); sealed.Seq > t.last.Seq {
-				t.last, t.sealed = sealed, likenessOf(sealed.Finding)
-				t.last.Finding = nil
-				for i := range t.last.Evidence {
-					t.last.Evidence[i].Observation, t.last.Evidence[i].Values = nil, nil
-				}
+	}
+	return trackingOf(stream.Concat(copies...), l.ledger.Episodes(ctx))
+}
+
+// copiesAt leaves out those that were deleted, which an audit reports.
+func (l Log) copiesAt(ctx context.Context, page []marked) ([]storedCopy, error) {
+	items, err := l.itemsOf(ctx, page)
+	if err != nil {
+		return nil, err
+	}
+	var copies []storedCopy
+	for _, item := range items {
+		c, err := store.Decode[storedCopy](item)
+		if err != nil {
+			return nil, err
+		}
+		copies = append(copies, c)
+	}
+	return copies, nil
+}
+
+// trackResource is track for one resource.
+func (l Log) trackResource(ctx context.Context, c chain, subject finding.Subject) (tracking, error) {
+	written := store.Stream[storedCopy](ctx, l.ledger.Store, store.Query{Partition: copiesOf(subject)})
+	sealed := stream.Filter(written, func(s store.Stored[storedCopy]) (bool, error) { return c.holds(ctx, s.Value.Seal, s.Version) })
+	copies := stream.Map(sealed, func(s store.Stored[storedCopy]) (storedCopy, error) { return s.Value, nil })
+	return trackingOf(copies, l.ledger.EpisodesOf(ctx, subject))
+}
+
+func trackingOf(copies iter.Seq2[storedCopy, error], episodes iter.Seq2[*finding.Episode, error]) (tracking, error) {
+	all := tracking{}
+	for sealed, err := range stream.Map(copies, storedCopy.decode) {
+		if err != nil {
+			return nil, fmt.Errorf("read the sealed findings: %w", err)
+		}
+		if t := all.of(sealed.ID); sealed.Seq > t.last.Seq {
+			t.last, t.sealed = sealed, likenessOf(sealed.Finding)
+			t.last.Finding = nil
+			for i := range t.last.Evidence {
+				t.last.Evidence[i].Observation, t.last.Evidence[i].Values = nil, nil
 			}
 		}
 	}
-	for e, err := range l.ledger.Episodes(ctx) {
+	for e, err := range episodes {
 		if err != nil {
 			return nil, fmt.Errorf("read the findings: %w", err)
 		}

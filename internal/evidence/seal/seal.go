@@ -104,9 +104,10 @@ func Extend(ctx context.Context, chain []Signed, signer Signer, now time.Time, d
 	if err := MayExtend(chain, key); err != nil {
 		return Signed{}, err
 	}
-	s := Seal{Version: Version, Number: len(chain) + 1, Time: now.UTC().Truncate(time.Second), Key: key.ID(), NextKey: next, Days: days}
+	s := Seal{Version: Version, Number: 1, Time: now.UTC().Truncate(time.Second), Key: key.ID(), NextKey: next, Days: days}
 	if len(chain) > 0 {
-		s.Previous = chain[len(chain)-1].Hash()
+		last := chain[len(chain)-1]
+		s.Number, s.Previous = last.Number+1, last.Hash()
 	}
 	signature, err := SignDocument(ctx, signer, purpose, s.document())
 	return Signed{Seal: s, PublicKey: key, Signature: signature}, err
@@ -119,10 +120,8 @@ func VerifyChain(seals []Signed, trusted ...PublicKey) error {
 	if len(seals) == 0 {
 		return errors.New("there are no seals: run `driftledger evidence seal` first")
 	}
-	for i := range seals {
-		if err := comesNext(seals[:i], seals[i]); err != nil {
-			return err
-		}
+	if err := verifyLinks(seals, 0); err != nil {
+		return err
 	}
 	if slices.ContainsFunc(seals, func(s Signed) bool { return slices.Contains(trusted, s.PublicKey) }) {
 		return nil
@@ -134,10 +133,21 @@ func VerifyChain(seals []Signed, trusted ...PublicKey) error {
 	return fmt.Errorf("the seals were signed by another key: the last is by key %s, and none is by the key given", last.Key)
 }
 
+// verifyLinks checks that each seal from an index on follows from those before it.
+func verifyLinks(seals []Signed, from int) error {
+	for i := from; i < len(seals); i++ {
+		if err := comesNext(seals[:i], seals[i]); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 func comesNext(chain []Signed, s Signed) error {
-	number, previous, key := len(chain)+1, "", s.PublicKey
+	number, previous, key := 1, "", s.PublicKey
 	if len(chain) > 0 {
-		previous, key = chain[len(chain)-1].Hash(), chain[len(chain)-1].Successor()
+		last := chain[len(chain)-1]
+		number, previous, key = last.Number+1, last.Hash(), last.Successor()
 	}
 	switch {
 	case s.Version != Version:

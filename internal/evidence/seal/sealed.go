@@ -6,7 +6,6 @@ import (
 	"encoding/hex"
 	"fmt"
 	"iter"
-	"strconv"
 	"strings"
 	"time"
 
@@ -23,10 +22,8 @@ import (
 	"github.com/driftledger/driftledger/internal/trace"
 )
 
-const (
-	markerShards = 8   // partitions for one day's markers
-	sealPage     = 500 // entries read at once
-)
+// sealPage is how many entries are read at once.
+const sealPage = 500
 
 // Log is the chain of seals that a ledger keeps over all that an auditor tests.
 type Log struct {
@@ -38,57 +35,6 @@ type Log struct {
 
 // LogOf gives a ledger's log.
 func LogOf(l *ledger.Ledger) Log { return Log{ledger: l} }
-
-// storedSeal is a seal with the turn in which it was made: see sealing.
-type storedSeal struct {
-	Signed Signed `json:"signed"`
-	Turn   int64  `json:"turn"`
-}
-
-func sealKey(number int) store.Key { return store.At("seal", fmt.Sprintf("%010d", number)) }
-
-// A marker says which seal covers an entry, and where the entry is. Its version is its sealer's turn.
-type marker struct {
-	Seal int       `json:"seal"`
-	Item store.Key `json:"item,omitzero"`
-	// Entry takes the place of Item for a finding, whose own item is rewritten whenever it changes.
-	Entry jsontext.Value `json:"entry,omitempty"`
-}
-
-func markerPartition(day string, shard int) string {
-	return store.Join("sealed", day, strconv.Itoa(shard))
-}
-
-func markerKey(e Entry) store.Key {
-	return store.At(markerPartition(e.Day, int(sha256.Sum256([]byte(e.Order))[0])%markerShards), e.Order)
-}
-
-// chain is the ledger's seals, and the turn of each.
-type chain struct {
-	seals []Signed
-	turns []int64
-}
-
-// holds tells a marker from one that is absent, or was written for a seal that never came to be.
-func (c chain) holds(m store.Stored[marker]) bool {
-	return m.Value.Seal >= 1 && m.Value.Seal <= len(c.turns) && c.turns[m.Value.Seal-1] == m.Version
-}
-
-func (l Log) chain(ctx context.Context) (c chain, err error) {
-	for found, err := range store.Stream[storedSeal](ctx, l.ledger.Store, store.Query{Partition: sealKey(0).Partition}) {
-		if err != nil {
-			return chain{}, fmt.Errorf("read the seals: %w", err)
-		}
-		c.seals, c.turns = append(c.seals, found.Value.Signed), append(c.turns, found.Value.Turn)
-	}
-	return c, nil
-}
-
-// Seals gives all the seals, from the first. It does not verify them.
-func (l Log) Seals(ctx context.Context) ([]Signed, error) {
-	c, err := l.chain(ctx)
-	return c.seals, err
-}
 
 // SealedEntries streams, by day and order, what is sealed from firstDay to lastDay inclusive. An
 // empty day is no limit. Bodies are rebuilt from the ledger as it now is, so only a Checker
@@ -104,56 +50,54 @@ func (l Log) SealedEntries(ctx context.Context, firstDay, lastDay string) iter.S
 func (l Log) sealedEntries(ctx context.Context, c chain, firstDay, lastDay string) iter.Seq2[Entry, error] {
 	var days []iter.Seq2[Entry, error]
 	for _, day := range Days(c.seals, firstDay, lastDay) {
-		rebuild := func(page []store.Stored[marker]) ([]Entry, error) { return l.rebuild(ctx, day, page) }
-		days = append(days, stream.Paged(l.markers(ctx, c, day), sealPage, rebuild))
+		rebuild := func(page []marked) ([]Entry, error) { return l.rebuild(ctx, day, page) }
+		days = append(days, stream.Paged(c.marked(ctx, day), sealPage, rebuild))
 	}
 	return stream.Concat(days...)
 }
 
-// markers streams a day's markers that belong to a seal, in order.
-func (l Log) markers(ctx context.Context, c chain, day string) iter.Seq2[store.Stored[marker], error] {
-	var q store.Query
-	for shard := range markerShards {
-		q.Shards = append(q.Shards, markerPartition(day, shard))
-	}
-	return stream.Filter(store.Stream[marker](ctx, l.ledger.Store, q), func(m store.Stored[marker]) (bool, error) { return c.holds(m), nil })
-}
-
-func (l Log) rebuild(ctx context.Context, day string, markers []store.Stored[marker]) ([]Entry, error) {
-	entries, keys := make([]Entry, len(markers)), make([]store.Key, len(markers))
-	for i, m := range markers {
-		entries[i], keys[i] = Entry{Day: day, Order: m.Key.Sort, Seal: m.Value.Seal}, m.Value.Item
-	}
-	if strings.HasPrefix(day, findingsFrom) {
-		for i, m := range markers {
-			entries[i].Kind, entries[i].Body = Finding, m.Value.Entry
-		}
-		return canonicalBodies(entries)
-	}
-	items, err := l.ledger.Store.Get(ctx, keys...)
+func (l Log) rebuild(ctx context.Context, day string, page []marked) ([]Entry, error) {
+	items, err := l.itemsOf(ctx, page)
 	if err != nil {
 		return nil, fmt.Errorf("read the sealed entries of %s: %w", day, err)
 	}
-	for i, m := range markers {
-		item, ok := items[keys[i]]
+	fill := fillFromItem
+	if strings.HasPrefix(day, findingsFrom) {
+		fill = fillFromCopy
+	}
+	entries := make([]Entry, len(page))
+	for i, m := range page {
+		item, ok := items[m.Item]
 		if !ok {
-			return nil, fmt.Errorf("an entry of %s was deleted from the ledger: seal %d covers item %s %s", day, m.Value.Seal, keys[i].Partition, keys[i].Sort)
+			return nil, fmt.Errorf("an entry of %s was deleted from the ledger: seal %d covers item %s %s", day, m.seal, m.Item.Partition, m.Item.Sort)
 		}
-		if err := fillFromItem(&entries[i], item); err != nil {
+		entries[i] = Entry{Day: day, Order: m.Order, Seal: m.seal}
+		if err := fill(&entries[i], item); err != nil {
 			return nil, err
 		}
 	}
 	return entries, nil
 }
 
-func canonicalBodies(entries []Entry) (_ []Entry, err error) {
-	for i, e := range entries {
-		entries[i].Body, err = Canonical(e.Body)
-		if err != nil {
-			return nil, fmt.Errorf("entry %q of %q is damaged: %w", e.Order, e.Day, err)
-		}
+func (l Log) itemsOf(ctx context.Context, page []marked) (map[store.Key]store.Item, error) {
+	keys := make([]store.Key, len(page))
+	for i, m := range page {
+		keys[i] = m.Item
 	}
-	return entries, nil
+	return l.ledger.Store.Get(ctx, keys...)
+}
+
+func fillFromCopy(e *Entry, item store.Item) error {
+	stored, err := store.Decode[storedCopy](item)
+	if err != nil {
+		return err
+	}
+	e.Kind = Finding
+	e.Body, err = Canonical(stored.Entry)
+	if err != nil {
+		return fmt.Errorf("entry %q of %q is damaged: %w", e.Order, e.Day, err)
+	}
+	return nil
 }
 
 // entryBody is what is sealed. Its values are the stored JSON itself, so that a later release,
@@ -236,7 +180,7 @@ func nameOf(item store.Item) string {
 	return hex.EncodeToString(sum[:12])
 }
 
-// placeOf gives the day and order of an item's entry.
+// placeOf gives the day and order of an item's entry. Its kind is Change for any revision, and is otherwise left out.
 func placeOf(item store.Item) (Entry, error) {
 	switch item.Partition {
 	case coverage.DispositionsQuery().Partition:
@@ -269,7 +213,7 @@ func placeOf(item store.Item) (Entry, error) {
 	}
 	r := ledger.Revision{Seq: found.Seq, Observation: found.Observation}
 	r.Change.Time = gjson.GetBytes(found.Change, "time").Time()
-	return Entry{Day: sealDay(r.Change.Time), Order: orderOf(&r)}, nil
+	return Entry{Kind: Change, Day: sealDay(r.Change.Time), Order: orderOf(&r)}, nil
 }
 
 // orderOf is the change's position, a dot, and the revision's number.
@@ -280,6 +224,9 @@ func orderOf(r *ledger.Revision) string {
 
 // recordedAt is when the ledger learned of an item that an index lists by recording.
 func recordedAt(item store.Item) time.Time {
+	if listed := item.Indexed.In(store.ByRecording); listed.Partition == ledger.Rewritten {
+		return finding.Position(listed.Sort).Time() // a finding does not say when it was written
+	}
 	for _, path := range []string{"recorded_at", "trace.recorded_at", "watched.recorded_at"} {
 		if at := gjson.GetBytes(item.Body, path); at.Exists() {
 			return at.Time()

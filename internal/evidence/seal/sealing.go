@@ -10,7 +10,9 @@ import (
 	"time"
 
 	"github.com/driftledger/driftledger/internal/base/stream"
+	"github.com/driftledger/driftledger/internal/finding"
 	"github.com/driftledger/driftledger/internal/gap"
+	"github.com/driftledger/driftledger/internal/ledger"
 	"github.com/driftledger/driftledger/internal/store"
 	"github.com/driftledger/driftledger/internal/trace"
 )
@@ -21,6 +23,9 @@ const (
 	sealOverlap = time.Hour
 	// sealStretch is how many entries a sealer reads before it seals the new ones and saves its place.
 	sealStretch = 20_000
+	// These partitions of the indexes list decisions, and the revisions of changes.
+	decisions = "decision"
+	changes   = "change"
 )
 
 // ErrOtherSealer means that a sealer that began later has taken the work over.
@@ -36,6 +41,8 @@ type sealing struct {
 	// Began and Resume belong to a pass that is not finished. Resume is by index partition.
 	Began  time.Time         `json:"began,omitzero"`
 	Resume map[string]string `json:"resume,omitempty"`
+	// FindingsCopied means that a pass has looked at every finding, so later ones need look only at those that have changed.
+	FindingsCopied bool `json:"findings_copied,omitzero"`
 }
 
 func sealingKey() store.Key { return store.At("sealing", "place") }
@@ -48,13 +55,16 @@ type Options struct {
 	Full bool
 	// Earlier, if set, is a seal that was kept away from the ledger. Nothing is sealed unless the chain still holds it.
 	Earlier *Signed
+	// TrustClock says that the ledger's clock is right, as it is on AWS. A pass then covers what was recorded up to when it
+	// began, and the next looks back from that time, not from the newest entry.
+	TrustClock bool
 }
 
 // Seal covers all that is new, and gives the seals that it made, even if it then failed; the
 // next run carries on from them. A key's first run makes a seal even if nothing is new, since a
 // key vouches for a chain only by signing in it.
 func (l Log) Seal(ctx context.Context, signer Signer, o Options) ([]Signed, error) {
-	s := &sealer{Log: l, Options: o, signer: signer, evidence: &evidenceReader{ledger: l.ledger}}
+	s := &sealer{Log: l, Options: o, signer: signer, evidence: &evidenceReader{ledger: l.ledger}, covered: covered{}, touched: map[finding.Subject]bool{}}
 	if err := store.Contend(ctx, func() error { return s.begin(ctx) }); err != nil {
 		return nil, err
 	}
@@ -63,24 +73,44 @@ func (l Log) Seal(ctx context.Context, signer Signer, o Options) ([]Signed, erro
 	return s.seals[before:], err
 }
 
+// Unfinished reports whether a run stopped before it had covered all that it set out to.
+func (l Log) Unfinished(ctx context.Context) (bool, error) {
+	place, err := store.Read[sealing](ctx, l.ledger.Store, sealingKey())
+	if err != nil {
+		return false, fmt.Errorf("read how far sealing has come: %w", err)
+	}
+	return !place.Value.Began.IsZero(), nil
+}
+
 type sealer struct {
 	Log
 	Options
 	chain
 	signer   Signer
 	place    store.Stored[sealing]
+	covered  covered
 	fresh    []unsealed
 	evidence *evidenceReader
 	// outOfLine holds the places of the new changes that belong in a finding.
 	outOfLine []historyPlace
+	// touched holds the resources whose findings may have changed.
+	touched map[finding.Subject]bool
 }
 
 // unsealed is all that is kept of a new entry until its seal is made.
 type unsealed struct {
-	day          string
-	marker, item store.Key
-	leaf         Leaf
-	entry        []byte // of a finding, which has no item
+	group group
+	marked
+	leaf  Leaf
+	entry []byte // of a finding, whose item is yet to be written
+}
+
+func unsealedOf(e Entry, item store.Key) unsealed {
+	u := unsealed{group: groupOf(e), marked: marked{Order: e.Order, Item: item}, leaf: LeafOf(e.Body)}
+	if e.Kind == Finding {
+		u.entry = e.Body
+	}
+	return u
 }
 
 func (s *sealer) begin(ctx context.Context) (err error) {
@@ -89,25 +119,18 @@ func (s *sealer) begin(ctx context.Context) (err error) {
 	if err != nil {
 		return fmt.Errorf("read how far sealing has come: %w", err)
 	}
-	s.chain, err = s.Log.chain(ctx)
+	if s.Full {
+		s.place.Value = sealing{}
+	}
+	s.chain, err = s.verifiedChain(ctx, s.Earlier)
+	if err == nil && !s.place.Value.FindingsCopied && s.Earlier != nil {
+		s.chain, err = s.verifiedChain(ctx, nil) // every copy is to be read, under the days that the seals name
+	}
 	if err != nil {
 		return err
 	}
-	if len(s.seals) > 0 {
-		if err := VerifyChain(s.seals, s.seals[0].PublicKey); err != nil {
-			return fmt.Errorf("the ledger's seals are damaged: %w", err)
-		}
-	}
-	if s.Earlier != nil {
-		if err := Continues(s.seals, *s.Earlier); err != nil {
-			return err
-		}
-	}
 	if err := MayExtend(s.seals, s.signer.Public()); err != nil {
 		return err
-	}
-	if s.Full {
-		s.place.Value = sealing{}
 	}
 	if len(s.place.Value.Resume) == 0 {
 		s.place.Value.Began, s.place.Value.Resume = s.ledger.Now().UTC(), map[string]string{}
@@ -120,19 +143,49 @@ func (s *sealer) begin(ctx context.Context) (err error) {
 }
 
 func (s *sealer) pass(ctx context.Context) error {
+	newest, err := s.gatherRecorded(ctx)
+	if err != nil {
+		return err
+	}
+	if err := s.gatherUnindexed(ctx); err != nil {
+		return fmt.Errorf("find what is to be sealed: %w", err)
+	}
+	place, copyFindings := &s.place.Value, s.copyEveryFinding
+	if place.FindingsCopied {
+		copyFindings = s.copyTouchedFindings
+	}
+	reminded, err := s.noteReminders(ctx)
+	if err == nil {
+		err = copyFindings(ctx)
+	}
+	if err != nil {
+		return fmt.Errorf("seal the findings: %w", err)
+	}
+	through := place.Began
+	if !s.TrustClock && newest.Before(through) {
+		through = newest // this clock may run fast, and the next pass must skip nothing
+	}
+	*place = sealing{Through: slices.MaxFunc([]time.Time{place.Through, through}, time.Time.Compare), FindingsCopied: true}
+	if err := s.commit(ctx, s.Next); err != nil {
+		return err
+	}
+	return store.PutAll(ctx, s.ledger.Store, reminded...)
+}
+
+// gatherRecorded reads what the ledger lists by recording, and seals it a stretch at a time. It gives the time of the newest.
+func (s *sealer) gatherRecorded(ctx context.Context) (newest time.Time, _ error) {
 	place, read := &s.place.Value, 0
-	var newest time.Time
-	for _, partition := range []string{"decision", trace.Recorded, gap.Recorded, "change"} {
-		q := store.Query{Index: store.ByRecording, Partition: partition, From: place.Resume[partition]}
-		if q.From == "" && !place.Through.IsZero() {
-			q.From = store.Stamp(place.Through.Add(-sealOverlap))
-		}
-		for page, err := range stream.Pages(s.ledger.Store.Query(ctx, q), sealPage) {
+	partitions := []string{decisions, trace.Recorded, gap.Recorded, changes}
+	if place.FindingsCopied {
+		partitions = append(partitions, ledger.Rewritten)
+	}
+	for _, partition := range partitions {
+		for page, err := range stream.Pages(s.ledger.Store.Query(ctx, s.unread(partition)), sealPage) {
 			if err == nil {
-				err = s.gather(ctx, page)
+				err = s.take(ctx, partition, page)
 			}
 			if err != nil {
-				return fmt.Errorf("find what is to be sealed: %w", err)
+				return newest, fmt.Errorf("find what is to be sealed: %w", err)
 			}
 			at := recordedAt(page[len(page)-1])
 			place.Resume[partition] = store.Stamp(at)
@@ -141,24 +194,51 @@ func (s *sealer) pass(ctx context.Context) error {
 			}
 			read += len(page)
 			if read >= sealStretch {
-				if err := s.commit(ctx, PublicKey{}); err != nil {
-					return err
+				if err := s.endStretch(ctx); err != nil {
+					return newest, err
 				}
 				read = 0
 			}
 		}
 	}
-	if err := s.gatherUnindexed(ctx); err != nil {
-		return fmt.Errorf("find what is to be sealed: %w", err)
+	return newest, nil
+}
+
+// unread selects what this pass has yet to read of one partition of the index by recording.
+func (s *sealer) unread(partition string) store.Query {
+	place := s.place.Value
+	q := store.Query{Index: store.ByRecording, Partition: partition, From: place.Resume[partition], WrittenOnce: partition == changes}
+	if q.From == "" && !place.Through.IsZero() {
+		q.From = store.Stamp(place.Through.Add(-sealOverlap))
 	}
-	if err := s.gatherFindings(ctx); err != nil {
-		return fmt.Errorf("seal the findings: %w", err)
+	if s.TrustClock {
+		q.To = store.Stamp(place.Began.Add(time.Second))
 	}
-	// This clock or a writer's may run fast. Take the earlier of when the pass began and the newest
-	// entry that it read, so that the next pass skips nothing.
-	through := slices.MinFunc([]time.Time{place.Began, newest}, time.Time.Compare)
-	*place = sealing{Through: slices.MaxFunc([]time.Time{place.Through, through}, time.Time.Compare)}
-	return s.commit(ctx, s.Next)
+	return q
+}
+
+func (s *sealer) take(ctx context.Context, partition string, items []store.Item) error {
+	if partition == decisions || partition == ledger.Rewritten { // a review alters a finding without rewriting it
+		for _, item := range items {
+			if err := s.noteSubject(item); err != nil {
+				return err
+			}
+		}
+	}
+	if partition == ledger.Rewritten {
+		return nil
+	}
+	return s.gather(ctx, items)
+}
+
+// endStretch seals what has been read, with the findings that it bears on, before the place moves past it.
+func (s *sealer) endStretch(ctx context.Context) error {
+	if s.place.Value.FindingsCopied {
+		if err := s.copyTouchedFindings(ctx); err != nil {
+			return fmt.Errorf("seal the findings: %w", err)
+		}
+	}
+	return s.commit(ctx, PublicKey{})
 }
 
 func (s *sealer) gatherUnindexed(ctx context.Context) error {
@@ -177,25 +257,24 @@ func (s *sealer) gatherUnindexed(ctx context.Context) error {
 
 // gather keeps the entries that no seal covers.
 func (s *sealer) gather(ctx context.Context, items []store.Item) (err error) {
-	entries, keys := make([]Entry, len(items)), make([]store.Key, len(items))
+	entries := make([]Entry, len(items))
 	for i, item := range items {
 		if entries[i], err = placeOf(item); err != nil {
 			return err
 		}
-		keys[i] = markerKey(entries[i])
 	}
-	markers, err := store.ReadAll[marker](ctx, s.ledger.Store, keys)
+	sealed, err := s.covered.check(ctx, s.chain, entries)
 	if err != nil {
 		return err
 	}
 	for i, e := range entries {
-		if s.holds(markers[keys[i]]) {
+		if sealed[i] {
 			continue
 		}
 		if err := fillFromItem(&e, items[i]); err != nil {
 			return err
 		}
-		s.fresh = append(s.fresh, unsealed{day: e.Day, marker: keys[i], item: items[i].Key, leaf: LeafOf(e.Body)})
+		s.fresh = append(s.fresh, unsealedOf(e, items[i].Key))
 		if err := s.noteOutOfLine(items[i]); err != nil {
 			return err
 		}
@@ -205,8 +284,8 @@ func (s *sealer) gather(ctx context.Context, items []store.Item) (err error) {
 
 // commit saves the sealer's place, with a seal if there is cause for one.
 func (s *sealer) commit(ctx context.Context, next PublicKey) error {
-	number, turn := len(s.seals)+1, s.place.Version
-	takingOver := number > 1 && !s.seals[number-2].NextKey.IsZero()
+	clear(s.covered)
+	takingOver := len(s.seals) > 0 && !s.seals[len(s.seals)-1].NextKey.IsZero()
 	if len(s.fresh) == 0 && next.IsZero() && !takingOver {
 		return s.endTurn(ctx)
 	}
@@ -218,32 +297,33 @@ func (s *sealer) commit(ctx context.Context, next PublicKey) error {
 	if err != nil {
 		return err
 	}
-	for page := range slices.Chunk(s.fresh, 4*sealPage) {
-		if err := s.mark(ctx, page, number); err != nil {
-			return fmt.Errorf("mark the entries of seal %d: %w", number, err)
+	for writes := range slices.Chunk(s.marks(signed.Number), 4*sealPage) {
+		if err := s.mark(ctx, writes); err != nil {
+			return fmt.Errorf("mark the entries of seal %d: %w", signed.Number, err)
 		}
 	}
-	err = s.endTurn(ctx, store.Create(sealKey(number), storedSeal{signed, turn}))
-	if err != nil {
+	stored := storedSeal{Signed: signed, Turn: s.place.Version, Format: store.Format, Format1Through: s.format1Through}
+	if err := s.endTurn(ctx, store.Create(sealKey(signed.Number), stored)); err != nil {
 		return err
 	}
-	s.seals, s.turns, s.fresh = append(s.seals, signed), append(s.turns, turn), s.fresh[:0]
+	s.add(stored)
+	s.fresh = s.fresh[:0]
 	return nil
 }
 
 func (s *sealer) roots() (days []Day, err error) {
 	slices.SortFunc(s.fresh, func(a, b unsealed) int {
-		return cmp.Or(cmp.Compare(a.day, b.day), cmp.Compare(a.marker.Sort, b.marker.Sort))
+		return cmp.Or(cmp.Compare(a.group.day, b.group.day), cmp.Compare(a.Order, b.Order))
 	})
 	trees := map[string]Tree{}
 	for i, e := range s.fresh {
-		if i > 0 && e.marker == s.fresh[i-1].marker {
-			return nil, fmt.Errorf("the ledger is damaged: items %s and %s hold the same entry", e.item.Partition, s.fresh[i-1].item.Partition)
+		if i > 0 && e.group == s.fresh[i-1].group && e.Order == s.fresh[i-1].Order {
+			return nil, fmt.Errorf("the ledger is damaged: items %s and %s hold the same entry", e.Item.Partition, s.fresh[i-1].Item.Partition)
 		}
-		if _, ok := trees[e.day]; !ok {
-			trees[e.day] = NewTree()
+		if _, ok := trees[e.group.day]; !ok {
+			trees[e.group.day] = NewTree()
 		}
-		if err := trees[e.day].Add(e.leaf); err != nil {
+		if err := trees[e.group.day].Add(e.leaf); err != nil {
 			return nil, err
 		}
 	}
@@ -257,11 +337,23 @@ func (s *sealer) roots() (days []Day, err error) {
 	return days, nil
 }
 
-func (s *sealer) mark(ctx context.Context, entries []unsealed, number int) error {
-	writes := make([]store.Write, len(entries))
-	for i, e := range entries {
-		writes[i] = store.Write{Item: store.Item{Key: e.marker, Version: s.place.Version, Body: store.Encode(marker{number, e.item, e.entry})}, If: store.IfHigher}
+// marks gives the writes of a seal's markers and copies.
+func (s *sealer) marks(number int) (writes []store.Write) {
+	add := func(key store.Key, body []byte) {
+		writes = append(writes, store.Write{Item: store.Item{Key: key, Version: s.place.Version, Body: body}, If: store.IfHigher})
 	}
+	for key, m := range markersFor(s.fresh, number) {
+		add(key, store.Encode(m))
+	}
+	for _, e := range s.fresh {
+		if e.entry != nil {
+			add(e.Item, store.Encode(storedCopy{number, e.entry}))
+		}
+	}
+	return writes
+}
+
+func (s *sealer) mark(ctx context.Context, writes []store.Write) error {
 	conflicts, err := s.ledger.Store.Put(ctx, writes...)
 	if err != nil {
 		return err

@@ -10,15 +10,22 @@ import (
 	"slices"
 	"time"
 
-	"github.com/driftledger/driftledger/internal/base/parallel"
+	"golang.org/x/sync/errgroup"
+
 	"github.com/driftledger/driftledger/internal/finding"
 	"github.com/driftledger/driftledger/internal/ledger"
 	"github.com/driftledger/driftledger/internal/ledger/plans"
 	"github.com/driftledger/driftledger/internal/store"
 )
 
-// recopyAfter is how long a finding's copy stands if only its details change. So a resource that changes all day adds one copy.
-const recopyAfter = 24 * time.Hour
+const (
+	// recopyAfter is how long a finding's copy stands if only its details change. So a resource that changes all day adds one copy.
+	recopyAfter = 24 * time.Hour
+	// remindersPartition lists the resources of such findings, by when the next copy is due.
+	remindersPartition = "recopy"
+	// resourcesAtOnce is high because each takes a dozen small reads, one after another.
+	resourcesAtOnce = 64
+)
 
 // noteOutOfLine notes where a new item should have a finding, if it is such a change. A finding that was deleted before its first seal is then still sealed.
 func (s *sealer) noteOutOfLine(item store.Item) error {
@@ -32,32 +39,28 @@ func (s *sealer) noteOutOfLine(item store.Item) error {
 	return err
 }
 
-// gatherFindings copies the findings that are not as last sealed. It works each out again from its
+// noteSubject notes that the resource of a finding's or a decision's item may need new copies.
+func (s *sealer) noteSubject(item store.Item) error {
+	subject, err := ledger.SubjectOf(item)
+	s.touched[subject] = true
+	return err
+}
+
+// copyEveryFinding copies the findings that are not as last sealed. It works each out again from its
 // history first, so that one that was edited in the ledger is never sealed as edited.
-func (s *sealer) gatherFindings(ctx context.Context) error {
+func (s *sealer) copyEveryFinding(ctx context.Context) error {
 	all, err := s.track(ctx, s.chain)
 	if err != nil {
 		return err
 	}
-	doubted := all.doubts(func(t *tracked) bool { return s.due(t, t.listed) })
-	listed := map[finding.Subject][]*tracked{}
-	for _, t := range all {
-		listed[t.start.subject] = append(listed[t.start.subject], t)
-	}
-	for _, at := range s.outOfLine {
-		spans := func(t *tracked) bool { return t.start.position <= at.position && (t.end == "" || at.position <= t.end) }
-		if !slices.ContainsFunc(listed[at.subject], spans) {
-			doubted.add(at)
-		}
+	doubted, err := s.doubted(ctx, all)
+	if err != nil {
+		return err
 	}
 	for subjects := range slices.Chunk(slices.Collect(maps.Keys(doubted)), sealPage) {
-		copies, err := parallel.Map(ctx, subjects, func(ctx context.Context, subject finding.Subject) ([]unsealed, error) {
-			return s.copies(ctx, all, subject, doubted[subject])
-		})
-		if err != nil {
+		if err := s.copyResources(ctx, all, subjects, doubted); err != nil {
 			return err
 		}
-		s.fresh = append(s.fresh, slices.Concat(copies...)...)
 		if len(s.fresh) >= sealStretch {
 			if err := s.commit(ctx, PublicKey{}); err != nil {
 				return err
@@ -65,6 +68,84 @@ func (s *sealer) gatherFindings(ctx context.Context) error {
 		}
 	}
 	return nil
+}
+
+// copyTouchedFindings is copyEveryFinding for just the resources that have been noted.
+func (s *sealer) copyTouchedFindings(ctx context.Context) error {
+	for _, at := range s.outOfLine {
+		s.touched[at.subject] = true
+	}
+	each, err := forResources(ctx, slices.Collect(maps.Keys(s.touched)), func(ctx context.Context, subject finding.Subject) (tracking, error) {
+		return s.trackResource(ctx, s.chain, subject)
+	})
+	if err != nil {
+		return err
+	}
+	all := tracking{}
+	for _, some := range each {
+		maps.Copy(all, some)
+	}
+	doubted, err := s.doubted(ctx, all)
+	if err != nil {
+		return err
+	}
+	clear(s.touched)
+	s.outOfLine = nil
+	return s.copyResources(ctx, all, slices.Collect(maps.Keys(doubted)), doubted)
+}
+
+// doubted gives the histories that may need new copies now, and leaves a reminder of those that will need them later.
+func (s *sealer) doubted(ctx context.Context, all tracking) (doubts, error) {
+	doubted := all.doubts(func(t *tracked) bool { return s.due(t, t.listed) })
+	listed, reminders := map[finding.Subject][]*tracked{}, []store.Write(nil)
+	for id, t := range all {
+		listed[t.start.subject] = append(listed[t.start.subject], t)
+		if t.listed != t.sealed && !s.due(t, t.listed) {
+			at := store.Join(store.Stamp(t.last.RecordedAt.Add(recopyAfter)), id)
+			reminders = append(reminders, store.Set(store.At(remindersPartition, at), t.start.subject))
+		}
+	}
+	for _, at := range s.outOfLine {
+		spans := func(t *tracked) bool { return t.start.position <= at.position && (t.end == "" || at.position <= t.end) }
+		if !slices.ContainsFunc(listed[at.subject], spans) {
+			doubted.add(at)
+		}
+	}
+	return doubted, store.PutAll(ctx, s.ledger.Store, reminders...)
+}
+
+// noteReminders notes the resources whose reminders are due, and gives the writes that remove those once the copies are sealed.
+func (s *sealer) noteReminders(ctx context.Context) (removals []store.Write, _ error) {
+	q := store.Query{Partition: remindersPartition, To: store.Stamp(s.ledger.Now()), Limit: sealStretch}
+	for reminder, err := range store.Stream[finding.Subject](ctx, s.ledger.Store, q) {
+		if err != nil {
+			return nil, err
+		}
+		s.touched[reminder.Value], removals = true, append(removals, store.Remove(reminder.Key))
+	}
+	return removals, nil
+}
+
+func (s *sealer) copyResources(ctx context.Context, all tracking, subjects []finding.Subject, doubted doubts) error {
+	copies, err := forResources(ctx, subjects, func(ctx context.Context, subject finding.Subject) ([]unsealed, error) {
+		return s.copies(ctx, all, subject, doubted[subject])
+	})
+	s.fresh = append(s.fresh, slices.Concat(copies...)...)
+	return err
+}
+
+// forResources is parallel.Map with more at work at once.
+func forResources[T any](ctx context.Context, subjects []finding.Subject, work func(context.Context, finding.Subject) (T, error)) ([]T, error) {
+	results := make([]T, len(subjects))
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(resourcesAtOnce)
+	for i, subject := range subjects {
+		group.Go(func() (err error) {
+			results[i], err = work(ctx, subject)
+			return err
+		})
+	}
+	return results, group.Wait()
 }
 
 // due reports whether a finding that is now like this needs another copy.
@@ -107,7 +188,7 @@ func (s *sealer) copies(ctx context.Context, all tracking, subject finding.Subje
 		if err != nil {
 			return nil, unlessEdited(err)
 		}
-		copies = append(copies, unsealed{day: entry.Day, marker: markerKey(entry), leaf: LeafOf(entry.Body), entry: entry.Body})
+		copies = append(copies, unsealedOf(entry, store.At(copiesOf(subject), entry.Order)))
 	}
 	return copies, nil
 }

@@ -25,15 +25,16 @@ type job func(ctx, stop context.Context) error
 // New returns the handler. A job reads its own settings as it runs, so a bad one fails no other job.
 func New(rt *lambda.Runtime) (lambda.Handler[Event, struct{}], error) {
 	jobs := map[string]job{
-		"alerts":   alertsJob(rt),
-		"coverage": coverageJob(rt),
-		"digest":   digestJob(rt),
-		"escalate": escalateJob(rt),
-		"report":   reportJob(rt),
-		"seal":     sealJob(rt),
-		"states":   statesJob(rt),
-		"sweep":    sweepJob(rt),
-		"trace":    traceJob(rt),
+		"alerts":       alertsJob(rt),
+		"coverage":     coverageJob(rt),
+		"digest":       digestJob(rt),
+		"escalate":     escalateJob(rt),
+		"report":       reportJob(rt),
+		"seal":         sealJob(rt),
+		"seal-backlog": sealBacklogJob(rt),
+		"states":       statesJob(rt),
+		"sweep":        sweepJob(rt),
+		"trace":        traceJob(rt),
 	}
 	pressed := map[string]func(jobevent.Press) job{jobevent.Keep: keepJob(rt), jobevent.TellApprovers: tellApproversJob(rt)}
 	return func(ctx context.Context, event Event) (struct{}, error) {

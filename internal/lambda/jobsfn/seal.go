@@ -20,12 +20,23 @@ func sealJob(rt *lambda.Runtime) job {
 			return err
 		}
 		bucket := sealing.Bucket{Client: awsclient.S3(rt.AWS), Name: name, Log: rt.Log}
-		last, err := bucket.Last(ctx)
+		last, err := bucket.Last(ctx, rt.Ledger)
 		if err != nil {
 			return err
 		}
 		// Seals that are already made are published even if no more can be.
 		return errors.Join(sealNew(stop, rt, last), bucket.Publish(ctx, rt.Ledger, last))
+	}
+}
+
+// sealBacklogJob carries on where sealJob ran out of time. Otherwise it costs one read.
+func sealBacklogJob(rt *lambda.Runtime) job {
+	carryOn := sealJob(rt)
+	return func(ctx, stop context.Context) error {
+		if unfinished, err := seal.LogOf(rt.Ledger).Unfinished(ctx); !unfinished {
+			return err
+		}
+		return carryOn(ctx, stop)
 	}
 }
 
@@ -38,7 +49,7 @@ func sealNew(stop context.Context, rt *lambda.Runtime, last *seal.Signed) error 
 	if err != nil {
 		return err
 	}
-	made, err := seal.LogOf(rt.Ledger).Seal(stop, key, seal.Options{Earlier: last})
+	made, err := seal.LogOf(rt.Ledger).Seal(stop, key, seal.Options{Earlier: last, TrustClock: true})
 	for _, s := range made {
 		rt.Log.InfoContext(stop, "sealed", "number", s.Number, "entries", s.Entries(), "hash", s.Hash())
 	}
