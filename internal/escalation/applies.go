@@ -113,6 +113,9 @@ type failureWatch struct {
 	Cursor ledger.Cursor `json:"cursor"`
 	// Failing holds, by resource id, when the failures that still go on began.
 	Failing map[string]time.Time `json:"failing,omitempty"`
+
+	// firstEmergency is the time of the earliest emergency change that the search read, which may have come late.
+	firstEmergency time.Time
 }
 
 const failuresName = "failures"

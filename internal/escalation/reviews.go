@@ -3,18 +3,24 @@ package escalation
 import (
 	"context"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/driftledger/driftledger/internal/ledger"
 )
 
-// ofReviews gives a sign for each emergency change to a resource whose review is due.
-func (e *Escalator) ofReviews(ctx context.Context, now time.Time) ([]Sign, error) {
-	owed, err := e.Ledger.Unreviewed(ctx)
+// ofReviews gives a sign for each emergency change to a resource, from a time on, whose review is due.
+// It notes the first whose review is not due yet.
+func (e *Escalator) ofReviews(ctx context.Context, from time.Time, next *progress) ([]Sign, error) {
+	owed, err := e.Ledger.UnreviewedSince(ctx, from)
 	var signs []Sign
 	seen := map[string]bool{}
+	next.ReviewsFrom = next.Time
 	for _, emergency := range owed {
-		if s := reviewDue(emergency); emergency.Review.IsDue(now) && !seen[s.Key] {
+		switch s, r := reviewDue(emergency), emergency.Review; {
+		case !r.IsDue(next.Time):
+			next.ReviewsFrom = slices.MinFunc([]time.Time{next.ReviewsFrom, r.Of}, time.Time.Compare)
+		case !seen[s.Key]:
 			signs, seen[s.Key] = append(signs, s), true
 		}
 	}

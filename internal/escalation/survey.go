@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"iter"
 	"maps"
 	"slices"
 	"time"
@@ -29,6 +30,8 @@ type Escalator struct {
 	Now    func() time.Time
 	// ReadLimit, if set, is the most new changes that one survey reads. The next carries on from there.
 	ReadLimit int
+	// OnlyNews lets a survey leave out signs that an earlier one sent, and so read only the findings that may have others.
+	OnlyNews bool
 }
 
 // Survey is what stands at one time.
@@ -36,12 +39,18 @@ type Survey struct {
 	// Signs holds those already sent too, gravest first, then oldest first.
 	Signs []Sign
 	watch *failureWatch // nil if no changes were read
+	next  progress
 }
 
 // Survey finds every sign that stands now, and notes which the sink has been sent. It writes nothing.
 func (e *Escalator) Survey(ctx context.Context, sink outbox.Sink) (*Survey, error) {
 	now := e.Now()
-	ofFindings, excepted, err := e.ofFindings(ctx, now)
+	last, err := e.lastProgress(ctx, now)
+	if err != nil {
+		return nil, fmt.Errorf("read how far the last survey came: %w", err)
+	}
+	next := progress{Time: now.UTC(), Configuration: e.Config.Hash}
+	ofFindings, excepted, err := e.ofFindings(ctx, e.findingsSince(ctx, last, now), &next)
 	if err != nil {
 		return nil, fmt.Errorf("read findings: %w", err)
 	}
@@ -53,7 +62,11 @@ func (e *Escalator) Survey(ctx context.Context, sink outbox.Sink) (*Survey, erro
 	if err != nil {
 		return nil, fmt.Errorf("look for failed applies: %w", err)
 	}
-	ofReviews, err := e.ofReviews(ctx, now)
+	reviewsFrom := last.ReviewsFrom
+	if !watch.firstEmergency.IsZero() && watch.firstEmergency.Before(reviewsFrom) {
+		reviewsFrom = watch.firstEmergency
+	}
+	ofReviews, err := e.ofReviews(ctx, reviewsFrom, &next)
 	if err != nil {
 		return nil, fmt.Errorf("read emergency changes: %w", err)
 	}
@@ -61,7 +74,7 @@ func (e *Escalator) Survey(ctx context.Context, sink outbox.Sink) (*Survey, erro
 	slices.SortFunc(signs, func(a, b Sign) int {
 		return cmp.Or(cmp.Compare(b.Severity, a.Severity), a.Since.Compare(b.Since), cmp.Compare(a.Key, b.Key))
 	})
-	return &Survey{Signs: signs, watch: &watch}, e.noteSent(ctx, sink, signs)
+	return &Survey{Signs: signs, watch: &watch, next: next}, e.noteSent(ctx, sink, signs)
 }
 
 // SurveyRequest is Survey for nothing but one finding's request for an exception.
@@ -85,10 +98,19 @@ func (e *Escalator) noteSent(ctx context.Context, sink outbox.Sink, signs []Sign
 	return err
 }
 
-// SaveProgress lets the next survey carry on where this one stopped reading changes.
+// SaveProgress lets the next survey carry on where this one stopped reading. Call it once the signs have been sent:
+// if one about a finding or a review was not, the next survey reads every finding.
 func (s *Survey) SaveProgress(ctx context.Context, l *ledger.Ledger) error {
 	if s.watch == nil {
 		return nil
+	}
+	unsent := func(sign Sign) bool { return sign.SentAt.IsZero() && (sign.Finding != "" || sign.Kind == ReviewDue) }
+	progress := s.next
+	if slices.ContainsFunc(s.Signs, unsent) {
+		progress.Time = time.Time{}
+	}
+	if err := progress.save(ctx, l.Store); err != nil {
+		return err
 	}
 	return watches(l).Put(ctx, failuresName, *s.watch)
 }
@@ -103,13 +125,15 @@ func keysOf(signs []Sign) []string {
 
 type address struct{ state, name string }
 
-func (e *Escalator) ofFindings(ctx context.Context, now time.Time) (signs []Sign, excepted map[address]bool, err error) {
+func (e *Escalator) ofFindings(ctx context.Context, findings iter.Seq2[*finding.Finding, error], next *progress) (signs []Sign, excepted map[address]bool, err error) {
+	now := next.Time
 	excepted = map[address]bool{}
 	latest := map[string]Sign{} // a resource's latest finding speaks for its earlier ones
-	for f, err := range e.Ledger.Findings(ctx, ledger.FindingFilter{CurrentAt: now.Add(-recurrence), Brief: true}) {
+	for f, err := range findings {
 		if err != nil {
 			return nil, nil, err
 		}
+		next.follow(f)
 		if f.Status == finding.Excepted {
 			excepted[address{f.Resource.State, f.Resource.Address}] = true
 		}
@@ -143,8 +167,7 @@ func (s *Sign) supersedes(other Sign) bool {
 // ofApplies reads the history of only those resources that were failing, or have a new failure.
 // So a late record counts as a timely one would.
 func (e *Escalator) ofApplies(ctx context.Context, now time.Time) ([]Sign, failureWatch, error) {
-	suspects, cursor, err := e.suspects(ctx, now)
-	watch := failureWatch{Cursor: cursor, Failing: map[string]time.Time{}}
+	suspects, watch, err := e.suspects(ctx, now)
 	if err != nil {
 		return nil, watch, err
 	}
@@ -178,21 +201,25 @@ func (e *Escalator) ofApplies(ctx context.Context, now time.Time) ([]Sign, failu
 
 // suspects gives, by resource id, the time from which to read, and where the next search starts.
 // Failures that go on are read from their first, which is how they are known to have been sent.
-func (e *Escalator) suspects(ctx context.Context, now time.Time) (map[string]time.Time, ledger.Cursor, error) {
+func (e *Escalator) suspects(ctx context.Context, now time.Time) (map[string]time.Time, failureWatch, error) {
 	last, err := watches(e.Ledger).Get(ctx, failuresName)
 	if err != nil {
-		return nil, "", err
+		return nil, failureWatch{}, err
 	}
-	start, next, read := now.Add(-failureWindow), ledger.ResumeCursor(now), 0
+	start, read := now.Add(-failureWindow), 0
+	next := failureWatch{Cursor: ledger.ResumeCursor(now), Failing: map[string]time.Time{}}
 	suspects := map[string]time.Time{}
 	for r, err := range e.Ledger.Recorded(ctx, max(last.Cursor, ledger.CursorAt(start))) {
 		if err != nil {
-			return nil, "", err
+			return nil, failureWatch{}, err
 		}
 		read++
 		if e.ReadLimit > 0 && read > e.ReadLimit {
-			next = min(next, r.Cursor)
+			next.Cursor = min(next.Cursor, r.Cursor)
 			break
+		}
+		if c := &r.Change; c.Emergency != "" && (next.firstEmergency.IsZero() || c.Time.Before(next.firstEmergency)) {
+			next.firstEmergency = c.Time
 		}
 		for _, a := range attemptsIn(r.Revision) {
 			if a.failed() && !a.Time.Before(start) {

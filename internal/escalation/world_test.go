@@ -60,7 +60,7 @@ func (w *world) after(d time.Duration) time.Time {
 }
 
 func (w *world) run() error {
-	e := &escalation.Escalator{Ledger: w.Ledger, Config: w.Config, Now: w.Now, ReadLimit: w.readLimit}
+	e := &escalation.Escalator{Ledger: w.Ledger, Config: w.Config, Now: w.Now, ReadLimit: w.readLimit, OnlyNews: true}
 	survey, err := e.Survey(w.t.Context(), outbox.Slack)
 	if err == nil {
 		notifier := &notify.Notifier{Ledger: w.Ledger, Config: w.Config, Sink: slack.New("xoxb-test", w.slack.URL), Now: w.Now}

@@ -118,7 +118,7 @@ func escalateJob(rt *lambda.Runtime) job {
 		if err != nil {
 			return err
 		}
-		escalator := &escalation.Escalator{Ledger: rt.Ledger, Config: notifier.Config, Now: rt.Now, ReadLimit: escalateReadLimit}
+		escalator := &escalation.Escalator{Ledger: rt.Ledger, Config: notifier.Config, Now: rt.Now, ReadLimit: escalateReadLimit, OnlyNews: true}
 		survey, err := escalator.Survey(stop, outbox.Slack)
 		if err != nil {
 			return err
