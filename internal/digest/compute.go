@@ -20,8 +20,8 @@ import (
 )
 
 // Compute works out a week's digests for the organisation, each configured owner and any other
-// that the ledger names. It writes nothing. It reads changes only for the weeks that the stored
-// digest of the week before does not settle, and no finding that was done with before the trend.
+// that the ledger names. It writes nothing. It reads changes only for the weeks that a stored
+// digest does not settle, and no finding that was done with before the trend.
 func Compute(ctx context.Context, l *ledger.Ledger, cfg *config.Config, week Week, now time.Time) (Set, error) {
 	c := &computation{ledger: l, cfg: cfg, week: week, now: now, scopes: map[string]*scope{}, stateOwners: map[string]string{}}
 	for i := range c.bounds {

@@ -64,14 +64,26 @@ func (s Set) Save(ctx context.Context, l *ledger.Ledger) error {
 // indexLag is far longer than a change takes to show in the ledger's indexes.
 const indexLag = time.Hour
 
-// reuseStored takes earlier weeks' Activity from the stored digests of the week before, up to the first
+// latestStored gives the latest stored digests that are of this week or of one of the two before it, and how many weeks back they are.
+// The report is made before last week's digest is, so it needs the one before that.
+func (c *computation) latestStored(ctx context.Context) (set Set, back int, err error) {
+	for back := range 3 {
+		set, err := Load(ctx, c.ledger, c.week.Add(-back))
+		if err != nil || set != nil {
+			return set, back, err
+		}
+	}
+	return nil, 0, nil
+}
+
+// reuseStored takes weeks' Activity from the latest stored digests, up to the first
 // week in which a change has since been recorded, amended or traced.
 func (c *computation) reuseStored(ctx context.Context) error {
-	before, err := Load(ctx, c.ledger, c.week.Add(-1))
+	before, back, err := c.latestStored(ctx)
 	if err != nil || before == nil || before[""].Zone != c.cfg.Zone().String() {
 		return err
 	}
-	c.reused = Weeks - 1
+	c.reused = Weeks - back
 	since := before[""].ComputedAt.Add(-indexLag)
 	for day, err := range trace.DaysAnswered(ctx, c.ledger.Store, since) {
 		if err != nil {
@@ -90,7 +102,7 @@ func (c *computation) reuseStored(ctx context.Context) error {
 		}
 	}
 	for owner, d := range before {
-		weeks := d.Trend[1 : c.reused+1]
+		weeks := d.Trend[back : back+c.reused]
 		if slices.ContainsFunc(weeks, func(f Figures) bool { return f.Changes+f.Failed > 0 }) {
 			for i, f := range weeks {
 				c.scope(owner).weeks[i].Activity = f.Activity

@@ -47,11 +47,24 @@ func (s Start) firstDay(since, until time.Time) time.Time {
 
 // BeganAfter reports whether the ledger has read records, and all of them are of a later day than a time.
 func BeganAfter(ctx context.Context, l *ledger.Ledger, t time.Time) (bool, error) {
-	s, err := readStart(ctx, l)
+	watched, err := firstWatch(ctx, l)
+	var changed time.Time
+	if err == nil && watched.After(t) {
+		changed, err = l.FirstChange(ctx)
+	}
 	if err != nil {
 		return false, fmt.Errorf("read when the ledger began: %w", err)
 	}
-	return s.FirstWatch.After(t) && (s.FirstChange.IsZero() || s.FirstChange.After(t)), nil
+	return watched.After(t) && (changed.IsZero() || startOfDay(changed).After(t)), nil
+}
+
+// firstWatch gives the start of the first day that was watched, or zero.
+func firstWatch(ctx context.Context, l *ledger.Ledger) (time.Time, error) {
+	oldest, watched, err := store.First[storedWatch](ctx, l.Store, store.Query{Index: store.ByTime, Partition: Recorded})
+	if !watched {
+		return time.Time{}, err
+	}
+	return time.Parse(time.DateOnly, oldest.Watch.Day)
 }
 
 func readStart(ctx context.Context, l *ledger.Ledger) (Start, error) {
@@ -60,10 +73,7 @@ func readStart(ctx context.Context, l *ledger.Ledger) (Start, error) {
 		return Start{}, err
 	}
 	s := Start{Begun: begun, Unwatched: b.LastChange}
-	oldest, watched, err := store.First[storedWatch](ctx, l.Store, store.Query{Index: store.ByTime, Partition: Recorded})
-	if err == nil && watched {
-		s.FirstWatch, err = time.Parse(time.DateOnly, oldest.Watch.Day)
-	}
+	s.FirstWatch, err = firstWatch(ctx, l)
 	if err != nil {
 		return Start{}, err
 	}
