@@ -15,17 +15,29 @@ import (
 // coldStarts is how many times more than -runs each function is started: a start is short, and noisy.
 const coldStarts = 9
 
+// sustainedRate is how many changes a second a hub must keep up with.
+const sustainedRate = 2000
+
 func costPerMillion(ctx context.Context, b *bench) ([]row, error) {
 	dollars, err := reported(ctx, "BenchmarkCost", 1)
 	if err != nil {
 		return nil, err
 	}
-	b.logf("  a million changes by applies: $%.2f; by hand: $%.2f; a million AssumeRole records: $%.2f", dollars["applied"], dollars["edited"], dollars["sessions"])
-	b.logf("  the everyday mix, one record to a batch: $%.2f", dollars["unbatched"])
-	everyday := dollars["everyday"]
+	b.logf("  the same hub's jobs with no changes: $%.2f a month", dollars["idle"])
+	b.logf("  recorded, alerted, swept and sealed, with no other job: $%.2f; with one record to a batch: $%.2f", dollars["everyday"], dollars["unbatched"])
+	b.logf("  likewise a million changes by applies: $%.2f; by hand: $%.2f; a million AssumeRole records: $%.2f", dollars["applied"], dollars["edited"], dollars["sessions"])
+	rates, err := reported(ctx, "BenchmarkRate", 1)
+	if err != nil {
+		return nil, err
+	}
+	b.logf("  changes a second through ingest: %.0f; through the sealer: %.0f", rates["ingest"], rates["sealer"])
+	whole, rate := dollars["whole"], min(rates["ingest"], rates["sealer"])
 	return []row{{
-		work: "a million changes on AWS, an everyday mix", baseline: "AWS Config: about $3,000", measured: fmt.Sprintf("$%.2f", everyday),
-		must: atMost(everyday, 15, "$%.0f"), aim: atMost(everyday, 5, "$%.0f"),
+		work: "a million changes on AWS, with 90 days of every job", baseline: "AWS Config: about $3,000", measured: fmt.Sprintf("$%.2f", whole),
+		must: atMost(whole, 15, "$%.0f"), aim: atMost(whole, 5, "$%.0f"),
+	}, {
+		work: "changes sustained through ingest and the sealer", measured: fmt.Sprintf("%.0f a second", rate),
+		must: target{fmt.Sprint("≥ ", sustainedRate), rate >= sustainedRate},
 	}}, nil
 }
 

@@ -37,7 +37,7 @@ func (h *hub) aMillionChangesAreWithinTheBudget(t *testing.T) {
 	}
 	t.Log("\n" + report)
 	if price := bill.PerMillion(changes); price > cost.Budget {
-		t.Errorf("a million changes cost $%.2f, and may cost $%d", price, cost.Budget)
+		t.Errorf("a million changes cost $%.2f, and may cost $%v", price, cost.Budget)
 	}
 }
 

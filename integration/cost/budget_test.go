@@ -1,6 +1,8 @@
 package cost_test
 
 import (
+	"maps"
+	"slices"
 	"testing"
 
 	"github.com/driftledger/driftledger/integration/cost"
@@ -9,10 +11,17 @@ import (
 
 func TestAMillionChangesAreWithinTheBudget(t *testing.T) {
 	t.Parallel()
-	usage := cost.Everyday.Play(t, cost.NewLocal(t, cost.QueueBatch, 1))
-	bill, changes := usage.Bill(cost.MemoryMB), cost.Everyday.Changes()
-	t.Logf("\n%s\nwrite units: %v\nread units: %v", bill.Table(changes), meter.ByKind(usage.Writes), meter.ByKind(usage.Reads))
+	idle, added := cost.Everyday.PlayQuarter(t)
+	total, changes := added.Total(), cost.Everyday.Changes()
+	bill := total.Bill(cost.MemoryMB)
+	t.Logf("\n%s\n%s", bill.Table(changes), total.Profile(changes))
+	for _, job := range slices.Sorted(maps.Keys(added)) {
+		t.Logf("%-12s  $%5.2f a million changes, and $%.3f a month when idle", job, added[job].Bill(cost.MemoryMB).PerMillion(changes), monthly(idle[job]))
+	}
 	if price := bill.PerMillion(changes); price > cost.Budget {
-		t.Errorf("a million changes cost $%.2f, and may cost $%d", price, cost.Budget)
+		t.Errorf("a million changes cost $%.2f, and may cost $%v", price, cost.Budget)
 	}
 }
+
+// monthly gives the dollars for a month of 730 hours, of what was used in 90 days.
+func monthly(u meter.Usage) float64 { return u.Bill(cost.MemoryMB).Dollars() * 730 / (cost.Days * 24) }

@@ -21,17 +21,29 @@ func TestNoPartitionIsHot(t *testing.T) {
 }
 
 // BenchmarkCost gives the dollars for a million of each thing, in full batches unless it says otherwise.
+// Only "whole" has 90 days of jobs in it, and "idle" is a month of those with no changes.
 func BenchmarkCost(b *testing.B) {
 	price := func(mix cost.Mix, batch, n int) float64 {
 		return mix.Play(b, cost.NewLocal(b, batch, 1)).Bill(cost.MemoryMB).PerMillion(n)
 	}
 	applies, edits, sessions := cost.Mix{Applies: 5}, cost.Mix{Edits: 40}, cost.Mix{Sessions: 200}
 	for b.Loop() {
+		idle, added := cost.Everyday.PlayQuarter(b)
+		b.ReportMetric(added.Total().Bill(cost.MemoryMB).PerMillion(cost.Everyday.Changes()), "whole")
+		b.ReportMetric(monthly(idle.Total()), "idle")
 		b.ReportMetric(price(cost.Everyday, cost.QueueBatch, cost.Everyday.Changes()), "everyday")
 		b.ReportMetric(price(cost.Everyday, 1, cost.Everyday.Changes()), "unbatched")
 		b.ReportMetric(price(applies, cost.QueueBatch, applies.Changes()), "applied")
 		b.ReportMetric(price(edits, cost.QueueBatch, edits.Changes()), "edited")
 		b.ReportMetric(price(sessions, cost.QueueBatch, sessions.Sessions), "sessions")
+	}
+}
+
+// BenchmarkRate gives the changes a second that ingest and the sealer each sustain.
+func BenchmarkRate(b *testing.B) {
+	for b.Loop() {
+		b.ReportMetric(cost.Everyday.IngestRate(b), "ingest")
+		b.ReportMetric(cost.SealingRate(b, 1280), "sealer")
 	}
 }
 

@@ -4,9 +4,11 @@ import (
 	"bytes"
 	"fmt"
 	"log/slog"
+	"net/http"
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -17,6 +19,7 @@ import (
 	kmstypes "github.com/aws/aws-sdk-go-v2/service/kms/types"
 	"github.com/aws/aws-sdk-go-v2/service/s3"
 	"github.com/aws/aws-sdk-go-v2/service/secretsmanager"
+	"github.com/aws/aws-sdk-go-v2/service/sqs"
 	"github.com/tidwall/gjson"
 
 	"github.com/driftledger/driftledger/integration/meter"
@@ -57,6 +60,13 @@ type Local struct {
 	notify        notifyfn.StreamHandler
 	jobs          lambda.Handler[jobsfn.Event, struct{}]
 
+	// ahead is how far the functions' clock is from the real one.
+	ahead atomic.Int64
+	// inventory holds the ARNs of the live resources.
+	inventory []string
+	// pace, if set, comes between the meter and the stand-in.
+	pace standin.Layer
+
 	mu     sync.Mutex
 	stream []events.DynamoDBEventRecord
 }
@@ -74,16 +84,40 @@ func NewLocal(t testing.TB, batch int, parts uint32) *Local {
 	check(t, err)
 	key, err := kms.NewFromConfig(d.cloud.Config()).CreateKey(ctx, &kms.CreateKeyInput{KeySpec: kmstypes.KeySpecEccNistP256, KeyUsage: kmstypes.KeyUsageTypeSignVerify})
 	check(t, err)
+	queue, err := sqs.NewFromConfig(d.cloud.Config()).CreateQueue(ctx, &sqs.CreateQueueInput{QueueName: &d.name})
+	check(t, err)
 	d.settings = map[string]string{
 		"DRIFTLEDGER_TABLE": d.name, "DRIFTLEDGER_CONFIG": "s3://" + d.name + "/driftledger.yaml", "DRIFTLEDGER_TRAIL": "s3://" + d.name + "/trail",
 		"DRIFTLEDGER_SEAL_KEY": *key.KeyMetadata.KeyId, "DRIFTLEDGER_SEAL_BUCKET": d.name, "DRIFTLEDGER_SLACK_SECRET": d.name, "SLACK_API_URL": d.slack.URL,
+		"DRIFTLEDGER_SWEEP_QUEUE": *queue.QueueUrl, "DRIFTLEDGER_INDEX_QUEUE": *queue.QueueUrl, "DRIFTLEDGER_REPORT_BUCKET": d.name, "DRIFTLEDGER_INVENTORY": "tagging",
 	}
 	return d
 }
 
 func (d *Local) aws(function string) aws.Config {
-	return d.cloud.Direct(standin.Chain(d.meter.Of(function), standin.Alerts(d.addToStream), d.spread))
+	return d.cloud.Direct(standin.Chain(d.meter.Of(function), d.paced, standin.On(d.listResources, "GetResources"), standin.Alerts(d.addToStream), d.spread))
 }
+
+func (d *Local) paced(call standin.Call, send standin.Send) standin.Reply {
+	if d.pace == nil {
+		return send(call)
+	}
+	return d.pace(call, send)
+}
+
+func (d *Local) listResources(standin.Call, standin.Send) standin.Reply {
+	type resource struct{ ResourceARN string }
+	var reply struct{ ResourceTagMappingList []resource }
+	for _, arn := range d.inventory {
+		reply.ResourceTagMappingList = append(reply.ResourceTagMappingList, resource{arn})
+	}
+	return standin.JSON(http.StatusOK, reply)
+}
+
+func (d *Local) now() time.Time { return time.Now().Add(time.Duration(d.ahead.Load())) }
+
+// skipTo moves the functions' clock on to a time, unless it is past that.
+func (d *Local) skipTo(t time.Time) { d.ahead.Add(int64(max(0, t.Sub(d.now())))) }
 
 func (d *Local) addToStream(partition string) {
 	d.mu.Lock()
@@ -91,9 +125,17 @@ func (d *Local) addToStream(partition string) {
 	d.stream = append(d.stream, standin.AlertRecord(len(d.stream), partition))
 }
 
+// evenTime gives every line's time its full length. A sampled run stands for thousands, and so would a digit that it left out.
+func evenTime(_ []string, a slog.Attr) slog.Attr {
+	if a.Value.Kind() == slog.KindTime {
+		a.Value = slog.StringValue(a.Value.Time().UTC().Format("2006-01-02T15:04:05.000000000Z"))
+	}
+	return a
+}
+
 func start[H any](d *Local, name string, build func(*lambda.Runtime) (H, error)) H {
 	rt, err := lambda.Connect(d.t.Context(), lambda.Host{
-		AWS: d.aws(name), Now: time.Now, Log: slog.New(slog.NewJSONHandler(d.meter, nil)), Getenv: func(name string) string { return d.settings[name] },
+		AWS: d.aws(name), Now: d.now, Log: slog.New(slog.NewJSONHandler(d.meter, &slog.HandlerOptions{ReplaceAttr: evenTime})), Getenv: func(name string) string { return d.settings[name] },
 	})
 	check(d.t, err)
 	handler, err := build(rt)
@@ -184,9 +226,14 @@ func (d *Local) Sweep(records []string) {
 }
 
 // Seal implements Deployment.
-func (d *Local) Seal() {
-	_, err := d.jobs(d.t.Context(), jobsfn.Event{Job: "seal"})
+func (d *Local) Seal() { d.run("seal") }
+
+func (d *Local) run(job string) {
+	before := d.slack.Calls()
+	_, err := d.jobs(d.t.Context(), jobsfn.Event{Job: job})
 	check(d.t, err)
+	d.meter.Invoked("jobs", 1, d.slack.Calls()-before)
+	d.drainStream()
 }
 
 // Ledger implements Deployment.

@@ -54,9 +54,24 @@ var Everyday = Mix{Applies: 5, Edits: 10, Sessions: 20}
 // Changes is how many the mix makes.
 func (m Mix) Changes() int { return m.Applies*changesPerApply + m.Edits }
 
-// Play gives all that the mix uses over its records' whole life: they are recorded, alerted, swept
+// Play gives what the mix uses before any other job reads it: its records are recorded, alerted, swept
 // and sealed, and their sessions are forgotten. The deployment's own start is left out.
 func (m Mix) Play(t testing.TB, d Deployment) meter.Usage {
+	t.Helper()
+	o := deploy(t, d)
+	d.Usage()
+	m.work(o, d)
+	d.Seal()
+	d.Seal() // each run reads the last one's hour again
+	later := d.Ledger(func() time.Time { return time.Now().AddDate(0, 1, 0) })
+	check(t, later.ForgetSessions(t.Context()))
+	usage := d.Usage()
+	wantRecorded(t, later, m.Applies*changesPerApply, m.Edits)
+	return usage
+}
+
+// deploy gives an organisation of two accounts, whose states are indexed and whose events are forwarded.
+func deploy(t testing.TB, d Deployment) *organisation {
 	t.Helper()
 	o := newOrganisation(2, time.Now())
 	d.Configure(o.configuration)
@@ -69,9 +84,12 @@ func (m Mix) Play(t testing.TB, d Deployment) meter.Usage {
 		}
 	}
 	check(t, gap.NoteHeard(t.Context(), d.Ledger(time.Now).Store, forwarded))
-	d.Usage()
-	o.tick()
+	return o
+}
 
+// work has the mix's records recorded, alerted and swept.
+func (m Mix) work(o *organisation, d Deployment) {
+	o.tick()
 	var trail []string
 	deliver := func(records []string) {
 		d.Deliver(records)
@@ -100,13 +118,6 @@ func (m Mix) Play(t testing.TB, d Deployment) meter.Usage {
 	deliver(sessions)
 
 	d.Sweep(trail)
-	d.Seal()
-	d.Seal() // each run reads the last one's hour again
-	later := d.Ledger(func() time.Time { return time.Now().AddDate(0, 1, 0) })
-	check(t, later.ForgetSessions(t.Context()))
-	usage := d.Usage()
-	wantRecorded(t, later, m.Applies*changesPerApply, m.Edits)
-	return usage
 }
 
 // tick waits for the next second. S3 dates a state by the real clock, so the records must keep to it.

@@ -129,6 +129,12 @@ func (o *organisation) issue(c caller) string {
 	return o.record(c, identity, "sts", "AssumeRoleWithWebIdentity", request, answer, `"readOnly":true`)
 }
 
+// look gives the record of a call that only reads.
+func (o *organisation) look(by caller, region string) string {
+	record := o.record(by, by.identity(o.now.Format(time.RFC3339)), "ec2", "DescribeInstances", "null", "null", `"readOnly":true`)
+	return strings.ReplaceAll(record, "eu-west-1", region)
+}
+
 func (o *organisation) record(by caller, identity, service, call, request, answer, more string) string {
 	region := "eu-west-1"
 	if service == "iam" {

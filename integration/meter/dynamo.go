@@ -139,20 +139,22 @@ func (m *Meter) write(w gjson.Result, times float64, made bool) {
 	if !made {
 		return
 	}
-	m.replace(old, next, -1)
-	m.replace(next, old, +1)
+	m.replace(k, old, next, -1)
+	m.replace(k, next, old, +1)
 	m.items[k] = next
 }
 
 // replace counts an item as gone (-1) or come (+1), with the index entries that the other lacks.
-func (m *Meter) replace(it, other item, sign int) {
+func (m *Meter) replace(k key, it, other item, sign int) {
 	if it.size > 0 {
 		m.usage.TableBytes += sign * (it.size + overhead)
+		m.usage.Stored[Partition{Key: k.partition}] += float64(sign * (it.size + overhead))
 	}
 	for index, e := range it.entries {
 		if other.entries[index] != e {
 			m.usage.Writes[Partition{index, e.partition}] += units(e.size, writeUnit)
 			m.usage.IndexBytes += sign * (e.size + overhead)
+			m.usage.Stored[Partition{index, e.partition}] += float64(sign * (e.size + overhead))
 		}
 	}
 }

@@ -45,14 +45,53 @@ type Usage struct {
 	Writes, Reads map[Partition]float64 // units
 	// TableBytes and IndexBytes are the growth in storage.
 	TableBytes, IndexBytes int
-	Functions              map[string]Function
+	// Stored is the same growth by partition, in bytes.
+	Stored map[Partition]float64
+	// Requests counts those to other services than DynamoDB.
+	Requests  map[Request]float64
+	Functions map[string]Function
 	// Events were forwarded to the hub. Messages were queued by a rule or a job, and read in Batches.
 	Events, Messages, Batches int
 	LogBytes                  int
 }
 
 func newUsage() Usage {
-	return Usage{Writes: map[Partition]float64{}, Reads: map[Partition]float64{}, Functions: map[string]Function{}}
+	return Usage{
+		Writes: map[Partition]float64{}, Reads: map[Partition]float64{}, Stored: map[Partition]float64{},
+		Requests: map[Request]float64{}, Functions: map[string]Function{},
+	}
+}
+
+// Add adds another usage so many times. A negative number takes it away.
+func (u *Usage) Add(other Usage, times int) {
+	if u.Functions == nil {
+		*u = newUsage()
+	}
+	addEach(u.Writes, other.Writes, times)
+	addEach(u.Reads, other.Reads, times)
+	addEach(u.Stored, other.Stored, times)
+	addEach(u.Requests, other.Requests, times)
+	for name, g := range other.Functions {
+		f := u.Functions[name]
+		f.Invocations += times * g.Invocations
+		f.Calls += times * g.Calls
+		f.SlackCalls += times * g.SlackCalls
+		f.Rounds += times * g.Rounds
+		f.Waited += time.Duration(times) * g.Waited
+		u.Functions[name] = f
+	}
+	u.TableBytes += times * other.TableBytes
+	u.IndexBytes += times * other.IndexBytes
+	u.Events += times * other.Events
+	u.Messages += times * other.Messages
+	u.Batches += times * other.Batches
+	u.LogBytes += times * other.LogBytes
+}
+
+func addEach[K comparable](total, other map[K]float64, times int) {
+	for key, n := range other {
+		total[key] += float64(times) * n
+	}
 }
 
 // ByKind sums units for each kind of partition.
@@ -116,6 +155,8 @@ func (m *Meter) Of(function string) standin.Layer {
 		m.count(function, func(f *Function) {
 			if call.Service == "dynamodb" {
 				m.charge(call, reply)
+			} else {
+				m.usage.Requests[requestOf(call)]++
 			}
 			end()
 			rounds, waited := max(p.rounds, round), p.waiting.Elapsed()

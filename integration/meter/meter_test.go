@@ -76,13 +76,14 @@ func TestABillPricesEachLine(t *testing.T) {
 	usage := meter.Usage{
 		Writes: map[meter.Partition]float64{p: 80}, Reads: map[meter.Partition]float64{p: 80},
 		TableBytes: 10 << 10, IndexBytes: 10 << 10, Events: 10, Messages: 10, Batches: 1, LogBytes: 9940,
+		Requests:  map[meter.Request]float64{meter.Free: 9, meter.S3Read: 5, meter.S3ListOrWrite: 4, meter.KMS: 2, meter.Secret: 1},
 		Functions: map[string]meter.Function{"notify": {Invocations: 1, Calls: 1350, SlackCalls: 1}},
 	}
 	var got []float64
 	for _, line := range usage.Bill(map[string]int{"notify": 256}) {
 		got = append(got, math.Round(100*meter.Bill{line}.PerMillion(10))/100)
 	}
-	if diff := cmp.Diff([]float64{5, 1, 0.48, 0.19, 1, 0.48, 0.02, 1, 0.48}, got); diff != "" {
+	if diff := cmp.Diff([]float64{5, 1, 0.48, 0.19, 1, 0.48, 0.02, 1, 0.48, 0.2, 2, 3, 0.5}, got); diff != "" {
 		t.Error(diff)
 	}
 }
