@@ -12,8 +12,11 @@ import (
 	"github.com/driftledger/driftledger/internal/outbox"
 )
 
-// Budget is the most that a million changes of the Everyday mix may cost, in dollars.
-const Budget = 17
+// The most that a million changes of the Everyday mix may cost, in dollars, by PlayQuarter and by Play.
+const (
+	Budget          = 22.5
+	RecordingBudget = 16
+)
 
 // A Deployment is a hub whose functions are metered. Each method returns once the work is done.
 type Deployment interface {

@@ -129,9 +129,10 @@ func (o *organisation) issue(c caller) string {
 	return o.record(c, identity, "sts", "AssumeRoleWithWebIdentity", request, answer, `"readOnly":true`)
 }
 
-// look gives the record of a call that only reads.
-func (o *organisation) look(by caller, region string) string {
-	record := o.record(by, by.identity(o.now.Format(time.RFC3339)), "ec2", "DescribeInstances", "null", "null", `"readOnly":true`)
+// noise gives the record of a call to CloudWatch Logs that is no change.
+func (o *organisation) noise(a *account, region, call string) string {
+	by, readOnly := o.run(a), strings.HasPrefix(call, "Describe")
+	record := o.record(by, by.identity(o.now.Format(time.RFC3339)), "logs", call, "null", "null", fmt.Sprintf(`"readOnly":%t`, readOnly))
 	return strings.ReplaceAll(record, "eu-west-1", region)
 }
 

@@ -62,7 +62,7 @@ type sample struct {
 	weight int
 }
 
-// samples picks the runs to make, of the 50,000 in 90 days. A run does two things: what has come up since the run before,
+// samples picks the runs to make, of the 60,000 in 90 days. A run does two things: what has come up since the run before,
 // which is done once however seldom the job runs, and what every run does.
 //
 // So a job runs three times in a row on days 0, 31 and 90. The first catches up, the second reads the first's overlap again,
@@ -114,11 +114,17 @@ func (d *Local) quarter(start time.Time, work func(*organisation)) Quarter {
 		for _, r := range a.resources {
 			d.inventory = append(d.inventory, gjson.Get(r.fill(r.attributes, r.setting, ""), "arn").Str)
 		}
+		// The ledger notes each day on which it hears from a place, whether or not anything changes there.
+		for _, call := range []string{"DescribeLogGroups", "CreateLogStream"} {
+			records := []string{o.noise(a, "eu-west-1", call), o.noise(a, "us-east-1", call)}
+			d.Deliver(records)
+			d.Sweep(records)
+		}
 		for _, region := range trailRegions {
 			d.put(fmt.Sprintf("trail/AWSLogs/%s/CloudTrail/%s/2000/01/01/first.json.gz", a.id, region), nil)
 		}
 	}
-	read := func(region string) []string { return []string{o.look(o.run(o.accounts[0]), region)} }
+	read := func(region string) []string { return []string{o.noise(o.accounts[0], region, "DescribeLogGroups")} }
 	d.Sweep(read("eu-west-2"))
 	for _, job := range slices.Sorted(maps.Keys(schedule)) { // a hub's first runs are left out
 		d.run(job)
@@ -134,7 +140,11 @@ func (d *Local) quarter(start time.Time, work func(*organisation)) Quarter {
 	for _, s := range samples(start) {
 		d.skipTo(s.at)
 		d.run(s.job)
-		q.add(s.job, d.Usage(), s.weight)
+		usage := d.Usage()
+		q.add(s.job, usage, 1)
+		// A run that rewrites an item a few bytes longer does not do so every time.
+		usage.Stored, usage.TableBytes, usage.IndexBytes = nil, 0, 0
+		q.add(s.job, usage, s.weight-1)
 	}
 	return q
 }
