@@ -110,6 +110,7 @@ func (l *Ledger) arrivals(ctx context.Context, entries []*storedEntry) ([]arriva
 // unless that is too much for one; then the head stays stale until the last.
 func (l *Ledger) publish(ctx context.Context, h store.Stored[head], f *fold, arrivals []arrival) (Receipt, error) {
 	groups, receipt := f.writes()
+	l.listAsRewritten(groups)
 	groups, receipt.Conversations = l.queueUpdates(groups, f, h.Version)
 	news := f.alertNews(arrivals)
 	queue := func(group []store.Write, alerts []*finding.Alert) []store.Write {
