@@ -8,6 +8,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/driftledger/driftledger/internal/base/stream"
 	"github.com/driftledger/driftledger/internal/change/severity"
@@ -98,14 +99,19 @@ type Emergency struct {
 	Finding *finding.Finding
 }
 
-// emergencyEntries gives the entries of emergency changes, oldest first. It reads an index that may lag.
-func (l *Ledger) emergencyEntries(ctx context.Context) ([]storedEntry, error) {
-	return store.Values[storedEntry](ctx, l.Store, store.Query{Index: store.Pending, Partition: emergencies})
+// emergencyEntries gives the entries of emergency changes from a time on, oldest first. It reads an index that may lag.
+func (l *Ledger) emergencyEntries(ctx context.Context, since time.Time) ([]storedEntry, error) {
+	return store.Values[storedEntry](ctx, l.Store, between(store.Query{Index: store.Pending, Partition: emergencies}, since, time.Time{}))
 }
 
 // Unreviewed gives the emergency changes that are owed a review, oldest first.
 func (l *Ledger) Unreviewed(ctx context.Context) ([]Emergency, error) {
-	entries, err := l.emergencyEntries(ctx)
+	return l.UnreviewedSince(ctx, time.Time{})
+}
+
+// UnreviewedSince is Unreviewed for the changes from a time on.
+func (l *Ledger) UnreviewedSince(ctx context.Context, since time.Time) ([]Emergency, error) {
+	entries, err := l.emergencyEntries(ctx, since)
 	if err != nil {
 		return nil, err
 	}
@@ -167,7 +173,7 @@ func (l *Ledger) emergencyOf(ctx context.Context, e *finding.Entry) (Emergency, 
 // A repeat alters nothing. One that the rules forbid fails with a finding.Refusal.
 func (l *Ledger) ReviewChange(ctx context.Context, eventID string, d finding.Decision) (reviewer string, changed bool, err error) {
 	d.Verb, d.At = finding.MarkReviewed, l.Now().UTC()
-	entries, err := l.emergencyEntries(ctx)
+	entries, err := l.emergencyEntries(ctx, time.Time{})
 	if err != nil {
 		return "", false, err
 	}
