@@ -36,7 +36,7 @@ func (s Service) Unstored(ctx context.Context, watched Regions, file string, bat
 		part := gap.SweptPart{SourceDay: day, File: file, Batch: batch}
 		parts[part], keys = append(parts[part], r), append(keys, r.Key())
 	}
-	latest, err := s.Ledger.Latest(ctx, keys)
+	latest, err := s.Ledger.LatestExpected(ctx, keys)
 	if err != nil {
 		return nil, err
 	}

@@ -153,18 +153,26 @@ func (l *Ledger) RevisionsNaming(ctx context.Context, names []string) iter.Seq2[
 
 // FirstChange gives the time of the first of all Changes, or zero if there is none. It reads no later one.
 func (l *Ledger) FirstChange(ctx context.Context) (time.Time, error) {
-	for c, err := range l.pagedChanges(ctx, Filter{}, Filter{}.query(), 1) {
-		if err != nil {
-			return time.Time{}, err
-		}
-		return c.Time, nil
-	}
-	return time.Time{}, nil
+	return l.timeOfFirst(ctx, Filter{}.query())
 }
 
 // LastChange gives the time of the last of all Changes, or zero if there is none.
 func (l *Ledger) LastChange(ctx context.Context) (time.Time, error) {
-	for c, err := range l.NewestChanges(ctx, Filter{}, 1) {
+	q := Filter{}.query()
+	q.Descending = true
+	return l.timeOfFirst(ctx, q)
+}
+
+// timeOfFirst tries one entry before it streams them all: a store reads a whole page ahead, and the first nearly always serves.
+func (l *Ledger) timeOfFirst(ctx context.Context, q store.Query) (time.Time, error) {
+	entry, found, err := store.First[storedEntry](ctx, l.Store, q)
+	if !found {
+		return time.Time{}, err
+	}
+	if first, err := l.revisionsAt(ctx, []storedEntry{entry}); err == nil && len(first) > 0 && (Filter{}).takes(&first[0].Change) {
+		return first[0].Change.Time, nil
+	}
+	for c, err := range l.pagedChanges(ctx, Filter{}, q, 1) {
 		if err != nil {
 			return time.Time{}, err
 		}

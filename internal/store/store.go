@@ -75,6 +75,8 @@ type Query struct {
 	From, To   string
 	Descending bool
 	Limit      int // 0 for all
+	// WrittenOnce says that the items never change, so that any copy of one will do. A store may read those more cheaply.
+	WrittenOnce bool
 
 	// Shards, if set, are the partitions that Stream merges in the place of Partition. No store sees such a query.
 	Shards []string

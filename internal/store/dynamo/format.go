@@ -16,7 +16,7 @@ const noFormat = 0
 
 // checkFormat learns the table's format. It refuses a newer one, and a table that is no ledger.
 func (s *Store) checkFormat(ctx context.Context) error {
-	found, err := s.getBatch(ctx, []store.Key{formatKey})
+	found, err := s.getBatch(ctx, []store.Key{formatKey}, true)
 	if len(found) > 0 {
 		s.format.Store(found[0].Version)
 		return store.CheckFormat(found[0].Version)

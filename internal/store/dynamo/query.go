@@ -33,7 +33,7 @@ func (s *Store) query(ctx context.Context, q store.Query, yield func(store.Item)
 	if q.Limit > 0 {
 		size = min(size, q.Limit)
 	}
-	for item, err := range stream.Paged(entries, size, func(page []attributes) ([]store.Item, error) { return s.itemsOf(ctx, q.Index, page) }) {
+	for item, err := range stream.Paged(entries, size, func(page []attributes) ([]store.Item, error) { return s.itemsOf(ctx, q, page) }) {
 		given++
 		if err != nil || !yield(item) || given == q.Limit {
 			return err
@@ -43,7 +43,8 @@ func (s *Store) query(ctx context.Context, q store.Query, yield func(store.Item)
 }
 
 // itemsOf gives the items that index entries stand for, less those that have since moved or gone.
-func (s *Store) itemsOf(ctx context.Context, i store.Index, entries []attributes) ([]store.Item, error) {
+func (s *Store) itemsOf(ctx context.Context, q store.Query, entries []attributes) ([]store.Item, error) {
+	i := q.Index
 	items := make([]store.Item, 0, len(entries))
 	if i == store.Primary {
 		for _, entry := range entries {
@@ -59,7 +60,10 @@ func (s *Store) itemsOf(ctx context.Context, i store.Index, entries []attributes
 	for n, entry := range entries {
 		keys[n] = keyIn(store.Primary, entry)
 	}
-	current, err := s.get(ctx, keys)
+	current, err := s.get(ctx, keys, !q.WrittenOnce)
+	if err == nil && q.WrittenOnce && len(current) < len(keys) { // a replica has yet to get one
+		current, err = s.get(ctx, keys, true)
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -45,11 +45,11 @@ func (s *Store) Get(ctx context.Context, keys ...store.Key) (map[store.Key]store
 	if err := store.CheckKeys(keys...); err != nil {
 		return nil, s.wrap("read", err)
 	}
-	items, err := s.get(ctx, keys)
+	items, err := s.get(ctx, keys, true)
 	return items, s.wrap("read", err)
 }
 
-func (s *Store) get(ctx context.Context, keys []store.Key) (map[store.Key]store.Item, error) {
+func (s *Store) get(ctx context.Context, keys []store.Key, consistent bool) (map[store.Key]store.Item, error) {
 	// DynamoDB refuses a batch that names a key twice.
 	seen := make(map[store.Key]bool, len(keys))
 	keys = slices.DeleteFunc(slices.Clone(keys), func(key store.Key) bool {
@@ -62,7 +62,7 @@ func (s *Store) get(ctx context.Context, keys []store.Key) (map[store.Key]store.
 	items := map[store.Key]store.Item{}
 	batches := slices.Collect(slices.Chunk(keys, keysPerGet))
 	err := parallel.Each(ctx, len(batches), func(ctx context.Context, n int) error {
-		found, err := s.getBatch(ctx, batches[n])
+		found, err := s.getBatch(ctx, batches[n], consistent)
 		mu.Lock()
 		defer mu.Unlock()
 		for i := range found {
@@ -76,7 +76,7 @@ func (s *Store) get(ctx context.Context, keys []store.Key) (map[store.Key]store.
 	return items, nil
 }
 
-func (s *Store) getBatch(ctx context.Context, keys []store.Key) ([]store.Item, error) {
+func (s *Store) getBatch(ctx context.Context, keys []store.Key, consistent bool) ([]store.Item, error) {
 	wanted := make([]attributes, len(keys))
 	for i, key := range keys {
 		wanted[i] = keyAttributes(key)
@@ -84,7 +84,7 @@ func (s *Store) getBatch(ctx context.Context, keys []store.Key) ([]store.Item, e
 	var items []store.Item
 	err := drain(ctx, wanted, func(wanted []attributes) ([]attributes, error) {
 		out, err := s.client.BatchGetItem(ctx, &dynamodb.BatchGetItemInput{
-			RequestItems: map[string]types.KeysAndAttributes{s.table: {Keys: wanted, ConsistentRead: new(true)}},
+			RequestItems: map[string]types.KeysAndAttributes{s.table: {Keys: wanted, ConsistentRead: &consistent}},
 		})
 		if err != nil {
 			return nil, err
