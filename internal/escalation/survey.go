@@ -209,7 +209,7 @@ func (e *Escalator) suspects(ctx context.Context, now time.Time) (map[string]tim
 	start, read := now.Add(-failureWindow), 0
 	next := failureWatch{Cursor: ledger.ResumeCursor(now), Failing: map[string]time.Time{}}
 	suspects := map[string]time.Time{}
-	for r, err := range e.Ledger.Recorded(ctx, max(last.Cursor, ledger.CursorAt(start))) {
+	for r, err := range e.unread(ctx, last.Cursor, start) {
 		if err != nil {
 			return nil, failureWatch{}, err
 		}
