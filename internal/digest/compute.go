@@ -219,9 +219,11 @@ func (c *computation) readStates(ctx context.Context) error {
 	versions := make([][Weeks]ledger.StateVersion, len(states))
 	err = parallel.Each(ctx, len(states), func(ctx context.Context, n int) (err error) {
 		var version ledger.StateVersion
+		earliest := false // the state has no version before this one
 		for i := Weeks - 1; i >= 0 && err == nil; i-- {
-			if version.Time.IsZero() || !version.Time.Before(c.bounds[i+1]) {
-				version, err = c.ledger.VersionBefore(ctx, states[n].Name, c.bounds[i+1])
+			if end := c.bounds[i+1]; !earliest && (version.Time.IsZero() || !version.Time.Before(end)) {
+				version, err = c.ledger.VersionBefore(ctx, states[n].Name, end)
+				earliest = version.Time.IsZero() || !version.Time.Before(end)
 			}
 			versions[n][i] = version
 		}

@@ -26,7 +26,7 @@ func Find(ctx context.Context, l *ledger.Ledger, cfg *config.Config, since, unti
 
 // Read gives what the ledger knows that bears on the gaps of a period.
 func Read(ctx context.Context, l *ledger.Ledger, cfg *config.Config, since, until time.Time) (Known, error) {
-	return read(ctx, l, slices.Sorted(maps.Keys(cfg.Accounts)), since, until, store.Query{Index: store.ByTime, Partition: Recorded})
+	return read(ctx, l, slices.Sorted(maps.Keys(cfg.Accounts)), since, until, store.Query{Index: store.ByTime, Partition: Recorded, Lagging: true})
 }
 
 // FindIn is Find for just some accounts. Its work does not grow with the number of others.

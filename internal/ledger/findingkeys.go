@@ -100,8 +100,8 @@ func (f FindingFilter) queries() []store.Query {
 // first query's partition to the others, so one that closes while they are read in turn is met again.
 func currentQueries(since time.Time) []store.Query {
 	return []store.Query{
-		{Index: store.Pending, Partition: unreconciled},
-		{Index: store.Pending, Partition: underReview},
-		{Index: store.Pending, Partition: reconciled, From: store.Stamp(since)},
+		{Index: store.Pending, Partition: unreconciled, Lagging: true},
+		{Index: store.Pending, Partition: underReview, Lagging: true},
+		{Index: store.Pending, Partition: reconciled, From: store.Stamp(since), Lagging: true},
 	}
 }

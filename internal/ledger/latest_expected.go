@@ -7,11 +7,16 @@ import (
 	"github.com/driftledger/driftledger/internal/store"
 )
 
-// LatestExpected is Latest for changes that are nearly all stored, and that will only be read. Latest first asks which
-// are there, all at once, which doubles the reads of those that are.
+// LatestExpected is Latest for changes that were nearly all stored minutes ago, and that will only be read. It may miss
+// an amendment of the last moment. Latest first asks which are there, which doubles the reads of those that are.
 func (l *Ledger) LatestExpected(ctx context.Context, changes []string) (map[string]*Revision, error) {
 	found, err := parallel.Map(ctx, changes, func(ctx context.Context, change string) (*Revision, error) {
-		last, _, err := store.First[*Revision](ctx, l.Store, store.Query{Partition: revisionKey(change, 1).Partition, Descending: true})
+		q := store.Query{Partition: revisionKey(change, 1).Partition, Descending: true, Lagging: true}
+		last, found, err := store.First[*Revision](ctx, l.Store, q)
+		if err == nil && !found {
+			q.Lagging = false
+			last, _, err = store.First[*Revision](ctx, l.Store, q)
+		}
 		return last, err
 	})
 	latest := make(map[string]*Revision, len(changes))

@@ -141,7 +141,7 @@ type Recording struct {
 // Recorded streams revisions from a place on, as the ledger learned of them, however old their
 // events are. It reads an index that may lag.
 func (l *Ledger) Recorded(ctx context.Context, from Cursor) iter.Seq2[Recording, error] {
-	q := store.Query{Index: store.ByRecording, Partition: "change", From: string(from), WrittenOnce: true}
+	q := store.Query{Index: store.ByRecording, Partition: "change", From: string(from), Lagging: true}
 	return stream.Map(store.StreamValues[*Revision](ctx, l.Store, q), func(r *Revision) (Recording, error) {
 		return Recording{r, Cursor(store.Join(store.Stamp(r.RecordedAt), r.change()))}, nil
 	})

@@ -28,10 +28,15 @@ func (l *Ledger) listAsRewritten(groups [][]store.Write) {
 	}
 }
 
+// rewrittenFrom can be Lagging, since an earlier version of a finding has another place in the index.
+func rewrittenFrom(from Cursor) store.Query {
+	return store.Query{Index: store.ByRecording, Partition: Rewritten, From: string(from), Lagging: true}
+}
+
 // FindingsRewritten streams the findings that were written from a place on, each with only its latest event id.
 // It reads an index that may lag.
 func (l *Ledger) FindingsRewritten(ctx context.Context, from Cursor) iter.Seq2[*finding.Finding, error] {
-	all := store.Stream[*finding.Episode](ctx, l.Store, store.Query{Index: store.ByRecording, Partition: Rewritten, From: string(from)})
+	all := store.Stream[*finding.Episode](ctx, l.Store, rewrittenFrom(from))
 	standing := stream.Filter(all, func(e store.Stored[*finding.Episode]) (bool, error) { return holdsFinding(e.Key), nil })
 	return stream.Map(standing, func(e store.Stored[*finding.Episode]) (*finding.Finding, error) {
 		return &e.Value.Finding, l.complete(ctx, e.Value)

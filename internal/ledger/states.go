@@ -1,7 +1,6 @@
 package ledger
 
 import (
-	"cmp"
 	"context"
 	"hash/crc32"
 	"slices"
@@ -91,8 +90,14 @@ func (l *Ledger) LatestVersion(ctx context.Context, state string) (StateVersion,
 // VersionBefore gives a state's last version before a time, or else its first, which is the best
 // that is known of earlier times. It gives the zero version if there is none.
 func (l *Ledger) VersionBefore(ctx context.Context, state string, t time.Time) (StateVersion, error) {
-	_, near, err := l.Slot(ctx, state, t)
-	return *cmp.Or(near.Previous, near.Same, near.Next, &StateVersion{}), err
+	all := store.Prefixed(statePartition(state), "version#")
+	before := all
+	before.To, before.Descending = versionKey(state, t).Sort, true
+	version, found, err := store.First[StateVersion](ctx, l.Store, before)
+	if err == nil && !found {
+		version, _, err = store.First[StateVersion](ctx, l.Store, all)
+	}
+	return version, err
 }
 
 // VersionsSince gives a state's versions from a time on, oldest first.

@@ -26,7 +26,7 @@ type Store interface {
 	// Get reads any number of items, consistently. Missing ones are left out.
 	Get(ctx context.Context, keys ...Key) (map[Key]Item, error)
 	// Query streams one partition's items in sort order, a page at a time. The caller may use
-	// the store while it iterates. The Primary index is consistent; the others may lag.
+	// the store while it iterates. The Primary index is consistent unless the query is Lagging; the others may lag.
 	Query(ctx context.Context, q Query) iter.Seq2[Item, error]
 	// Put makes any number of writes to distinct keys, each on its own, and returns the keys of those that conflicted.
 	Put(ctx context.Context, writes ...Write) (conflicts []Key, err error)
@@ -75,8 +75,9 @@ type Query struct {
 	From, To   string
 	Descending bool
 	Limit      int // 0 for all
-	// WrittenOnce says that the items never change, so that any copy of one will do. A store may read those more cheaply.
-	WrittenOnce bool
+	// Lagging says that items as they were a moment ago will do, as they always will if they are written once.
+	// DynamoDB reads those at half the price.
+	Lagging bool
 
 	// Shards, if set, are the partitions that Stream merges in the place of Partition. No store sees such a query.
 	Shards []string

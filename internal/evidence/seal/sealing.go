@@ -207,7 +207,8 @@ func (s *sealer) gatherRecorded(ctx context.Context) (newest time.Time, _ error)
 // unread selects what this pass has yet to read of one partition of the index by recording.
 func (s *sealer) unread(partition string) store.Query {
 	place := s.place.Value
-	q := store.Query{Index: store.ByRecording, Partition: partition, From: place.Resume[partition], WrittenOnce: partition == changes}
+	q := store.Query{Index: store.ByRecording, Partition: partition, From: place.Resume[partition]}
+	q.Lagging = partition == changes || partition == ledger.Rewritten
 	if q.From == "" && !place.Through.IsZero() {
 		q.From = store.Stamp(place.Through.Add(-sealOverlap))
 	}

@@ -16,7 +16,7 @@ import (
 const pageSize = 500
 
 // Query implements store.Store. A secondary index may miss a recent write, but each item that it
-// gives is current, and does have that place in the index.
+// gives is current, unless the query is Lagging, and does have that place in the index.
 func (s *Store) Query(ctx context.Context, q store.Query) iter.Seq2[store.Item, error] {
 	return stream.Of(func(yield func(store.Item) bool) error { return s.wrap("query", s.query(ctx, q, yield)) })
 }
@@ -60,19 +60,21 @@ func (s *Store) itemsOf(ctx context.Context, q store.Query, entries []attributes
 	for n, entry := range entries {
 		keys[n] = keyIn(store.Primary, entry)
 	}
-	current, err := s.get(ctx, keys, !q.WrittenOnce)
-	if err == nil && q.WrittenOnce && len(current) < len(keys) { // a replica has yet to get one
-		current, err = s.get(ctx, keys, true)
-	}
-	if err != nil {
-		return nil, err
-	}
-	for n, entry := range entries {
-		if item, ok := current[keys[n]]; ok && item.Indexed.In(i) == keyIn(i, entry) {
-			items = append(items, item)
+	read := func(consistent bool) error {
+		found, err := s.get(ctx, keys, consistent)
+		items = items[:0]
+		for n, entry := range entries {
+			if item, ok := found[keys[n]]; ok && item.Indexed.In(i) == keyIn(i, entry) {
+				items = append(items, item)
+			}
 		}
+		return err
 	}
-	return items, nil
+	err := read(!q.Lagging)
+	if err == nil && q.Lagging && len(items) < len(entries) { // a replica may be behind the index
+		err = read(true)
+	}
+	return items, err
 }
 
 // entries reads the shards of a partition as one, in order. Their first pages are read side by side.
@@ -117,7 +119,7 @@ func (s *Store) queryInput(q store.Query, shard uint32) (*dynamodb.QueryInput, e
 	}
 	partition := q.Partition
 	if q.Index == store.Primary {
-		input.ConsistentRead = new(true)
+		input.ConsistentRead = new(!q.Lagging)
 	} else {
 		input.IndexName, partition = &x.name, sharded(partition, shard)
 	}
