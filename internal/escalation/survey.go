@@ -44,6 +44,15 @@ type Survey struct {
 
 // Survey finds every sign that stands now, and notes which the sink has been sent. It writes nothing.
 func (e *Escalator) Survey(ctx context.Context, sink outbox.Sink) (*Survey, error) {
+	survey, err := e.Standing(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return survey, e.noteSent(ctx, sink, survey.Signs)
+}
+
+// Standing is Survey for a reader who does not care what was sent.
+func (e *Escalator) Standing(ctx context.Context) (*Survey, error) {
 	now := e.Now()
 	last, err := e.lastProgress(ctx, now)
 	if err != nil {
@@ -74,7 +83,7 @@ func (e *Escalator) Survey(ctx context.Context, sink outbox.Sink) (*Survey, erro
 	slices.SortFunc(signs, func(a, b Sign) int {
 		return cmp.Or(cmp.Compare(b.Severity, a.Severity), a.Since.Compare(b.Since), cmp.Compare(a.Key, b.Key))
 	})
-	return &Survey{Signs: signs, watch: &watch, next: next}, e.noteSent(ctx, sink, signs)
+	return &Survey{Signs: signs, watch: &watch, next: next}, nil
 }
 
 // SurveyRequest is Survey for nothing but one finding's request for an exception.

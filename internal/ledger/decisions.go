@@ -112,6 +112,10 @@ func (l *Ledger) DecisionsOn(ctx context.Context, id string) ([]finding.Decision
 	if err != nil {
 		return nil, err
 	}
+	return l.decisionsIn(ctx, episode)
+}
+
+func (l *Ledger) decisionsIn(ctx context.Context, episode *finding.Episode) ([]finding.Decision, error) {
 	q := store.Query{Index: store.ByState, Partition: decisionsOf(episode.Subject), From: string(episode.First)}
 	if episode.End != "" {
 		q.To = string(episode.End) + "$"
@@ -123,6 +127,11 @@ func (l *Ledger) DecisionsOn(ctx context.Context, id string) ([]finding.Decision
 		}
 		decisions = append(decisions, *found.Value.decision())
 	}
+	return l.withReviews(ctx, episode, decisions)
+}
+
+// withReviews adds an episode's reviews, which are not among its entries, to its other decisions.
+func (l *Ledger) withReviews(ctx context.Context, episode *finding.Episode, decisions []finding.Decision) ([]finding.Decision, error) {
 	if episode.Finding.Review == nil {
 		return decisions, nil
 	}

@@ -132,13 +132,18 @@ func (l *Ledger) inOrderOfOpening(ctx context.Context, q store.Query) iter.Seq2[
 // Findings streams the findings that any of the filters takes, in the order in which they opened
 // unless a filter says otherwise. It reads indexes that may lag.
 func (l *Ledger) Findings(ctx context.Context, filters ...FindingFilter) iter.Seq2[*finding.Finding, error] {
-	return func(yield func(*finding.Finding, error) bool) {
+	return stream.Map(l.EpisodesTaken(ctx, filters...), func(e *finding.Episode) (*finding.Finding, error) { return &e.Finding, nil })
+}
+
+// EpisodesTaken is Findings with the stretch of history that each spans.
+func (l *Ledger) EpisodesTaken(ctx context.Context, filters ...FindingFilter) iter.Seq2[*finding.Episode, error] {
+	return func(yield func(*finding.Episode, error) bool) {
 		var streams []iter.Seq2[*finding.Episode, error]
 		for _, group := range byResource(filters, func(f FindingFilter) string { return f.Resource }) {
 			episodes := stream.Map(l.episodes(ctx, group), func(e finding.Episode) (*finding.Episode, error) { return &e, nil })
 			streams = append(streams, stream.Filter(episodes, func(e *finding.Episode) (bool, error) { return l.takeEpisode(ctx, e, group) }))
 		}
-		stream.Map(union(opening, streams), func(e *finding.Episode) (*finding.Finding, error) { return &e.Finding, nil })(yield)
+		union(opening, streams)(yield)
 	}
 }
 
@@ -251,6 +256,10 @@ func (l *Ledger) LatestChanges(ctx context.Context, id string, n int) ([]*judge.
 	if err != nil {
 		return nil, err
 	}
+	return l.latestChanges(ctx, e, n)
+}
+
+func (l *Ledger) latestChanges(ctx context.Context, e *finding.Episode, n int) ([]*judge.Change, error) {
 	entries, err := l.latestAlerted(ctx, e, n)
 	if err != nil {
 		return nil, err

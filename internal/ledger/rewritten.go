@@ -43,6 +43,23 @@ func (l *Ledger) FindingsRewritten(ctx context.Context, from Cursor) iter.Seq2[*
 	})
 }
 
+// ResourcesRewritten streams the resources of the findings that were written or withdrawn from a place on, some more than once.
+// It reads an index that may lag.
+func (l *Ledger) ResourcesRewritten(ctx context.Context, from Cursor) iter.Seq2[finding.Subject, error] {
+	return stream.Map(l.Store.Query(ctx, rewrittenFrom(from)), SubjectOf)
+}
+
+// UnreconciledOf gives a resource's finding that is not reconciled, as it is stored, or nil. It reads consistently.
+func (l *Ledger) UnreconciledOf(ctx context.Context, subject finding.Subject) (*finding.Finding, error) {
+	q := derivedFrom(subject, findingPrefix, "")
+	q.Descending = true
+	last, found, err := store.First[*finding.Episode](ctx, l.Store, q)
+	if !found || last.Finding.Status == finding.Reconciled {
+		return nil, err
+	}
+	return &last.Finding, nil
+}
+
 // EpisodesOf is Episodes for one resource. It reads consistently.
 func (l *Ledger) EpisodesOf(ctx context.Context, subject finding.Subject) iter.Seq2[*finding.Episode, error] {
 	view := l.timeless()
