@@ -35,6 +35,7 @@ type findings struct {
 
 type findingRow struct {
 	finding.Finding
+	episode  *finding.Episode
 	Unowned  bool     // known only of one that is not reconciled
 	Notes    []string // of one that is not reconciled: the timeline tells how the others closed
 	Timeline []moment
@@ -74,12 +75,13 @@ func readFindings(ctx context.Context, in Input, since time.Time, actions []dige
 		})
 		all.Listed = first(all.Listed, maxFindings)
 	}
-	for f, err := range in.Ledger.Findings(ctx, ledger.FindingFilter{CurrentAt: since, Brief: true}) {
+	for e, err := range in.Ledger.EpisodesTaken(ctx, ledger.FindingFilter{CurrentAt: since, Brief: true}) {
 		if err != nil {
 			return all, err
 		}
 		all.Total++
-		row := findingRow{Finding: f.AsOf(in.Now)}
+		f := &e.Finding
+		row := findingRow{Finding: f.AsOf(in.Now), episode: e}
 		switch {
 		case f.Status != finding.Reconciled:
 			all.Unreconciled++
@@ -128,7 +130,7 @@ func standing(f *findingRow, actions []digest.Action) int {
 }
 
 func (f *findingRow) readTimeline(ctx context.Context, l *ledger.Ledger) error {
-	changes, err := l.LatestChanges(ctx, f.ID, maxMoments)
+	changes, decided, err := l.ActivityIn(ctx, f.episode, maxMoments)
 	if err != nil {
 		return err
 	}
@@ -136,10 +138,6 @@ func (f *findingRow) readTimeline(ctx context.Context, l *ledger.Ledger) error {
 		return err
 	}
 	closing, err := trace.ClosingChange(ctx, l, &f.Finding)
-	if err != nil {
-		return err
-	}
-	decided, err := l.DecisionsOn(ctx, f.ID)
 	if err != nil {
 		return err
 	}

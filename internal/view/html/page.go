@@ -13,7 +13,6 @@ import (
 	"github.com/driftledger/driftledger/internal/escalation"
 	"github.com/driftledger/driftledger/internal/gap"
 	"github.com/driftledger/driftledger/internal/modules"
-	"github.com/driftledger/driftledger/internal/outbox"
 	"github.com/driftledger/driftledger/internal/view"
 )
 
@@ -94,7 +93,7 @@ type signGroup struct {
 // readSigns leaves out the reminders to owners, which are among the actions.
 func readSigns(ctx context.Context, in Input) ([]signGroup, error) {
 	escalator := escalation.Escalator{Ledger: in.Ledger, Config: in.Config, Now: func() time.Time { return in.Now }}
-	survey, err := escalator.Survey(ctx, outbox.Slack)
+	survey, err := escalator.Standing(ctx)
 	if err != nil {
 		return nil, err
 	}
