@@ -51,6 +51,7 @@ func catchUp(ctx context.Context, l *ledger.Ledger) error {
 		if p.length == 0 {
 			return nil
 		}
+		p.end = resume // or a quiet ledger's last change would be read again every day
 		return save()
 	})
 }

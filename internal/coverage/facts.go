@@ -8,7 +8,6 @@ import (
 
 	"github.com/driftledger/driftledger/internal/change/ownership"
 	"github.com/driftledger/driftledger/internal/coverage/inventory"
-	"github.com/driftledger/driftledger/internal/finding"
 	"github.com/driftledger/driftledger/internal/ledger"
 )
 
@@ -64,18 +63,6 @@ func (f *facts) readStates(ctx context.Context, l *ledger.Ledger, live listed) e
 			}
 		}
 		f.held.add(&state{s, version.Time}, claims, live)
-	}
-	return nil
-}
-
-// readFindings takes excepted findings too: an exception allows drift, and does not remove it.
-func (f *facts) readFindings(ctx context.Context, l *ledger.Ledger) error {
-	for found, err := range l.Findings(ctx, ledger.FindingFilter{Statuses: finding.UnreconciledStatuses(), Brief: true}) {
-		if err != nil {
-			return err
-		}
-		r := found.Resource
-		f.open[identityOf(r)], f.openAt[address{r.State, r.Address}] = true, true
 	}
 	return nil
 }
