@@ -92,7 +92,7 @@ func (c *computation) reuseStored(ctx context.Context) error {
 		c.reuseOnlyBefore(day)
 		c.reuseOnlyBefore(day.AddDate(0, 0, 1).Add(-time.Nanosecond)) // a UTC day may start before the first week and end in it
 	}
-	for r, err := range c.ledger.Recorded(ctx, ledger.CursorAt(since)) {
+	for r, err := range c.ledger.RecordedLate(ctx, ledger.CursorAt(since)) {
 		if err != nil {
 			return err
 		}

@@ -47,8 +47,8 @@ func (l *Ledger) FailedCalls(ctx context.Context, since time.Time) iter.Seq2[*Re
 // briefedSince reports whether every change from a time on has a brief. Format 1 wrote none, and nothing
 // is recorded in that format once anything has been in a later one.
 func (l *Ledger) briefedSince(ctx context.Context, since time.Time) (bool, error) {
-	first, found, err := store.First[*Revision](ctx, l.Store, store.Query{Index: store.ByRecording, Partition: "change", From: string(CursorAt(since))})
-	return found && first.Format > 0, err
+	firsts, err := l.firstRecorded(ctx, store.Query{From: string(CursorAt(since))})
+	return len(firsts) > 0 && firsts[len(firsts)-1].Format > 0, err
 }
 
 // A readBrief is a brief with what its list holds for it.

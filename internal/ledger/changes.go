@@ -39,7 +39,7 @@ type Filter struct {
 
 // query picks the narrowest order that holds every change that the filter takes.
 func (f Filter) query() store.Query {
-	q := store.Query{Index: store.ByTime, Partition: "change"}
+	q := store.Query{Index: store.ByTime, Partition: everyChange}
 	switch {
 	case f.Resource != "":
 		q = entriesFrom(target.ShortName(f.Resource), "")
@@ -108,9 +108,7 @@ func (l *Ledger) Revisions(ctx context.Context, filters ...Filter) iter.Seq2[*Re
 	for _, group := range byResource(filters, func(f Filter) string { return f.Resource }) {
 		streams = append(streams, l.takenRevisions(ctx, group))
 	}
-	return union(func(r *Revision) finding.Position {
-		return finding.PositionOf(r.Change.Time, r.Observation.Record.Key())
-	}, streams)
+	return union((*Revision).position, streams)
 }
 
 // takenRevisions is Revisions for filters that have the same Resource.
@@ -165,11 +163,13 @@ func (l *Ledger) LastChange(ctx context.Context) (time.Time, error) {
 
 // timeOfFirst tries one entry before it streams them all: a store reads a whole page ahead, and the first nearly always serves.
 func (l *Ledger) timeOfFirst(ctx context.Context, q store.Query) (time.Time, error) {
-	entry, found, err := store.First[storedEntry](ctx, l.Store, q)
-	if !found {
+	one := q
+	one.Limit = 1
+	entries, err := stream.Collect(l.calls(ctx, one))
+	if err != nil || len(entries) == 0 {
 		return time.Time{}, err
 	}
-	if first, err := l.revisionsAt(ctx, []storedEntry{entry}); err == nil && len(first) > 0 && (Filter{}).takes(&first[0].Change) {
+	if first, err := l.revisionsAt(ctx, entries[:1]); err == nil && len(first) > 0 && (Filter{}).takes(&first[0].Change) {
 		return first[0].Change.Time, nil
 	}
 	for c, err := range l.pagedChanges(ctx, Filter{}, q, 1) {
@@ -190,22 +190,13 @@ func (l *Ledger) NewestChanges(ctx context.Context, f Filter, pageSize int) iter
 
 func (l *Ledger) pagedChanges(ctx context.Context, f Filter, q store.Query, pageSize int) iter.Seq2[*judge.Change, error] {
 	read := func(page []storedEntry) ([]*Revision, error) { return l.revisionsAt(ctx, page) }
-	revisions := stream.Paged(store.StreamValues[storedEntry](ctx, l.Store, q), pageSize, read)
+	revisions := stream.Paged(l.calls(ctx, q), pageSize, read)
 	changes := stream.Map(revisions, func(r *Revision) (*judge.Change, error) { return &r.Change, nil })
 	return stream.Filter(changes, func(c *judge.Change) (bool, error) { return f.takes(c), nil })
 }
 
 // maxMerged is how many partitions a listing reads side by side. Each holds a page in memory.
 const maxMerged = 32
-
-// merged streams several queries as one, by position.
-func merged[T any](ctx context.Context, s store.Store, queries []store.Query, position func(*T) finding.Position) iter.Seq2[T, error] {
-	streams := make([]iter.Seq2[T, error], len(queries))
-	for i, q := range queries {
-		streams[i] = store.StreamValues[T](ctx, s, q)
-	}
-	return stream.Merge(func(a, b T) int { return cmp.Compare(position(&a), position(&b)) }, streams...)
-}
 
 // changeQueries leads from an address to the histories of what it has held or, if those are many, to their states.
 func (l *Ledger) changeQueries(ctx context.Context, f Filter) ([]store.Query, error) {
@@ -239,8 +230,8 @@ type Listed struct {
 
 // ListedSince streams all that is stored from a time on, oldest first.
 func (l *Ledger) ListedSince(ctx context.Context, since time.Time) iter.Seq2[Listed, error] {
-	entries := store.StreamValues[storedEntry](ctx, l.Store, Filter{Since: since}.query())
-	return stream.Map(entries, func(f storedEntry) (Listed, error) { return Listed{f.Change, f.Time}, nil })
+	entries := l.calls(ctx, Filter{Since: since}.query())
+	return stream.Map(entries, func(f storedEntry) (Listed, error) { return Listed{f.Change, f.Position.Time()}, nil })
 }
 
 // KeysSince is ListedSince with only the keys.
@@ -251,16 +242,35 @@ func (l *Ledger) KeysSince(ctx context.Context, since time.Time) iter.Seq2[strin
 // revisions follows entries to their changes.
 func (l *Ledger) revisions(ctx context.Context, queries ...store.Query) iter.Seq2[*Revision, error] {
 	const pageSize = 200
+	return stream.Paged(l.calls(ctx, queries...), pageSize, func(page []storedEntry) ([]*Revision, error) { return l.revisionsAt(ctx, page) })
+}
+
+// calls merges queries that run in one direction, and gives one entry for each position that a change has there.
+func (l *Ledger) calls(ctx context.Context, queries ...store.Query) iter.Seq2[storedEntry, error] {
+	var streams []iter.Seq2[storedEntry, error]
+	direction := 1
+	for _, q := range queries {
+		streams = append(streams, store.StreamValues[storedEntry](ctx, l.Store, q))
+		if q.Index == store.ByTime {
+			streams = append(streams, l.timelyEntries(ctx, q))
+		}
+		if q.Descending {
+			direction = -1
+		}
+	}
+	merged := stream.Merge(func(a, b storedEntry) int { return direction * cmp.Compare(a.Position, b.Position) }, streams...)
 	// The entries of one change are neighbours, and the one with the highest number is of its last revision.
-	calls := stream.Of(func(yield func(storedEntry) bool) error {
+	return stream.Of(func(yield func(storedEntry) bool) error {
 		var last storedEntry
-		for f, err := range merged(ctx, l.Store, queries, func(f *storedEntry) finding.Position { return f.Position }) {
+		for f, err := range merged {
 			switch {
 			case err != nil:
 				return err
 			case f.Change == "" || f.Event != nil && !f.IsCall():
-			case f.Change == last.Change:
-				last.Seq = max(last.Seq, f.Seq)
+			case f.Change == last.Change && f.Position == last.Position:
+				if f.Seq > last.Seq {
+					last = f
+				}
 			case last.Change != "" && !yield(last):
 				return nil
 			default:
@@ -272,7 +282,6 @@ func (l *Ledger) revisions(ctx context.Context, queries ...store.Query) iter.Seq
 		}
 		return nil
 	})
-	return stream.Paged(calls, pageSize, func(page []storedEntry) ([]*Revision, error) { return l.revisionsAt(ctx, page) })
 }
 
 func (l *Ledger) revisionsAt(ctx context.Context, entries []storedEntry) ([]*Revision, error) {
@@ -283,7 +292,7 @@ func (l *Ledger) revisionsAt(ctx context.Context, entries []storedEntry) ([]*Rev
 	for _, e := range entries {
 		if e.Seq == 0 {
 			pointed = append(pointed, e.Change)
-		} else {
+		} else if e.revision == nil {
 			keys = append(keys, revisionKey(e.Change, e.Seq))
 		}
 	}
@@ -299,7 +308,7 @@ func (l *Ledger) revisionsAt(ctx context.Context, entries []storedEntry) ([]*Rev
 	for _, e := range entries {
 		r := latest[e.Change]
 		if e.Seq != 0 {
-			r = exact[revisionKey(e.Change, e.Seq)].Value
+			r = cmp.Or(e.revision, exact[revisionKey(e.Change, e.Seq)].Value)
 		}
 		if r == nil {
 			return nil, fmt.Errorf("the ledger is damaged: change %s is listed, and is not there", e.Change)

@@ -23,6 +23,8 @@ type storedEntry struct {
 	body    []byte    // likewise
 	// alerts reports that this entry, or one that it replaces, may have an alert.
 	alerts bool
+	// revision is set if this only stands for a timely one in a listing.
+	revision *Revision
 }
 
 // entryBody is the JSON of a stored entry. It has one of the events at most.

@@ -181,7 +181,7 @@ func (l *Ledger) FindingWithEntries(ctx context.Context, id string) (*finding.Fi
 
 // FindingsOf gives the findings that a revision put some of its resources in.
 func (l *Ledger) FindingsOf(ctx context.Context, r *Revision, wanted func(finding.Resource) bool) ([]*finding.Finding, error) {
-	if !slices.ContainsFunc(r.Change.Resources, func(t judge.Touched) bool { return t.Finding != "" }) {
+	if !r.outOfLine() {
 		return nil, nil
 	}
 	var found []*finding.Finding

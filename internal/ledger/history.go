@@ -58,9 +58,8 @@ func entriesOf(j *judge.Verdict, seq int64) []storedEntry {
 	all := make([]storedEntry, 0, len(j.Entries)+len(j.Consequences))
 	for i, e := range j.Entries {
 		f := storedEntry{Entry: e, Seq: seq, alerts: e.Alert() != nil}
-		order := store.Join(string(e.Position), e.Subject.Scope)
+		order := f.order()
 		if i == 0 {
-			f.indexed.Set(store.ByTime, store.At("change", order))
 			f.indexed.Set(store.ByActor, store.At(actorPartition(j.Change.Actor.Name), order))
 		}
 		if e.Owner != "" {
@@ -83,13 +82,22 @@ func entriesOf(j *judge.Verdict, seq int64) []storedEntry {
 	return all
 }
 
+func (f *storedEntry) order() string { return store.Join(string(f.Position), f.Subject.Scope) }
+
+// listByTime has an entry stand for its change among all changes.
+func (f *storedEntry) listByTime() { f.indexed.Set(store.ByTime, store.At(everyChange, f.order())) }
+
 // amendedEntries gives an amendment's entries, and a bare pointer for each that an earlier revision left elsewhere.
 func amendedEntries(j *judge.Verdict, r *Revision) []storedEntry {
 	all := entriesOf(j, r.Seq)
 	for _, old := range r.Filed {
 		if !slices.Contains(r.Entries, old) {
-			pointer := finding.Entry{Subject: old.Subject, Position: old.Position, Change: j.Observation.Record.Key()}
-			all = append(all, storedEntry{Entry: pointer, Seq: r.Seq})
+			pointer := storedEntry{Entry: finding.Entry{Subject: old.Subject, Position: old.Position, Change: r.change()}, Seq: r.Seq}
+			// A timely revision stays listed where the change once seemed to be, so this must outrank it there.
+			if old.Position != r.position() && !old.Position.IsEvidence() {
+				pointer.listByTime()
+			}
+			all = append(all, pointer)
 		}
 	}
 	for i := range all {

@@ -96,10 +96,14 @@ func (l *Ledger) HasEntry(ctx context.Context, subject finding.Subject, at findi
 	return len(found) > 0, err
 }
 
+func (r *Revision) outOfLine() bool {
+	return slices.ContainsFunc(r.Change.Resources, func(t judge.Touched) bool { return t.Finding != "" })
+}
+
 // OutOfLine gives the places of a revision in its resources' histories, if it puts any of them in a finding.
 func (r *Revision) OutOfLine() iter.Seq2[finding.Subject, finding.Position] {
 	return func(yield func(finding.Subject, finding.Position) bool) {
-		if !slices.ContainsFunc(r.Change.Resources, func(t judge.Touched) bool { return t.Finding != "" }) {
+		if !r.outOfLine() {
 			return
 		}
 		for _, at := range r.Entries {

@@ -3,11 +3,9 @@ package ledger
 import (
 	"context"
 	"fmt"
-	"iter"
 	"time"
 
 	"github.com/driftledger/driftledger/internal/base/parallel"
-	"github.com/driftledger/driftledger/internal/base/stream"
 	"github.com/driftledger/driftledger/internal/finding"
 	"github.com/driftledger/driftledger/internal/judge"
 	"github.com/driftledger/driftledger/internal/store"
@@ -118,40 +116,12 @@ func (r *Revision) key() store.Key { return revisionKey(r.change(), r.Seq) }
 
 func (r *Revision) write() store.Write {
 	w := store.Create(r.key(), r)
-	w.Indexed.Set(store.ByRecording, store.At("change", store.Join(store.Stamp(r.RecordedAt), r.change(), w.Sort)))
+	if r.timely() {
+		w.Indexed.Set(store.ByRecording, store.At(Timely, string(r.position())))
+	} else {
+		w.Indexed.Set(store.ByRecording, store.At(everyChange, store.Join(store.Stamp(r.RecordedAt), r.change(), w.Sort)))
+	}
 	return w
 }
 
-// Cursor is a place in the order in which revisions were recorded. Cursors compare with <.
-type Cursor string
-
-// CursorAt is the place before all that was recorded from a time on.
-func CursorAt(t time.Time) Cursor { return Cursor(store.Stamp(t)) }
-
-// ResumeCursor is where the next read of Recorded starts, after one that began at now and reached the end.
-// It lies 20 minutes back, so that writes which were slow to land or to be indexed are not missed.
-func ResumeCursor(now time.Time) Cursor { return CursorAt(now.Add(-20 * time.Minute)) }
-
-// Recording is a revision and its place in the order of recording.
-type Recording struct {
-	*Revision
-	Cursor Cursor
-}
-
-// Recorded streams revisions from a place on, as the ledger learned of them, however old their
-// events are. It reads an index that may lag.
-func (l *Ledger) Recorded(ctx context.Context, from Cursor) iter.Seq2[Recording, error] {
-	q := store.Query{Index: store.ByRecording, Partition: "change", From: string(from), Lagging: true}
-	return stream.Map(store.StreamValues[*Revision](ctx, l.Store, q), func(r *Revision) (Recording, error) {
-		return Recording{r, Cursor(store.Join(store.Stamp(r.RecordedAt), r.change()))}, nil
-	})
-}
-
-// LastConfiguration gives the hash that the latest verdict carries, or "" if there is none. It reads an index that may lag.
-func (l *Ledger) LastConfiguration(ctx context.Context) (string, error) {
-	last, found, err := store.First[*Revision](ctx, l.Store, store.Query{Index: store.ByRecording, Partition: "change", Descending: true})
-	if !found {
-		return "", err
-	}
-	return last.Change.ConfigHash, nil
-}
+func (r *Revision) position() finding.Position { return finding.PositionOf(r.Change.Time, r.change()) }

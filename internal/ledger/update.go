@@ -89,6 +89,9 @@ func (l *Ledger) draft(ctx context.Context, u Update) (draft, error) {
 	if r.Seq > 1 {
 		d.entries = amendedEntries(u.Verdict, r)
 	}
+	if !r.timely() && len(u.Entries) > 0 {
+		d.entries[0].listByTime()
+	}
 	if d.outcome != Repeated {
 		d.write = r.write()
 	}
@@ -99,7 +102,7 @@ func (l *Ledger) draft(ctx context.Context, u Update) (draft, error) {
 // follow makes a revision the amendment to another.
 func (r *Revision) follow(last *Revision, cause Cause) {
 	r.Seq, r.Cause = last.Seq+1, cause
-	r.Alerted = last.Alerted || slices.ContainsFunc(last.Change.Resources, func(t judge.Touched) bool { return t.Finding != "" })
+	r.Alerted = last.Alerted || last.outOfLine()
 	for _, f := range slices.Concat(last.Filed, last.Entries) {
 		if !slices.Contains(r.Entries, f) && !slices.Contains(r.Filed, f) {
 			r.Filed = append(r.Filed, f)

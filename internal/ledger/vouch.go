@@ -39,18 +39,17 @@ func (u Unvouched) Error() string {
 		u.Subject.Name, u.Position.Time().Format(time.RFC3339))
 }
 
-// CheckEntriesOf fails with Unvouched unless the revisions that put a resource in a finding have their entries, or later ones.
-func (l *Ledger) CheckEntriesOf(ctx context.Context, revisions []*Revision) error {
+// CheckEntriesOf fails with Unvouched unless some revisions have the entries that they vouch for, or later ones.
+// A timely revision is listed before it has entries, so one that was recorded after a time may lack them.
+func (l *Ledger) CheckEntriesOf(ctx context.Context, revisions []*Revision, settled time.Time) error {
 	var (
 		keys   []store.Key
 		owners []*Revision
 		places []entryPlace
 	)
 	for _, r := range revisions {
-		for subject, position := range r.OutOfLine() {
-			if r.Said != nil { // which format 1 lacks
-				keys, owners, places = append(keys, entryKey(subject, position)), append(owners, r), append(places, entryPlace{subject, position})
-			}
+		for _, at := range r.vouchedFor() {
+			keys, owners, places = append(keys, entryKey(at.Subject, at.Position)), append(owners, r), append(places, at)
 		}
 	}
 	items, err := l.Store.Get(ctx, keys...)
@@ -58,7 +57,8 @@ func (l *Ledger) CheckEntriesOf(ctx context.Context, revisions []*Revision) erro
 		return err
 	}
 	for i, r := range owners {
-		if slices.Contains(r.Said, entryDigest(items[keys[i]].Body)) {
+		item, stored := items[keys[i]]
+		if slices.Contains(r.Said, entryDigest(item.Body)) || !stored && r.timely() && r.RecordedAt.After(settled) {
 			continue
 		}
 		amended, err := l.Store.Get(ctx, revisionKey(r.change(), r.Seq+1))
@@ -68,6 +68,19 @@ func (l *Ledger) CheckEntriesOf(ctx context.Context, revisions []*Revision) erro
 		if len(amended) == 0 {
 			return Unvouched{places[i].Subject, places[i].Position}
 		}
+	}
+	return nil
+}
+
+// vouchedFor gives the places of all of a revision's entries if it puts a resource in a finding. A timely one
+// vouches at least for its first, which listing it does not read.
+func (r *Revision) vouchedFor() []entryPlace {
+	switch {
+	case r.Said == nil: // as in format 1
+	case r.outOfLine():
+		return r.Entries
+	case r.timely():
+		return r.Entries[:min(1, len(r.Entries))]
 	}
 	return nil
 }

@@ -86,8 +86,12 @@ func (l Log) patiently(ctx context.Context, check func() error) error {
 
 // lists checks the sealed entries, and what the ledger lists against them.
 func (a *auditor) lists(ctx context.Context, c chain) error {
+	var lastSealed time.Time
+	if len(c.seals) > 0 {
+		lastSealed = c.seals[len(c.seals)-1].Time
+	}
 	revisions := stream.Paged(a.ledger.Revisions(ctx, ledger.Filter{}), sealPage, func(page []*ledger.Revision) ([]*ledger.Revision, error) {
-		err := a.ledger.CheckEntriesOf(ctx, page)
+		err := a.ledger.CheckEntriesOf(ctx, page, lastSealed)
 		if _, edited := errors.AsType[ledger.Unvouched](err); edited {
 			err = lagging{err}
 		}

@@ -19,7 +19,7 @@ import (
 
 const (
 	// sealOverlap is how far back from the last pass the next one looks, for what a lagging index
-	// or a slow clock had not yet shown.
+	// or a slow clock had not yet shown. A timely change may be listed up to ledger.TimelyWithin early, which comes out of it.
 	sealOverlap = time.Hour
 	// sealStretch is how many entries a sealer reads before it seals the new ones and saves its place.
 	sealStretch = 20_000
@@ -175,7 +175,7 @@ func (s *sealer) pass(ctx context.Context) error {
 // gatherRecorded reads what the ledger lists by recording, and seals it a stretch at a time. It gives the time of the newest.
 func (s *sealer) gatherRecorded(ctx context.Context) (newest time.Time, _ error) {
 	place, read := &s.place.Value, 0
-	partitions := []string{decisions, trace.Recorded, gap.Recorded, changes}
+	partitions := []string{decisions, trace.Recorded, gap.Recorded, changes, ledger.Timely}
 	if place.FindingsCopied {
 		partitions = append(partitions, ledger.Rewritten)
 	}
@@ -187,8 +187,12 @@ func (s *sealer) gatherRecorded(ctx context.Context) (newest time.Time, _ error)
 			if err != nil {
 				return newest, fmt.Errorf("find what is to be sealed: %w", err)
 			}
-			at := recordedAt(page[len(page)-1])
+			last := page[len(page)-1]
+			at := recordedAt(last)
 			place.Resume[partition] = store.Stamp(at)
+			if partition == ledger.Timely {
+				place.Resume[partition] = last.Indexed.In(store.ByRecording).Sort
+			}
 			if at.After(newest) {
 				newest = at
 			}
@@ -208,7 +212,7 @@ func (s *sealer) gatherRecorded(ctx context.Context) (newest time.Time, _ error)
 func (s *sealer) unread(partition string) store.Query {
 	place := s.place.Value
 	q := store.Query{Index: store.ByRecording, Partition: partition, From: place.Resume[partition]}
-	q.Lagging = partition == changes || partition == ledger.Rewritten
+	q.Lagging = partition == changes || partition == ledger.Timely || partition == ledger.Rewritten
 	if q.From == "" && !place.Through.IsZero() {
 		q.From = store.Stamp(place.Through.Add(-sealOverlap))
 	}
