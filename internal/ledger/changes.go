@@ -44,11 +44,11 @@ func (f Filter) query() store.Query {
 	case f.Resource != "":
 		q = entriesFrom(target.ShortName(f.Resource), "")
 	case f.Actor != "":
-		q = store.Query{Index: store.ByActor, Partition: actorPartition(f.Actor)}
+		q = actorHeading(f.Actor).query()
 	case f.State != "":
-		q = store.Query{Index: store.ByState, Partition: store.Join("change", f.State)}
+		q = stateHeading(f.State).query()
 	case f.Owner != "":
-		q = store.Query{Index: store.ByOwner, Partition: store.Join("change", f.Owner)}
+		q = ownerHeading(f.Owner).query()
 	}
 	return between(q, f.Since, f.Until)
 }
@@ -253,6 +253,8 @@ func (l *Ledger) calls(ctx context.Context, queries ...store.Query) iter.Seq2[st
 		streams = append(streams, store.StreamValues[storedEntry](ctx, l.Store, q))
 		if q.Index == store.ByTime {
 			streams = append(streams, l.timelyEntries(ctx, q))
+		} else if q.Index != store.Primary {
+			streams = append(streams, l.listedEntries(ctx, q))
 		}
 		if q.Descending {
 			direction = -1
@@ -300,7 +302,7 @@ func (l *Ledger) revisionsAt(ctx context.Context, entries []storedEntry) ([]*Rev
 	if err != nil {
 		return nil, err
 	}
-	latest, err := l.Latest(ctx, pointed)
+	latest, err := l.lastRevisions(ctx, pointed, false)
 	if err != nil {
 		return nil, err
 	}
@@ -309,6 +311,9 @@ func (l *Ledger) revisionsAt(ctx context.Context, entries []storedEntry) ([]*Rev
 		r := latest[e.Change]
 		if e.Seq != 0 {
 			r = cmp.Or(e.revision, exact[revisionKey(e.Change, e.Seq)].Value)
+		}
+		if r == nil && e.listed {
+			continue
 		}
 		if r == nil {
 			return nil, fmt.Errorf("the ledger is damaged: change %s is listed, and is not there", e.Change)

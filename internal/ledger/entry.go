@@ -25,6 +25,8 @@ type storedEntry struct {
 	alerts bool
 	// revision is set if this only stands for a timely one in a listing.
 	revision *Revision
+	// listed means that it only stands for a change in a list.
+	listed bool
 }
 
 // entryBody is the JSON of a stored entry. It has one of the events at most.

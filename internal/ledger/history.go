@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/driftledger/driftledger/internal/finding"
@@ -56,20 +55,10 @@ func derivedFrom(s finding.Subject, prefix string, from finding.Position) store.
 // entriesOf gives a verdict's entries, and then its consequences, as a revision of that number files them.
 func entriesOf(j *judge.Verdict, seq int64) []storedEntry {
 	all := make([]storedEntry, 0, len(j.Entries)+len(j.Consequences))
-	for i, e := range j.Entries {
+	for _, e := range j.Entries {
 		f := storedEntry{Entry: e, Seq: seq, alerts: e.Alert() != nil}
-		order := f.order()
-		if i == 0 {
-			f.indexed.Set(store.ByActor, store.At(actorPartition(j.Change.Actor.Name), order))
-		}
-		if e.Owner != "" {
-			f.indexed.Set(store.ByOwner, store.At(store.Join("change", e.Owner), order))
-		}
-		if e.State != "" {
-			f.indexed.Set(store.ByState, store.At(store.Join("change", e.State), order))
-		}
 		if e.Review() != nil {
-			f.indexed.Set(store.Pending, store.At(emergencies, store.Join(order, finding.Fingerprint(e.Subject.Name))))
+			f.indexed.Set(store.Pending, store.At(emergencies, store.Join(f.order(), finding.Fingerprint(e.Subject.Name))))
 		}
 		all = append(all, f)
 	}
@@ -139,8 +128,6 @@ func (l *Ledger) ChangesNaming(ctx context.Context, name string, since time.Time
 	}
 	return slices.Compact(changes), nil
 }
-
-func actorPartition(name string) string { return store.Join("change", strings.ToLower(name)) }
 
 // head is the state of one resource's findings. Every write that bears on them moves its version.
 type head struct {

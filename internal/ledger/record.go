@@ -45,8 +45,8 @@ func (l *Ledger) Record(ctx context.Context, updates []Update) (Receipt, error) 
 	if err != nil {
 		return Receipt{}, err
 	}
-	// The waits for sessions and the briefs go first, so that a change that is stored need never be listed again.
-	if err := store.PutAll(ctx, l.Store, append(sessionWaitsOf(drafts, l.Now()), briefsOf(drafts, updates)...)...); err != nil {
+	// The waits for sessions, the briefs and the lists go first, so that a change that is stored need never be listed again.
+	if err := store.PutAll(ctx, l.Store, slices.Concat(sessionWaitsOf(drafts, l.Now()), briefsOf(drafts, updates), listsOf(drafts))...); err != nil {
 		return Receipt{}, err
 	}
 	var revisions, pointers []store.Write

@@ -104,6 +104,32 @@ func (l *Ledger) Latest(ctx context.Context, changes []string) (map[string]*Revi
 	return latest, err
 }
 
+// LatestExpected is Latest for changes that were nearly all stored minutes ago, and that will only be read. It may miss
+// an amendment of the last moment.
+func (l *Ledger) LatestExpected(ctx context.Context, changes []string) (map[string]*Revision, error) {
+	return l.lastRevisions(ctx, changes, true)
+}
+
+// lastRevisions does not first ask which changes are there, as Latest does, which doubles the reads of those that are.
+func (l *Ledger) lastRevisions(ctx context.Context, changes []string, lagging bool) (map[string]*Revision, error) {
+	found, err := parallel.Map(ctx, changes, func(ctx context.Context, change string) (*Revision, error) {
+		q := store.Query{Partition: revisionKey(change, 1).Partition, Descending: true, Lagging: lagging}
+		last, found, err := store.First[*Revision](ctx, l.Store, q)
+		if lagging && err == nil && !found {
+			q.Lagging = false
+			last, _, err = store.First[*Revision](ctx, l.Store, q)
+		}
+		return last, err
+	})
+	latest := make(map[string]*Revision, len(changes))
+	for i, revision := range found {
+		if revision != nil {
+			latest[changes[i]] = revision
+		}
+	}
+	return latest, err
+}
+
 // RevisionsOf gives a change and its amendments, in order.
 func (l *Ledger) RevisionsOf(ctx context.Context, change string) ([]*Revision, error) {
 	return store.Values[*Revision](ctx, l.Store, store.Query{Partition: revisionKey(change, 1).Partition})

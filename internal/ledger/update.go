@@ -89,13 +89,16 @@ func (l *Ledger) draft(ctx context.Context, u Update) (draft, error) {
 	if r.Seq > 1 {
 		d.entries = amendedEntries(u.Verdict, r)
 	}
+	d.revision = r
+	if r.Format == 0 {
+		d.keepIndexed()
+	}
 	if !r.timely() && len(u.Entries) > 0 {
 		d.entries[0].listByTime()
 	}
 	if d.outcome != Repeated {
 		d.write = r.write()
 	}
-	d.revision = r
 	return d, nil
 }
 

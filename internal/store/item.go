@@ -106,7 +106,12 @@ func Stream[T any](ctx context.Context, s Store, q Query) iter.Seq2[Stored[T], e
 		one.Partition, one.Shards = partition, nil
 		shards = append(shards, Stream[T](ctx, s, one))
 	}
-	return stream.Merge(func(a, b Stored[T]) int { return cmp.Compare(a.Key.Sort, b.Key.Sort) }, shards...)
+	return stream.Merge(func(a, b Stored[T]) int {
+		if q.Descending {
+			a, b = b, a
+		}
+		return cmp.Compare(a.Key.Sort, b.Key.Sort)
+	}, shards...)
 }
 
 // StreamValues is Stream without keys or versions.
