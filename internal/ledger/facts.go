@@ -7,6 +7,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/driftledger/driftledger/internal/base/parallel"
+	"github.com/driftledger/driftledger/internal/base/stream"
 	"github.com/driftledger/driftledger/internal/change/origin"
 	"github.com/driftledger/driftledger/internal/change/target"
 	"github.com/driftledger/driftledger/internal/judge"
@@ -50,11 +52,16 @@ func (l *Ledger) AddSession(ctx context.Context, s origin.Session) error {
 // ForgetSessions removes the sessions that no record still to come can use, with their lists of
 // waiting changes. A change keeps its own copy of those that it used.
 func (l *Ledger) ForgetSessions(ctx context.Context) error {
-	for session, err := range l.Store.Query(ctx, store.Query{Index: store.Pending, Partition: "session", To: store.Stamp(l.Now().Add(-longestDelay))}) {
+	const pageSize = 400
+	expired := store.Query{Index: store.Pending, Partition: "session", To: store.Stamp(l.Now().Add(-longestDelay))}
+	for sessions, err := range stream.Pages(l.Store.Query(ctx, expired), pageSize) {
 		if err != nil {
 			return err
 		}
-		if err := store.Clear(ctx, l.Store, store.Query{Partition: session.Partition}); err != nil {
+		err = parallel.Each(ctx, len(sessions), func(ctx context.Context, i int) error {
+			return store.Clear(ctx, l.Store, store.Query{Partition: sessions[i].Partition})
+		})
+		if err != nil {
 			return err
 		}
 	}
