@@ -53,7 +53,9 @@ func claimPartition(key ownership.Key) string { return store.Join("claim", key.A
 
 // markKey is that of an item which shows that a key's claims may have followers, or a long list that readers remember. A state
 // version alters the claims of many keys, and their marks can be read at once, where lists can only be read one by one.
-func markKey(key ownership.Key) store.Key { return store.At(string(claimsTopic(key)), "listed") }
+func markKey(key ownership.Key) store.Key { return claimsTopic(key).mark() }
+
+func (t topic) mark() store.Key { return store.At(string(t), "listed") }
 
 // Tenures gives what is filed under a key, by state and address. The caller must not modify it.
 func (l *Ledger) Tenures(ctx context.Context, key ownership.Key) (*tenure.List, error) {

@@ -35,10 +35,10 @@ func (l *Ledger) follow(ctx context.Context, subject finding.Subject, h *head, k
 	if now := l.Now(); h.FollowsUntil.Before(now.Add(followPeriod)) {
 		h.Follows, h.FollowsUntil = nil, followingEnds(now)
 	}
-	var writes []store.Write
+	var writes, marks []store.Write
 	for _, key := range keys {
 		if t := claimsTopic(key); !slices.Contains(h.Follows, t) {
-			topics, writes = append(topics, t), append(writes, store.Create(markKey(key), rand.Text()))
+			topics, marks = append(topics, t), append(marks, store.Create(markKey(key), rand.Text()))
 		}
 	}
 	slices.Sort(topics)
@@ -51,8 +51,39 @@ func (l *Ledger) follow(ctx context.Context, subject finding.Subject, h *head, k
 			h.Follows = append(slices.Clip(h.Follows), t)
 		}
 	}
-	_, err := l.Store.Put(ctx, writes...) // a conflict is a mark that is already there
+	// The waits go first: see dropMark.
+	if _, err := l.Store.Put(ctx, writes...); err != nil {
+		return err
+	}
+	_, err := l.Store.Put(ctx, marks...) // a conflict is a mark that is already there
 	return err
+}
+
+// dropMark removes the mark of some claims if their only waits are those that are ending. A resource that begins to follow
+// meanwhile may have found the mark there, so its wait is looked for again afterwards. The mark is then put back,
+// and the followers take in any version that was indexed without it.
+func (l *Ledger) dropMark(ctx context.Context, t topic, ending map[store.Key]bool) (Receipt, error) {
+	followed := func() (bool, error) {
+		for item, err := range l.Store.Query(ctx, t.list()) {
+			if err != nil || !ending[item.Key] {
+				return err == nil, err
+			}
+		}
+		return false, nil
+	}
+	still, err := followed()
+	if err == nil && !still {
+		if err = store.PutAll(ctx, l.Store, store.Remove(t.mark())); err == nil {
+			still, err = followed()
+		}
+	}
+	if err != nil || !still {
+		return Receipt{}, err
+	}
+	if there, err := l.Store.Put(ctx, store.Create(t.mark(), rand.Text())); err != nil || len(there) > 0 {
+		return Receipt{}, err
+	}
+	return l.updateFollowers(ctx, map[topic]time.Time{t: {}}, nil)
 }
 
 // followOn lists again a resource that is still out of line, before the waits that it had are removed.

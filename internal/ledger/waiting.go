@@ -4,10 +4,12 @@ import (
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
+	"maps"
 	"slices"
 	"strings"
 	"time"
 
+	"github.com/driftledger/driftledger/internal/base/parallel"
 	"github.com/driftledger/driftledger/internal/base/stream"
 	"github.com/driftledger/driftledger/internal/change/ownership"
 	"github.com/driftledger/driftledger/internal/finding"
@@ -164,9 +166,21 @@ func (l *Ledger) EndWaits(ctx context.Context, due Due) (Receipt, error) {
 	if err != nil {
 		return receipt, err
 	}
-	removals := make([]store.Write, 0, len(due.keys))
+	removals, claims := make([]store.Write, 0, len(due.keys)), map[topic]bool{}
 	for key := range due.keys {
 		removals = append(removals, store.Remove(key))
+		if strings.HasPrefix(key.Partition, string(topicOf("claims", ""))) {
+			claims[topic(key.Partition)] = true
+		}
+	}
+	refolded, err := parallel.Map(ctx, slices.Collect(maps.Keys(claims)), func(ctx context.Context, t topic) (Receipt, error) {
+		return l.dropMark(ctx, t, due.keys)
+	})
+	for _, r := range refolded {
+		receipt.add(r)
+	}
+	if err != nil {
+		return receipt, err
 	}
 	return receipt, store.PutAll(ctx, l.Store, removals...)
 }
