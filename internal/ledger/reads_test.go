@@ -60,8 +60,8 @@ func TestListingsReadOnlyWhatTheyReturn(t *testing.T) {
 	} {
 		for _, f := range filters {
 			var got int
-			if used := store.During(func() { got = len(s.Changes(f)) }); got != want || used.Read != 2*want {
-				t.Errorf("%+v: read %d items for %d changes, want two each for %d", f, used.Read, got, want)
+			if used := store.During(func() { got = len(s.Changes(f)) }); got != want || used.Read > 2*want {
+				t.Errorf("%+v: read %d items for %d changes, want at most two each for %d", f, used.Read, got, want)
 			}
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/driftledger/driftledger/internal/cloudtrail"
 	"github.com/driftledger/driftledger/internal/evidence/seal"
 	"github.com/driftledger/driftledger/internal/finding"
+	"github.com/driftledger/driftledger/internal/ledger"
 	"github.com/driftledger/driftledger/internal/store"
 	"github.com/driftledger/driftledger/internal/testkit/counting"
 	"github.com/driftledger/driftledger/internal/testkit/storetest"
@@ -145,5 +146,43 @@ func TestARunRefusesAChainThatDoesNotFollowFromTheKeptSeal(t *testing.T) {
 		alter(t, db, last, c.from, c.to)
 		_, err := seal.LogOf(h.Ledger).Seal(t.Context(), h.key, seal.Options{Earlier: c.kept})
 		failWith(t, err, c.want)
+	}
+}
+
+func TestAuditCatchesATimelyChangeThatWasHidden(t *testing.T) {
+	db := storetest.SQLite(t)
+	h := &hourly{Stage: story.New(t, db), t: t, key: sealingKey(t)}
+	h.Clock = story.At(-90)
+	retain(h.Stage, -200, "earlier")
+	h.seal()
+	h.Clock = story.At(11)
+	const group = "sg-0123456789abcdef0"
+	h.Save("network", story.At(0), story.Group("web", group))
+	h.Play(story.Pipeline("infra-apply", "ASIAINFRA").OpenPort(story.At(10), group, 443))
+	revision := items(t, db, store.Query{Index: store.ByRecording, Partition: ledger.Timely})[0]
+	entry := items(t, db, store.Prefixed("resource#"+group+"#0", "e#"))[0]
+	put := func(w store.Write) { succeed(t, store.PutAll(t.Context(), db, w)) }
+
+	put(store.Remove(entry.Key)) // as it is until its writer has finished
+	wantAudited(t, h.Ledger, h.key, 1, 1)
+	put(store.Write{Item: entry})
+	h.settle()
+	h.wantNothingLeft()
+
+	unlisted, moved := revision, revision
+	unlisted.Indexed = nil
+	moved.Indexed.Set(store.ByRecording, store.At(ledger.Timely, store.Stamp(story.At(-9000))))
+	for want, tampered := range map[string][]store.Write{
+		"does not list it": {{Item: unlisted}, {Item: moved}},
+		"was edited":       {store.Remove(entry.Key)},
+		"was deleted":      {store.Remove(revision.Key)},
+	} {
+		for _, w := range tampered {
+			put(w)
+			_, err := seal.LogOf(h.Ledger).Audit(t.Context(), h.key.Public())
+			failWith(t, err, want)
+			put(store.Write{Item: revision})
+			put(store.Write{Item: entry})
+		}
 	}
 }

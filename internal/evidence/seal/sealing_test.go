@@ -214,8 +214,10 @@ func alterations(t *testing.T, s store.Store, seals []seal.Signed) (all []altera
 			all = append(all, alteration{items[found.Key], from, to})
 		}
 	}
-	add(store.Query{Index: store.ByRecording, Partition: "change"}, `"seq":`, `"observation":`)
-	add(store.Query{Index: store.ByRecording, Partition: "change"}, `"eventID":`, `"userAgent":`)
+	for _, partition := range []string{"change", ledger.Timely} {
+		add(store.Query{Index: store.ByRecording, Partition: partition}, `"seq":`, `"observation":`)
+		add(store.Query{Index: store.ByRecording, Partition: partition}, `"eventID":`, `"userAgent":`)
+	}
 	add(store.Query{Index: store.ByRecording, Partition: "decision"}, `"finding":`, `"reason":`)
 	add(store.Query{Index: store.ByTime, Partition: "change"}, `"change":`, `,`)
 	add(store.Query{Partition: "seal"}, `"version":`, `"public_key":`)
