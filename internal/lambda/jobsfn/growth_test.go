@@ -2,12 +2,14 @@ package jobsfn_test
 
 import (
 	"fmt"
+	"net/http"
 	"strings"
 	"testing"
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/service/kms"
 	"github.com/aws/aws-sdk-go-v2/service/kms/types"
+	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/driftledger/driftledger/events"
 	"github.com/driftledger/driftledger/internal/lambda"
@@ -23,7 +25,7 @@ import (
 const minutesADay = 24 * 60
 
 // readsAfterHistory gives the items that each job reads to deal with one new finding. The history lasts some days,
-// and ended daysAgo. Each of its days has two findings that closed, one that stays open if leaveOpen is set, and a seal.
+// and ended daysAgo. Each of its days has two findings that closed, one that stays open if leaveOpen is set, a session and a seal.
 func readsAfterHistory(t *testing.T, jobs []string, days, daysAgo int, leaveOpen bool) map[string]int {
 	t.Helper()
 	d, db := lambdaenv.New(t, standin.AWS(t)), counting.New(storetest.SQLite(t))
@@ -31,13 +33,17 @@ func readsAfterHistory(t *testing.T, jobs []string, days, daysAgo int, leaveOpen
 	must(t, err)
 	d.Settings["DRIFTLEDGER_SEAL_KEY"], d.Settings["DRIFTLEDGER_SEAL_BUCKET"] = *key.KeyMetadata.KeyId, d.Bucket
 	d.Settings["DRIFTLEDGER_INDEX_QUEUE"], d.Settings["DRIFTLEDGER_SWEEP_QUEUE"], d.Settings["DRIFTLEDGER_TRAIL"] = "unused", "unused", "s3://"+d.Bucket
+	d.Settings["DRIFTLEDGER_INVENTORY"], d.Settings["DRIFTLEDGER_REPORT_BUCKET"] = "tagging", d.Bucket
 	d.Put("AWSLogs/"+story.Account+"/CloudTrail/eu-west-1/2000/01/01/first.json.gz", []byte("{}"))
 	configuration, _, _ := strings.Cut(story.Configuration, "states:")
 	configuration += "escalation: {deadlines: {critical: 900d, high: 900d, medium: 900d, low: 900d}}\n"
 	d.Put(events.ConfigFile, []byte(configuration))
 	s := story.New(t, db)
 	s.Configure(configuration)
-	handle := lambdaenv.Start(d, d.Cloud, func(rt *lambda.Runtime) (lambda.Handler[jobsfn.Event, struct{}], error) {
+	oneBucket := func(standin.Call, standin.Send) standin.Reply {
+		return standin.JSON(http.StatusOK, jsontext.Value(`{"ResourceTagMappingList": [{"ResourceARN": "arn:aws:s3:::by-hand"}]}`))
+	}
+	handle := lambdaenv.Start(d, d.Cloud.Through(t, standin.On(oneBucket, "GetResources")), func(rt *lambda.Runtime) (lambda.Handler[jobsfn.Event, struct{}], error) {
 		rt.Ledger, rt.Now = s.Ledger, s.Now
 		return jobsfn.New(rt)
 	})
@@ -50,6 +56,7 @@ func readsAfterHistory(t *testing.T, jobs []string, days, daysAgo int, leaveOpen
 	for day := daysAgo + days; day > daysAgo; day-- {
 		s.Clock = story.At(float64(-day * minutesADay))
 		s.Past(day, 2)
+		s.Play(dana.Assume(s.Clock, story.Pipeline("apps-apply", fmt.Sprint("ASIA", day))))
 		if leaveOpen {
 			s.Play(dana.Retain(s.Clock, fmt.Sprint("open-", day), 1))
 		}
@@ -68,7 +75,7 @@ func readsAfterHistory(t *testing.T, jobs []string, days, daysAgo int, leaveOpen
 	s.Play(dana.Retain(s.Clock, "new", 1))
 	reads := map[string]int{}
 	for _, job := range jobs {
-		if job == "digest" {
+		if job == "report" { // and the digest, which follows it
 			s.Clock = s.Clock.AddDate(0, 0, 7)
 		}
 		reads[job] = db.During(func() { run(job) }).Read
@@ -76,6 +83,8 @@ func readsAfterHistory(t *testing.T, jobs []string, days, daysAgo int, leaveOpen
 	return reads
 }
 
+// The alerts job also ends the waits, and forgets the sessions, that have expired. The digest and the report show eight weeks,
+// and so read what those hold. Coverage reads a short note for each resource whose finding is still open.
 func TestNoJobReadsMoreAtTenTimesTheHistory(t *testing.T) {
 	for name, c := range map[string]struct {
 		jobs      []string
@@ -83,7 +92,8 @@ func TestNoJobReadsMoreAtTenTimesTheHistory(t *testing.T) {
 		leaveOpen bool
 	}{
 		"up to yesterday":           {[]string{"escalate", "seal", "seal-backlog", "alerts", "states", "sweep"}, 1, true},
-		"before the digest's trend": {[]string{"digest"}, 100, false},
+		"none left open":            {[]string{"coverage"}, 1, false},
+		"before the digest's trend": {[]string{"report", "digest"}, 100, false},
 	} {
 		t.Run(name, func(t *testing.T) {
 			short, long := readsAfterHistory(t, c.jobs, 2, c.daysAgo, c.leaveOpen), readsAfterHistory(t, c.jobs, 20, c.daysAgo, c.leaveOpen)
