@@ -23,7 +23,8 @@ func costPerMillion(ctx context.Context, b *bench) ([]row, error) {
 	if err != nil {
 		return nil, err
 	}
-	b.logf("  the same hub's jobs with no changes: $%.2f a month", dollars["idle"])
+	b.logf("  a month of the same hub's jobs with no changes: $%.2f; and of each region of an account's trail: $%.3f to list, $%.3f to read",
+		dollars["idle"], dollars["folder"], dollars["files"])
 	b.logf("  recorded, alerted, swept and sealed, with no other job: $%.2f; with one record to a batch: $%.2f", dollars["everyday"], dollars["unbatched"])
 	b.logf("  likewise a million changes by applies: $%.2f; by hand: $%.2f; a million AssumeRole records: $%.2f", dollars["applied"], dollars["edited"], dollars["sessions"])
 	rates, err := reported(ctx, "BenchmarkRate", 1)

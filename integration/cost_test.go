@@ -36,8 +36,8 @@ func (h *hub) aMillionChangesAreWithinTheBudget(t *testing.T) {
 			part, float64(f.Calls)/float64(changes), float64(f.Rounds)/float64(changes), ran/each, f.Waited/each, f.Measured(ran)/each, f.Reckoned()/each)
 	}
 	t.Log("\n" + report)
-	if price := bill.PerMillion(changes); price > cost.RecordingBudget {
-		t.Errorf("a million changes cost $%.2f, and may cost $%v", price, cost.RecordingBudget)
+	if price := bill.PerMillion(changes); price > cost.Budget {
+		t.Errorf("a million changes cost $%.2f, and may cost $%v", price, cost.Budget)
 	}
 }
 

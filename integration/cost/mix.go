@@ -12,11 +12,8 @@ import (
 	"github.com/driftledger/driftledger/internal/outbox"
 )
 
-// The most that a million changes of the Everyday mix may cost, in dollars, by PlayQuarter and by Play.
-const (
-	Budget          = 22.5
-	RecordingBudget = 16
-)
+// Budget is the most that a million changes of the Everyday mix may cost, in dollars.
+const Budget = 15
 
 // A Deployment is a hub whose functions are metered. Each method returns once the work is done.
 type Deployment interface {
@@ -47,6 +44,7 @@ type Mix struct {
 }
 
 const (
+	accounts          = 2
 	changesPerApply   = 18
 	resourcesPerState = 50
 )
@@ -76,7 +74,7 @@ func (m Mix) Play(t testing.TB, d Deployment) meter.Usage {
 // deploy gives an organisation of two accounts, whose states are indexed and whose events are forwarded.
 func deploy(t testing.TB, d Deployment) *organisation {
 	t.Helper()
-	o := newOrganisation(2, time.Now())
+	o := newOrganisation(accounts, time.Now())
 	d.Configure(o.configuration)
 	forwarded := gap.Earliest{}
 	for _, a := range o.accounts {

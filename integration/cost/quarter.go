@@ -33,10 +33,13 @@ var schedule = map[string]time.Duration{
 }
 
 // trailRegions are those that an account has by default. A multi-region trail has a folder for each.
-var trailRegions = []string{
+var trailRegions = [...]string{
 	"ap-northeast-1", "ap-northeast-2", "ap-northeast-3", "ap-south-1", "ap-southeast-1", "ap-southeast-2", "ca-central-1", "eu-central-1",
 	"eu-north-1", "eu-west-1", "eu-west-2", "eu-west-3", "sa-east-1", "us-east-1", "us-east-2", "us-west-1", "us-west-2",
 }
+
+// TrailFolders is how many the hub of PlayQuarter sweeps.
+const TrailFolders = float64(accounts * len(trailRegions))
 
 // A Quarter is what a hub uses in 90 days, by job.
 type Quarter map[string]meter.Usage
@@ -124,6 +127,10 @@ func (d *Local) quarter(start time.Time, work func(*organisation)) Quarter {
 			d.put(fmt.Sprintf("trail/AWSLogs/%s/CloudTrail/%s/2000/01/01/first.json.gz", a.id, region), nil)
 		}
 	}
+	// Some searches go further in a ledger that has no changes at all, which would flatter the other hub.
+	stray := &resource{kind: role, account: o.accounts[0].id, name: "made-by-hand"}
+	o.tick()
+	d.Deliver([]string{o.alter(o.person(o.accounts[0], 99), stray)})
 	read := func(region string) []string { return []string{o.noise(o.accounts[0], region, "DescribeLogGroups")} }
 	d.Sweep(read("eu-west-2"))
 	for _, job := range slices.Sorted(maps.Keys(schedule)) { // a hub's first runs are left out

@@ -23,6 +23,7 @@ func (m Mix) IngestRate(t testing.TB) float64 {
 	d := NewLocal(t, QueueBatch, 1)
 	o := deploy(t, d)
 	d.Usage()
+	d.pace = new(lockstep).layer
 	m.work(o, d)
 	return ingestConcurrency * d.Usage().Functions["ingest"].Rate(m.Changes())
 }
