@@ -75,7 +75,7 @@ func (f *facts) readFindings(ctx context.Context, l *ledger.Ledger) error {
 }
 
 func (notes unreconciledNotes) addAll(ctx context.Context, l *ledger.Ledger) error {
-	for e, err := range l.EpisodesTaken(ctx, ledger.FindingFilter{Statuses: finding.UnreconciledStatuses(), Brief: true}) {
+	for e, err := range l.MatchingEpisodes(ctx, ledger.FindingFilter{Statuses: finding.UnreconciledStatuses(), Brief: true}) {
 		if err != nil {
 			return err
 		}

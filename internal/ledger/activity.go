@@ -24,7 +24,7 @@ func (l *Ledger) ActivityIn(ctx context.Context, e *finding.Episode, n int) ([]*
 		return nil, nil, err
 	}
 	if len(entries) > shortEpisode {
-		changes, changesErr := l.latestChanges(ctx, e, n)
+		changes, changesErr := l.LatestChangesIn(ctx, e, n)
 		decisions, decisionsErr := l.decisionsIn(ctx, e)
 		return changes, decisions, errors.Join(changesErr, decisionsErr)
 	}

@@ -75,7 +75,7 @@ func readFindings(ctx context.Context, in Input, since time.Time, actions []dige
 		})
 		all.Listed = first(all.Listed, maxFindings)
 	}
-	for e, err := range in.Ledger.EpisodesTaken(ctx, ledger.FindingFilter{CurrentAt: since, Brief: true}) {
+	for e, err := range in.Ledger.MatchingEpisodes(ctx, ledger.FindingFilter{CurrentAt: since, Brief: true}) {
 		if err != nil {
 			return all, err
 		}
