@@ -25,8 +25,8 @@ func costPerMillion(ctx context.Context, b *bench) ([]row, error) {
 	}
 	b.logf("  a month of the same hub's jobs with no changes: $%.2f; and of each region of an account's trail: $%.3f to list, $%.3f to read",
 		dollars["idle"], dollars["folder"], dollars["files"])
-	b.logf("  recorded, alerted, swept and sealed, with no other job: $%.2f; with one record to a batch: $%.2f", dollars["everyday"], dollars["unbatched"])
-	b.logf("  likewise a million changes by applies: $%.2f; by hand: $%.2f; a million AssumeRole records: $%.2f", dollars["applied"], dollars["edited"], dollars["sessions"])
+	b.logf("  a million changes with one record to a batch: $%.2f", dollars["unbatched"])
+	b.logf("  a million changes by applies: $%.2f; by hand: $%.2f; a million AssumeRole records: $%.2f", dollars["applied"], dollars["edited"], dollars["sessions"])
 	rates, err := reported(ctx, "BenchmarkRate", 1)
 	if err != nil {
 		return nil, err
@@ -74,7 +74,7 @@ func coldStart(ctx context.Context, b *bench) ([]row, error) {
 // reported runs one of the Go benchmarks in integration/cost, where the stand-ins for AWS are, and
 // gives the figures that it reports, by unit.
 func reported(ctx context.Context, name string, times int) (map[string]float64, error) {
-	cmd := exec.CommandContext(ctx, "go", "test", "-run", "^$", "-bench", "^"+name+"$", "-benchtime", fmt.Sprint(times, "x"), module+"/integration/cost")
+	cmd := exec.CommandContext(ctx, "go", "test", "-run", "^$", "-bench", "^"+name+"$", "-timeout", "1h", "-benchtime", fmt.Sprint(times, "x"), module+"/integration/cost")
 	output, err := cmd.CombinedOutput()
 	if err != nil {
 		return nil, fmt.Errorf("run %s: %w\n%s", name, err, bytes.TrimSpace(output))

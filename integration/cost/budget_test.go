@@ -11,7 +11,7 @@ import (
 
 func TestAMillionChangesAreWithinTheBudget(t *testing.T) {
 	t.Parallel()
-	idle, added := cost.Everyday.PlayQuarter(t)
+	idle, added := cost.Everyday.PlayQuarter(t, cost.QueueBatch)
 	total, changes := added.Total(), cost.Everyday.Changes()
 	bill := total.Bill(cost.MemoryMB)
 	t.Logf("\n%s\n%s", bill.Table(changes), total.Profile(changes))

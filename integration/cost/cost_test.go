@@ -20,21 +20,21 @@ func TestNoPartitionIsHot(t *testing.T) {
 	}
 }
 
-// BenchmarkCost gives the dollars for a million of each thing, in full batches unless it says otherwise.
-// Only "whole" has 90 days of jobs in it, and "idle" is a month of those with no changes, but for the sweep. That is given
-// for one region of one account's trail: "folder" for listing it, and "files" for reading a file every five minutes.
+// BenchmarkCost gives the dollars for a million of each thing with 90 days of jobs, in full batches unless it says otherwise.
+// "idle" is a month of those jobs with no changes, but for the sweep. That is given for one region of one
+// account's trail: "folder" for listing it, and "files" for reading a file every five minutes.
 func BenchmarkCost(b *testing.B) {
 	price := func(mix cost.Mix, batch, n int) float64 {
-		return mix.Play(b, cost.NewLocal(b, batch, 1)).Bill(cost.MemoryMB).PerMillion(n)
+		_, added := mix.PlayQuarter(b, batch)
+		return added.Total().Bill(cost.MemoryMB).PerMillion(n)
 	}
 	applies, edits, sessions := cost.Mix{Applies: 5}, cost.Mix{Edits: 40}, cost.Mix{Sessions: 200}
 	for b.Loop() {
-		idle, added := cost.Everyday.PlayQuarter(b)
+		idle, added := cost.Everyday.PlayQuarter(b, cost.QueueBatch)
 		b.ReportMetric(added.Total().Bill(cost.MemoryMB).PerMillion(cost.Everyday.Changes()), "whole")
 		b.ReportMetric(monthly(idle.Total())-monthly(idle["sweep"])-monthly(idle[cost.TrailFiles]), "idle")
 		b.ReportMetric(monthly(idle["sweep"])/cost.TrailFolders, "folder")
 		b.ReportMetric(monthly(idle[cost.TrailFiles])/cost.TrailFolders, "files")
-		b.ReportMetric(price(cost.Everyday, cost.QueueBatch, cost.Everyday.Changes()), "everyday")
 		b.ReportMetric(price(cost.Everyday, 1, cost.Everyday.Changes()), "unbatched")
 		b.ReportMetric(price(applies, cost.QueueBatch, applies.Changes()), "applied")
 		b.ReportMetric(price(edits, cost.QueueBatch, edits.Changes()), "edited")

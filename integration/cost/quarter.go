@@ -96,15 +96,15 @@ func samples(start time.Time) (all []sample) {
 	return all
 }
 
-// PlayQuarter plays the mix, and then every job for 90 days, in which its findings stay open. It does the same with no mix,
-// and gives what that idle hub uses and what the mix adds to it.
-func (m Mix) PlayQuarter(t testing.TB) (idle, added Quarter) {
+// PlayQuarter plays the mix in batches of at most so many records, and then every job for 90 days, in which its findings
+// stay open. It does the same with no mix, and gives what that idle hub uses and what the mix adds to it.
+func (m Mix) PlayQuarter(t testing.TB, batch int) (idle, added Quarter) {
 	t.Helper()
-	busy := NewLocal(t, QueueBatch, 1)
+	busy := NewLocal(t, batch, 1)
 	start := time.Now().Add(time.Minute) // of both hubs' jobs, once the mix is over
 	added = busy.quarter(start, func(o *organisation) { m.work(o, busy) })
 	wantRecorded(t, busy.Ledger(busy.now), m.Applies*changesPerApply, m.Edits)
-	idle = NewLocal(t, QueueBatch, 1).quarter(start, func(*organisation) {})
+	idle = NewLocal(t, batch, 1).quarter(start, func(*organisation) {})
 	for name, u := range idle {
 		added.add(name, u, -1)
 	}
