@@ -100,18 +100,24 @@ func samples(start time.Time) (all []sample) {
 // stay open. It does the same with no mix, and gives what that idle hub uses and what the mix adds to it.
 func (m Mix) PlayQuarter(t testing.TB, batch int) (idle, added Quarter) {
 	t.Helper()
-	busy := NewLocal(t, batch, 1)
-	start := time.Now().Add(time.Minute) // of both hubs' jobs, once the mix is over
-	added = busy.quarter(start, func(o *organisation) { m.work(o, busy) })
+	busy, twin := NewLocal(t, batch, 1), NewLocal(t, batch, 1)
+	idle, added = twin.begin(func(*organisation) {}), busy.begin(func(o *organisation) { m.work(o, busy) })
+	start := time.Now().Add(time.Minute) // after all that either hub has recorded, however slow the machine is
+	twin.runJobs(idle, start)
+	busy.runJobs(added, start)
 	wantRecorded(t, busy.Ledger(busy.now), m.Applies*changesPerApply, m.Edits)
-	idle = NewLocal(t, batch, 1).quarter(start, func(*organisation) {})
 	for name, u := range idle {
 		added.add(name, u, -1)
+		// One run stands for hundreds, so a stray read in the twin could hide the whole bill.
+		if price := added[name].Bill(MemoryMB).Dollars() * 1e6; price < -10 {
+			t.Fatalf("%s cost the idle hub %.0f millionths of a dollar more than the busy one", name, -price)
+		}
 	}
 	return idle, added
 }
 
-func (d *Local) quarter(start time.Time, work func(*organisation)) Quarter {
+// begin sets a hub up, and has it do some work.
+func (d *Local) begin(work func(*organisation)) Quarter {
 	o := deploy(d.t, d)
 	for _, a := range o.accounts {
 		for _, r := range a.resources {
@@ -144,6 +150,10 @@ func (d *Local) quarter(start time.Time, work func(*organisation)) Quarter {
 	d.Sweep(read("eu-west-3")) // a day's first file is noted, and so there is a seal to make
 	work(o)
 	q.add(Records, d.Usage(), 1)
+	return q
+}
+
+func (d *Local) runJobs(q Quarter, start time.Time) {
 	for _, s := range samples(start) {
 		d.skipTo(s.at)
 		d.run(s.job)
@@ -153,5 +163,4 @@ func (d *Local) quarter(start time.Time, work func(*organisation)) Quarter {
 		usage.Stored, usage.TableBytes, usage.IndexBytes = nil, 0, 0
 		q.add(s.job, usage, s.weight-1)
 	}
-	return q
 }
