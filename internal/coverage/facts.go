@@ -64,5 +64,6 @@ func (f *facts) readStates(ctx context.Context, l *ledger.Ledger, live listed) e
 		}
 		f.held.add(&state{s, version.Time}, claims, live)
 	}
+	f.held.indexARNs()
 	return nil
 }
