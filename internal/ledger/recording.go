@@ -18,7 +18,8 @@ const (
 	// everyChange is the partition of those other revisions in ByRecording, and of their entries in ByTime.
 	everyChange = "change"
 	// Timely is the partition of the ByRecording index that lists the first revisions that were recorded within TimelyWithin.
-	Timely       = "timely"
+	Timely = "timely"
+	// TimelyWithin is the longest that such a revision was recorded after its event.
 	TimelyWithin = 5 * time.Minute
 )
 
