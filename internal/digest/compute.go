@@ -20,8 +20,8 @@ import (
 )
 
 // Compute works out a week's digests for the organisation, each configured owner and any other
-// that the ledger names. It writes nothing. It reads changes only for the weeks that the stored
-// digest of the week before does not settle, and no finding that was done with before the trend.
+// that the ledger names. It writes nothing. It reads changes only for the weeks that a stored
+// digest does not settle, and no finding that was done with before the trend.
 func Compute(ctx context.Context, l *ledger.Ledger, cfg *config.Config, week Week, now time.Time) (Set, error) {
 	c := &computation{ledger: l, cfg: cfg, week: week, now: now, scopes: map[string]*scope{}, stateOwners: map[string]string{}}
 	for i := range c.bounds {
@@ -219,9 +219,11 @@ func (c *computation) readStates(ctx context.Context) error {
 	versions := make([][Weeks]ledger.StateVersion, len(states))
 	err = parallel.Each(ctx, len(states), func(ctx context.Context, n int) (err error) {
 		var version ledger.StateVersion
+		earliest := false // the state has no version before this one
 		for i := Weeks - 1; i >= 0 && err == nil; i-- {
-			if version.Time.IsZero() || !version.Time.Before(c.bounds[i+1]) {
-				version, err = c.ledger.VersionBefore(ctx, states[n].Name, c.bounds[i+1])
+			if end := c.bounds[i+1]; !earliest && (version.Time.IsZero() || !version.Time.Before(end)) {
+				version, err = c.ledger.VersionBefore(ctx, states[n].Name, end)
+				earliest = version.Time.IsZero() || !version.Time.Before(end)
 			}
 			versions[n][i] = version
 		}

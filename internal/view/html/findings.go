@@ -130,7 +130,7 @@ func standing(f *findingRow, actions []digest.Action) int {
 }
 
 func (f *findingRow) readTimeline(ctx context.Context, l *ledger.Ledger) error {
-	changes, err := l.LatestChangesIn(ctx, f.episode, maxMoments)
+	changes, decided, err := l.ActivityIn(ctx, f.episode, maxMoments)
 	if err != nil {
 		return err
 	}
@@ -138,10 +138,6 @@ func (f *findingRow) readTimeline(ctx context.Context, l *ledger.Ledger) error {
 		return err
 	}
 	closing, err := trace.ClosingChange(ctx, l, &f.Finding)
-	if err != nil {
-		return err
-	}
-	decided, err := l.DecisionsIn(ctx, f.episode)
 	if err != nil {
 		return err
 	}
