@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -13,6 +12,7 @@ import (
 	"github.com/driftledger/driftledger/internal/base/text"
 	"github.com/driftledger/driftledger/internal/export"
 	"github.com/driftledger/driftledger/internal/ledger"
+	"github.com/driftledger/driftledger/internal/view"
 	"github.com/driftledger/driftledger/internal/view/terminal"
 )
 
@@ -108,16 +108,10 @@ func (a *application) forgetState(ctx context.Context, store storeFlags, name st
 
 // warnOfUnreadStates says why some findings may be of the wrong kind.
 func (a *application) warnOfUnreadStates(ctx context.Context, l *ledger.Ledger) error {
-	const named = 3
 	unread, err := l.StatesLacking(ctx)
 	if len(unread) == 0 {
 		return err
 	}
-	names := slices.Clone(unread[:min(named, len(unread))])
-	if len(unread) > named {
-		names = append(names, "…")
-	}
-	a.log.warn(fmt.Sprintf("%s could not be read (%s), so managed resources may be listed as unmanaged; `driftledger states` says why",
-		text.Count(len(unread), "state"), strings.Join(names, ", ")))
+	a.log.warn(view.UnreadStates(len(unread), unread) + "; `driftledger states` says why")
 	return nil
 }

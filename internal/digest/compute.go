@@ -46,15 +46,16 @@ type computation struct {
 	week   Week
 	now    time.Time
 
-	bounds      [Weeks + 1]time.Time
-	reused      int // how many weeks have their Activity from a stored digest
-	watched     [Weeks]bool
-	gaps        []gap.Gap
-	began       time.Time // the first day of which records were expected
-	snapshots   []coverage.Snapshot
-	states      []judge.State
-	stateOwners map[string]string
-	scopes      map[string]*scope
+	bounds       [Weeks + 1]time.Time
+	reused       int // how many weeks have their Activity from a stored digest
+	watched      [Weeks]bool
+	gaps         []gap.Gap
+	began        time.Time // the first day of which records were expected
+	snapshots    []coverage.Snapshot
+	states       []judge.State
+	unreadStates []string
+	stateOwners  map[string]string
+	scopes       map[string]*scope
 }
 
 // A scope is the counting for one owner, or for the organisation.
@@ -216,6 +217,10 @@ func (c *computation) readStates(ctx context.Context) error {
 		return err
 	}
 	c.states = states
+	c.unreadStates, err = c.ledger.StatesLacking(ctx)
+	if err != nil {
+		return err
+	}
 	versions := make([][Weeks]ledger.StateVersion, len(states))
 	err = parallel.Each(ctx, len(states), func(ctx context.Context, n int) (err error) {
 		var version ledger.StateVersion
@@ -268,6 +273,7 @@ func (c *computation) digests() Set {
 		d := &Digest{
 			Owner: owner, Zone: c.cfg.Zone().String(), From: c.bounds[Weeks-1], Until: c.bounds[Weeks], ComputedAt: c.now.UTC(),
 			NeedsAction: s.needsAction, Actions: s.actions, Held: s.held.ranking(), Gaps: gaps[:min(len(gaps), maxGaps)],
+			UnreadStates: c.unreadStates[:min(len(c.unreadStates), maxUnreadStates)], UnreadStateCount: len(c.unreadStates),
 		}
 		for i := range Weeks {
 			d.Trend = append(d.Trend, c.figures(&s.weeks[i], i))

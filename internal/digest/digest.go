@@ -14,8 +14,11 @@ import (
 // Weeks is the length of a trend.
 const Weeks = 8
 
-// maxGaps keeps a digest within one item of a store.
-const maxGaps = 500
+// These keep a digest within one item of a store.
+const (
+	maxGaps         = 500
+	maxUnreadStates = 20
+)
 
 // Digest is one week for one owner, or for the organisation.
 type Digest struct {
@@ -28,6 +31,9 @@ type Digest struct {
 	Assessment
 	// Gaps are the first maxGaps of the week's. An owner's digest has everyone's, since any could hide a change of theirs.
 	Gaps []gap.Gap `json:"gaps"`
+	// UnreadStates are the first of the UnreadStateCount states whose latest versions could not be read by ComputedAt.
+	UnreadStates     []string `json:"unread_states,omitempty"`
+	UnreadStateCount int      `json:"unread_state_count,omitzero"`
 	// Actions are the most pressing of the NeedsAction findings.
 	NeedsAction int      `json:"needs_action"`
 	Actions     []Action `json:"actions"`

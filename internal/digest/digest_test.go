@@ -82,6 +82,16 @@ func sender(s *story.Stage, server *slacktest.Server) notify.DigestSender {
 	return notify.DigestSender{Ledger: s.Ledger, Config: s.Config, SinkName: outbox.Slack, Connect: connect}
 }
 
+func TestStatesThatCouldNotBeReadAreNamed(t *testing.T) {
+	s := estate(t, storetest.SQLite(t))
+	said := func() string { return strings.Join(view.Digest(compute(t, s, first)[""], s.Config).Lines(), "\n") }
+	equal(t, "with every state read", strings.Contains(said(), "could not be read"), false)
+	for i := range 25 {
+		must(t, s.Ledger.NoteUnread(t.Context(), ledger.Unread{State: fmt.Sprintf("s%02d", i), Error: "it is encrypted"}))
+	}
+	equal(t, said(), strings.Contains(said(), "25 states could not be read (s00, s01, s02, …)"), true)
+}
+
 func TestAWeekIsCountedForEachOwnerAndForAll(t *testing.T) {
 	storetest.Each(t, func(t *testing.T, store store.Store) {
 		s := estate(t, store)

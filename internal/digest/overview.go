@@ -16,6 +16,9 @@ type Overview struct {
 	Assessment
 	// Gaps run from the start of the trend up to now.
 	Gaps []gap.Gap `json:"gaps"`
+	// UnreadStates and UnreadStateCount are as in a Digest.
+	UnreadStates     []string `json:"unread_states,omitempty"`
+	UnreadStateCount int      `json:"unread_state_count,omitzero"`
 	// LastChange is set if the trend ends before the current week.
 	LastChange time.Time `json:"last_change,omitzero"`
 	Trend      []Figures `json:"trend"`
@@ -49,7 +52,8 @@ func ToDate(ctx context.Context, l *ledger.Ledger, cfg *config.Config, now time.
 	if err != nil {
 		return nil, err
 	}
-	o.Trend = o.Digests[""].Trend
+	whole := o.Digests[""]
+	o.Trend, o.UnreadStates, o.UnreadStateCount = whole.Trend, whole.UnreadStates, whole.UnreadStateCount
 	o.Assessment = grounds{weeks: o.Trend, snapshots: o.Snapshots, gaps: o.Gaps, zone: zone, now: now}.assess()
 	return o, nil
 }

@@ -2,6 +2,7 @@ package view
 
 import (
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/driftledger/driftledger/internal/base/text"
@@ -35,4 +36,18 @@ func during(since, until time.Time) string {
 		return "on " + first
 	}
 	return fmt.Sprintf("from %s to %s", first, last)
+}
+
+// UnreadStates says what it means that so many states could not be read, given the names of at least the first.
+func UnreadStates(count int, names []string) string {
+	const named, longest = 3, 50
+	var shown []string
+	for _, name := range names[:min(named, len(names))] {
+		shown = append(shown, text.Clip(name, longest))
+	}
+	if count > len(shown) {
+		shown = append(shown, "…")
+	}
+	return fmt.Sprintf("%s could not be read (%s), so managed resources may be listed as unmanaged",
+		text.Count(count, "state"), strings.Join(shown, ", "))
 }

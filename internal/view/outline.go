@@ -25,13 +25,14 @@ type Outline struct {
 	Title, Period string
 	// Answer says whether control is improving, DecidedBy why, and Week what this week held.
 	Answer, DecidedBy, Week string
-	Gaps                    []string
-	ActionsTitle            string
-	Actions                 []Item
-	ActionsNote             string
-	Sections                []Section
-	HeldTitle               string
-	Held                    []string
+	// Gaps name the records and the states that were not read.
+	Gaps         []string
+	ActionsTitle string
+	Actions      []Item
+	ActionsNote  string
+	Sections     []Section
+	HeldTitle    string
+	Held         []string
 }
 
 // Item is a finding that needs action. Lead says why, and whose it is. Source says who made the change, and in which account.
@@ -128,6 +129,9 @@ func (d outliner) outline(actions, gaps, reasons int) Outline {
 	}
 	if more := d.GapCount - len(o.Gaps); more > 0 {
 		o.Gaps = append(o.Gaps, "And "+number(float64(more))+" more.")
+	}
+	if d.UnreadStateCount > 0 {
+		o.Gaps = append(o.Gaps, UnreadStates(d.UnreadStateCount, d.UnreadStates)+".")
 	}
 	for _, a := range d.Actions[:min(actions, len(d.Actions))] {
 		o.Actions = append(o.Actions, d.item(a))

@@ -8,6 +8,7 @@ import (
 
 	"github.com/driftledger/driftledger/internal/cloudtrail"
 	"github.com/driftledger/driftledger/internal/coverage"
+	"github.com/driftledger/driftledger/internal/ledger"
 	"github.com/driftledger/driftledger/internal/modules"
 	"github.com/driftledger/driftledger/internal/testkit/storetest"
 	"github.com/driftledger/driftledger/internal/testkit/story"
@@ -36,6 +37,14 @@ func TestEmptySectionsNameTheCommandThatFillsThem(t *testing.T) {
 	if strings.Contains(page, "<svg") {
 		t.Error("a chart was drawn from no data")
 	}
+}
+
+func TestAStateThatCouldNotBeReadIsNamed(t *testing.T) {
+	s := story.New(t, storetest.SQLite(t))
+	if err := s.Ledger.NoteUnread(t.Context(), ledger.Unread{State: "<shop>", Error: "it is encrypted"}); err != nil {
+		t.Fatal(err)
+	}
+	write(t, s, nil, "1 state could not be read (&lt;shop&gt;)")
 }
 
 func TestNamesStayText(t *testing.T) {
