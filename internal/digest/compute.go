@@ -20,8 +20,8 @@ import (
 )
 
 // Compute works out a week's digests for the organisation, each configured owner and any other
-// that the ledger names. It writes nothing. It reads changes only for the weeks that the stored
-// digest of the week before does not settle, and no finding that was done with before the trend.
+// that the ledger names. It writes nothing. It reads changes only for the weeks that a stored
+// digest does not settle, and no finding that was done with before the trend.
 func Compute(ctx context.Context, l *ledger.Ledger, cfg *config.Config, week Week, now time.Time) (Set, error) {
 	c := &computation{ledger: l, cfg: cfg, week: week, now: now, scopes: map[string]*scope{}, stateOwners: map[string]string{}}
 	for i := range c.bounds {
@@ -46,15 +46,16 @@ type computation struct {
 	week   Week
 	now    time.Time
 
-	bounds      [Weeks + 1]time.Time
-	reused      int // how many weeks have their Activity from a stored digest
-	watched     [Weeks]bool
-	gaps        []gap.Gap
-	began       time.Time // the first day of which records were expected
-	snapshots   []coverage.Snapshot
-	states      []judge.State
-	stateOwners map[string]string
-	scopes      map[string]*scope
+	bounds       [Weeks + 1]time.Time
+	reused       int // how many weeks have their Activity from a stored digest
+	watched      [Weeks]bool
+	gaps         []gap.Gap
+	began        time.Time // the first day of which records were expected
+	snapshots    []coverage.Snapshot
+	states       []judge.State
+	unreadStates []string
+	stateOwners  map[string]string
+	scopes       map[string]*scope
 }
 
 // A scope is the counting for one owner, or for the organisation.
@@ -107,7 +108,7 @@ func (c *computation) end(i int) time.Time {
 }
 
 func (c *computation) readChanges(ctx context.Context) error {
-	changes := c.ledger.Changes(ctx, ledger.Filter{Since: c.bounds[c.reused], Until: c.bounds[Weeks]})
+	changes := c.ledger.BriefChanges(ctx, c.bounds[c.reused], c.bounds[Weeks])
 	for change, err := range trace.Joined(ctx, c.ledger.Store, changes) {
 		if err != nil {
 			return err
@@ -216,12 +217,18 @@ func (c *computation) readStates(ctx context.Context) error {
 		return err
 	}
 	c.states = states
+	c.unreadStates, err = c.ledger.StatesLacking(ctx)
+	if err != nil {
+		return err
+	}
 	versions := make([][Weeks]ledger.StateVersion, len(states))
 	err = parallel.Each(ctx, len(states), func(ctx context.Context, n int) (err error) {
 		var version ledger.StateVersion
+		earliest := false // the state has no version before this one
 		for i := Weeks - 1; i >= 0 && err == nil; i-- {
-			if version.Time.IsZero() || !version.Time.Before(c.bounds[i+1]) {
-				version, err = c.ledger.VersionBefore(ctx, states[n].Name, c.bounds[i+1])
+			if end := c.bounds[i+1]; !earliest && (version.Time.IsZero() || !version.Time.Before(end)) {
+				version, err = c.ledger.VersionBefore(ctx, states[n].Name, end)
+				earliest = version.Time.IsZero() || !version.Time.Before(end)
 			}
 			versions[n][i] = version
 		}
@@ -266,6 +273,7 @@ func (c *computation) digests() Set {
 		d := &Digest{
 			Owner: owner, Zone: c.cfg.Zone().String(), From: c.bounds[Weeks-1], Until: c.bounds[Weeks], ComputedAt: c.now.UTC(),
 			NeedsAction: s.needsAction, Actions: s.actions, Held: s.held.ranking(), Gaps: gaps[:min(len(gaps), maxGaps)],
+			UnreadStates: c.unreadStates[:min(len(c.unreadStates), maxUnreadStates)], UnreadStateCount: len(c.unreadStates),
 		}
 		for i := range Weeks {
 			d.Trend = append(d.Trend, c.figures(&s.weeks[i], i))

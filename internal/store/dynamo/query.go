@@ -16,7 +16,7 @@ import (
 const pageSize = 500
 
 // Query implements store.Store. A secondary index may miss a recent write, but each item that it
-// gives is current, and does have that place in the index.
+// gives is current, unless the query is Lagging, and does have that place in the index.
 func (s *Store) Query(ctx context.Context, q store.Query) iter.Seq2[store.Item, error] {
 	return stream.Of(func(yield func(store.Item) bool) error { return s.wrap("query", s.query(ctx, q, yield)) })
 }
@@ -33,7 +33,7 @@ func (s *Store) query(ctx context.Context, q store.Query, yield func(store.Item)
 	if q.Limit > 0 {
 		size = min(size, q.Limit)
 	}
-	for item, err := range stream.Paged(entries, size, func(page []attributes) ([]store.Item, error) { return s.itemsOf(ctx, q.Index, page) }) {
+	for item, err := range stream.Paged(entries, size, func(page []attributes) ([]store.Item, error) { return s.itemsOf(ctx, q, page) }) {
 		given++
 		if err != nil || !yield(item) || given == q.Limit {
 			return err
@@ -43,7 +43,8 @@ func (s *Store) query(ctx context.Context, q store.Query, yield func(store.Item)
 }
 
 // itemsOf gives the items that index entries stand for, less those that have since moved or gone.
-func (s *Store) itemsOf(ctx context.Context, i store.Index, entries []attributes) ([]store.Item, error) {
+func (s *Store) itemsOf(ctx context.Context, q store.Query, entries []attributes) ([]store.Item, error) {
+	i := q.Index
 	items := make([]store.Item, 0, len(entries))
 	if i == store.Primary {
 		for _, entry := range entries {
@@ -59,16 +60,21 @@ func (s *Store) itemsOf(ctx context.Context, i store.Index, entries []attributes
 	for n, entry := range entries {
 		keys[n] = keyIn(store.Primary, entry)
 	}
-	current, err := s.get(ctx, keys)
-	if err != nil {
-		return nil, err
-	}
-	for n, entry := range entries {
-		if item, ok := current[keys[n]]; ok && item.Indexed.In(i) == keyIn(i, entry) {
-			items = append(items, item)
+	read := func(consistent bool) error {
+		found, err := s.get(ctx, keys, consistent)
+		items = items[:0]
+		for n, entry := range entries {
+			if item, ok := found[keys[n]]; ok && item.Indexed.In(i) == keyIn(i, entry) {
+				items = append(items, item)
+			}
 		}
+		return err
 	}
-	return items, nil
+	err := read(!q.Lagging)
+	if err == nil && q.Lagging && len(items) < len(entries) { // a replica may be behind the index
+		err = read(true)
+	}
+	return items, err
 }
 
 // entries reads the shards of a partition as one, in order. Their first pages are read side by side.
@@ -113,7 +119,7 @@ func (s *Store) queryInput(q store.Query, shard uint32) (*dynamodb.QueryInput, e
 	}
 	partition := q.Partition
 	if q.Index == store.Primary {
-		input.ConsistentRead = new(true)
+		input.ConsistentRead = new(!q.Lagging)
 	} else {
 		input.IndexName, partition = &x.name, sharded(partition, shard)
 	}

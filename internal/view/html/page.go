@@ -13,7 +13,6 @@ import (
 	"github.com/driftledger/driftledger/internal/escalation"
 	"github.com/driftledger/driftledger/internal/gap"
 	"github.com/driftledger/driftledger/internal/modules"
-	"github.com/driftledger/driftledger/internal/outbox"
 	"github.com/driftledger/driftledger/internal/view"
 )
 
@@ -68,7 +67,7 @@ func gather(ctx context.Context, in Input) (*page, error) {
 		p.Coverage = &p.Snapshots[len(p.Snapshots)-1]
 		p.Map, p.Backlog = gridOf(p.Coverage.Places), first(p.Coverage.Backlog, maxRows)
 	}
-	p.Findings, err = readFindings(ctx, in, p.Week.Actions)
+	p.Findings, err = readFindings(ctx, in, p.Trend[0].Week.Start(in.Config.Zone()), p.Week.Actions)
 	if err != nil {
 		return nil, err
 	}
@@ -94,7 +93,7 @@ type signGroup struct {
 // readSigns leaves out the reminders to owners, which are among the actions.
 func readSigns(ctx context.Context, in Input) ([]signGroup, error) {
 	escalator := escalation.Escalator{Ledger: in.Ledger, Config: in.Config, Now: func() time.Time { return in.Now }}
-	survey, err := escalator.Survey(ctx, outbox.Slack)
+	survey, err := escalator.Standing(ctx)
 	if err != nil {
 		return nil, err
 	}
