@@ -20,6 +20,7 @@ func (h *hub) empty(t *testing.T) {
 	h.emptyBucket(t, stateBucket)
 	h.emptyBucket(t, trailBucket)
 	h.emptyBucket(t, sealBucket)
+	h.emptyFolder(t, self.Bucket(), "reports/")
 	for _, part := range []deployment.Part{deployment.Ingest, deployment.Sweep, deployment.Backfill, deployment.Index, deployment.Inspect} {
 		h.take(t, self.NameOf(part))
 	}
@@ -28,8 +29,13 @@ func (h *hub) empty(t *testing.T) {
 
 func (h *hub) emptyBucket(t *testing.T, bucket string) {
 	t.Helper()
+	h.emptyFolder(t, bucket, "")
+}
+
+func (h *hub) emptyFolder(t *testing.T, bucket, prefix string) {
+	t.Helper()
 	client := awsclient.S3(h.cloud.Config())
-	listed, err := client.ListObjectVersions(t.Context(), &s3.ListObjectVersionsInput{Bucket: &bucket})
+	listed, err := client.ListObjectVersions(t.Context(), &s3.ListObjectVersionsInput{Bucket: &bucket, Prefix: &prefix})
 	check(t, err)
 	for _, version := range listed.Versions {
 		_, err := client.DeleteObject(t.Context(), &s3.DeleteObjectInput{
