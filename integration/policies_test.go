@@ -33,6 +33,7 @@ var unseen = map[string]map[string]string{
 		"dynamodb:DescribeStream": byMapping, "dynamodb:GetRecords": byMapping, "dynamodb:GetShardIterator": byMapping,
 		"dynamodb:ListStreams": byMapping, "sqs:SendMessage": byMapping,
 		"dynamodb:BatchWriteItem": "it keeps the alerts that it holds back",
+		"lambda:InvokeFunction":   "it invokes itself for a webhook or Teams, which only the fault run has",
 	},
 	"jobs":      {"kms:Decrypt": byS3},
 	trailReader: {"kms:Decrypt": byS3},
