@@ -57,10 +57,10 @@ infra-check: ## Validate, test and lint the Terraform module and its examples
 	infra/check.sh
 
 # DRIFTLEDGER_ESTATE may name a folder with a second estate to run: see integration/README.md.
-integration: ## Apply the module to moto, and run the real functions on it (needs micromamba)
+integration: ## Apply the module to moto, run the real functions on it, and upgrade the last release (needs micromamba and git's history)
 	scripts/install.sh moto lambda-emulator terraform opentofu terragrunt terraform-provider-aws chromium goreleaser
 	go mod download
-	PATH="$(TOOLS)/bin:$$PATH" go test -tags integration -count 1 -timeout 45m ./internal/store/... $(addprefix ./integration/,. adopt browser faults inspect release tools)
+	PATH="$(TOOLS)/bin:$$PATH" go test -tags integration -count 1 -timeout 45m ./internal/store/... $(addprefix ./integration/,. adopt browser inspect release tools)
 
 # golangci-lint's cache holds file names, so one that is shared reports what it found in another checkout.
 lint: export GOLANGCI_LINT_CACHE := $(TOOLS)/golangci-lint$(CURDIR)
