@@ -53,7 +53,7 @@ func TestOperating(t *testing.T) {
 				ts.Setenv("BUCKET", hub.Bucket())
 				_, err = files.CreateBucket(t.Context(), &s3.CreateBucketInput{Bucket: new(hub.Bucket())})
 				ts.Check(err)
-				put(ts, "deployment.json", fmt.Sprintf(`{"version":1,"trail":"s3://%s/trail/","inspection":%t}`, hub.Bucket(), slices.Contains(args, "inspection")))
+				put(ts, "deployment.json", fmt.Sprintf(`{"version":1,"architecture":"arm64","trail":"s3://%s/trail/","inspection":%t}`, hub.Bucket(), slices.Contains(args, "inspection")))
 				for _, part := range redrive.Parts() {
 					for _, name := range []string{hub.NameOf(part), hub.DeadLetters(part)} {
 						_, err := queues.CreateQueue(t.Context(), &sqs.CreateQueueInput{QueueName: &name})

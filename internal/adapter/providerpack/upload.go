@@ -68,6 +68,8 @@ func (u Uploader) upload(ctx context.Context, name string, file io.Reader) (pack
 	switch {
 	case pack.Version == "":
 		return pack, fmt.Errorf("%s does not have the AWS provider's name and version, as terraform-provider-aws_v6.46.0_x5 does\n%s", name, u.advice())
+	case u.Architecture == "":
+		return pack, errors.New("the deployment does not say what its functions run on: upgrade the module first")
 	case architectureOf(executable) != u.Architecture:
 		return pack, fmt.Errorf("%s is not a program for linux_%s, on which the functions run\n%s", name, u.Architecture, u.advice())
 	}
