@@ -40,9 +40,6 @@ func byLowerCase(names ...string) map[string]string {
 
 // recordName gives CloudTrail's spelling of the name of a record's member.
 func recordName(name string) string {
-	if strings.ContainsFunc(name, func(r rune) bool { return 'A' <= r && r <= 'Z' }) { // as nearly all do
-		return name
-	}
 	if spelling, ok := recordNames[name]; ok {
 		return spelling
 	}
