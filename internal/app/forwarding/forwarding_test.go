@@ -55,7 +55,7 @@ func TestAFindingIsFollowedFromOpenToClose(t *testing.T) {
 }
 
 func TestAnExceptionThatExpiresReopensItsFinding(t *testing.T) {
-	onEachStore(t, func(t *testing.T, w *world) {
+	onEachStore(t, func(_ *testing.T, w *world) {
 		w.Play(dana.OpenPort(story.At(1), group, 22))
 		w.tells("opened", "Critical")
 		w.decide(finding.Decision{Verb: finding.RequestException, By: "lee", Owner: "lee", Scope: finding.TheseChanges, Until: w.Clock.Add(48 * time.Hour)})
@@ -160,8 +160,10 @@ func TestEventsThatAlwaysFailDoNotStarveTheRest(t *testing.T) {
 	}
 	w.Clock = w.Clock.Add(time.Minute)
 	w.Play(dana.OpenPort(story.At(2), group, 22))
-	if w.deliver() == nil || w.deliver() == nil {
-		t.Error("no failure")
+	for attempt := range 2 {
+		if w.deliver() == nil {
+			t.Errorf("attempt %d did not fail", attempt+1)
+		}
 	}
 	w.told("opened", "4 opened")
 }

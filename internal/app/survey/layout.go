@@ -132,10 +132,10 @@ func (s *Survey) layoutOf(f folder, states []*state, width int) layout {
 
 // plainCapture names the nth of the steps that mean nothing in particular. The last is the stack.
 func plainCapture(n, of int) string {
-	switch {
-	case n == of-1:
+	switch n {
+	case of - 1:
 		return "{stack}"
-	case n == 0:
+	case 0:
 		return "{group}"
 	}
 	return fmt.Sprintf("{group%d}", n+1)

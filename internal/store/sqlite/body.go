@@ -23,6 +23,7 @@ func packed(body []byte) []byte {
 		return nil
 	}
 	var usual [4 << 10]byte // a block is first made in as much room as its body takes
+	//nolint:staticcheck // MinLZ, which supersedes this encoder, has no dictionaries. Decoding is not deprecated.
 	return bytes.Clone(dictionary().Encode(usual[:], body))
 }
 
