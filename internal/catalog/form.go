@@ -3,7 +3,8 @@ package catalog
 import (
 	"regexp"
 	"strings"
-	"sync"
+
+	"github.com/driftledger/driftledger/internal/base/memo"
 )
 
 // form is one way to write the resource part of a kind's ARN: a template, or an override's pattern.
@@ -26,7 +27,7 @@ func templateForm(template string) form {
 
 // overrideForm takes a regular expression with the groups "name" and "within". It outweighs any template.
 func overrideForm(expression string) form {
-	return form{weight: 1 << 10, pattern: sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expression) })}
+	return form{weight: 1 << 10, pattern: memo.Pattern(expression)}
 }
 
 // cutVariable cuts a template around its first variable.

@@ -1,16 +1,17 @@
 package cloudtrail
 
 import (
-	"regexp"
 	"strings"
+
+	"github.com/driftledger/driftledger/internal/base/memo"
 )
 
 // Athena prints a struct as {type=Role, attributes={a=b}, username=null}, and a list as [{…}, {…}].
 // It quotes nothing, so a value runs up to the next member or to a closing brace.
 // No role or session name can pass for a member, since neither may hold a space.
 var (
-	structMember   = regexp.MustCompile(`^([\w.:/-]+)=`)
-	structValueEnd = regexp.MustCompile(`, [\w.:/-]+=|\}+(, [\w.:/-]+=|, \{|\]?$)`)
+	structMember   = memo.Pattern(`^([\w.:/-]+)=`)
+	structValueEnd = memo.Pattern(`, [\w.:/-]+=|\}+(, [\w.:/-]+=|, \{|\]?$)`)
 )
 
 // maxStructDepth is twice that of an identity, the deepest struct.
@@ -45,7 +46,7 @@ func (p *printedStruct) value(levels int) (node, bool) {
 	case p.take("["):
 		return p.items(levels - 1)
 	}
-	end := structValueEnd.FindStringIndex(p.unread)
+	end := structValueEnd().FindStringIndex(p.unread)
 	if end == nil {
 		return node{}, false
 	}
@@ -62,7 +63,7 @@ func (p *printedStruct) members(levels int) (node, bool) {
 	object, seen := node{kind: '{'}, map[string]bool{}
 	for !p.take("}") {
 		p.take(", ")
-		member := structMember.FindStringSubmatch(p.unread)
+		member := structMember().FindStringSubmatch(p.unread)
 		if member == nil || seen[member[1]] {
 			return node{}, false
 		}

@@ -46,7 +46,7 @@ type sheet struct {
 // It leaves a read error for whoever reads next.
 func findSheet(text *bufio.Reader) (sheet, bool) {
 	head, _ := text.Peek(headerWithin)
-	if bytes.HasPrefix(bytes.TrimLeft(head, space+"["), []byte("{")) || logPrefix.Match(head) {
+	if bytes.HasPrefix(bytes.TrimLeft(head, space+"["), []byte("{")) || logPrefix().Match(head) {
 		return sheet{}, false
 	}
 	endsInCR := !bytes.Contains(bytes.TrimSpace(head), []byte("\n")) && bytes.Contains(head, []byte("\r"))

@@ -2,12 +2,13 @@ package cloudtrail
 
 import (
 	"bufio"
-	"regexp"
+
+	"github.com/driftledger/driftledger/internal/base/memo"
 )
 
 // logPrefix matches what CloudWatch Logs puts before a record, and the record's opening brace.
 // An export to S3 has the time there; `aws logs tail` may add the stream's name, colours and a line break.
-var logPrefix = regexp.MustCompile(`^(\x1b\[\d+m)*\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d[^\s{",;|]*([ \t]+[^\s{"]+)?\s+\{`)
+var logPrefix = memo.Pattern(`^(\x1b\[\d+m)*\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d[^\s{",;|]*([ \t]+[^\s{"]+)?\s+\{`)
 
 // maxLogPrefix allows for a stream's name, which has at most 512 characters.
 const maxLogPrefix = 1 << 10
@@ -17,7 +18,7 @@ func (w *window) skipLogPrefix() bool {
 	if len(w.unread()) < maxLogPrefix {
 		w.more()
 	}
-	prefix := logPrefix.FindString(clip(w.unread(), maxLogPrefix))
+	prefix := logPrefix().FindString(clip(w.unread(), maxLogPrefix))
 	if prefix == "" {
 		return false
 	}

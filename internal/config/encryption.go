@@ -3,6 +3,8 @@ package config
 import (
 	"regexp"
 	"strings"
+
+	"github.com/driftledger/driftledger/internal/base/memo"
 )
 
 // Encryption says where the keys of a state that OpenTofu encrypts are kept. It never holds one,
@@ -25,19 +27,19 @@ func (e Encryption) Filled(fill func(string) string) Encryption {
 }
 
 var (
-	variableName = regexp.MustCompile(`^(TF_VAR_\w+|[A-Z_][A-Z0-9_]*)$`)
-	secretARN    = regexp.MustCompile(`^arn:[a-z-]+:secretsmanager:[^:]+:[^:]+:secret:\S+$`)
-	keyARN       = regexp.MustCompile(`^arn:[a-z-]+:kms:[^:]+:[^:]+:(key|alias)/\S+$`)
+	variableName = memo.Pattern(`^(TF_VAR_\w+|[A-Z_][A-Z0-9_]*)$`)
+	secretARN    = memo.Pattern(`^arn:[a-z-]+:secretsmanager:[^:]+:[^:]+:secret:\S+$`)
+	keyARN       = memo.Pattern(`^arn:[a-z-]+:kms:[^:]+:[^:]+:(key|alias)/\S+$`)
 )
 
 // encryption quotes no value, since one that is wrong may be the passphrase itself.
 func (v validator) encryption(at string, s *State) {
-	check := func(key string, names Names, form *regexp.Regexp, want string) {
+	check := func(key string, names Names, form func() *regexp.Regexp, want string) {
 		for i, name := range names {
 			for _, capture := range captures(s.Source) {
 				name = strings.ReplaceAll(name, capture, "X")
 			}
-			if !form.MatchString(name) || hasCapture(name) {
+			if !form().MatchString(name) || hasCapture(name) {
 				v.fail(index(at+".encryption."+key, i), "%s takes %s, with no capture that the source lacks; a passphrase itself never goes in this file", key, want)
 			}
 		}

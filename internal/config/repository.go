@@ -1,8 +1,9 @@
 package config
 
 import (
-	"regexp"
 	"strings"
+
+	"github.com/driftledger/driftledger/internal/base/memo"
 )
 
 // CodeHost is a kind of service that holds repositories.
@@ -14,11 +15,11 @@ const (
 	GitLab CodeHost = "gitlab"
 )
 
-var repositoryForm = regexp.MustCompile(`^(?i:(?:https://|git@)?(github|gitlab)(?:\.com[/:]|:))([\w.-]+(?:/[\w.-]+?)+?)(?:\.git)?/?$`)
+var repositoryForm = memo.Pattern(`^(?i:(?:https://|git@)?(github|gitlab)(?:\.com[/:]|:))([\w.-]+(?:/[\w.-]+?)+?)(?:\.git)?/?$`)
 
 // SplitRepository reads github:OWNER/NAME or gitlab:GROUP/NAME, or the address of one on github.com or gitlab.com.
 func SplitRepository(text string) (host CodeHost, path string, ok bool) {
-	m := repositoryForm.FindStringSubmatch(strings.TrimSpace(text))
+	m := repositoryForm().FindStringSubmatch(strings.TrimSpace(text))
 	if m == nil {
 		return "", "", false
 	}

@@ -5,6 +5,8 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+
+	"github.com/driftledger/driftledger/internal/base/memo"
 )
 
 // runPlaceholders gives what each placeholder of a session's name may stand for.
@@ -12,11 +14,11 @@ var runPlaceholders = map[string]string{
 	"{run}": `(?P<run>.+?)`, "{attempt}": `(?P<attempt>\d{1,4})`, "{commit}": `(?P<commit>[0-9a-f]{7,64})`, "{pull_request}": `(?P<pull_request>\d{1,9})`,
 }
 
-var templatePiece = regexp.MustCompile(`\{[^{}]*\}|\*|[^{*]+|\{`)
+var templatePiece = memo.Pattern(`\{[^{}]*\}|\*|[^{*]+|\{`)
 
 // SessionPattern gives the expression for a pipeline's session_name. It has a group for each placeholder, of the same name.
 func SessionPattern(template string) *regexp.Regexp {
-	return regexp.MustCompile("^" + templatePiece.ReplaceAllStringFunc(template, func(piece string) string {
+	return regexp.MustCompile("^" + templatePiece().ReplaceAllStringFunc(template, func(piece string) string {
 		if group, ok := runPlaceholders[piece]; ok {
 			return group
 		}
@@ -40,7 +42,7 @@ func (p *Pipeline) RunLink(f RunFields) string {
 		"{attempt}": strconv.Itoa(f.Attempt), "{pull_request}": strconv.Itoa(f.PullRequest),
 	}
 	whole := true
-	link := templatePiece.ReplaceAllStringFunc(p.RunURL, func(piece string) string {
+	link := templatePiece().ReplaceAllStringFunc(p.RunURL, func(piece string) string {
 		value, isPlaceholder := values[piece]
 		if !isPlaceholder {
 			return piece
@@ -67,7 +69,7 @@ func (v validator) runs(at string, p Pipeline) {
 }
 
 func (v validator) placeholders(at, template string) {
-	for _, piece := range templatePiece.FindAllString(template, -1) {
+	for _, piece := range templatePiece().FindAllString(template, -1) {
 		if strings.HasPrefix(piece, "{") && runPlaceholders[piece] == "" {
 			v.fail(at, "%s is not {run}, {attempt}, {commit} or {pull_request}", piece)
 		}

@@ -2,8 +2,9 @@ package config
 
 import (
 	"maps"
-	"regexp"
 	"slices"
+
+	"github.com/driftledger/driftledger/internal/base/memo"
 )
 
 // MaxSinks is the most sinks that a configuration may have. A change to a finding is queued for all in one transaction.
@@ -103,7 +104,7 @@ func (c *Config) UsesSlack() bool {
 }
 
 var (
-	sinkName = regexp.MustCompile(`^[a-z0-9][a-z0-9_-]{0,39}$`)
+	sinkName = memo.Pattern(`^[a-z0-9][a-z0-9_-]{0,39}$`)
 )
 
 // sinks checks the sinks, and gives their names.
@@ -118,7 +119,7 @@ func (v validator) sinks(c *Config) names {
 		switch {
 		case s.Name == "slack":
 			v.fail(at+".name", `"slack" is taken by the Slack app; choose another name`)
-		case s.Name != "" && !sinkName.MatchString(s.Name):
+		case s.Name != "" && !sinkName().MatchString(s.Name):
 			v.fail(at+".name", "a sink's name has up to 40 small letters, digits, - and _")
 		}
 		if s.Type == "" {
@@ -142,7 +143,7 @@ func (v validator) variable(entry, key, typed, secret string) {
 	switch {
 	case typed == "":
 		v.fail(entry, "this sink has no %s; name the environment variable that holds its %s", key, secret)
-	case !variableName.MatchString(typed):
+	case !variableName().MatchString(typed):
 		v.fail(entry+"."+key, "%s takes the name of an environment variable, in capitals, digits and _; the %s itself must stay out of this file", key, secret)
 	}
 }

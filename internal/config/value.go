@@ -2,12 +2,13 @@ package config
 
 import (
 	"cmp"
-	"regexp"
 	"strconv"
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/goccy/go-yaml/ast"
+
+	"github.com/driftledger/driftledger/internal/base/memo"
 )
 
 const maxValueDepth = 32
@@ -30,7 +31,7 @@ func (v Value) Replace(pairs ...string) Value {
 
 // plainNumber matches the numbers that read back as they were typed. The others stay
 // text, like the account 012345670123 and the version 1.10, which Terraform converts if it must.
-var plainNumber = regexp.MustCompile(`^-?(0|[1-9]\d*)(\.\d*[1-9])?$`)
+var plainNumber = memo.Pattern(`^-?(0|[1-9]\d*)(\.\d*[1-9])?$`)
 
 func (d *decoder) appendJSON(text []byte, written ast.Node, path string, depth int) []byte {
 	if written == nil || !d.afford(written) {
@@ -63,7 +64,7 @@ func (d *decoder) appendJSON(text []byte, written ast.Node, path string, depth i
 		return appendQuoted(text, node.Value)
 	default:
 		typed, _ := scalar(node)
-		if plainNumber.MatchString(typed) {
+		if plainNumber().MatchString(typed) {
 			return append(text, typed...)
 		}
 		return appendQuoted(text, typed)

@@ -2,10 +2,10 @@ package judge
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/driftledger/driftledger/internal/base/memo"
 	"github.com/driftledger/driftledger/internal/change/edit"
 	"github.com/driftledger/driftledger/internal/change/ownership"
 	"github.com/driftledger/driftledger/internal/change/target"
@@ -38,15 +38,15 @@ func (j Judge) reach(out *Verdict, in edit.Input, p place, edits []edit.Edit) pr
 }
 
 // listenerARN matches the ARN of a listener or of its rule, which holds that of the load balancer.
-var listenerARN = regexp.MustCompile(`^(arn:[^:]+:elasticloadbalancing:[^:]+:[^:]+):listener(?:-rule)?(/[^/]+/[^/]+/[^/]+)/.+$`)
+var listenerARN = memo.Pattern(`^(arn:[^:]+:elasticloadbalancing:[^:]+:[^:]+):listener(?:-rule)?(/[^/]+/[^/]+/[^/]+)/.+$`)
 
 // onManagedBalancer reports whether a target is a listener, or a listener's rule, of a load balancer that a state holds.
 func (j Judge) onManagedBalancer(out *Verdict, in edit.Input) bool {
 	listener := in.Target.Ref
-	if !listenerARN.MatchString(listener.ARN) {
+	if !listenerARN().MatchString(listener.ARN) {
 		return false
 	}
-	arn := listenerARN.ReplaceAllString(listener.ARN, "${1}:loadbalancer${2}")
+	arn := listenerARN().ReplaceAllString(listener.ARN, "${1}:loadbalancer${2}")
 	in.Action, in.Target = target.Update, target.Target{Ref: target.Ref{
 		ID: arn, ARN: arn, Name: target.ShortName(arn), Prefix: listener.Prefix, Kind: "loadbalancer", Account: listener.Account, Region: listener.Region,
 	}}

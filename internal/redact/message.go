@@ -2,10 +2,11 @@ package redact
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
+
+	"github.com/driftledger/driftledger/internal/base/memo"
 )
 
 // minEcho is the length below which a removed value is too common a word to look for in a message.
@@ -13,9 +14,9 @@ const minEcho = 6
 
 var (
 	// quoted is what a message repeats of a request: a document, a URL's query, or the value that failed validation.
-	quoted = regexp.MustCompile(`(?s)()\{\s*\\?["'].*|(://[^\s?]*\?)[^\s)"']+|(Value )'.*?'( at ')`)
+	quoted = memo.Pattern(`(?s)()\{\s*\\?["'].*|(://[^\s?]*\?)[^\s)"']+|(Value )'.*?'( at ')`)
 	// words are the runs in which a key may lie.
-	words = regexp.MustCompile(`[A-Za-z0-9+]{20,}|https?://[^\s)"'?\[]+`)
+	words = memo.Pattern(`[A-Za-z0-9+]{20,}|https?://[^\s)"'?\[]+`)
 )
 
 // Message redacts an error message, in which services like to repeat the request.
@@ -45,8 +46,8 @@ func endsEcho(c rune) bool {
 
 // Line redacts a text that is of no use unless most of it stays, such as a user agent.
 func Line(text string) string {
-	text = quoted.ReplaceAllString(scrub(text), "${1}${2}${3}"+Placeholder+"${4}")
-	return words.ReplaceAllStringFunc(text, func(word string) string {
+	text = quoted().ReplaceAllString(scrub(text), "${1}${2}${3}"+Placeholder+"${4}")
+	return words().ReplaceAllStringFunc(text, func(word string) string {
 		if privateURL(word) || !strings.Contains(word, "://") && random(word) {
 			return Placeholder
 		}

@@ -4,6 +4,8 @@ import (
 	"regexp"
 	"strings"
 	"sync"
+
+	"github.com/driftledger/driftledger/internal/base/memo"
 )
 
 // shape is a way in which a secret shows in free text. Its pattern is slow, so it is run only on a text that could match.
@@ -30,7 +32,7 @@ func bytesOf(text string) byteSet {
 }
 
 func newShape(pattern, marks string, hints ...string) shape {
-	s := shape{pattern: sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) }), marks: marks}
+	s := shape{pattern: memo.Pattern(pattern), marks: marks}
 	for _, text := range hints {
 		s.hints = append(s.hints, hint{text, bytesOf(text)})
 	}

@@ -3,11 +3,12 @@ package redact
 import (
 	"encoding/base64"
 	"net/url"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/driftledger/driftledger/internal/base/memo"
 )
 
 // These are lengths in characters.
@@ -35,7 +36,7 @@ func freeText(text string) bool {
 	if !strings.ContainsAny(text, embeddedSigns) { // plain words
 		return false
 	}
-	return embedded.MatchString(lookalikes.Replace(text)) || slices.ContainsFunc(strings.Fields(text), privateURL)
+	return embedded().MatchString(lookalikes.Replace(text)) || slices.ContainsFunc(strings.Fields(text), privateURL)
 }
 
 // lookalikes drops what is neither an option nor a login: the end of an SPF record, and an image's digest.
@@ -44,7 +45,7 @@ var lookalikes = strings.NewReplacer(" -all", "", "@sha256:", "")
 // embeddedSigns are the characters of which every match of embedded, and every URL, has at least one.
 const embeddedSigns = "{[%<-$&|#=:"
 
-var embedded = regexp.MustCompile(strings.Join([]string{
+var embedded = memo.Pattern(strings.Join([]string{
 	`[{\[]\s*\\?["'].*["']|^\{.*[:=]|^(?i:%7B)`, // JSON
 	`</\w|<\?xml`, // XML
 	`(?:^|\s)--[a-zA-Z][\w-]*[ =]|\s--?[a-zA-Z]`,    // a command's options

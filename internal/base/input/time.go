@@ -2,11 +2,12 @@ package input
 
 import (
 	"errors"
-	"regexp"
 	"strings"
 	"time"
 	_ "time/tzdata" // a Lambda function has no zone files
 	"unicode"
+
+	"github.com/driftledger/driftledger/internal/base/memo"
 )
 
 // The spellings that people, exports and spreadsheets give a time, once commas are dropped.
@@ -20,9 +21,9 @@ var (
 	clocks  = []string{"15:04:05", "15:04", "3:04:05 PM", "3:04 PM", "3:04PM", "3 PM", "3PM"}
 	offsets = []string{"", "Z07:00", "Z0700", "Z07", " Z07:00", " Z0700", " Z07", " (UTC)", " (UTC-07:00)"}
 
-	decimalComma     = regexp.MustCompile(`(:\d\d:\d\d),(\d)`)
-	yearLast         = regexp.MustCompile(`^\s*\d\d?\pP+\d+\pP+\d+(\s|,|$)`)
-	zoneAbbreviation = regexp.MustCompile(`(?i)\S[\s,]+[a-z]*t\s*$`)
+	decimalComma     = memo.Pattern(`(:\d\d:\d\d),(\d)`)
+	yearLast         = memo.Pattern(`^\s*\d\d?\pP+\d+\pP+\d+(\s|,|$)`)
+	zoneAbbreviation = memo.Pattern(`(?i)\S[\s,]+[a-z]*t\s*$`)
 )
 
 // ErrDayOrMonth refuses a date such as 01/02/2026.
@@ -40,9 +41,9 @@ func ParseTime(text string) (start, end time.Time, err error) {
 	switch {
 	case ok:
 		return start, end, nil
-	case yearLast.MatchString(text):
+	case yearLast().MatchString(text):
 		return start, end, ErrDayOrMonth
-	case zoneAbbreviation.MatchString(text):
+	case zoneAbbreviation().MatchString(text):
 		return start, end, errors.New("a zone's abbreviation can mean several zones; write an offset such as +01:00, or a name such as Europe/Berlin")
 	}
 	return start, end, errors.New("write it as 2026-12-01, 2026-12-01 14:00 or 2026-12-01T14:00+01:00")
@@ -69,7 +70,7 @@ func ParseTimeAs(text string, dates ...string) (start, end time.Time, ok bool) {
 
 // cutZone takes a zone's name off the end of a text, and gives the rest in capitals, without commas.
 func cutZone(text string) (string, *time.Location) {
-	text = decimalComma.ReplaceAllString(text, "$1.$2")
+	text = decimalComma().ReplaceAllString(text, "$1.$2")
 	words, zone := strings.Fields(strings.ReplaceAll(text, ",", " ")), time.UTC
 	if last := len(words) - 1; last > 0 {
 		if named, ok := FindZone(words[last]); ok {

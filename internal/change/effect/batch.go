@@ -2,7 +2,6 @@ package effect
 
 import (
 	"bytes"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -13,16 +12,16 @@ import (
 )
 
 var (
-	refusalKey = regexp.MustCompile(`(?i)^(failed|unsuccessful|unprocessed)|(errors|errorset|errorentries|failures|failurestatuses)$` +
+	refusalKey = memo.Pattern(`(?i)^(failed|unsuccessful|unprocessed)|(errors|errorset|errorentries|failures|failurestatuses)$` +
 		`|^invalid(parameters|labels|answers|executions)$`)
 	refusalKeys memo.Table[bool]
 
 	// creationKey marks a reply that describes one resource. Its errors are that resource's, not the call's.
-	creationKey = regexp.MustCompile(`(?i)^creat(e|ed|ion)(at|time|date)$`)
+	creationKey = memo.Pattern(`(?i)^creat(e|ed|ion)(at|time|date)$`)
 )
 
 // Refusals reports whether a top-level key of a batch call's response lists the items that it did not apply.
-func Refusals(key string) bool { return refusalKeys.Get(key, refusalKey.MatchString) }
+func Refusals(key string) bool { return refusalKeys.Get(key, refusalKey().MatchString) }
 
 // Applied gives a record's request without the items that its response refuses. A request that was
 // refused altogether is given whole, since a failed call is described by what it would have done.
@@ -54,7 +53,7 @@ func readBatch(response gjson.Result) batch {
 	b := batch{mentions: map[string]bool{}}
 	for key, value := range response.ForEach {
 		switch {
-		case creationKey.MatchString(key.Str):
+		case creationKey().MatchString(key.Str):
 			return batch{}
 		case strings.HasSuffix(key.Str, "Metadata"): // of the HTTP exchange
 		case Refusals(key.Str) && value.Type == gjson.JSON:

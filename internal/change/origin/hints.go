@@ -3,12 +3,12 @@ package origin
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"strconv"
 	"strings"
 
 	"github.com/tidwall/gjson"
 
+	"github.com/driftledger/driftledger/internal/base/memo"
 	"github.com/driftledger/driftledger/internal/cloudtrail"
 )
 
@@ -30,12 +30,12 @@ func (h hints) or(weaker hints) hints {
 	return h
 }
 
-var commitForm = regexp.MustCompile(`^[0-9a-f]{7,64}$`)
+var commitForm = memo.Pattern(`^[0-9a-f]{7,64}$`)
 
 // asCommit gives "" for what cannot be a commit's id.
-func asCommit(text string) string { return commitForm.FindString(strings.ToLower(text)) }
+func asCommit(text string) string { return commitForm().FindString(strings.ToLower(text)) }
 
-var runForm = regexp.MustCompile(`^[\w.:-]{1,100}$`)
+var runForm = memo.Pattern(`^[\w.:-]{1,100}$`)
 
 // inUserAgent reads what TF_APPEND_USER_AGENT adds, such as "commit/SHA run/ID", and what GitHub's
 // configure-aws-credentials does, such as "md/run_id#ID". S3 logs a user agent in brackets.
@@ -47,7 +47,7 @@ func inUserAgent(agent string) (h hints) {
 		}
 		switch key {
 		case "run", "run_id":
-			h.ID = runForm.FindString(value)
+			h.ID = runForm().FindString(value)
 		case "attempt":
 			h.Attempt = positive(value)
 		case "commit":
@@ -74,7 +74,7 @@ func inIssuingCall(r *cloudtrail.Record) hints {
 		case "branch":
 			tagged.Branch = strings.TrimPrefix(value, "refs/heads/")
 		case "runid", "run_id":
-			tagged.ID = runForm.FindString(value)
+			tagged.ID = runForm().FindString(value)
 		}
 	}
 	h := inUserAgent(r.UserAgent).or(tagged)

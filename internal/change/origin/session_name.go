@@ -25,10 +25,13 @@ func inUsualName(name, pipelineAndRole string) hints {
 	if isInstanceID(name) || strings.HasPrefix(name, "botocore-session-") {
 		return hints{}
 	}
-	found := hints{ID: runIn(name), Commit: submatch(commitInName, name)}
+	found := hints{ID: runIn(name)}
+	if len(name) >= commitLength {
+		found.Commit = submatch(commitInName(), name)
+	}
 	// Atlantis has no run's number to give, and its manual ends the name with the pull request's.
 	byAtlantis := strings.Contains(strings.ToLower(name+" "+pipelineAndRole), "atlantis")
-	pull := submatch(pullInName, name)
+	pull := submatch(pullInName(), name)
 	if byAtlantis && pull == "" {
 		pull = found.ID
 	}
@@ -39,9 +42,11 @@ func inUsualName(name, pipelineAndRole string) hints {
 	return found
 }
 
+const commitLength = 40
+
 var (
-	commitInName = regexp.MustCompile(`(?:^|[^0-9A-Za-z])([0-9a-f]{40})(?:$|[^0-9A-Za-z])`)
-	pullInName   = regexp.MustCompile(`(?i)(?:^|[^a-z])(?:pr|mr|pull|(?:pull|merge)[-_]?request)[-_.=@]?(\d{1,9})(?:$|[^0-9a-z])`)
+	commitInName = memo.Pattern(`(?:^|[^0-9A-Za-z])([0-9a-f]{40})(?:$|[^0-9A-Za-z])`)
+	pullInName   = memo.Pattern(`(?i)(?:^|[^a-z])(?:pr|mr|pull|(?:pull|merge)[-_]?request)[-_.=@]?(\d{1,9})(?:$|[^0-9a-z])`)
 )
 
 // submatch gives what a pattern's first group matches, or "".

@@ -2,13 +2,13 @@
 package undo
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/go-json-experiment/json"
 	"github.com/tidwall/gjson"
 
+	"github.com/driftledger/driftledger/internal/base/memo"
 	"github.com/driftledger/driftledger/internal/base/text"
 	"github.com/driftledger/driftledger/internal/catalog"
 	"github.com/driftledger/driftledger/internal/cloudtrail"
@@ -81,14 +81,14 @@ func (d drift) param(name string) string {
 // key gives "team" for the setting "tags[team]". It is empty if the path does not show the key whole.
 func (d drift) key() string {
 	_, key, _ := strings.Cut(d.Path, "[")
-	if abridged.MatchString(key) {
+	if abridged().MatchString(key) {
 		return ""
 	}
 	return strings.TrimSuffix(key, "]")
 }
 
 // abridged matches the end of a path whose key setting.Key had to alter.
-var abridged = regexp.MustCompile(`#[0-9a-f]{16}\]$`)
+var abridged = memo.Pattern(`#[0-9a-f]{16}\]$`)
 
 // added reports whether the setting is known to be a part that was not there before.
 func (d drift) added() bool { return d.Wanted.Value == setting.Absent && d.Current != setting.Absent }
@@ -151,8 +151,8 @@ func literal(value string) bool {
 }
 
 var (
-	wordStart = regexp.MustCompile(`(.)([A-Z][a-z]+)`)
-	wordEnd   = regexp.MustCompile(`([a-z0-9])([A-Z])`)
+	wordStart = memo.Pattern(`(.)([A-Z][a-z]+)`)
+	wordEnd   = memo.Pattern(`([a-z0-9])([A-Z])`)
 )
 
 // kebab spells a name of the API as the CLI does: "db-instance-class" for DBInstanceClass, which CloudTrail logs as dBInstanceClass.
@@ -161,5 +161,5 @@ func kebab(name string) string {
 		return ""
 	}
 	name = strings.ToUpper(name[:1]) + name[1:]
-	return strings.ToLower(wordEnd.ReplaceAllString(wordStart.ReplaceAllString(name, "$1-$2"), "$1-$2"))
+	return strings.ToLower(wordEnd().ReplaceAllString(wordStart().ReplaceAllString(name, "$1-$2"), "$1-$2"))
 }
