@@ -13,12 +13,16 @@ const workers = 16
 
 // Each calls work for 0 to n-1, several at once, and stops at the first error.
 func Each(ctx context.Context, n int, work func(ctx context.Context, i int) error) error {
+	return eachAtOnce(ctx, workers, n, work)
+}
+
+func eachAtOnce(ctx context.Context, atOnce, n int, work func(ctx context.Context, i int) error) error {
 	if n == 1 { // as most are, which is not worth waking a thread for
 		return work(ctx, 0)
 	}
 	var next atomic.Int64
 	group, ctx := errgroup.WithContext(ctx)
-	for range min(workers, n) {
+	for range min(atOnce, n) {
 		group.Go(func() error {
 			for i := int(next.Add(1)) - 1; i < n; i = int(next.Add(1)) - 1 {
 				if err := ctx.Err(); err != nil {
@@ -36,8 +40,13 @@ func Each(ctx context.Context, n int, work func(ctx context.Context, i int) erro
 
 // Map is Each for work that has a result. It gives those in order.
 func Map[In, Out any](ctx context.Context, inputs []In, work func(context.Context, In) (Out, error)) ([]Out, error) {
+	return MapAtOnce(ctx, workers, inputs, work)
+}
+
+// MapAtOnce is Map with up to so many inputs at work at once.
+func MapAtOnce[In, Out any](ctx context.Context, atOnce int, inputs []In, work func(context.Context, In) (Out, error)) ([]Out, error) {
 	results := make([]Out, len(inputs))
-	err := Each(ctx, len(inputs), func(ctx context.Context, i int) (err error) {
+	err := eachAtOnce(ctx, atOnce, len(inputs), func(ctx context.Context, i int) (err error) {
 		results[i], err = work(ctx, inputs[i])
 		return err
 	})

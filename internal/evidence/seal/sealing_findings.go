@@ -10,8 +10,7 @@ import (
 	"slices"
 	"time"
 
-	"golang.org/x/sync/errgroup"
-
+	"github.com/driftledger/driftledger/internal/base/parallel"
 	"github.com/driftledger/driftledger/internal/finding"
 	"github.com/driftledger/driftledger/internal/ledger"
 	"github.com/driftledger/driftledger/internal/ledger/plans"
@@ -75,7 +74,8 @@ func (s *sealer) copyTouchedFindings(ctx context.Context) error {
 	for _, at := range s.outOfLine {
 		s.touched[at.subject] = true
 	}
-	each, err := forResources(ctx, slices.Collect(maps.Keys(s.touched)), func(ctx context.Context, subject finding.Subject) (tracking, error) {
+	subjects := slices.Collect(maps.Keys(s.touched))
+	each, err := parallel.MapAtOnce(ctx, resourcesAtOnce, subjects, func(ctx context.Context, subject finding.Subject) (tracking, error) {
 		return s.trackResource(ctx, s.chain, subject)
 	})
 	if err != nil {
@@ -127,25 +127,11 @@ func (s *sealer) noteReminders(ctx context.Context) (removals []store.Write, _ e
 }
 
 func (s *sealer) copyResources(ctx context.Context, all tracking, subjects []finding.Subject, doubted doubts) error {
-	copies, err := forResources(ctx, subjects, func(ctx context.Context, subject finding.Subject) ([]unsealed, error) {
+	copies, err := parallel.MapAtOnce(ctx, resourcesAtOnce, subjects, func(ctx context.Context, subject finding.Subject) ([]unsealed, error) {
 		return s.copies(ctx, all, subject, doubted[subject])
 	})
 	s.fresh = append(s.fresh, slices.Concat(copies...)...)
 	return err
-}
-
-// forResources is parallel.Map with more at work at once.
-func forResources[T any](ctx context.Context, subjects []finding.Subject, work func(context.Context, finding.Subject) (T, error)) ([]T, error) {
-	results := make([]T, len(subjects))
-	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(resourcesAtOnce)
-	for i, subject := range subjects {
-		group.Go(func() (err error) {
-			results[i], err = work(ctx, subject)
-			return err
-		})
-	}
-	return results, group.Wait()
 }
 
 // due reports whether a finding that is now like this needs another copy.
