@@ -1,6 +1,7 @@
 package cloudtrail
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -39,11 +40,15 @@ func byLowerCase(names ...string) map[string]string {
 }
 
 // recordName gives CloudTrail's spelling of the name of a record's member.
-func recordName(name string) string {
-	if spelling, ok := recordNames[name]; ok {
-		return spelling
+func recordName(name string) string { return respelled(name, recordNames) }
+
+func respelled(name string, spellings map[string]string) string {
+	for i := range len(name) {
+		if 'A' <= name[i] && name[i] <= 'Z' { // as in nearly every name that CloudTrail itself wrote
+			return name
+		}
 	}
-	return name
+	return cmp.Or(spellings[name], name)
 }
 
 // isDocument reports whether a member of a record has a shape that each service chooses.
@@ -118,9 +123,7 @@ func respell(n *node) {
 	n.kids = slices.DeleteFunc(n.kids, func(kid node) bool { return kid.kind == 'n' })
 	for i := range n.kids {
 		kid := &n.kids[i]
-		if spelling, ok := innerNames[kid.name]; ok {
-			kid.name = spelling
-		}
+		kid.name = respelled(kid.name, innerNames)
 		respell(kid)
 	}
 }

@@ -45,8 +45,7 @@ func (h *header) read(d *decoder, text string) (end int, err error) {
 		if err != nil {
 			return 0, err
 		}
-		name = unquote(name)
-		h.list = isListName(name) && d.PeekKind() == '['
+		h.list = d.PeekKind() == '[' && isListName(unquote(name))
 		if h.list {
 			break
 		}
@@ -54,15 +53,18 @@ func (h *header) read(d *decoder, text string) (end int, err error) {
 		if err != nil {
 			return 0, err
 		}
-		h.note(name, value)
+		if !h.note(name[1:len(name)-1], value) {
+			h.noteRespelled(recordName(unquote(name)), value)
+		}
 	}
 	_, err = d.ReadToken() // the end of the object, or the start of the list
 	return d.offset(), err
 }
 
-func (h *header) note(name, value string) {
-	name = recordName(name)
+// note takes in a member, and reports whether it knows the name as it is spelled.
+func (h *header) note(name, value string) (known bool) {
 	switch name {
+	case "eventVersion", "eventID", "requestID", "sourceIPAddress", "userAgent", "managementEvent", "tlsDetails": // in most records
 	case "eventSource":
 		h.source = value
 	case "eventName":
@@ -95,7 +97,16 @@ func (h *header) note(name, value string) {
 	case "userIdentity":
 		h.flattened = h.flattened || value[0] != '{'
 	default:
-		h.flattened = h.flattened || isPath(name) || value[0] == '"' && (isDocument(name) || isStruct(name))
+		known = isDocument(name) || isStruct(name)
+		h.flattened = h.flattened || known && value[0] == '"'
+		return known
+	}
+	return true
+}
+
+func (h *header) noteRespelled(name, value string) {
+	if !h.note(name, value) && isPath(name) {
+		h.flattened = true
 	}
 }
 
