@@ -31,6 +31,11 @@ func TestLookup(t *testing.T) {
 		{"ecr.amazonaws.com", "PutImage", "ecr", "PutImage", Operation, true},
 		{"sqs.amazonaws.com", "DeleteMessageBatch", "sqs", "DeleteMessageBatch", Operation, true},
 		{"new.amazonaws.com", "FrobWidget", "new", "FrobWidget", Change, false},
+		{"ec2.amazonaws.com", "StartMirroring", "ec2", "StartMirroring", Change, false},
+		{"new.amazonaws.com", "CreateSyncJob", "new", "CreateSyncJob", Change, false},
+		{"new.amazonaws.com", "GenerateWidget", "new", "GenerateWidget", Operation, false},
+		{"cloudshell.amazonaws.com", "CreateWidgetSession", "cloudshell", "CreateWidgetSession", Operation, false},
+		{"organizations.amazonaws.com", "CreateWidgetAccountResult", "organizations", "CreateWidgetAccountResult", Operation, false},
 		{"new.amazonaws.com", "BatchGetWidgets", "new", "BatchGetWidgets", Read, false},
 		{"", "", "", "", Change, false},
 	} {

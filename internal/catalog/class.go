@@ -58,8 +58,26 @@ func (rs rules) classify(c *Call, flags string) {
 	}
 }
 
+// familyOf gives the first family that claims a call, or nil. The globs for every service were checked against the calls that
+// AWS listed then. So they do not make an operation of a new call whose verb can configure, such as StartMirroring or CreateSyncJob.
+func (rs rules) familyOf(c *Call) *rule {
+	name := c.Verb + c.Noun
+	doubtful := !c.Known && (c.Verb == "Start" || c.Verb == "Stop" || slices.Contains(configuringVerbs, c.Verb))
+	family := rs.match(familyRule, c.Prefix, name)
+	if !doubtful || family == nil || classes[family.value] == Change {
+		return family
+	}
+	vouches := func(s selector) bool { return (s.prefix != "*" || s.unlisted) && s.selects(c.Prefix, name) }
+	for i := range rs {
+		if rs[i].sort == familyRule && slices.ContainsFunc(rs[i].selectors(), vouches) {
+			return &rs[i]
+		}
+	}
+	return nil
+}
+
 func (rs rules) classifyByFamily(c *Call) {
-	switch family := rs.match(familyRule, c.Prefix, c.Verb+c.Noun); {
+	switch family := rs.familyOf(c); {
 	case family != nil:
 		c.Class, c.Reason = classes[family.value], family.reason
 	case c.Known:
