@@ -10,6 +10,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/driftledger/driftledger/internal/base/parallel"
 	"github.com/driftledger/driftledger/internal/change/ownership"
 	"github.com/driftledger/driftledger/internal/change/tenure"
 	"github.com/driftledger/driftledger/internal/finding"
@@ -43,8 +44,10 @@ type unfinished struct {
 // ClaimsDigest stands for the content of a version.
 func ClaimsDigest(claims []ownership.Claim) string {
 	sum := sha256.New()
-	for i := range claims {
-		sum.Write(store.Encode(&claims[i]))
+	for some := range slices.Chunk(claims, 1000) {
+		for _, body := range parallel.Compute(some, func(c ownership.Claim) []byte { return store.Encode(&c) }) {
+			sum.Write(body)
+		}
 	}
 	return hex.EncodeToString(sum.Sum(nil)[:16])
 }
@@ -102,13 +105,11 @@ type TenureChange struct{ Old, New tenure.Tenure }
 // end, so a resource that moves is never without one.
 func (x *Indexing) File(ctx context.Context, altered []TenureChange, slot tenure.Slot) (map[ownership.Key]time.Time, error) {
 	var (
-		addresses  = make([]store.Write, 0, len(altered))
+		addresses  = parallel.Compute(altered, func(a TenureChange) store.Write { return tenureWrite(addressKey(a.New), a.New) })
 		begin, end = make([]store.Write, 0, len(altered)), []store.Write(nil)
 		since      = make(map[ownership.Key]time.Time, len(altered))
 	)
-	for _, a := range altered {
-		whole := tenureWrite(addressKey(a.New), a.New)
-		addresses = append(addresses, whole)
+	for i, a := range altered {
 		oldKeys := a.Old.Keys()
 		keys := a.New.Keys()
 		for _, key := range oldKeys {
@@ -121,7 +122,7 @@ func (x *Indexing) File(ctx context.Context, altered []TenureChange, slot tenure
 			if filed.Equal(before) {
 				continue
 			}
-			w := whole
+			w := addresses[i]
 			w.Key = store.At(claimPartition(key), store.Join(filed.State, filed.Address))
 			if !filed.Equal(a.New) {
 				w = tenureWrite(w.Key, filed)

@@ -3,6 +3,8 @@ package parallel
 
 import (
 	"context"
+	"runtime"
+	"sync"
 	"sync/atomic"
 
 	"golang.org/x/sync/errgroup"
@@ -51,4 +53,21 @@ func MapAtOnce[In, Out any](ctx context.Context, atOnce int, inputs []In, work f
 		return err
 	})
 	return results, err
+}
+
+// Compute is Map for work that only computes, and so neither fails nor waits.
+func Compute[In, Out any](inputs []In, work func(In) Out) []Out {
+	const share = 64 // the fewest inputs that are worth another goroutine
+	results := make([]Out, len(inputs))
+	atOnce := min(runtime.GOMAXPROCS(0), len(inputs)/share+1)
+	var group sync.WaitGroup
+	for n := range atOnce {
+		group.Go(func() {
+			for i := n * len(inputs) / atOnce; i < (n+1)*len(inputs)/atOnce; i++ {
+				results[i] = work(inputs[i])
+			}
+		})
+	}
+	group.Wait()
+	return results
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/driftledger/driftledger/internal/base/parallel"
 	"github.com/driftledger/driftledger/internal/change/target"
 	"github.com/driftledger/driftledger/internal/redact"
 	"github.com/driftledger/driftledger/internal/terraform"
@@ -63,20 +64,11 @@ type Scope struct{ Account, Region string }
 
 // Claims gives a state's claims, sorted by address.
 func Claims(s *state.State, fallback Scope) []Claim {
-	claims := make([]Claim, len(s.Instances))
-	siblings := map[string]*consensus{}
 	instances := byAddress(s)
+	claims := parallel.Compute(instances, claimOf)
+	siblings := map[string]*consensus{}
 	for i, in := range instances {
 		c := &claims[i]
-		if terraform.IsCloudControl(in.Type) {
-			in = withTagMap(in)
-		}
-		*c = Claim{Address: in.Address, Type: in.Type, ID: in.Get("id"), Deposed: in.Deposed, Tags: tags(in)}
-		c.identify(in)
-		c.Aliases = c.aliases(in)
-		c.Values = values(in)
-		c.Children = children(in)
-		c.locate(in)
 		if siblings[in.Provider] == nil {
 			siblings[in.Provider] = &consensus{}
 		}
@@ -92,6 +84,20 @@ func Claims(s *state.State, fallback Scope) []Claim {
 		}
 	}
 	return slices.CompactFunc(claims, func(a, b Claim) bool { return a.Address == b.Address })
+}
+
+// claimOf gives what an instance shows without its siblings.
+func claimOf(in *state.Instance) Claim {
+	if terraform.IsCloudControl(in.Type) {
+		in = withTagMap(in)
+	}
+	c := Claim{Address: in.Address, Type: in.Type, ID: in.Get("id"), Deposed: in.Deposed, Tags: tags(in)}
+	c.identify(in)
+	c.Aliases = c.aliases(in)
+	c.Values = values(in)
+	c.Children = children(in)
+	c.locate(in)
+	return c
 }
 
 // nameAccount lets a setting of an account go by the account's id, as the calls on it do.

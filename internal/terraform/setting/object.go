@@ -21,13 +21,13 @@ type member struct {
 }
 
 func newObject(value gjson.Result, prefix string, hidden []string) object {
-	o := object{members: make([]member, 0, 16), prefix: prefix, hidden: hidden}
+	found := make([]member, 0, 32) // on the stack, so that the object takes only what it needs
 	for name, inner := range value.ForEach {
 		if !empty(inner) {
-			o.members = append(o.members, member{name.Str, inner})
+			found = append(found, member{name.Str, inner})
 		}
 	}
-	return o
+	return object{members: append([]member(nil), found...), prefix: prefix, hidden: hidden}
 }
 
 // hides reports whether any of some members is hidden, or has something hidden inside.
