@@ -1,6 +1,8 @@
 package judge
 
 import (
+	"slices"
+
 	"github.com/driftledger/driftledger/internal/catalog"
 	"github.com/driftledger/driftledger/internal/change/edit"
 	"github.com/driftledger/driftledger/internal/change/effect"
@@ -153,7 +155,7 @@ func (o *Observation) input(i int) edit.Input {
 // detail says what the call did to its ith target.
 func (o *Observation) detail(i int, in edit.Input, actor origin.Actor) Detail {
 	detail := describe(in, actor)
-	if in.Later && detail.Severity < severity.Critical {
+	if in.Later && detail.Severity < severity.Critical && !onlyAdds(detail.Description) {
 		// A later state that has another value is no record of the old one, but is reason enough to rank the call by.
 		in.Later = false
 		if compared := describe(in, actor); compared.Severity > detail.Severity {
@@ -168,6 +170,11 @@ func (o *Observation) detail(i int, in edit.Input, actor origin.Actor) Detail {
 		whole.Severity, whole.Reason = detail.Severity, detail.Reason
 	}
 	return whole
+}
+
+// onlyAdds reports whether a call replaced and removed nothing, so that no earlier value could make it graver.
+func onlyAdds(d edit.Description) bool {
+	return !slices.ContainsFunc(d.Stated, func(e edit.Edit) bool { return e.Op != edit.Add || e.All })
 }
 
 func (o *Observation) tags(i int) map[string]string {
