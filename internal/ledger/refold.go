@@ -65,9 +65,9 @@ func (l *Ledger) refold(ctx context.Context, news *history) (Receipt, error) {
 			return Receipt{Postponed: true}, l.postpone(ctx, news.subject, h, arrivals)
 		}
 	}
-	// The mark sends here the writers that would only have appended: see appendUnaffecting. Marking twice would only undo
-	// the work of the writer that is ahead.
-	if marked.Stale != from || marked.First != h.Value.First {
+	// The mark sends here the writers that would only have appended: see appendUnaffecting. They come anyway while a finding
+	// is open, unless this looks further back than they know. Marking twice would only undo the work of the writer that is ahead.
+	if marked.Timeline.Idle() && marked.Stale != from || marked.First != h.Value.First {
 		if err := l.commit(ctx, &h); err != nil {
 			return Receipt{}, err
 		}
