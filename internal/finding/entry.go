@@ -21,7 +21,7 @@ func NewSubject(name string, scope ...string) Subject {
 
 // Fingerprint is a short stand-in for a list of strings, the same in every ledger.
 func Fingerprint(parts ...string) string {
-	joined := make([]byte, 0, 256)
+	joined := make([]byte, 0, 1024)
 	for i, part := range parts {
 		if i > 0 {
 			joined = append(joined, 0)

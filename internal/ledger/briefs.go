@@ -3,7 +3,6 @@ package ledger
 import (
 	"crypto/sha256"
 	"encoding/hex"
-	"reflect"
 	"slices"
 	"strconv"
 	"time"
@@ -113,7 +112,7 @@ func newBriefList(revisions []*Revision) *briefList {
 }
 
 func (c briefCaller) equal(other briefCaller) bool {
-	return c.Actor == other.Actor && c.Run.ID == other.Run.ID && reflect.DeepEqual(c, other)
+	return c.Actor == other.Actor && c.Origin == other.Origin && c.OutOfBand == other.OutOfBand && c.Pipeline == other.Pipeline && c.Run.Same(other.Run)
 }
 
 func (c briefCall) equal(other briefCall) bool {

@@ -35,42 +35,41 @@ type listedChange struct {
 
 // A heading is one actor, owner or state.
 type heading struct {
-	index     store.Index
-	partition string
+	index store.Index
+	name  string
 }
 
-func actorHeading(name string) heading {
-	return heading{store.ByActor, store.Join(everyChange, strings.ToLower(name))}
+func actorHeading(name string) heading { return heading{store.ByActor, strings.ToLower(name)} }
+func ownerHeading(name string) heading { return heading{store.ByOwner, name} }
+func stateHeading(name string) heading { return heading{store.ByState, name} }
+
+func (h heading) query() store.Query {
+	return store.Query{Index: h.index, Partition: store.Join(everyChange, h.name)}
 }
-func ownerHeading(name string) heading { return heading{store.ByOwner, store.Join(everyChange, name)} }
-func stateHeading(name string) heading { return heading{store.ByState, store.Join(everyChange, name)} }
 
-func (h heading) query() store.Query { return store.Query{Index: h.index, Partition: h.partition} }
-
-func (h heading) shard(n int) string {
-	return "list#" + store.IndexNames[h.index] + "#" + h.partition + "#" + strconv.Itoa(n)
+// listShard gives one of the partitions that hold the lists for a heading's query.
+func listShard(q store.Query, n int) string {
+	return "list#" + store.IndexNames[q.Index] + "#" + q.Partition + "#" + strconv.Itoa(n)
 }
 
 // headingsOf gives those of one of a verdict's entries. The first entry stands for the actor.
-func (d *draft) headingsOf(entry int) []heading {
-	e, headings := &d.verdict.Entries[entry], make([]heading, 0, 3)
-	if entry == 0 {
-		headings = append(headings, actorHeading(d.verdict.Change.Actor.Name))
+func (d *draft) headingsOf(entry int) iter.Seq[heading] {
+	return func(yield func(heading) bool) {
+		e := &d.verdict.Entries[entry]
+		for _, h := range [...]heading{actorHeading(d.verdict.Change.Actor.Name), ownerHeading(e.Owner), stateHeading(e.State)} {
+			listed := h.index == store.ByActor && entry == 0 || h.index != store.ByActor && h.name != ""
+			if listed && !yield(h) {
+				return
+			}
+		}
 	}
-	if e.Owner != "" {
-		headings = append(headings, ownerHeading(e.Owner))
-	}
-	if e.State != "" {
-		headings = append(headings, stateHeading(e.State))
-	}
-	return headings
 }
 
 // keepIndexed leaves in the indexes the entries of a revision of format 1, which no list has.
 func (d *draft) keepIndexed() {
 	for i := range d.verdict.Entries {
-		for _, h := range d.headingsOf(i) {
-			d.entries[i].indexed.Set(h.index, store.At(h.partition, d.entries[i].order()))
+		for h := range d.headingsOf(i) {
+			d.entries[i].indexed.Set(h.index, store.At(h.query().Partition, d.entries[i].order()))
 		}
 	}
 }
@@ -81,17 +80,18 @@ func spanOf(t time.Time) string { return store.Stamp(t.Truncate(listSpan)) }
 func listsOf(drafts []draft) []store.Write {
 	type place struct {
 		heading
-		span string
+		span time.Time
 	}
 	lists := map[place][]listedChange{}
 	for _, d := range drafts {
 		if d.outcome == Repeated {
 			continue
 		}
-		change, span := listedChange{d.revision.change(), d.revision.Change.Time.UnixMilli()}, spanOf(d.revision.Change.Time)
+		when := d.revision.Change.Time.UTC()
+		change := listedChange{d.revision.change(), when.UnixMilli()}
 		for i := range d.verdict.Entries {
-			for _, h := range d.headingsOf(i) {
-				at := place{h, span}
+			for h := range d.headingsOf(i) {
+				at := place{h, when.Truncate(listSpan)}
 				if list := lists[at]; len(list) == 0 || list[len(list)-1] != change {
 					lists[at] = append(list, change)
 				}
@@ -103,7 +103,7 @@ func listsOf(drafts []draft) []store.Write {
 		for some := range slices.Chunk(changes, changesPerList) {
 			body := store.Encode(some)
 			sum := sha256.Sum256(body)
-			key := store.At(at.shard(int(sum[0])%listShards), at.span+"#"+hex.EncodeToString(sum[1:11]))
+			key := store.At(listShard(at.query(), int(sum[0])%listShards), spanOf(at.span)+"#"+hex.EncodeToString(sum[1:11]))
 			writes = append(writes, store.Write{Item: store.Item{Key: key, Version: 1, Body: body}})
 		}
 	}
@@ -118,7 +118,7 @@ func (l *Ledger) listedEntries(ctx context.Context, q store.Query) iter.Seq2[sto
 		spans.From = spanOf(from.Time())
 	}
 	for n := range listShards {
-		spans.Shards = append(spans.Shards, heading{q.Index, q.Partition}.shard(n))
+		spans.Shards = append(spans.Shards, listShard(q, n))
 	}
 	type pointer struct {
 		position finding.Position

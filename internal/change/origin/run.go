@@ -23,6 +23,12 @@ type Run struct {
 	Approval
 }
 
+// Same reports whether two are one run, whatever is known of its approval.
+func (r Run) Same(other Run) bool {
+	return r.ID == other.ID && r.Attempt == other.Attempt && r.Repository == other.Repository && r.Branch == other.Branch &&
+		r.Commit == other.Commit && r.PullRequest == other.PullRequest && r.URL == other.URL
+}
+
 // Review is whether a pipeline's change had been approved.
 type Review string
 
