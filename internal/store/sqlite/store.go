@@ -7,13 +7,19 @@ import (
 	"fmt"
 	"iter"
 	"math"
+	"slices"
 
+	"github.com/driftledger/driftledger/internal/base/parallel"
 	"github.com/driftledger/driftledger/internal/base/stream"
 	"github.com/driftledger/driftledger/internal/store"
 )
 
-// pageSize is how many items a query reads at a time.
-const pageSize = 256
+const (
+	// pageSize is how many items a query reads at a time.
+	pageSize = 256
+	// writesPerTurn is how many of a Put's writes have the connection at a time. Other cores pack the next ones meanwhile.
+	writesPerTurn = 128
+)
 
 // Store is a store.Store on one connection, which its callers use in turn.
 // Other processes may have the same file open.
@@ -124,7 +130,17 @@ func (s *Store) Put(ctx context.Context, writes ...store.Write) ([]store.Key, er
 	if err := store.CheckPut(writes); err != nil {
 		return nil, err
 	}
-	return s.write(ctx, writes, (*connection).put)
+	if len(writes) <= writesPerTurn {
+		return s.write(ctx, writes, (*connection).put)
+	}
+	var conflicts [][]store.Key
+	err := s.batch(ctx, func(s *Store) (err error) {
+		conflicts, err = parallel.Map(ctx, slices.Collect(slices.Chunk(writes, writesPerTurn)), func(ctx context.Context, some []store.Write) ([]store.Key, error) {
+			return s.write(ctx, some, (*connection).put)
+		})
+		return err
+	})
+	return slices.Concat(conflicts...), err
 }
 
 // Commit implements store.Store.
