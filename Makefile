@@ -19,7 +19,7 @@ test: ## Run the tests (needs only Go)
 
 race: ## Run the tests of concurrent writers under the race detector (needs a C compiler)
 	CGO_ENABLED=1 go test -race ./internal/store/sqlite
-	CGO_ENABLED=1 go test -race ./internal/ingest -run 'ConcurrentWriters|AWriterSees|HoweverOftenTheyClick'
+	CGO_ENABLED=1 go test -race ./internal/ingest -run 'ConcurrentWriters|AWriterSees|NextRound|HoweverOftenTheyClick'
 
 # ORACLE takes flags, as in ORACLE=-oracle.seed=42 to judge one history again.
 oracle: ## Judge the findings of 10,000 simulated histories on both stores (40 minutes, 8 GB)

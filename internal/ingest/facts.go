@@ -3,7 +3,6 @@ package ingest
 import (
 	"cmp"
 	"context"
-	"reflect"
 	"slices"
 	"sync"
 	"time"
@@ -23,104 +22,115 @@ type facts struct {
 	ctx    context.Context // judge.Facts has no I/O in its signatures; a facts lives for one round
 	ledger *ledger.Ledger
 
-	mu sync.Mutex
-	// answers holds a func() T for each question, which reads its answer when first called.
-	answers map[any]any
-	// rereads report whether an answer is now another.
-	rereads []reread
-	err     error
+	sessions  answers[string, optional[origin.Session]]
+	states    answers[string, optional[judge.State]]
+	sightings answers[sightingsOf, []judge.Sighting]
+	lacking   answers[struct{}, []string]
+	// filing gives the claims as they have been since the last filing. Rounds share those.
+	filing answers[struct{}, *filedClaims]
+
+	mu  sync.Mutex
+	err error
 }
 
-type reread struct {
-	question any
-	changed  func(context.Context) (bool, error)
+type sightingsOf struct {
+	ref   target.Ref
+	sort  judge.Sort
+	until time.Time
 }
-
-// These are the questions, besides an ownership.Key.
-type (
-	sessionKey   string
-	stateName    string
-	unreadStates struct{}
-	lastFiling   struct{}
-	sightingsOf  struct {
-		ref   target.Ref
-		sort  judge.Sort
-		until time.Time
-	}
-)
 
 type optional[T any] struct {
 	value T
 	ok    bool
 }
 
-func (f *facts) Session(key string) (origin.Session, bool) {
-	found := ask(f, sessionKey(key), func(ctx context.Context) (optional[origin.Session], error) {
-		s, ok, err := f.ledger.Session(ctx, key)
+// filedClaims holds the claims that were read while the ledger had one mark of its last filing.
+type filedClaims struct {
+	mark string
+	answers[ownership.Key, *tenure.List]
+}
+
+// maxKeptNames is how many names' claims one round leaves to the next. They take about 2 KB each.
+const maxKeptNames = 10_000
+
+// keptClaims passes claims from one round to the next, for as long as none are filed.
+type keptClaims struct {
+	mu   sync.Mutex
+	last *filedClaims
+}
+
+func (k *keptClaims) current(ctx context.Context, l *ledger.Ledger) (*filedClaims, error) {
+	mark, err := l.LastFiling(ctx)
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	if k.last == nil || k.last.mark != mark || k.last.count() > maxKeptNames {
+		k.last = &filedClaims{mark: mark}
+		k.last.read = l.Tenures
+	}
+	return k.last, err
+}
+
+func newFacts(ctx context.Context, l *ledger.Ledger, kept *keptClaims) *facts {
+	f := &facts{ctx: ctx, ledger: l}
+	f.sessions.read = func(ctx context.Context, key string) (optional[origin.Session], error) {
+		s, ok, err := l.Session(ctx, key)
 		return optional[origin.Session]{s, ok}, err
-	})
+	}
+	f.states.read = func(ctx context.Context, name string) (optional[judge.State], error) {
+		s, ok, err := l.State(ctx, name)
+		return optional[judge.State]{s, ok}, err
+	}
+	f.sightings.read = func(ctx context.Context, q sightingsOf) ([]judge.Sighting, error) {
+		return l.Sightings(ctx, q.ref, q.sort, q.until)
+	}
+	f.lacking.read = func(ctx context.Context, _ struct{}) ([]string, error) { return l.StatesLacking(ctx) }
+	f.filing.read = func(ctx context.Context, _ struct{}) (*filedClaims, error) { return kept.current(ctx, l) }
+	return f
+}
+
+func (f *facts) Session(key string) (origin.Session, bool) {
+	found := ask(f, &f.sessions, key)
 	return found.value, found.ok
 }
 
 func (f *facts) State(name string) (judge.State, bool) {
-	found := ask(f, stateName(name), func(ctx context.Context) (optional[judge.State], error) {
-		s, ok, err := f.ledger.State(ctx, name)
-		return optional[judge.State]{s, ok}, err
-	})
+	found := ask(f, &f.states, name)
 	return found.value, found.ok
 }
 
-func (f *facts) Tenures(key ownership.Key) *tenure.List {
-	f.lastFiling() // which must be read first
-	return ask(f, key, func(ctx context.Context) (*tenure.List, error) { return f.ledger.Tenures(ctx, key) })
-}
+func (f *facts) Tenures(key ownership.Key) *tenure.List { return ask(f, &f.claims().answers, key) }
+
+func (f *facts) claims() *filedClaims { return ask(f, &f.filing, struct{}{}) }
 
 func (f *facts) Sightings(ref target.Ref, sort judge.Sort, until time.Time) []judge.Sighting {
-	return ask(f, sightingsOf{ref, sort, until}, func(ctx context.Context) ([]judge.Sighting, error) {
-		return f.ledger.Sightings(ctx, ref, sort, until)
-	})
+	return ask(f, &f.sightings, sightingsOf{ref, sort, until})
 }
 
-func (f *facts) lastFiling() string { return ask(f, lastFiling{}, f.ledger.LastFiling) }
+func (f *facts) unread() []string { return ask(f, &f.lacking, struct{}{}) }
 
-func (f *facts) unread() []string { return ask(f, unreadStates{}, f.ledger.StatesLacking) }
-
-// ask reads a question's answer once, for any number of goroutines.
-func ask[T any](f *facts, question any, read func(context.Context) (T, error)) T {
-	f.mu.Lock()
-	answer, asked := f.answers[question].(func() T)
-	if !asked {
-		answer = sync.OnceValue(func() T {
-			value, err := read(f.ctx)
-			f.mu.Lock()
-			defer f.mu.Unlock()
-			f.err = cmp.Or(f.err, err)
-			return value
-		})
-		f.answers[question] = answer
-		f.rereads = append(f.rereads, reread{question, func(ctx context.Context) (bool, error) {
-			now, err := read(ctx)
-			return !reflect.DeepEqual(now, answer()), err
-		}})
+func ask[Q comparable, A any](f *facts, known *answers[Q, A], question Q) A {
+	value, err := known.get(f.ctx, question)
+	if err != nil {
+		f.mu.Lock()
+		defer f.mu.Unlock()
+		f.err = cmp.Or(f.err, err)
 	}
-	f.mu.Unlock()
-	return answer()
+	return value
 }
 
 // stale reads the answers again, and reports whether any has changed. It passes over claims unless some have been filed.
 func (f *facts) stale() (bool, error) {
-	filed := false
-	if i := slices.IndexFunc(f.rereads, func(r reread) bool { return r.question == lastFiling{} }); i >= 0 {
-		var err error
-		if filed, err = f.rereads[i].changed(f.ctx); err != nil {
+	doubtful := slices.Concat(f.sessions.rereads(), f.states.rereads(), f.sightings.rereads(), f.lacking.rereads())
+	if f.filing.count() > 0 {
+		mark, err := f.ledger.LastFiling(f.ctx)
+		if err != nil {
 			return false, err
 		}
+		if claims := f.claims(); mark != claims.mark {
+			doubtful = append(doubtful, claims.rereads()...)
+		}
 	}
-	doubtful := slices.DeleteFunc(slices.Clone(f.rereads), func(r reread) bool {
-		_, isClaim := r.question.(ownership.Key)
-		return isClaim && !filed || r.question == lastFiling{}
-	})
-	changed, err := parallel.Map(f.ctx, doubtful, func(ctx context.Context, r reread) (bool, error) { return r.changed(ctx) })
+	changed, err := parallel.Map(f.ctx, doubtful, func(ctx context.Context, r reread) (bool, error) { return r(ctx) })
 	return slices.Contains(changed, true), err
 }
 

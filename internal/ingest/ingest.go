@@ -7,6 +7,8 @@ package ingest
 
 import (
 	"context"
+	"iter"
+	"slices"
 	"time"
 
 	"github.com/driftledger/driftledger/internal/base/stream"
@@ -34,13 +36,26 @@ type Ingester struct {
 	Operator ledger.Operator
 }
 
-// Record takes in a batch of records of any effect; a few thousand at a time is quickest.
+// Record takes in a batch of records of any effect.
 // After an error, some may be stored: giving them again completes the work.
 // What a late record alters in a long history is left to Resume.
 func (in *Ingester) Record(ctx context.Context, records []*cloudtrail.Record) (Tally, error) {
-	return in.batch(ctx, func(w *work) error { return w.take(ctx, records) })
+	return in.RecordAll(ctx, slices.Values([][]*cloudtrail.Record{records}))
 }
 
+// RecordAll is Record for one batch after another. Where the store has transactions, they share one.
+func (in *Ingester) RecordAll(ctx context.Context, batches iter.Seq[[]*cloudtrail.Record]) (Tally, error) {
+	return in.batch(ctx, func(w *work) error {
+		for records := range batches {
+			if err := w.take(ctx, records); err != nil {
+				return err
+			}
+		}
+		return w.drain(ctx)
+	})
+}
+
+// take judges a batch of records, and leaves its last round to be stored.
 func (w *work) take(ctx context.Context, records []*cloudtrail.Record) error {
 	if err := w.learnSessions(ctx, records); err != nil {
 		return err
@@ -56,7 +71,12 @@ func (w *work) take(ctx context.Context, records []*cloudtrail.Record) error {
 			w.give(r)
 		}
 	}
-	return w.drain(ctx)
+	for len(w.queue) > 0 {
+		if err := w.advance(ctx); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // Resume does what was waiting for a time that has now come: it judges such changes again, makes the replays that were put off, and

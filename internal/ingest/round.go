@@ -1,11 +1,14 @@
 package ingest
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"slices"
 	"sync/atomic"
 	"time"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/driftledger/driftledger/internal/base/parallel"
 	"github.com/driftledger/driftledger/internal/gap"
@@ -13,22 +16,79 @@ import (
 	"github.com/driftledger/driftledger/internal/ledger"
 )
 
-// round judges and stores a set of distinct changes.
-func (w *work) round(ctx context.Context, jobs []*job) error {
-	jobs, err := w.observe(ctx, jobs)
-	if err != nil || len(jobs) == 0 {
-		return err
+// A round is a set of distinct changes that have been judged together.
+type round struct {
+	jobs    []*job
+	updates []ledger.Update
+	drafts  ledger.Drafts
+	// read holds the facts that the verdicts rest on.
+	read *facts
+}
+
+// advance judges the next round while it stores the last. Storing mostly waits for the store, and judging keeps the other
+// cores busy. Neither writes what the other reads, so the result does not depend on which is quicker.
+func (w *work) advance(ctx context.Context) error {
+	var jobs []*job
+	last := w.unstored
+	// A change that is queued again must be judged against what its round stores.
+	if last == nil || !slices.ContainsFunc(last.jobs, func(j *job) bool { return w.waiting[j.key] != nil }) {
+		jobs = w.dequeue()
 	}
-	if err := w.markFirstSecret(ctx, jobs); err != nil {
-		return err
+	jobs, err := w.prepare(ctx, jobs)
+	if err == nil && last != nil && w.learned {
+		last, err = w.refresh(ctx, last)
 	}
-	if err := w.learnSightings(ctx, jobs); err != nil {
-		return err
-	}
-	updates, read, err := w.judgeAll(ctx, jobs)
 	if err != nil {
 		return err
 	}
+	w.unstored, w.learned = nil, false
+	var judging errgroup.Group
+	if len(jobs) > 0 {
+		judging.Go(func() (err error) {
+			w.unstored, err = w.judgeRound(ctx, jobs)
+			return err
+		})
+	}
+	if last != nil {
+		err = w.store(ctx, last)
+	}
+	return cmp.Or(err, judging.Wait())
+}
+
+// prepare stores the facts that some jobs' records show, and gives the jobs that have something to store.
+func (w *work) prepare(ctx context.Context, jobs []*job) ([]*job, error) {
+	if len(jobs) == 0 {
+		return nil, nil
+	}
+	jobs, err := w.observe(ctx, jobs)
+	if err != nil || len(jobs) == 0 {
+		return nil, err
+	}
+	if err := w.markFirstSecret(ctx, jobs); err != nil {
+		return nil, err
+	}
+	return jobs, w.learnSightings(ctx, jobs)
+}
+
+func (w *work) judgeRound(ctx context.Context, jobs []*job) (*round, error) {
+	updates, read, err := w.judgeAll(ctx, jobs)
+	if err != nil {
+		return nil, err
+	}
+	drafts, err := w.ledger.Draft(ctx, updates)
+	return &round{jobs, updates, drafts, read}, err
+}
+
+// refresh judges a round again if a later record has altered its facts. That spares its changes an amendment.
+func (w *work) refresh(ctx context.Context, r *round) (*round, error) {
+	if stale, err := r.read.stale(); !stale || err != nil {
+		return r, err
+	}
+	return w.judgeRound(ctx, r.jobs)
+}
+
+func (w *work) store(ctx context.Context, r *round) error {
+	jobs, updates := r.jobs, r.updates
 	if err := keepConfiguration(ctx, w.ledger, w.config.Hash, w.config.Text); err != nil {
 		return err
 	}
@@ -38,7 +98,7 @@ func (w *work) round(ctx context.Context, jobs []*job) error {
 			return err
 		}
 	}
-	receipt, err := w.ledger.Record(ctx, updates)
+	receipt, err := w.ledger.Record(ctx, r.drafts)
 	w.tally.receive(receipt)
 	w.postponed = w.postponed || receipt.Postponed
 	if err != nil {
@@ -47,7 +107,7 @@ func (w *work) round(ctx context.Context, jobs []*job) error {
 
 	// A fact that came while the changes were not yet stored could not find them.
 	again := updates
-	stale, err := read.stale()
+	stale, err := r.read.stale()
 	if stale && err == nil {
 		again, _, err = w.judgeAll(ctx, jobs)
 	}
@@ -123,6 +183,7 @@ func (w *work) learnSightings(ctx context.Context, jobs []*job) error {
 	if err != nil {
 		return err
 	}
+	w.learned = w.learned || len(news) > 0
 	inRound := make(map[string]bool, len(jobs))
 	for i, j := range jobs {
 		inRound[j.key] = true

@@ -18,7 +18,7 @@ import (
 )
 
 const (
-	// roundSize is about how many changes are in memory at once.
+	// roundSize is about how many changes are judged at once. Two rounds are in memory.
 	roundSize = 1000
 	// maxRetries bounds how often other writers can make one change be judged again.
 	maxRetries = 20
@@ -41,6 +41,11 @@ type work struct {
 
 	queue   []*job
 	waiting map[string]*job
+	// unstored is the round that has been judged, and is stored while the next is.
+	unstored *round
+	// learned means that a session or a sighting has been stored since then.
+	learned bool
+	claims  keptClaims
 	// postponed means that the ledger has put off some of what follows from the queue's changes.
 	postponed bool
 }
@@ -87,28 +92,34 @@ func (w *work) retry(j *job, copies []*cloudtrail.Record) error {
 	return nil
 }
 
+// drain stores every change in the queue, and those that this adds.
 func (w *work) drain(ctx context.Context) error {
-	for len(w.queue) > 0 {
-		n := len(w.queue)
-		if n > roundSize*3/2 { // a round of the few left over would only wait for the writes of this one
-			n = roundSize
-		}
-		jobs := w.queue[:n:n]
-		w.queue = w.queue[n:]
-		for _, j := range jobs {
-			delete(w.waiting, j.key)
-		}
-		if err := w.round(ctx, jobs); err != nil {
+	for len(w.queue) > 0 || w.unstored != nil {
+		if err := w.advance(ctx); err != nil {
 			return err
 		}
-		clear(jobs) // or the queue's array would keep their records in memory
 	}
 	return nil
 }
 
-// judge returns a judge that reads every fact afresh.
+// dequeue takes the jobs for a round.
+func (w *work) dequeue() []*job {
+	n := len(w.queue)
+	if n > roundSize*3/2 { // a round of the few left over would only wait for the writes of this one
+		n = roundSize
+	}
+	jobs := slices.Clone(w.queue[:n])
+	clear(w.queue[:n]) // or its array would keep their records in memory
+	w.queue = w.queue[n:]
+	for _, j := range jobs {
+		delete(w.waiting, j.key)
+	}
+	return jobs
+}
+
+// judge returns a judge of the facts as they now are.
 func (w *work) judge(ctx context.Context) (judge.Judge, *facts) {
-	f := &facts{ctx: ctx, ledger: w.ledger, answers: map[any]any{}}
+	f := newFacts(ctx, w.ledger, &w.claims)
 	return judge.Judge{Config: w.config, Facts: f, Now: w.now(), Unread: f.unread}, f
 }
 
@@ -126,6 +137,7 @@ func (w *work) learnSessions(ctx context.Context, records []*cloudtrail.Record) 
 		}
 		return w.ledger.AwaitingSession(ctx, s.Key)
 	})
+	w.learned = w.learned || len(sessions) > 0
 	w.revisit(ledger.BySession, slices.Concat(awaiting...))
 	return err
 }

@@ -37,18 +37,31 @@ func (r *Receipt) add(other Receipt) {
 	r.Conversations = append(r.Conversations, other.Conversations...)
 }
 
-// Record stores verdicts on distinct changes, and brings findings and alerts into line with them.
+// Drafts are verdicts on distinct changes that are ready to be stored.
+type Drafts struct {
+	each []draft
+	// listings are the waits for sessions, the briefs and the lists.
+	listings []store.Write
+}
+
+// Draft works out what storing some verdicts writes. It writes nothing.
+func (l *Ledger) Draft(ctx context.Context, updates []Update) (Drafts, error) {
+	each, err := parallel.Map(ctx, updates, l.draft)
+	if err != nil {
+		return Drafts{}, err
+	}
+	return Drafts{each, slices.Concat(sessionWaitsOf(each, l.Now()), briefsOf(each, updates), listsOf(each))}, nil
+}
+
+// Record stores verdicts, and brings findings and alerts into line with them.
 // It leaves the replay of a long history to EndWaits.
 // Each step is harmless to repeat, so recording a verdict again completes what a crash cut short.
-func (l *Ledger) Record(ctx context.Context, updates []Update) (Receipt, error) {
-	drafts, err := parallel.Map(ctx, updates, l.draft)
-	if err != nil {
+func (l *Ledger) Record(ctx context.Context, ready Drafts) (Receipt, error) {
+	// These go first, so that a change that is stored need never be listed again.
+	if err := store.PutAll(ctx, l.Store, ready.listings...); err != nil {
 		return Receipt{}, err
 	}
-	// The waits for sessions, the briefs and the lists go first, so that a change that is stored need never be listed again.
-	if err := store.PutAll(ctx, l.Store, slices.Concat(sessionWaitsOf(drafts, l.Now()), briefsOf(drafts, updates), listsOf(drafts))...); err != nil {
-		return Receipt{}, err
-	}
+	drafts := ready.each
 	var revisions, pointers []store.Write
 	for _, d := range drafts {
 		if d.outcome != Repeated {

@@ -3,7 +3,6 @@ package scan
 import (
 	"context"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/driftledger/driftledger/internal/adapter/aws/trail"
@@ -13,14 +12,14 @@ import (
 	"github.com/driftledger/driftledger/internal/ingest"
 )
 
-// A batch is large enough to share a transaction's cost, and small enough for memory whatever its records hold.
+// A batch is large enough for its changes to share reads and lists, and small enough for memory whatever its records hold.
 const (
-	batchRecords = 2000
+	batchRecords = 750
 	batchBytes   = 4 << 20
 	// batchSkipped keeps progress moving through files that hold little but reads.
 	batchSkipped = 50000
 	// batchesAhead keeps a core reading while another stores.
-	batchesAhead = 3
+	batchesAhead = 2
 )
 
 // Reading counts the inputs that were read, and what was wrong with them.
@@ -85,63 +84,21 @@ func (s Scanner) Each(ctx context.Context, found Inputs, see func(*cloudtrail.Re
 func (s Scanner) read(ctx context.Context, found Inputs, skip cloudtrail.Skip, take func([]*cloudtrail.Record) error) (Reading, error) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	return s.takeAll(ctx, found, s.beginReading(ctx, found, skip), take)
+	in := s.newIntake(found, s.beginReading(ctx, found, skip))
+	defer in.done()
+	for records := in.next(ctx, nil); records != nil; records = in.next(ctx, nil) {
+		if err := take(records); err != nil {
+			return in.Reading, err
+		}
+	}
+	return in.Reading, ctx.Err()
 }
 
-// beginReading reads ahead of takeAll, until ctx ends.
+// beginReading reads ahead of an intake, until ctx ends.
 func (s Scanner) beginReading(ctx context.Context, found Inputs, skip cloudtrail.Skip) <-chan trail.Chunk {
 	batches := make(chan trail.Chunk, batchesAhead)
 	go s.gather(ctx, found, skip, batches)
 	return batches
-}
-
-// takeAll is the rest of read.
-func (s Scanner) takeAll(ctx context.Context, found Inputs, batches <-chan trail.Chunk, take func([]*cloudtrail.Record) error) (Reading, error) {
-	for _, err := range found.missed {
-		s.Fail(err)
-	}
-	var size int64
-	for _, file := range found.Files {
-		size += max(0, file.Size)
-	}
-	result := Reading{Files: len(found.Files), Problems: len(found.missed), watched: map[gap.Watch]bool{}, unread: map[gap.SourceDay]bool{}}
-	if found.History != nil {
-		result.Regions, size = len(found.History.Regions), 0 // its length is not known
-	}
-	advance, done := s.Progress("reading records", size, Bytes)
-	defer done()
-
-	var sawCSV bool
-	note := func(batch trail.Chunk) {
-		for _, problem := range batch.Problems {
-			s.Fail(problem)
-		}
-		result.Problems += len(batch.Problems) + batch.Unnamed
-		result.skipped.Add(batch.Skipped)
-		result.noteDays(batch)
-		if !sawCSV && slices.ContainsFunc(batch.Records, func(r *cloudtrail.Record) bool { return r.FromCSV }) {
-			sawCSV = true
-			s.Hint(cloudtrail.CSVCaveat + ". Scan the JSON download, or use `scan --lookup`, to complete these records.")
-		}
-		advance(batch.Bytes)
-	}
-	for {
-		select {
-		case <-ctx.Done(): // the reader may be blocked on standard input, so it is not waited for
-			return result, ctx.Err()
-		case batch, more := <-batches:
-			if !more || ctx.Err() != nil {
-				return result, ctx.Err()
-			}
-			note(batch)
-			if len(batch.Records) == 0 {
-				continue
-			}
-			if err := take(batch.Records); err != nil {
-				return result, err
-			}
-		}
-	}
 }
 
 // gather joins chunks into batches, and closes the channel after the last.

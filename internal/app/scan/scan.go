@@ -8,11 +8,11 @@ import (
 	"time"
 
 	"github.com/driftledger/driftledger/internal/adapter/aws/eventhistory"
+	"github.com/driftledger/driftledger/internal/adapter/aws/trail"
 	"github.com/driftledger/driftledger/internal/adapter/blob"
 	"github.com/driftledger/driftledger/internal/adapter/statesource"
 	"github.com/driftledger/driftledger/internal/app"
 	"github.com/driftledger/driftledger/internal/change/tenure"
-	"github.com/driftledger/driftledger/internal/cloudtrail"
 	"github.com/driftledger/driftledger/internal/config"
 	"github.com/driftledger/driftledger/internal/gap"
 	"github.com/driftledger/driftledger/internal/ingest"
@@ -107,11 +107,7 @@ func (s Scanner) Scan(ctx context.Context, service app.Service, found Inputs) (r
 			return result, err
 		}
 	}
-	result.Read, err = s.takeAll(ctx, found, batches, func(records []*cloudtrail.Record) error {
-		tally, err := service.Ingester().Record(ctx, records)
-		result.Tally.Add(tally)
-		return err
-	})
+	result.Read, err = s.record(ctx, service.Ingester(), found, batches, &result.Tally)
 	if err != nil {
 		return result, fmt.Errorf("record changes: %w", err)
 	}
@@ -138,6 +134,20 @@ func (s Scanner) Scan(ctx context.Context, service app.Service, found Inputs) (r
 	settled, err := service.Ingester().Settle(ctx, ctx, true)
 	result.Tally.Add(settled)
 	return result, err
+}
+
+// record takes every batch into the ledger.
+func (s Scanner) record(ctx context.Context, ingester *ingest.Ingester, found Inputs, batches <-chan trail.Chunk, total *ingest.Tally) (Reading, error) {
+	in := s.newIntake(found, batches)
+	defer in.done()
+	for first := in.next(ctx, nil); first != nil; first = in.next(ctx, nil) {
+		tally, err := ingester.RecordAll(ctx, in.transaction(ctx, first))
+		total.Add(tally)
+		if err != nil {
+			return in.Reading, err
+		}
+	}
+	return in.Reading, ctx.Err()
 }
 
 // Reclassified is what Reclassify did.
