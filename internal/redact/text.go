@@ -36,6 +36,9 @@ func freeText(text string) bool {
 	if !strings.ContainsAny(text, embeddedSigns) { // plain words
 		return false
 	}
+	if (strings.HasPrefix(text, "https://") || strings.HasPrefix(text, "http://")) && !strings.ContainsAny(text, " \t\f{[<$&=@") {
+		return slices.ContainsFunc(strings.Fields(text), privateURL) // such as a queue's URL, which embedded cannot match
+	}
 	return embedded().MatchString(lookalikes.Replace(text)) || slices.ContainsFunc(strings.Fields(text), privateURL)
 }
 
