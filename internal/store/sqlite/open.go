@@ -19,7 +19,7 @@ const (
 	inMemory      = ":memory:"
 	applicationID = 0x44724c67 // "DrLg", in the file's header
 	pageBytes     = 16 << 10
-	cachedPages   = 1536
+	cachedPages   = 2048
 	// maxMemory is the address space that a connection reserves, for its cache, its statements and the index of its log.
 	maxMemory = 128 << 20
 	// longLog is the size past which a commit copies the write-ahead log into the file. It is more than one of a scan's transactions writes.
