@@ -2,13 +2,13 @@ package finding
 
 import (
 	"cmp"
+	"iter"
 	"slices"
 	"time"
 
 	"github.com/driftledger/driftledger/internal/change/ownership"
 	"github.com/driftledger/driftledger/internal/change/tenure"
 	"github.com/driftledger/driftledger/internal/terraform/plan"
-	"github.com/driftledger/driftledger/internal/terraform/setting"
 )
 
 // Within one second, these follow the calls, the imports and the drift that a plan found, in this order.
@@ -18,17 +18,17 @@ const (
 )
 
 // Holders yields the holders of the settings that are out of line, or that some entries could put out of
-// line. Their states' versions and plans are the evidence to read. absent marks a setting that is or may become Absent.
-func (t Timeline) Holders(entries []*Entry) func(yield func(h Holder, absent bool) bool) {
-	return func(yield func(Holder, bool) bool) {
+// line. Their states' versions and plans are the evidence to read.
+func (t Timeline) Holders(entries []*Entry) iter.Seq[Holder] {
+	return func(yield func(Holder) bool) {
 		for _, s := range t.Settings.List {
-			if s.Holder.Identity != "" && !yield(s.Holder, s.Current == setting.Absent) {
+			if s.Holder.Identity != "" && !yield(s.Holder) {
 				return
 			}
 		}
 		for _, e := range entries {
 			for _, w := range e.Writes() {
-				if x := w.Expected; x != nil && x.Holder.Identity != "" && !yield(x.Holder, w.Value == setting.Absent) {
+				if x := w.Expected; x != nil && x.Holder.Identity != "" && !yield(x.Holder) {
 					return
 				}
 			}

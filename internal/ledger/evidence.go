@@ -17,9 +17,15 @@ type evidence struct {
 	subject finding.Subject
 	since   time.Time
 	// tenures are those of the holders, their wholes, and the wholes' other parts.
-	tenures []tenure.Tenure
-	// lacking holds the resources of which something is or was missing from AWS.
-	lacking map[ownership.Identity]bool
+	tenures   []tenure.Tenure
+	vacancies []vacancy
+}
+
+// vacancy is an address's loss of a holder. Any version of its state from then on may show that the code has let go of it too.
+type vacancy struct {
+	tenure tenure.Tenure
+	claim  *ownership.Claim
+	from   time.Time
 }
 
 // unreadPlan stands in a history for a plan whose observations are read only if the timeline needs them.
@@ -31,20 +37,18 @@ type unreadPlan struct {
 // findEvidence makes a resource follow the claims that bear on a timeline and the entries to come, and reads them.
 // It gives nil if none does.
 func (l *Ledger) findEvidence(ctx context.Context, subject finding.Subject, h *head, start finding.Timeline, entries []*finding.Entry) (*evidence, error) {
-	ev := &evidence{Ledger: l, subject: subject, since: start.Last.Time(), lacking: map[ownership.Identity]bool{}}
+	ev := &evidence{Ledger: l, subject: subject, since: start.Last.Time()}
 	if i := slices.IndexFunc(entries, func(e *finding.Entry) bool { return e.Alert() != nil }); i >= 0 && start.Idle() {
 		ev.since = entries[i].Position.Time()
 	}
 	var (
 		keys    []ownership.Key
 		seen    = map[ownership.Key]bool{}
+		holders = map[ownership.Identity]bool{}
 		related = map[ownership.Identity]bool{}
 	)
-	for holder, absent := range start.Holders(entries) {
-		related[holder.Identity], related[holder.Whole] = true, true
-		if absent {
-			ev.lacking[holder.Identity] = true
-		}
+	for holder := range start.Holders(entries) {
+		holders[holder.Identity], related[holder.Identity], related[holder.Whole] = true, true, true
 		for _, key := range holder.Keys {
 			if !seen[key] {
 				seen[key], keys = true, append(keys, key)
@@ -69,29 +73,38 @@ func (l *Ledger) findEvidence(ctx context.Context, subject finding.Subject, h *h
 	var topics []topic
 	for _, t := range ev.tenures {
 		topics = append(topics, plansTopic(t.State))
-		if ev.lacks(t) {
-			topics = append(topics, versionsTopic(t.State))
-		}
+		ev.vacancies = append(ev.vacancies, vacanciesOf(t, holders)...)
+	}
+	for _, v := range ev.vacancies {
+		topics = append(topics, versionsTopic(v.tenure.State))
 	}
 	return ev, l.follow(ctx, subject, h, nil, topics)
 }
 
-func (ev *evidence) lacks(t tenure.Tenure) bool {
-	return len(ev.lacking) > 0 && slices.ContainsFunc(t.Spans, func(s tenure.Span) bool { return ev.lacking[s.Claim.Identity()] })
+// vacanciesOf gives the first time at which a tenure lost each of some holders. It goes by the claims alone: were it to go by
+// the settings' values, a fold from a later timeline would find less than one from the start.
+func vacanciesOf(t tenure.Tenure, holders map[ownership.Identity]bool) (vacancies []vacancy) {
+	for i := 1; i < len(t.Spans); i++ {
+		claim := t.Spans[i-1].Claim
+		identity := claim.Identity()
+		known := func(v vacancy) bool { return v.claim.Identity() == identity }
+		if holders[identity] && t.Spans[i].Claim.Identity() != identity && !slices.ContainsFunc(vacancies, known) {
+			vacancies = append(vacancies, vacancy{t, claim, t.Spans[i].From})
+		}
+	}
+	return vacancies
 }
 
 // versions gives the entries of the state versions.
 func (ev *evidence) versions(ctx context.Context) ([]*finding.Entry, error) {
 	var departures []finding.DatedDeparture
 	byID := tenure.IndexByID(ev.tenures)
-	for _, t := range ev.tenures {
-		if ev.lacks(t) {
-			found, err := ev.departures(ctx, t, byID)
-			if err != nil {
-				return nil, err
-			}
-			departures = append(departures, found...)
+	for _, v := range ev.vacancies {
+		found, err := ev.departures(ctx, v, byID)
+		if err != nil {
+			return nil, err
 		}
+		departures = append(departures, found...)
 	}
 	changed := slices.ContainsFunc(ev.tenures, func(t tenure.Tenure) bool { return !t.Spans[len(t.Spans)-1].From.Before(ev.since) })
 	if !changed && len(departures) == 0 {
@@ -116,18 +129,13 @@ func (ev *evidence) versions(ctx context.Context) ([]*finding.Entry, error) {
 }
 
 // departures lists the versions in which an address neither holds nor wants a resource that it had.
-func (ev *evidence) departures(ctx context.Context, t tenure.Tenure, byID tenure.ByID) ([]finding.DatedDeparture, error) {
-	first := slices.IndexFunc(t.Spans, func(s tenure.Span) bool { return ev.lacking[s.Claim.Identity()] })
-	claim := t.Spans[first].Claim
-	left := slices.IndexFunc(t.Spans[first:], func(s tenure.Span) bool { return s.Claim.Identity() != claim.Identity() })
-	if left < 0 {
-		return nil, nil
-	}
+func (ev *evidence) departures(ctx context.Context, vacant vacancy, byID tenure.ByID) ([]finding.DatedDeparture, error) {
+	t, claim := vacant.tenure, vacant.claim
 	whole, err := ev.TenureOf(ctx, t.State, t.Address) // what it has held under other keys too
 	if err != nil {
 		return nil, err
 	}
-	versions, err := ev.VersionsSince(ctx, t.State, slices.MaxFunc([]time.Time{t.Spans[first+left].From, ev.since}, time.Time.Compare))
+	versions, err := ev.VersionsSince(ctx, t.State, slices.MaxFunc([]time.Time{vacant.from, ev.since}, time.Time.Compare))
 	var departures []finding.DatedDeparture
 	for _, v := range versions {
 		held := whole.At(v.Time)

@@ -37,7 +37,7 @@ func claimsTopic(key ownership.Key) topic { return topicOf("claims", key.Account
 // plansTopic is any plan of a state.
 func plansTopic(state string) topic { return topicOf("plans", state) }
 
-// versionsTopic is any version of a state, whose code may stop wanting what AWS lacks.
+// versionsTopic is any version of a state, whose code may stop wanting what has left it.
 func versionsTopic(state string) topic { return topicOf("versions", state) }
 
 // waiter is an item of a list. It has some changes, a subject, or a name.
