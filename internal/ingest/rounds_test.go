@@ -7,6 +7,7 @@ import (
 	"github.com/driftledger/driftledger/internal/cloudtrail"
 	"github.com/driftledger/driftledger/internal/ingest"
 	"github.com/driftledger/driftledger/internal/ledger"
+	"github.com/driftledger/driftledger/internal/testkit/counting"
 	"github.com/driftledger/driftledger/internal/testkit/storetest"
 	"github.com/driftledger/driftledger/internal/testkit/story"
 )
@@ -71,4 +72,19 @@ func TestAStateIndexedBetweenRoundsIsSeenByBoth(t *testing.T) {
 	}
 	const joined = "console AuthorizeSecurityGroupIngress network:aws_security_group.web platform"
 	wantChanges(t, s, joined, joined)
+}
+
+func TestAStateThatIsLaterThanTheRecordsCausesNoReplay(t *testing.T) {
+	reads := func(earlier int) int {
+		counted := counting.New(storetest.SQLite(t))
+		s := story.New(t, counted)
+		s.Save("network", at(600), story.Group("web", web))
+		for n := range earlier {
+			s.Play(dana.OpenPort(at(float64(n)), web, 1000+n))
+		}
+		return counted.During(func() { s.Play(dana.OpenPort(at(100), web, 22)) }).Read
+	}
+	if few, many := reads(2), reads(30); many != few {
+		t.Errorf("a change read %d items after 2 others, and %d after 30", few, many)
+	}
 }
