@@ -29,23 +29,33 @@ type step func(context.Context, *story.Stage) error
 // randomWeek makes facts that bear on each other: records, sessions and state versions, all on a few resources.
 func randomWeek(seed uint64, records int) []step {
 	rng := rand.New(rand.NewPCG(seed, 0))
-	borrowed := story.Pipeline("infra-apply", "ASIABORROWED")
-	callers, names := []story.Caller{dana, lee, infra, apps, borrowed}, []string{"audit", "orders"}
-	play := func(r *cloudtrail.Record) step {
-		return func(ctx context.Context, s *story.Stage) error {
+	var steps []step
+	for _, r := range randomRecords(rng, records) {
+		steps = append(steps, func(ctx context.Context, s *story.Stage) error {
 			_, err := s.Record(ctx, []*cloudtrail.Record{r})
 			return err
-		}
+		})
 	}
+	return append(steps, randomVersions(rng)...)
+}
 
-	steps := []step{play(lee.Assume(at(0), borrowed))}
-	for range records {
+// randomRecords gives a person's borrowing of a pipeline's role, and then n changes.
+func randomRecords(rng *rand.Rand, n int) []*cloudtrail.Record {
+	borrowed := story.Pipeline("infra-apply", "ASIABORROWED")
+	borrowed.Agent = "aws-cli/2.15.0"
+	callers, names := []story.Caller{dana, lee, infra, apps, borrowed}, []string{"audit", "orders"}
+	records := []*cloudtrail.Record{lee.Assume(at(0), borrowed)}
+	for range n {
 		who, when, name := callers[rng.IntN(len(callers))], at(float64(1+rng.IntN(600))), names[rng.IntN(len(names))]
-		steps = append(steps, play([]*cloudtrail.Record{
+		records = append(records, []*cloudtrail.Record{
 			who.OpenPort(when, web, 22+rng.IntN(2)), who.ClosePort(when, web, 22+rng.IntN(2)), who.Retain(when, name, 1+rng.IntN(3)),
 			who.CreateLogs(when, name, []string{"", "payments", "platform"}[rng.IntN(3)]), who.DeleteLogs(when, name),
-		}[rng.IntN(5)]))
+		}[rng.IntN(5)])
 	}
+	return records
+}
+
+func randomVersions(rng *rand.Rand) (steps []step) {
 	for n := range 5 {
 		var instances []story.Instance
 		for _, instance := range []story.Instance{
@@ -124,6 +134,24 @@ func TestOrderAndRepeatsDoNotMatter(t *testing.T) {
 		}
 		if diff := cmp.Diff(want, oneByOne(t, shuffled(seed, steps))); diff != "" {
 			t.Fatalf("seed %d (-in order +shuffled):\n%s", seed, diff)
+		}
+	}
+}
+
+func TestWhereBatchesEndDoesNotMatter(t *testing.T) {
+	for seed := range uint64(25) {
+		rng := rand.New(rand.NewPCG(seed, 0))
+		records, versions := randomRecords(rng, 20), randomVersions(rng)
+		rng.Shuffle(len(records), func(i, j int) { records[i], records[j] = records[j], records[i] })
+		inBatchesOf := func(size int) outcome {
+			return oneByOne(t, append(slices.Clip(versions), func(ctx context.Context, s *story.Stage) error {
+				_, err := s.RecordAll(ctx, slices.Chunk(records, size))
+				return err
+			}))
+		}
+		size := 1 + rng.IntN(7)
+		if diff := cmp.Diff(inBatchesOf(len(records)), inBatchesOf(size)); diff != "" {
+			t.Fatalf("seed %d (-one batch +batches of %d):\n%s", seed, size, diff)
 		}
 	}
 }

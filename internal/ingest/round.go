@@ -84,6 +84,10 @@ func (w *work) refresh(ctx context.Context, r *round) (*round, error) {
 	if stale, err := r.read.stale(); !stale || err != nil {
 		return r, err
 	}
+	// What a record shows of its resources depends on who made it, which a session can overturn.
+	if err := w.learnSightings(ctx, r.jobs); err != nil {
+		return nil, err
+	}
 	return w.judgeRound(ctx, r.jobs)
 }
 

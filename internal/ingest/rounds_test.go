@@ -33,6 +33,17 @@ func TestASessionInTheNextRoundAmendsNothing(t *testing.T) {
 	})
 }
 
+func TestASessionInTheNextRoundShowsThatNoApplyMadeAResource(t *testing.T) {
+	borrowed := story.Pipeline("infra-apply", "ASIABORROWED")
+	borrowed.Agent = "aws-cli/2.15.0"
+	onEachStore(t, func(t *testing.T, s *story.Stage) {
+		s.Save("network", at(0), story.Group("web", web))
+		s.Save("network", at(10), story.Group("web", web), story.Logs("orders", "orders", 30))
+		playInTurn(t, s, borrowed.CreateLogs(at(5), "orders", ""), dana.Assume(at(4), borrowed), lee.Retain(at(6), "orders", 1))
+		wantFindings(t, s, "reconciled unmanaged orders ops x2")
+	})
+}
+
 func TestATagInTheNextRoundAmendsNothing(t *testing.T) {
 	onEachStore(t, func(t *testing.T, s *story.Stage) {
 		tally := playInTurn(t, s, dana.Retain(at(5), "orders", 1), dana.CreateLogs(at(4), "orders", "payments"))

@@ -133,7 +133,7 @@ func (s Scanner) gather(ctx context.Context, found Inputs, skip cloudtrail.Skip,
 	if found.History == nil {
 		return
 	}
-	// Pages come slowly, so each is a batch: an interrupted lookup keeps what it has read.
+	// Pages come slowly, so each is a batch: an interrupted lookup loses no more than its last transaction.
 	for batch = range found.History.Read(ctx) {
 		send()
 	}
