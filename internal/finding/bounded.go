@@ -73,20 +73,14 @@ func (f *BoundedFold) Add(step []*Entry) *Episode {
 
 func (f *BoundedFold) take(step []*Entry) *Episode {
 	next, episode := f.Timeline.Add(step)
-	// A scan reads a state before the calls that led to it. Were a version that alters nothing the last
-	// entry, each of those calls would be a late one, and replay the history.
-	if v, ok := step[0].Event.(*VersionEvent); ok && len(v.Departures) == 0 && f.Timeline.standsAs(next) {
+	// A version that alters no setting is passed over. A scan reads a state before the calls that led to it, which would each
+	// be late, and replay the history. And a replay meets more such versions than a fold from a later timeline does.
+	if _, isVersion := step[0].Event.(*VersionEvent); isVersion && reflect.DeepEqual(next.Settings, f.Timeline.Settings) {
 		return nil
 	}
 	f.Timeline = next
 	f.Timeline.Settings.bound()
 	return episode
-}
-
-// standsAs reports whether two timelines differ at most in how far they have got.
-func (t Timeline) standsAs(other Timeline) bool {
-	other.Last, other.Entries = t.Last, t.Entries
-	return reflect.DeepEqual(t, other)
 }
 
 // lookBack takes in the latest of the changes that were put off.

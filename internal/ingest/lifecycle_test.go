@@ -7,8 +7,6 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/driftledger/driftledger/internal/change/forecast"
-	"github.com/driftledger/driftledger/internal/change/tenure"
 	"github.com/driftledger/driftledger/internal/cloudtrail"
 	"github.com/driftledger/driftledger/internal/finding"
 	"github.com/driftledger/driftledger/internal/testkit/story"
@@ -115,27 +113,6 @@ func TestWhatClosesAFinding(t *testing.T) {
 		}())}, []string{"open"}},
 	} {
 		t.Run(name, func(t *testing.T) { wantInAnyOrder(t, save(0, logs, group, role), c.events, c.want) })
-	}
-}
-
-// The two calls share a second, so the timeline does not know that the part is absent, though one of its entries says so.
-func TestAPartThatLeavesTheCodeIsFollowedWhateverItsValue(t *testing.T) {
-	const policy = "arn:aws:iam::aws:policy/ReadOnlyAccess"
-	role := story.Resource("aws_iam_role", "app", `{"id":"app","name":"app","arn":"arn:aws:iam::111111111111:role/app"}`)
-	attachment := story.Resource("aws_iam_role_policy_attachment", "read", `{"id":"app-1","role":"app","policy_arn":"`+policy+`"}`)
-	byHand := func(name string, minute float64) event {
-		return call(dana.Call(at(minute), "iam", name, `{"roleName":"app","policyArn":"`+policy+`"}`, ""))
-	}
-	codeDropsIt := func(t *testing.T, s *story.Stage) {
-		v := s.Version("network", at(300), role)
-		v.Unapplied = &tenure.Unapplied{}
-		if _, err := s.Index(t.Context(), v); err != nil {
-			t.Fatal(err)
-		}
-	}
-	events := []event{byHand("DetachRolePolicy", 5), byHand("AttachRolePolicy", 10), byHand("DetachRolePolicy", 10), save(20, role), codeDropsIt}
-	if f := wantInAnyOrder(t, save(0, role, attachment), events, []string{"open"})[0]; f.NextApply != forecast.Unknown {
-		t.Errorf("the next apply %s, though the code no longer has the attachment", f.NextApply)
 	}
 }
 

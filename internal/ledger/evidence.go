@@ -16,6 +16,8 @@ type evidence struct {
 	*Ledger
 	subject finding.Subject
 	since   time.Time
+	// newSince, if set, is the time before which the timeline has met every state version, and passed over those after its last entry.
+	newSince time.Time
 	// tenures are those of the holders, their wholes, and the wholes' other parts.
 	tenures   []tenure.Tenure
 	vacancies []vacancy
@@ -40,6 +42,9 @@ func (l *Ledger) findEvidence(ctx context.Context, subject finding.Subject, h *h
 	ev := &evidence{Ledger: l, subject: subject, since: start.Last.Time()}
 	if i := slices.IndexFunc(entries, func(e *finding.Entry) bool { return e.Alert() != nil }); i >= 0 && start.Idle() {
 		ev.since = entries[i].Position.Time()
+	}
+	if start.Last == h.Timeline.Last {
+		ev.newSince = h.Stale.Time()
 	}
 	var (
 		keys    []ownership.Key
@@ -135,7 +140,7 @@ func (ev *evidence) departures(ctx context.Context, vacant vacancy, byID tenure.
 	if err != nil {
 		return nil, err
 	}
-	versions, err := ev.VersionsSince(ctx, t.State, slices.MaxFunc([]time.Time{vacant.from, ev.since}, time.Time.Compare))
+	versions, err := ev.VersionsSince(ctx, t.State, slices.MaxFunc([]time.Time{vacant.from, ev.since, ev.newSince}, time.Time.Compare))
 	var departures []finding.DatedDeparture
 	for _, v := range versions {
 		held := whole.At(v.Time)
