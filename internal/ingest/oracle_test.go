@@ -19,6 +19,7 @@ import (
 	"github.com/driftledger/driftledger/internal/cloudtrail"
 	"github.com/driftledger/driftledger/internal/finding"
 	"github.com/driftledger/driftledger/internal/ledger"
+	"github.com/driftledger/driftledger/internal/outbox"
 	"github.com/driftledger/driftledger/internal/store"
 	"github.com/driftledger/driftledger/internal/terraform/plan"
 	"github.com/driftledger/driftledger/internal/testkit/account"
@@ -165,6 +166,7 @@ func (p *player) play(store store.Store, a *account.Account, deliveries []accoun
 	for _, plan := range refused {
 		p.check(offerPlan(p.t, s, plan))
 	}
+	wantAllAlerted(p.t, s)
 	return p.findings(s, a)
 }
 
@@ -256,6 +258,38 @@ func (p *player) check(err error) {
 	p.t.Helper()
 	if err != nil {
 		p.t.Fatal(err)
+	}
+}
+
+// wantAllAlerted expects a queued alert for each change in a finding, and none that stands without one.
+func wantAllAlerted(t *testing.T, s *story.Stage) {
+	t.Helper()
+	box, alerted := s.Ledger.Outbox(outbox.Slack), map[string][]string{}
+	conversations, err := box.Waiting(t.Context())
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, c := range conversations {
+		unsent, err := box.Unsent(t.Context(), c)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, a := range unsent {
+			if a.Withdrawn {
+				continue
+			}
+			f, err := s.Ledger.FindingOf(t.Context(), a.Alert)
+			if err != nil {
+				t.Fatalf("the alert of %s to %s: %v", a.Summary, a.Resource.ID, err)
+			}
+			alerted[f.ID] = append(alerted[f.ID], a.EventID)
+		}
+	}
+	for _, f := range s.Findings() {
+		unalerted := func(id string) bool { return !slices.Contains(alerted[f.ID], id) }
+		if len(alerted[f.ID]) == 0 || slices.ContainsFunc(f.EventIDs, unalerted) {
+			t.Errorf("the finding of %s has the events %q, and alerts for %q", f.Resource.ID, f.EventIDs, alerted[f.ID])
+		}
 	}
 }
 

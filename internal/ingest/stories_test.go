@@ -201,6 +201,20 @@ func TestAnotherPipelinesPartWaitsForItsOwnState(t *testing.T) {
 	})
 }
 
+func TestAChangeThatALateStatePutsInAFindingIsAlerted(t *testing.T) {
+	audit := story.Logs("audit", "audit", 1)
+	onEachStore(t, func(t *testing.T, s *story.Stage) {
+		s.Save("shop", at(0), audit)
+		s.Save("network", at(260))
+		s.Play(dana.Retain(at(400), "audit", 1))
+		wantFindings(t, s)
+
+		s.Save("network", at(130), story.Logs("audit", "audit", 2))
+		wantFindings(t, s, "open drift audit payments x1")
+		wantAlertsIn(t, s, "#payments")
+	})
+}
+
 func TestAnUnresolvedWriteIsStoredAndAlerted(t *testing.T) {
 	onEachStore(t, func(t *testing.T, s *story.Stage) {
 		if tally := s.Play(dana.Call(at(1), "newservice", "FrobnicateEverything", `{}`, "")); tally.Unresolved != 1 {

@@ -121,14 +121,19 @@ func (l *Ledger) publish(ctx context.Context, h store.Stored[head], f *fold, arr
 		}
 		return append(group, l.enqueue(alerts...)...)
 	}
-	// Alerts of stored entries go ahead of the findings, so that no crash leaves a message saying what is no longer so.
+	// The alerts of entries that are stored, amended or not, go ahead of the findings. After a crash between the two,
+	// the stored findings would no longer show that they are news.
 	var ahead [][]store.Write
-	arrived := make(map[finding.Position]bool, len(arrivals))
+	withEntry := make(map[finding.Position]bool, len(arrivals))
 	for _, a := range arrivals {
-		arrived[a.Position], groups = true, append(groups, queue([]store.Write{a.write(true)}, news[a.Position]))
+		group := []store.Write{a.write(true)}
+		if a.replaces == nil || a.Alert() == nil {
+			withEntry[a.Position], group = true, queue(group, news[a.Position])
+		}
+		groups = append(groups, group)
 	}
 	for _, e := range f.alerting {
-		if !arrived[e.Position] && len(news[e.Position]) > 0 {
+		if !withEntry[e.Position] && len(news[e.Position]) > 0 {
 			ahead = append(ahead, queue(nil, news[e.Position]))
 		}
 	}
@@ -181,7 +186,9 @@ func (f *fold) alertNews(arrivals []arrival) map[finding.Position][]*finding.Ale
 	for _, a := range arrivals {
 		arrived[a.Position] = true
 		old := a.replaces
-		if _, planned := a.Event.(*finding.PlanDriftEvent); planned && was.announcing(&a.Entry) == nil {
+		// An alert that was in no finding was never sent, so it is news even if the amendment leaves it as it was.
+		_, planned := a.Event.(*finding.PlanDriftEvent)
+		if old != nil && was.announcing(&a.Entry) == nil && (planned || now.announcing(&a.Entry) != nil && outbox.Replaces(a.Alert(), old)) {
 			old = nil
 		}
 		compare(&a.Entry, old)
