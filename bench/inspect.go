@@ -11,7 +11,7 @@ import (
 	"path/filepath"
 	"time"
 
-	"github.com/driftledger/driftledger/integration/applied"
+	"github.com/driftledger/driftledger/internal/testkit/applied"
 	"github.com/driftledger/driftledger/internal/testkit/standin"
 )
 

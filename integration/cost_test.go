@@ -12,9 +12,9 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/sqs"
 
 	"github.com/driftledger/driftledger/integration/cost"
-	"github.com/driftledger/driftledger/integration/meter"
 	"github.com/driftledger/driftledger/internal/deployment"
 	"github.com/driftledger/driftledger/internal/ledger"
+	"github.com/driftledger/driftledger/internal/testkit/meter"
 	"github.com/driftledger/driftledger/internal/testkit/storetest"
 )
 

@@ -9,9 +9,9 @@ import (
 	"path/filepath"
 	"testing"
 
-	"github.com/driftledger/driftledger/integration/applied"
-	"github.com/driftledger/driftledger/integration/lambdatest"
 	"github.com/driftledger/driftledger/internal/deployment"
+	"github.com/driftledger/driftledger/internal/testkit/applied"
+	"github.com/driftledger/driftledger/internal/testkit/lambdatest"
 	"github.com/driftledger/driftledger/internal/testkit/standin"
 )
 

@@ -9,7 +9,7 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/driftledger/driftledger/integration/policy"
+	"github.com/driftledger/driftledger/internal/testkit/policy"
 	"github.com/driftledger/driftledger/internal/testkit/standin"
 )
 

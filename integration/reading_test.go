@@ -17,9 +17,9 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/tidwall/gjson"
 
-	"github.com/driftledger/driftledger/integration/applied"
 	"github.com/driftledger/driftledger/internal/app/inspectjob"
 	"github.com/driftledger/driftledger/internal/deployment"
+	"github.com/driftledger/driftledger/internal/testkit/applied"
 	"github.com/driftledger/driftledger/internal/testkit/standin"
 	"github.com/driftledger/driftledger/internal/testkit/story"
 )

@@ -16,7 +16,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/driftledger/driftledger/integration/applied"
+	"github.com/driftledger/driftledger/internal/testkit/applied"
 	"github.com/driftledger/driftledger/internal/testkit/standin"
 )
 

@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"github.com/driftledger/driftledger/integration/cost"
-	"github.com/driftledger/driftledger/integration/meter"
+	"github.com/driftledger/driftledger/internal/testkit/meter"
 )
 
 func TestAMillionChangesAreWithinTheBudget(t *testing.T) {

@@ -14,7 +14,7 @@ import (
 	"github.com/aws/aws-lambda-go/events"
 	"github.com/tidwall/gjson"
 
-	"github.com/driftledger/driftledger/integration/lambdatest"
+	"github.com/driftledger/driftledger/internal/testkit/lambdatest"
 	"github.com/driftledger/driftledger/internal/testkit/standin"
 )
 

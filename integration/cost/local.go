@@ -22,7 +22,6 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/sqs"
 	"github.com/tidwall/gjson"
 
-	"github.com/driftledger/driftledger/integration/meter"
 	"github.com/driftledger/driftledger/internal/adapter/aws/awsclient"
 	"github.com/driftledger/driftledger/internal/adapter/aws/trailqueue"
 	"github.com/driftledger/driftledger/internal/lambda"
@@ -32,6 +31,7 @@ import (
 	"github.com/driftledger/driftledger/internal/lambda/notifyfn"
 	"github.com/driftledger/driftledger/internal/ledger"
 	"github.com/driftledger/driftledger/internal/store/dynamo"
+	"github.com/driftledger/driftledger/internal/testkit/meter"
 	"github.com/driftledger/driftledger/internal/testkit/slacktest"
 	"github.com/driftledger/driftledger/internal/testkit/standin"
 )

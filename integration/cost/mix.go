@@ -4,12 +4,12 @@ import (
 	"testing"
 	"time"
 
-	"github.com/driftledger/driftledger/integration/meter"
 	"github.com/driftledger/driftledger/internal/change/origin"
 	"github.com/driftledger/driftledger/internal/gap"
 	"github.com/driftledger/driftledger/internal/judge"
 	"github.com/driftledger/driftledger/internal/ledger"
 	"github.com/driftledger/driftledger/internal/outbox"
+	"github.com/driftledger/driftledger/internal/testkit/meter"
 )
 
 // Budget is the most that a million changes of the Everyday mix may cost, in dollars.

@@ -10,8 +10,8 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/driftledger/driftledger/integration/meter"
 	"github.com/driftledger/driftledger/internal/digest"
+	"github.com/driftledger/driftledger/internal/testkit/meter"
 )
 
 const (

@@ -5,8 +5,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/driftledger/driftledger/integration/meter"
 	"github.com/driftledger/driftledger/internal/evidence/seal"
+	"github.com/driftledger/driftledger/internal/testkit/meter"
 	"github.com/driftledger/driftledger/internal/testkit/standin"
 )
 

@@ -7,7 +7,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/driftledger/driftledger/integration/meter"
+	"github.com/driftledger/driftledger/internal/testkit/meter"
 )
 
 // PartitionLimit is how many write units a second DynamoDB gives one partition.

@@ -20,8 +20,8 @@ import (
 
 	"github.com/go-json-experiment/json"
 
-	"github.com/driftledger/driftledger/integration/applied"
 	"github.com/driftledger/driftledger/internal/inspect"
+	"github.com/driftledger/driftledger/internal/testkit/applied"
 	"github.com/driftledger/driftledger/internal/testkit/standin"
 )
 

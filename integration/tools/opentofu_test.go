@@ -15,9 +15,9 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/driftledger/driftledger/events"
-	"github.com/driftledger/driftledger/integration/applied"
 	"github.com/driftledger/driftledger/internal/lambda/indexfn"
 	"github.com/driftledger/driftledger/internal/lambda/ingestfn"
+	"github.com/driftledger/driftledger/internal/testkit/applied"
 	"github.com/driftledger/driftledger/internal/testkit/lambdaenv"
 	"github.com/driftledger/driftledger/internal/testkit/standin"
 )

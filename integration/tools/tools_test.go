@@ -16,8 +16,8 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/rogpeppe/go-internal/txtar"
 
-	"github.com/driftledger/driftledger/integration/applied"
 	"github.com/driftledger/driftledger/internal/cli"
+	"github.com/driftledger/driftledger/internal/testkit/applied"
 	"github.com/driftledger/driftledger/internal/testkit/standin"
 )
 

@@ -10,7 +10,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/driftledger/driftledger/integration/meter"
+	"github.com/driftledger/driftledger/internal/testkit/meter"
 	"github.com/driftledger/driftledger/internal/testkit/standin"
 )
 

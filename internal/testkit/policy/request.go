@@ -62,7 +62,7 @@ func (a Account) Requests(call standin.Call) (requests []Request, err error) {
 		requests = []Request{{Action: "secretsmanager:" + call.Operation, Resource: secret}}
 	}
 	if len(requests) == 0 {
-		return nil, fmt.Errorf("no IAM action is known for %s %s (%s %s): add it to integration/policy",
+		return nil, fmt.Errorf("no IAM action is known for %s %s (%s %s): add it to internal/testkit/policy",
 			call.Service, call.Operation, call.Request.Method, call.Request.URL)
 	}
 	return requests, nil

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/driftledger/driftledger/integration/policy"
+	"github.com/driftledger/driftledger/internal/testkit/policy"
 	"github.com/driftledger/driftledger/internal/testkit/standin"
 )
 
