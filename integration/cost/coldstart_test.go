@@ -34,7 +34,7 @@ func BenchmarkColdStart(b *testing.B) {
 		b.Fatalf("build the functions: %v\n%s", err, output)
 	}
 
-	d, o := NewLocal(b, 1, 1), newOrganisation(2, time.Now())
+	d, o := NewLocal(b, 1), newOrganisation(2, time.Now())
 	a := o.accounts[0]
 	o.furnish(a, resourcesPerState)
 	d.Configure(o.configuration)
@@ -47,14 +47,14 @@ func BenchmarkColdStart(b *testing.B) {
 	for n := 0; b.Loop(); n++ {
 		batch := events.SQSEvent{Records: []events.SQSMessage{{Body: event(o.alter(run, a.resources[n%len(a.resources)]))}}}
 		invoke := func(name string, layer standin.Layer) (f *lambdatest.Function, whole, own time.Duration) {
-			f = lambdatest.Start(b, filepath.Join(binaries, name), d.cloud.Through(b, standin.Chain(layer, d.spread)), d.settings)
+			f = lambdatest.Start(b, filepath.Join(binaries, name), d.cloud.Through(b, standin.Chain(layer, d.mirror.Layer)), d.settings)
 			defer f.Stop() // or each start would find the machine fuller than the last
 			start := time.Now()
 			check(b, f.Invoke(batch, new(events.SQSEventResponse)))
 			whole = time.Since(start)
 			return f, whole, whole - time.Duration(logged(f, "aws_seconds")*float64(time.Second))
 		}
-		_, whole, _ := invoke("empty", d.spread)
+		_, whole, _ := invoke("empty", d.mirror.Layer)
 		empty = append(empty, whole)
 
 		var stop afterVerdict

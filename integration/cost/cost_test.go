@@ -12,7 +12,7 @@ import (
 func TestNoPartitionIsHot(t *testing.T) {
 	t.Parallel()
 	surge := cost.Surge{Accounts: 100, Steps: 1, Step: time.Second / 10}
-	for _, peak := range surge.Play(t, cost.NewLocal(t, cost.QueueBatch, 32)) {
+	for _, peak := range surge.Play(t, cost.NewLocal(t, cost.QueueBatch)) {
 		t.Logf("%5.0f  %-18s  %s", peak.Rate, peak.Kind(), peak.Key)
 		if peak.Rate > cost.PartitionLimit {
 			t.Errorf("partition %s takes %.0f write units a second", peak.Key, peak.Rate)
@@ -54,7 +54,7 @@ func BenchmarkRate(b *testing.B) {
 func BenchmarkSurge(b *testing.B) {
 	surge := cost.Surge{Accounts: 1000, Steps: 2, Step: time.Second}
 	for b.Loop() {
-		for _, peak := range surge.Play(b, cost.NewLocal(b, cost.QueueBatch, 256)) {
+		for _, peak := range surge.Play(b, cost.NewLocal(b, cost.QueueBatch)) {
 			b.ReportMetric(peak.Rate, strings.ReplaceAll(peak.Kind(), " ", ":"))
 		}
 	}

@@ -51,7 +51,7 @@ type Local struct {
 	batch    int
 	name     string // of the table, the bucket and the secret
 	cloud    *standin.Cloud
-	spread   standin.Layer
+	mirror   standin.Mirror
 	slack    *slacktest.Server
 	meter    *meter.Meter
 	settings map[string]string
@@ -72,12 +72,12 @@ type Local struct {
 }
 
 // NewLocal makes an empty deployment whose queue gives batches of at most so many records.
-// The stand-in slows as a table grows, so the table is kept as so many parts.
-func NewLocal(t testing.TB, batch int, parts uint32) *Local {
+func NewLocal(t testing.TB, batch int) *Local {
 	t.Helper()
 	ctx := t.Context()
-	d := &Local{t: t, batch: batch, name: standin.Name("cost"), cloud: standin.AWS(t), spread: standin.Spread(parts), slack: slacktest.New(t), meter: meter.New()}
-	check(t, dynamo.Create(ctx, dynamodb.NewFromConfig(d.cloud.Direct(d.spread)), d.name))
+	d := &Local{t: t, batch: batch, name: standin.Name("cost"), cloud: standin.AWS(t), slack: slacktest.New(t), meter: meter.New()}
+	d.mirror.Now = d.now
+	check(t, dynamo.Create(ctx, dynamodb.NewFromConfig(d.cloud.Direct(d.mirror.Layer)), d.name))
 	_, err := awsclient.S3(d.cloud.Config()).CreateBucket(ctx, &s3.CreateBucketInput{Bucket: &d.name})
 	check(t, err)
 	_, err = secretsmanager.NewFromConfig(d.cloud.Config()).CreateSecret(ctx, &secretsmanager.CreateSecretInput{Name: &d.name, SecretString: new(`{"bot_token": "xoxb-test"}`)})
@@ -95,7 +95,7 @@ func NewLocal(t testing.TB, batch int, parts uint32) *Local {
 }
 
 func (d *Local) aws(function string) aws.Config {
-	return d.cloud.Direct(standin.Chain(d.meter.Of(function), d.paced, standin.On(d.listResources, "GetResources"), standin.Alerts(d.addToStream), d.spread))
+	return d.cloud.Direct(standin.Chain(d.meter.Of(function), d.paced, standin.On(d.listResources, "GetResources"), standin.Alerts(d.addToStream), d.mirror.Layer))
 }
 
 func (d *Local) paced(call standin.Call, send standin.Send) standin.Reply {

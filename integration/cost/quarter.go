@@ -100,7 +100,7 @@ func samples(start time.Time) (all []sample) {
 // stay open. It does the same with no mix, and gives what that idle hub uses and what the mix adds to it.
 func (m Mix) PlayQuarter(t testing.TB, batch int) (idle, added Quarter) {
 	t.Helper()
-	busy, twin := NewLocal(t, batch, 1), NewLocal(t, batch, 1)
+	busy, twin := NewLocal(t, batch), NewLocal(t, batch)
 	idle, added = twin.begin(func(*organisation) {}), busy.begin(func(o *organisation) { m.work(o, busy) })
 	start := time.Now().Add(time.Minute) // after all that either hub has recorded, however slow the machine is
 	twin.runJobs(idle, start)

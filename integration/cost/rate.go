@@ -20,7 +20,7 @@ const (
 // IngestRate gives how many changes of the mix a second the ingest queue's instances take, if each round of calls takes 5 ms.
 func (m Mix) IngestRate(t testing.TB) float64 {
 	t.Helper()
-	d := NewLocal(t, QueueBatch, 1)
+	d := NewLocal(t, QueueBatch)
 	o := deploy(t, d)
 	d.Usage()
 	d.pace = new(lockstep).layer
@@ -32,7 +32,7 @@ func (m Mix) IngestRate(t testing.TB) float64 {
 // finding, and the run that reads them again, less what two runs take when nothing is new.
 func SealingRate(t testing.TB, changes int) float64 {
 	t.Helper()
-	d := NewLocal(t, QueueBatch, 16)
+	d := NewLocal(t, QueueBatch)
 	o := newOrganisation(1, time.Now())
 	a := o.accounts[0]
 	o.furnish(a, changes/10)
