@@ -141,6 +141,19 @@ func wantInAnyOrder(t *testing.T, first event, events []event, want []string) []
 	return timely
 }
 
+func TestAPlansDriftGoesToTheWholeThatALateVersionShows(t *testing.T) {
+	gone := planned(30, story.Planned{InState: readAccess, Live: story.Gone})
+	events := []event{save(20, appRole, readAccess), gone}
+	wantInAnyOrder(t, save(0, readAccess), events, []string{"open"})
+
+	s := story.New(t, inMemory(t))
+	for _, e := range []event{save(0, readAccess), gone, events[0]} {
+		e(t, s)
+	}
+	wantAllAlerted(t, s)
+	wantAlertsIn(t, s, "#platform")
+}
+
 func TestAPlanOpensAFindingOnlyForDriftWithNoRecord(t *testing.T) {
 	onEachStore(t, func(t *testing.T, s *story.Stage) {
 		s.Configure(story.Configuration + "ignore: [{name: web, addresses: ['*.web']}]")

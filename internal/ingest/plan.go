@@ -74,7 +74,10 @@ func (w *work) takeStoredPlan(ctx context.Context, p plans.Stored) error {
 func (w *work) takePlan(ctx context.Context, p plan.Summary, observations map[string]*plan.Observation) error {
 	judge, facts := w.judge(ctx)
 	state, _ := facts.State(p.State)
-	var found []finding.Entry
+	var (
+		found   []finding.Entry
+		entered []plans.Entered
+	)
 	for _, address := range slices.Sorted(maps.Keys(observations)) {
 		o := observations[address]
 		if !o.FoundChange() {
@@ -85,13 +88,25 @@ func (w *work) takePlan(ctx context.Context, p plan.Summary, observations map[st
 			return err
 		}
 		if e, ok := judge.PlanDrift(state, p, held, finding.Observed{Observation: o}); ok {
-			found = append(found, e)
+			found, entered = append(found, e), append(entered, plans.Entered{Address: address, Subject: e.Subject, Position: e.Position})
 		}
 	}
 	if err := facts.Err(); err != nil {
 		return err
 	}
+	outdated, err := w.ledger.Plans().NoteEntered(ctx, p, entered)
+	if err != nil {
+		return err
+	}
+	// A stored plan is taken again for only so many of its addresses.
+	outdated = slices.DeleteFunc(outdated, func(e plans.Entered) bool { return observations[e.Address] == nil })
+	for _, e := range outdated {
+		found = append(found, finding.Entry{Subject: e.Subject, Position: e.Position}) // with no event
+	}
 	receipt, err := w.ledger.PlanStored(ctx, p.State, p.Time, found)
 	w.tally.receive(receipt)
-	return err
+	if err != nil {
+		return err
+	}
+	return w.ledger.Plans().ForgetEntered(ctx, p, outdated)
 }

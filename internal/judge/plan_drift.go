@@ -64,8 +64,7 @@ func (j Judge) PlanDrift(state State, p plan.Summary, held tenure.Tenure, o find
 	}
 	e := finding.Entry{Subject: subject, Position: finding.AfterCallsOf(at, claim.Address+p.Reading), Time: at, State: state.Name, Event: event}
 	if len(event.Writes) == 0 {
-		// A late state version can take a reading's drift away, so its empty entry must replace the one that was stored.
-		return e, len(event.Adopted) > 0 || p.IsReading()
+		return e, len(event.Adopted) > 0
 	}
 	e.Owner = state.Owner
 	if e.Owner == "" {

@@ -188,7 +188,7 @@ func (f *fold) alertNews(arrivals []arrival) map[finding.Position][]*finding.Ale
 		old := a.replaces
 		// An alert that was in no finding was never sent, so it is news even if the amendment leaves it as it was.
 		_, planned := a.Event.(*finding.PlanDriftEvent)
-		if old != nil && was.announcing(&a.Entry) == nil && (planned || now.announcing(&a.Entry) != nil && outbox.Replaces(a.Alert(), old)) {
+		if old != nil && a.Alert() != nil && was.announcing(&a.Entry) == nil && (planned || now.announcing(&a.Entry) != nil && outbox.Replaces(a.Alert(), old)) {
 			old = nil
 		}
 		compare(&a.Entry, old)
