@@ -109,6 +109,9 @@ func (a *application) exportBundle(ctx context.Context, o bundleOptions) (err er
 		return err
 	}
 	a.out.Print(text.Plain, "", "", fmt.Sprintf("Wrote %s: %s from %s to %s.", o.out, contentsInWords(held), days.Since, days.Until))
+	if held.Gaps > 0 {
+		a.log.note("the period has " + text.Count(held.Gaps, "gap") + ", in which records were not read or not logged: see its gaps.jsonl")
+	}
 	if !sealFirst {
 		a.log.note("nothing was sealed, so the bundle lacks whatever was recorded after the last seal")
 	}

@@ -28,6 +28,8 @@ type Contents struct {
 	Entries, Decisions int
 	// Changes leaves out the failed attempts, as the page and the digest do.
 	Changes, Failed int
+	// Gaps counts the times in which records were not read, or not logged.
+	Gaps int
 }
 
 func (c *Contents) countChange(text jsontext.Value) {
@@ -82,8 +84,7 @@ func (b *Bundle) Verify(ctx context.Context, trusted ...seal.PublicKey) (*Proof,
 		return nil, err
 	}
 	if b.Manifest.Version >= firstWithFindings {
-		proof.Findings, err = b.checkGathered(seals, gatherer)
-		if err != nil {
+		if err := b.checkGathered(proof, gatherer); err != nil {
 			return nil, err
 		}
 		proof.Whole = true
@@ -173,29 +174,31 @@ func (b *Bundle) checkEntries(ctx context.Context, seals []seal.Signed, gatherer
 	return held, err
 }
 
-// checkGathered checks the files that a gatherer gives, and counts the findings.
-func (b *Bundle) checkGathered(seals []seal.Signed, g *gatherer) (findings int, err error) {
+// checkGathered checks the files that a gatherer gives, and counts the findings and gaps in the proof.
+func (b *Bundle) checkGathered(proof *Proof, g *gatherer) error {
+	seals := proof.Seals
 	// The time of the export decides which exceptions have expired, and which days are gaps.
 	if last := seals[len(seals)-1]; b.Manifest.ExportedAt.Before(last.Time.Add(-clockSkew)) {
-		return 0, fmt.Errorf("%s is dated before seal %d, which it names", manifestFile, last.Number)
+		return fmt.Errorf("%s is dated before seal %d, which it names", manifestFile, last.Number)
 	}
 	for _, hash := range slices.Sorted(maps.Keys(g.uses)) {
 		if b.files[configurationFile(hash)] == nil {
-			return 0, fmt.Errorf("%q is missing: a sealed verdict or decision was reached under it", configurationFile(hash))
+			return fmt.Errorf("%q is missing: a sealed verdict or decision was reached under it", configurationFile(hash))
 		}
 	}
 	configs, err := b.configurations()
 	if err != nil {
-		return 0, err
+		return err
 	}
 	configs = slices.DeleteFunc(configs, func(cfg *config.Config) bool { return cfg.Hash != b.Manifest.Configuration && cfg.Hash != g.lastUsed })
 	all := g.result(seals, b.Manifest.ExportedAt, configs...)
 	for _, l := range all.lists() {
 		if err := b.checkList(l); err != nil {
-			return 0, err
+			return err
 		}
 	}
-	return len(all.findings), nil
+	proof.Findings, proof.Gaps = len(all.findings), len(all.gaps)
+	return nil
 }
 
 func (b *Bundle) checkList(l list) error {
