@@ -3,6 +3,7 @@ package finding
 import (
 	"cmp"
 	"fmt"
+	"net/mail"
 	"slices"
 	"strings"
 	"time"
@@ -62,9 +63,12 @@ type Decision struct {
 	Terms string `json:"terms,omitempty"`
 	// Link, if set on a Keep, is the URL of the pull request that makes the code keep the changes.
 	Link string `json:"link,omitempty"`
-	// Seen is how many changes the finding had when an Undo was chosen. The choice reaches no more than those.
-	Seen int `json:"seen,omitzero"`
+	// Seen is how many changes the finding had when an Undo, an approval or a Close was decided. Format 1 of the ledger does not say.
+	Seen *int `json:"seen,omitzero"`
 }
+
+// missed reports whether a finding has a change that was made before the decision, but recorded after it.
+func (d *Decision) missed(f *Finding) bool { return d.Seen != nil && f.Changes > *d.Seen }
 
 // Typed reports whether By is only what someone typed.
 func (d Decision) Typed() bool { return d.Via != "slack" }
@@ -207,10 +211,18 @@ func (d Decision) terms() Exception {
 // SamePerson reports whether two names may be one person's, who then cannot approve their own request.
 // It takes an IAM user "dana" for dana@example.com, since Slack knows people by e-mail.
 func SamePerson(a, b string) bool {
-	a, b = strings.TrimSpace(a), strings.TrimSpace(b)
+	a, b = bareName(a), bareName(b)
 	localA, _, mailA := strings.Cut(a, "@")
 	localB, _, mailB := strings.Cut(b, "@")
 	return strings.EqualFold(a, b) || mailA != mailB && strings.EqualFold(localA, localB)
+}
+
+// bareName gives dana@example.com for "Dana <dana@example.com>", as git spells a person.
+func bareName(name string) string {
+	if address, err := mail.ParseAddress(name); err == nil {
+		return address.Address
+	}
+	return strings.TrimSpace(name)
 }
 
 // MayBe reports whether someone who gives a name may be a person: by that name, or by the user or the

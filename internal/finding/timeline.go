@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/driftledger/driftledger/internal/change/forecast"
+	"github.com/driftledger/driftledger/internal/change/severity"
 )
 
 // maxEarlier is how many of a resource's past findings a new one knows of.
@@ -183,7 +184,6 @@ func (t *Timeline) episodeAfter(step []*Entry, out outcome) *Episode {
 	case t.Open != nil:
 		t.Open = new(*t.Open)
 	case t.Dismissed != nil && decision != nil && decision.Verb == Reopen:
-		t.Settings.restand(Dismissed, Drifted)
 		t.reopenDismissed()
 		t.Open.Finding.foresee(t.Settings.outlook(t.Summarised))
 	case drifted && t.Dismissed != nil && (byPlan || byPlanDrift):
@@ -212,8 +212,9 @@ func (t *Timeline) begin(e *Entry) *Episode {
 	return &Episode{Subject: e.Subject, First: e.Position, Finding: f}
 }
 
-// reopenDismissed takes back a close by hand.
+// reopenDismissed takes back a close by hand, for all that it covered: evidence must now show each setting to be in line.
 func (t *Timeline) reopenDismissed() {
+	t.Settings.restand(Dismissed, Drifted)
 	t.Open, t.Dismissed = new(*t.Dismissed), nil
 	t.Open.End = ""
 	f := &t.Open.Finding
@@ -257,6 +258,9 @@ func (t *Timeline) decide(e *Entry, d *Decision) {
 		if f.Request == nil {
 			return // a late change came between the request and its approval
 		}
+		if f.Request.Scope == TheseChanges && f.Severity >= severity.High && d.missed(f) {
+			return
+		}
 		approved := *f.Request
 		approved.ApprovedBy, approved.ApprovedAt = d.By, d.At
 		if t.Exception != nil {
@@ -265,13 +269,16 @@ func (t *Timeline) decide(e *Entry, d *Decision) {
 		f.Status, f.Exception, f.Request, t.Exception = Excepted, &approved, nil, &approved
 		f.Undo = nil
 	case Undo:
-		if f.Changes > d.Seen {
-			return // the record of an earlier change came after the choice
+		if d.missed(f) {
+			return
 		}
 		f.Undo, f.PullRequest = &UndoChoice{By: d.By, At: d.At}, ""
 	case Keep:
 		f.Undo, f.PullRequest = nil, cmp.Or(d.Link, f.PullRequest)
 	case Close:
+		if f.Severity >= severity.High && d.missed(f) { // which may be the grave one, or the closer's own
+			return
+		}
 		episode := t.Open
 		t.close(e, closing{Manual, d.By + ": " + d.Reason, e.Position})
 		t.Settings.restand(Drifted, Dismissed)

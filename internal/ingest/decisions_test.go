@@ -8,6 +8,7 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/driftledger/driftledger/internal/cloudtrail"
 	"github.com/driftledger/driftledger/internal/finding"
 	"github.com/driftledger/driftledger/internal/ledger"
 	"github.com/driftledger/driftledger/internal/testkit/story"
@@ -72,7 +73,7 @@ func TestWhoMayApprove(t *testing.T) {
 	onEachStore(t, func(t *testing.T, s *story.Stage) {
 		id := drifted(s)
 		decide(t, s, id, finding.Decision{Verb: finding.RequestException, By: "mei@example.com", Reason: "migration", Until: at(100)})
-		for by, want := range map[string]string{"Mei@example.com": "you asked", "dana": "you made a change", "lee@example.com": "not among"} {
+		for by, want := range map[string]string{"Mei@example.com": "you asked", "Mei <mei@example.com>": "you asked", "dana": "you made a change", "lee@example.com": "not among"} {
 			_, _, err := s.Ledger.Decide(t.Context(), id, finding.Decision{Verb: finding.Approve, By: by}, anyButLee)
 			if refusal, ok := errors.AsType[finding.Refusal](err); !ok || !strings.Contains(string(refusal), want) {
 				t.Errorf("%s: got %v", by, err)
@@ -126,7 +127,7 @@ func TestAFindingRemembersWhenItWasExceptedOrClosedByHand(t *testing.T) {
 			if want := []string{"excepted 20-40", "reconciled 50-60"}; !slices.Equal(got, want) {
 				t.Errorf("%s: got %v, want %v", when, got, want)
 			}
-			s.Play(lee.Retain(at(11), "audit", 5))
+			s.Play(infra.Retain(at(5), "audit", 30))
 		}
 	})
 }
@@ -155,6 +156,60 @@ func TestDecisionsFollowAFindingThatLateEvidenceRenames(t *testing.T) {
 			t.Errorf("got %v", err)
 		}
 	})
+}
+
+func TestADecisionDoesNotCoverAGraveChangeThatCameLate(t *testing.T) {
+	tag := func(minute float64) *cloudtrail.Record {
+		return dana.Call(at(minute), "ec2", "CreateTags", `{"resourcesSet":{"items":[{"resourceId":"`+web+`"}]},"tagSet":{"items":[{"key":"a","value":"b"}]}}`, "")
+	}
+	closeIt := func(t *testing.T, s *story.Stage, id string) {
+		decide(t, s, id, finding.Decision{Verb: finding.Close, By: "dana@example.com", Reason: "only a tag"})
+	}
+	exceptThese := func(t *testing.T, s *story.Stage, id string) { except(t, s, id, finding.TheseChanges) }
+	exceptAny := func(t *testing.T, s *story.Stage, id string) { except(t, s, id, finding.TheResource) }
+	for name, c := range map[string]struct {
+		decide func(*testing.T, *story.Stage, string)
+		late   *cloudtrail.Record
+		want   string
+	}{
+		"a close, and an open port":                       {closeIt, dana.OpenPort(at(12), web, 22), "open"},
+		"a close, and another tag":                        {closeIt, tag(12), "manual@15"},
+		"an exception, and an open port":                  {exceptThese, dana.OpenPort(at(12), web, 22), "open"},
+		"an exception, and another tag":                   {exceptThese, tag(12), "excepted"},
+		"an exception for the resource, and an open port": {exceptAny, dana.OpenPort(at(12), web, 22), "excepted"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := story.New(t, inMemory(t))
+			s.Clock = at(15)
+			s.Save("network", at(0), story.Group("web", web))
+			s.Play(tag(10))
+			c.decide(t, s, s.Findings()[0].ID)
+			s.Play(c.late)
+			wantEndings(t, s, c.want)
+		})
+	}
+}
+
+func TestAPlanReopensAllThatWasClosedByHand(t *testing.T) {
+	attached := func(seconds string) story.Instance {
+		return story.Instance(strings.Replace(string(appRole), "3600", seconds+`,"managed_policy_arns":["`+readOnlyAccess+`"]`, 1))
+	}
+	session := func(who story.Caller, minute float64, seconds string) *cloudtrail.Record {
+		return who.Call(at(minute), "iam", "UpdateRole", `{"roleName":"app","maxSessionDuration":`+seconds+`}`, "")
+	}
+	s := story.New(t, inMemory(t))
+	s.Clock = at(15)
+	s.Save("network", at(0), appRole)
+	readAccessByHand("AttachRolePolicy", 5)(t, s)
+	s.Play(session(dana, 10, "7200"))
+	decide(t, s, s.Findings()[0].ID, finding.Decision{Verb: finding.Close, By: "lee@example.com", Reason: "agreed"})
+
+	s.Clock = at(60)
+	s.Submit("network", at(20), story.Planned{InState: appRole, Live: attached("7200"), Wanted: attached("3600")})
+	s.Play(session(infra, 30, "3600"))
+	wantEndings(t, s, "open")
+	readAccessByHand("DetachRolePolicy", 40)(t, s)
+	wantEndings(t, s, "reverted@40")
 }
 
 func TestABreakGlassChangeAsksForAReviewInsteadOfAlerting(t *testing.T) {

@@ -62,8 +62,8 @@ func (l *Ledger) decide(ctx context.Context, id string, d finding.Decision, may 
 		return false, err
 	}
 	d.Finding = episode.Finding.ID
-	if d.Verb == finding.Undo {
-		d.Seen = episode.Finding.Changes
+	if d.Verb == finding.Undo || d.Verb == finding.Approve || d.Verb == finding.Close {
+		d.Seen = new(episode.Finding.Changes)
 	}
 	switch alters, err := d.Check(episode.Finding, barred, may); {
 	case err != nil:
