@@ -76,10 +76,10 @@ func (ss *Settings) applyPlan(e *Entry, p *PlanEvent) (out outcome) {
 			how, r = Reverted, p.distrustCode(r, s, family, e)
 		}
 		if s.Standing == InLine {
-			if !r.differs || !r.current.Differs(s.Current) {
+			if !r.differs || !r.current.Differs(s.Current) && !r.recoded {
 				continue
 			}
-			s.Standing = Drifted // it has changed again with no record, before its finding could close
+			s.Standing = Drifted // before its finding could close, it has changed again with no record, or the code has
 		}
 		if r.matches && (r.current.Differs(before.Wanted.Value) || r.current.Equals(before.Current) && !before.Rewritten) {
 			how = Adopted
@@ -119,7 +119,7 @@ func (p *PlanEvent) observation(c ownership.Candidate) Observed {
 // read gives what the plan shows of a setting.
 func (p *PlanEvent) read(s *Setting, f ownership.Family) shown {
 	if !s.Holder.IsSetting && p.wouldMake(s, f.Whole.Claim) {
-		return shown{recoded: true}
+		return shown{recoded: true, differs: s.Current == setting.Absent}
 	}
 	if m, ok := s.manager(f); ok {
 		return p.readManaged(s, f, m)
@@ -132,7 +132,7 @@ func (p *PlanEvent) read(s *Setting, f ownership.Family) shown {
 		return shown{matches: !slices.ContainsFunc(lists, func(m ownership.Manager) bool { return !o.Compares(m) || o.changes(m) })}
 	case !s.Holder.IsSetting:
 		return shown{}
-	case o.Gone:
+	case o.Gone, o.Action == plan.Create && s.deleted(): // once a refresh has taken it out of the state, it is only to be made
 		return shown{current: setting.Absent, differs: true, forecast: forecast.Deleted(f.Holder.Address)}
 	}
 	// The setting is all that the instance is for, so the plan must find nothing amiss with any of it.
