@@ -36,6 +36,8 @@ var (
 	errNotInCode  = errors.New("the code has no such instance, or its count or for_each cannot be evaluated")
 	errUnproven   = errors.New("no patch was found that evaluates to the current value")
 	errDefaultTag = errors.New("the provider's default_tags give this tag to every resource")
+	errAnyDefault = errors.New("the provider's default_tags may give this tag too: the code has no provider block, or they cannot be evaluated")
+	errPending    = errors.New("it waits for a maintenance window: submit a plan once it has taken effect")
 	errIgnored    = errors.New("plans ignore it, so a value in the code would have no effect")
 	errTie        = errors.New("two calls set it in one second, and their order is not known")
 	errWholeBlock = errors.New("the call replaced a whole block, which the record spells in the terms of AWS and not of Terraform")
@@ -57,7 +59,7 @@ func Propose(in Input) Proposal {
 	}
 	for _, d := range p.drifts {
 		if !p.kept(d) {
-			return p.refuse(d, errUnproven)
+			return p.refuse(d, p.whyUnproven(d))
 		}
 		if name, ok := lacking(p.instances[d.address], d.Path); ok {
 			return p.refuse(d, fmt.Errorf("its block also needs %s, whose value is not known", name))
@@ -67,6 +69,15 @@ func Propose(in Input) Proposal {
 		return p.refuse(d, errors.New("a patch would change it too, though it has not drifted"))
 	}
 	return p.proposal(p.place(p.drifts[0]))
+}
+
+// whyUnproven says why the patched code is not known to want a setting as it now is.
+func (p *patcher) whyUnproven(d *drift) error {
+	unknown := p.instances[d.address].Unknown
+	if setting.Under(d.Path, "tags") && d.Current == setting.Absent && slices.Contains(unknown, "tags_all") && !slices.Contains(unknown, "tags") {
+		return errAnyDefault
+	}
+	return errUnproven
 }
 
 // proposal gives the edits that have been made. It has no diff at all if that of one file would show a secret.
@@ -132,6 +143,8 @@ func (p *patcher) keep(d *drift) error {
 		return err
 	}
 	switch {
+	case !d.Current.Comparable() && d.Deferred:
+		return errPending
 	case !d.Current.Comparable():
 		return errNoValue
 	case d.Forecast.Step.Action == forecast.ImportIt:

@@ -7,6 +7,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/driftledger/driftledger/internal/change/forecast"
 	"github.com/driftledger/driftledger/internal/cloudtrail"
 	"github.com/driftledger/driftledger/internal/finding"
 	"github.com/driftledger/driftledger/internal/testkit/story"
@@ -139,6 +140,15 @@ func wantInAnyOrder(t *testing.T, first event, events []event, want []string) []
 		}
 	})
 	return timely
+}
+
+func TestALaterStateWithTheCallsValueGivesNoForecast(t *testing.T) {
+	for days, want := range map[int]forecast.NextApply{1: forecast.Unknown, 30: forecast.Reverts} {
+		found := wantInAnyOrder(t, save(20, story.Logs("audit", "audit", days)), []event{call(dana.Retain(at(10), "audit", 1))}, []string{"open"})
+		if got := found[0].NextApply; got != want {
+			t.Errorf("with %d days in the state, the next apply %s, want %s", days, got, want)
+		}
+	}
 }
 
 func TestAPlansDriftGoesToTheWholeThatALateVersionShows(t *testing.T) {

@@ -40,7 +40,7 @@ func settingNames(paths []string) string {
 	for i, path := range paths {
 		switch path {
 		case edit.Whole:
-			names[i] = "creating or deleting it"
+			names[i] = "the creation or deletion itself"
 		case edit.Unlisted:
 			names[i] = "edits that the record does not list"
 		default:

@@ -56,6 +56,9 @@ func Of(in Input, e edit.Edit) Forecast {
 	if in.Match == ownership.Probable && f.Next != Blind { // the state may be of a namesake in another account
 		f.Next, f.Step.Action = Unknown, RunPlan
 	}
+	if f.Step.Action == ImportIt && in.Holder != nil {
+		f.Step.Address = in.Holder.Address
+	}
 	return f
 }
 
@@ -86,6 +89,9 @@ func (in Input) foresee(e edit.Edit) Forecast {
 	f := OfSetting(in.Family, m, e.Result)
 	switch {
 	case f.Next.Overwrites() && in.Deferred():
+		f.Next, f.Step.Action = Unknown, AwaitWindow
+	case f.Next.Overwrites() && in.Later && m.Intent().Value == setting.Unknown && m.Value().Equals(setting.Normal(m.Type, m.Path, e.Result)):
+		// The only state is from after the call, and has its value. That may be the code's, or a refresh's.
 		f.Next, f.Step.Action = Unknown, RunPlan
 	case f.Next.Overwrites() && e.Op == edit.Remove && e.All && in.OnPart() && m.Claim == in.Holder:
 		return Deleted(m.Address)

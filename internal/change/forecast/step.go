@@ -15,6 +15,7 @@ const (
 	ApplyToUndo      Action = "apply_to_undo"     // or change the code to keep it
 	ApplyToRestore   Action = "apply_to_restore"  // or take the instance out of the code
 	RunPlan          Action = "run_plan"          // to see whether an apply undoes it
+	AwaitWindow      Action = "await_window"      // the change is pending, which no plan shows
 	PlanEachState    Action = "plan_each_state"   // several instances fit
 	AvoidReplacement Action = "avoid_replacement" // before an apply destroys the resource
 	MatchInCode      Action = "match_in_code"     // it cannot be undone
@@ -76,6 +77,8 @@ func (s Step) advice() string {
 		return "Apply to bring it back. To do without it, remove " + s.Address + " from the code"
 	case RunPlan:
 		return "Run a plan to see whether an apply undoes it. To keep it, " + s.keeping()
+	case AwaitWindow:
+		return "It waits for a maintenance window, and no plan shows it until then. To keep it, " + s.keeping()
 	case PlanEachState:
 		return "Several instances fit this resource. Run a plan in each of their states"
 	case AvoidReplacement:
@@ -89,6 +92,9 @@ func (s Step) advice() string {
 	case StopIgnoring:
 		return "Undo it by hand, or take " + s.Argument + " out of the ignore_changes of " + s.Address
 	case ImportIt:
+		if s.Address != "" {
+			return "No state holds this part of " + s.Address + ". Undo it by hand, or " + s.importing()
+		}
 		return "No state holds it. Undo it by hand, or " + s.importing()
 	case WriteInCode:
 		return "No state holds it, so no apply will bring it back. If it is needed, write it in code"
