@@ -109,8 +109,8 @@ func (a *application) exportBundle(ctx context.Context, o bundleOptions) (err er
 		return err
 	}
 	a.out.Print(text.Plain, "", "", fmt.Sprintf("Wrote %s: %s from %s to %s.", o.out, contentsInWords(held), days.Since, days.Until))
-	if held.Gaps > 0 {
-		a.log.note("the period has " + text.Count(held.Gaps, "gap") + ", in which records were not read or not logged: see its gaps.jsonl")
+	if unknown := unknownTimes(held); unknown != "" {
+		a.log.note("it cannot show what changed in " + unknown)
 	}
 	if !sealFirst {
 		a.log.note("nothing was sealed, so the bundle lacks whatever was recorded after the last seal")
@@ -123,6 +123,17 @@ func (a *application) exportBundle(ctx context.Context, o bundleOptions) (err er
 
 func contentsInWords(c bundle.Contents) string {
 	return fmt.Sprintf("%s, %s and %s", text.Count(c.Changes, "change"), text.Count(c.Failed, "failed attempt"), text.Count(c.Decisions, "decision"))
+}
+
+// unknownTimes names the times of which a bundle has no records, or gives "".
+func unknownTimes(c bundle.Contents) string {
+	switch {
+	case c.Unread:
+		return "this period: none of its records were read"
+	case c.Gaps > 0:
+		return text.Count(c.Gaps, "gap") + ", whose records were not read or not logged: see gaps.jsonl"
+	}
+	return ""
 }
 
 type sampleOptions struct {

@@ -109,8 +109,8 @@ func (a *application) tellProof(name string, days bundle.Period, proof *bundle.P
 		say("History up to the earlier seal %d has not been rewritten.", earlier.Number)
 	}
 	a.out.Line("Not proven:")
-	if proof.Gaps > 0 {
-		say("Anything about %s, in which records were not read or not logged: see gaps.jsonl.", text.Count(proof.Gaps, "gap"))
+	if unknown := unknownTimes(proof.Contents); unknown != "" {
+		say("What changed in %s.", unknown)
 	}
 	if compared != nil {
 		say("That the files given to --trail are genuine, and all that CloudTrail wrote.")

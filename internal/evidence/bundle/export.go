@@ -246,7 +246,8 @@ func (x *exporter) chooseConfiguration(context.Context) error {
 // addLists adds the files that follow from all the entries together.
 func (x *exporter) addLists(context.Context) error {
 	all := x.gatherer.result(x.seals, x.manifest().ExportedAt, x.Config, x.lastUsed)
-	x.facts.Watched, x.facts.Gaps, x.receipt.Gaps = all.known, all.gaps, len(all.gaps)
+	x.receipt.countGaps(all)
+	x.facts.Watched, x.facts.Gaps, x.facts.Unread = all.known, all.gaps, x.receipt.Unread
 	for _, use := range all.configurations {
 		x.facts.AddConfiguration(*use)
 	}

@@ -30,6 +30,12 @@ type Contents struct {
 	Changes, Failed int
 	// Gaps counts the times in which records were not read, or not logged.
 	Gaps int
+	// Unread means that no record of the period was read. That is no gap unless an account is known that should have had some.
+	Unread bool
+}
+
+func (c *Contents) countGaps(all gathered) {
+	c.Gaps, c.Unread = len(all.gaps), len(all.known.Watches)+c.Changes+c.Failed == 0
 }
 
 func (c *Contents) countChange(text jsontext.Value) {
@@ -197,7 +203,8 @@ func (b *Bundle) checkGathered(proof *Proof, g *gatherer) error {
 			return err
 		}
 	}
-	proof.Findings, proof.Gaps = len(all.findings), len(all.gaps)
+	proof.Findings = len(all.findings)
+	proof.countGaps(all)
 	return nil
 }
 

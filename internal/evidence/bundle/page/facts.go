@@ -33,6 +33,8 @@ type Facts struct {
 	// Watched is what the Gaps were worked out from.
 	Watched gap.Known
 	Gaps    []gap.Gap
+	// Unread means that no record of the period was read.
+	Unread bool
 	// Coverage holds the period's measurements, oldest first.
 	Coverage []coverage.Snapshot
 	Modules  []Modules
