@@ -1,11 +1,15 @@
 package ingest_test
 
 import (
+	"errors"
+	"slices"
+	"strings"
 	"testing"
 
 	"github.com/driftledger/driftledger/internal/change/forecast"
 	"github.com/driftledger/driftledger/internal/change/tenure"
 	"github.com/driftledger/driftledger/internal/finding"
+	"github.com/driftledger/driftledger/internal/store"
 	"github.com/driftledger/driftledger/internal/testkit/counting"
 	"github.com/driftledger/driftledger/internal/testkit/story"
 )
@@ -61,6 +65,26 @@ func TestAnEarlierFindingsDepartureLeavesALaterOneAsItIs(t *testing.T) {
 	s.Clock = at(300)
 	saveAsCoded(200, appRole)(t, s)
 	wantRederived(t, s.Ledger)
+}
+
+func TestTheNextVersionCompletesOneThatWasInterrupted(t *testing.T) {
+	db := &remote{Store: inMemory(t)}
+	s := story.New(t, db)
+	s.Save("network", at(0), appRole, readAccess)
+	readAccessByHand("DetachRolePolicy", 5)(t, s)
+	s.Save("network", at(20), appRole)
+
+	v := s.Version("network", at(100), appRole)
+	v.Unapplied = &tenure.Unapplied{}
+	db.kill = func(writes []store.Write) bool {
+		return slices.ContainsFunc(writes, func(w store.Write) bool { return strings.HasPrefix(w.Sort, "version#") })
+	}
+	if _, err := s.Index(t.Context(), v); !errors.Is(err, errKilled) {
+		t.Fatal(err)
+	}
+	db.kill = nil
+	saveAsCoded(200, appRole)(t, s)
+	wantEndings(t, s, "adopted@100")
 }
 
 func TestAStateVersionReadsNoMoreAfterManyThatLackAResource(t *testing.T) {

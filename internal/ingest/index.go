@@ -100,9 +100,7 @@ func (w *work) indexAt(ctx context.Context, v tenure.Version) error {
 	if err := w.index(ctx, indexing, v); err != nil {
 		return errors.Join(err, indexing.Abandon(context.WithoutCancel(ctx)))
 	}
-	receipt, err := w.ledger.VersionStored(ctx, v.Name, v.Time)
-	w.tally.receive(receipt)
-	return err
+	return nil
 }
 
 func (w *work) index(ctx context.Context, indexing *ledger.Indexing, v tenure.Version) error {
@@ -172,7 +170,9 @@ func (w *work) index(ctx context.Context, indexing *ledger.Indexing, v tenure.Ve
 			return err
 		}
 	}
-	return indexing.Finish(ctx, version)
+	receipt, err := indexing.Finish(ctx, version)
+	w.tally.receive(receipt)
+	return err
 }
 
 // revisitRecent queues those changes to some claims' resources that a change of configuration amends.

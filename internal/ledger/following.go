@@ -99,11 +99,6 @@ func (x *Indexing) UpdateFollowers(ctx context.Context) (Receipt, error) {
 	return x.ledger.updateFollowers(ctx, x.followed, nil)
 }
 
-// VersionStored brings up to date the findings that any version of a state may close.
-func (l *Ledger) VersionStored(ctx context.Context, state string, at time.Time) (Receipt, error) {
-	return l.updateFollowers(ctx, map[topic]time.Time{versionsTopic(state): at.Add(-finding.UsualApply)}, nil)
-}
-
 // PlanStored brings up to date the findings that a stored plan bears on, given the entries for the drift that it found.
 func (l *Ledger) PlanStored(ctx context.Context, state string, at time.Time, found []finding.Entry) (Receipt, error) {
 	entries, err := l.renumbered(ctx, found)

@@ -194,9 +194,18 @@ func (x *Indexing) describe(ctx context.Context) error {
 	return x.ledger.Store.Commit(ctx, writes...)
 }
 
-// Finish records that a version is wholly indexed. Until then, indexing it again redoes the work.
-func (x *Indexing) Finish(ctx context.Context, v StateVersion) error {
-	return x.lease.Release(ctx, unfinished{}, store.Set(versionKey(x.state.Name, v.Time), v))
+// Finish stores a version whose claims are filed, brings up to date the findings that any version of the state may close, and
+// lets the next writer in. If it does not get so far, that writer redoes the work.
+func (x *Indexing) Finish(ctx context.Context, v StateVersion) (Receipt, error) {
+	if err := store.PutAll(ctx, x.ledger.Store, store.Set(versionKey(x.state.Name, v.Time), v)); err != nil {
+		return Receipt{}, err
+	}
+	from := x.lease.Note().Redo.Add(-finding.UsualApply)
+	receipt, err := x.ledger.updateFollowers(ctx, map[topic]time.Time{versionsTopic(x.state.Name): from}, nil)
+	if err != nil {
+		return receipt, err
+	}
+	return receipt, x.lease.Release(ctx, unfinished{})
 }
 
 // Abandon lets the next writer in at once, after a failure.

@@ -42,18 +42,13 @@ func (l *Lease[T]) Take(ctx context.Context, term time.Duration, note T) error {
 	return l.write(ctx, leaseBody[T]{l.holder, l.now().Add(term), note})
 }
 
-// Release ends the lease, and makes some writes with that, all or none. It fails with ErrConflict if the
-// term ran out and another took the lease.
-func (l *Lease[T]) Release(ctx context.Context, note T, with ...Write) error {
-	return l.write(ctx, leaseBody[T]{Holder: l.holder, Note: note}, with...)
+// Release ends the lease. It fails with ErrConflict if the term ran out and another took the lease.
+func (l *Lease[T]) Release(ctx context.Context, note T) error {
+	return l.write(ctx, leaseBody[T]{Holder: l.holder, Note: note})
 }
 
-func (l *Lease[T]) write(ctx context.Context, body leaseBody[T], with ...Write) (err error) {
-	if len(with) == 0 {
-		err = PutAll(ctx, l.store, l.item.Next(body))
-	} else {
-		err = l.store.Commit(ctx, append(with, l.item.Next(body))...)
-	}
+func (l *Lease[T]) write(ctx context.Context, body leaseBody[T]) error {
+	err := PutAll(ctx, l.store, l.item.Next(body))
 	if err == nil {
 		l.item.Version, l.item.Value = l.item.Version+1, body
 		return nil
