@@ -151,6 +151,11 @@ func TestALaterStateWithTheCallsValueGivesNoForecast(t *testing.T) {
 	}
 }
 
+func TestAPlanOfAResourceThatHadLeftItsAddressOpensNothing(t *testing.T) {
+	found := planned(385, story.Planned{InState: story.Logs("audit", "audit", 3), Live: story.Logs("audit", "audit", 1)})
+	wantInAnyOrder(t, save(0, story.Logs("audit", "audit", 2)), []event{save(170, story.Logs("audit", "other", 3)), found}, nil)
+}
+
 func TestAPlansDriftGoesToTheWholeThatALateVersionShows(t *testing.T) {
 	gone := planned(30, story.Planned{InState: readAccess, Live: story.Gone})
 	events := []event{save(20, appRole, readAccess), gone}

@@ -13,15 +13,25 @@ type FormerOwners map[string]string
 // changed. A team with another name is still the team that was alerted, so nothing is withdrawn and sent anew.
 // It gives the former owners that the last verdict had, with any new ones.
 func (out *Verdict) KeepConversations(last *Change, former FormerOwners) FormerOwners {
-	all := FormerOwners{}
+	all, standing := FormerOwners{}, map[string]string{}
 	for _, t := range last.Resources {
-		if _, known := out.config.Owner(t.Owner); !known && t.Owner != "" && t.Finding != "" {
+		switch _, known := out.config.Owner(t.Owner); {
+		case known:
+			standing[t.ID] = t.Owner
+		case t.Owner != "" && t.Finding != "":
 			all[t.ID] = t.Owner
 		}
 	}
 	maps.Copy(all, former)
 	for i := range out.Entries {
-		if a := out.Entries[i].Alert(); a != nil && all[a.Resource.ID] != a.Resource.Owner {
+		a := out.Entries[i].Alert()
+		if a == nil {
+			continue
+		}
+		if owner, known := standing[a.Resource.ID]; known && owner != a.Resource.Owner {
+			delete(all, a.Resource.ID) // it has gone from one team to another, which has yet to be told
+		}
+		if all[a.Resource.ID] != a.Resource.Owner {
 			a.FormerOwner = all[a.Resource.ID]
 		}
 	}

@@ -86,8 +86,8 @@ func (l *Ledger) complete(ctx context.Context, e *finding.Episode) error {
 	return err
 }
 
-// entriesIn streams an episode's entries: all of them in order, or from its latest change backwards.
-func (l *Ledger) entriesIn(ctx context.Context, e *finding.Episode, backwards bool) iter.Seq2[*finding.Entry, error] {
+// spannedBy selects an episode's entries, among those of other resources: all of them in order, or from its latest change backwards.
+func spannedBy(e *finding.Episode, backwards bool) store.Query {
 	q, last := entriesAround(e.Subject, e.First), e.End
 	q.Descending = backwards
 	if backwards {
@@ -96,7 +96,12 @@ func (l *Ledger) entriesIn(ctx context.Context, e *finding.Episode, backwards bo
 	if last != "" {
 		q.To = entryKey(e.Subject, last).Sort + "$"
 	}
-	entries := stream.Map(store.StreamValues[storedEntry](ctx, l.Store, q), func(s storedEntry) (*finding.Entry, error) { return &s.Entry, nil })
+	return q
+}
+
+// entriesIn streams the entries that spannedBy selects, of the episode's own resource.
+func (l *Ledger) entriesIn(ctx context.Context, e *finding.Episode, backwards bool) iter.Seq2[*finding.Entry, error] {
+	entries := stream.Map(store.StreamValues[storedEntry](ctx, l.Store, spannedBy(e, backwards)), func(s storedEntry) (*finding.Entry, error) { return &s.Entry, nil })
 	return stream.Filter(entries, func(entry *finding.Entry) (bool, error) { return entry.Subject == e.Subject, nil })
 }
 
@@ -116,11 +121,13 @@ func (l *Ledger) Refresh(ctx context.Context, id string) error {
 // latestAlerts gives an episode's latest stored alerts as they are queued, but for the entries that except has alerts for.
 func (l *Ledger) latestAlerts(ctx context.Context, episode *finding.Episode, except map[finding.Position][]*finding.Alert) ([]*finding.Alert, error) {
 	var alerts []*finding.Alert
-	for e, err := range l.entriesIn(ctx, episode, true) {
+	for found, err := range store.Stream[storedEntry](ctx, l.Store, spannedBy(episode, true)) {
 		if err != nil {
 			return nil, err
 		}
-		if episode.Announces(e) && len(except[e.Position]) == 0 {
+		// The replay that was put off queues the alerts that await it, and would not know to withdraw one that was queued here.
+		e := &found.Value.Entry
+		if e.Subject == episode.Subject && !awaitsTimeline(found.Version) && episode.Announces(e) && len(except[e.Position]) == 0 {
 			alerts = append(alerts, episode.Held(e.Alert()))
 		}
 		if len(alerts) == maxRefreshed {

@@ -1,13 +1,11 @@
 package ledger
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"slices"
 
 	"github.com/driftledger/driftledger/internal/finding"
-	"github.com/driftledger/driftledger/internal/outbox"
 	"github.com/driftledger/driftledger/internal/store"
 )
 
@@ -121,13 +119,19 @@ func (l *Ledger) publish(ctx context.Context, h store.Stored[head], f *fold, arr
 		}
 		return append(group, l.enqueue(alerts...)...)
 	}
-	// The alerts of entries that are stored, amended or not, go ahead of the findings. After a crash between the two,
-	// the stored findings would no longer show that they are news.
+	// An alert that is new or altered goes with its entry. One that is news only because of the findings goes ahead of
+	// them: after a crash between the two, the stored findings would no longer show that it is.
 	var ahead [][]store.Write
+	for _, e := range f.released() {
+		ahead = append(ahead, l.release(e.Alert()))
+		if len(news[e.Position]) == 0 {
+			news[e.Position] = []*finding.Alert{e.Alert()}
+		}
+	}
 	withEntry := make(map[finding.Position]bool, len(arrivals))
 	for _, a := range arrivals {
 		group := []store.Write{a.write(true)}
-		if a.replaces == nil || a.Alert() == nil {
+		if !sameAlert(a.Alert(), a.replaces) {
 			withEntry[a.Position], group = true, queue(group, news[a.Position])
 		}
 		groups = append(groups, group)
@@ -160,49 +164,6 @@ func (l *Ledger) publish(ctx context.Context, h store.Stored[head], f *fold, arr
 		return Receipt{Conversations: receipt.Conversations}, err
 	}
 	return receipt, nil
-}
-
-// alertNews gives what the sinks must be told of each entry: its alert if that is new or altered, and the
-// withdrawal of one that no longer stands. An alert stands while its entry is in a finding, which a late
-// entry can alter for another.
-func (f *fold) alertNews(arrivals []arrival) map[finding.Position][]*finding.Alert {
-	news, was, now := map[finding.Position][]*finding.Alert{}, listOf(f.known), listOf(f.episodes)
-	compare := func(e *finding.Entry, old *finding.Alert) {
-		var alert *finding.Alert
-		episode := now.announcing(e)
-		if episode != nil {
-			alert = e.Alert()
-		}
-		if old != nil && (alert == nil || !outbox.Replaces(alert, old)) {
-			withdrawn := *old
-			withdrawn.Withdrawn = true
-			news[e.Position] = append(news[e.Position], &withdrawn)
-		}
-		if alert != nil && alert != old && (old == nil || !bytes.Equal(store.Encode(alert), store.Encode(old))) {
-			news[e.Position] = append(news[e.Position], cmp.Or(f.outcomes[e.Position], episode).Held(alert))
-		}
-	}
-	arrived := make(map[finding.Position]bool, len(arrivals))
-	for _, a := range arrivals {
-		arrived[a.Position] = true
-		old := a.replaces
-		// An alert that was in no finding was never sent, so it is news even if the amendment leaves it as it was.
-		_, planned := a.Event.(*finding.PlanDriftEvent)
-		if old != nil && a.Alert() != nil && was.announcing(&a.Entry) == nil && (planned || now.announcing(&a.Entry) != nil && outbox.Replaces(a.Alert(), old)) {
-			old = nil
-		}
-		compare(&a.Entry, old)
-	}
-	for _, e := range f.alerting {
-		switch {
-		case arrived[e.Position]:
-		case was.announcing(e) != nil:
-			compare(e, e.Alert())
-		default:
-			compare(e, nil)
-		}
-	}
-	return news
 }
 
 // commit writes the head, with anything else, if no other writer has moved it.

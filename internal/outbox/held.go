@@ -28,6 +28,9 @@ func (s Sink) holdWrite(h *Hold) store.Write {
 	return w
 }
 
+// Release gives the write that ends an alert's hold, if it has one, so that it is weighed afresh when it is next queued.
+func (s Sink) Release(a *finding.Alert) store.Write { return store.Remove(s.heldKey(a)) }
+
 // MarkHeld keeps alerts, each with its Hold, and takes them out of the queue. One that was amended
 // since it was read stays queued. The caller has leased the conversation.
 func (o Outbox) MarkHeld(ctx context.Context, alerts []Queued) error {
