@@ -3,13 +3,16 @@ package ingest_test
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/driftledger/driftledger/internal/change/forecast"
+	"github.com/driftledger/driftledger/internal/change/wanted"
 	"github.com/driftledger/driftledger/internal/cloudtrail"
 	"github.com/driftledger/driftledger/internal/finding"
+	"github.com/driftledger/driftledger/internal/terraform/code"
 	"github.com/driftledger/driftledger/internal/testkit/story"
 )
 
@@ -154,6 +157,24 @@ func TestALaterStateWithTheCallsValueGivesNoForecast(t *testing.T) {
 func TestAPlanOfAResourceThatHadLeftItsAddressOpensNothing(t *testing.T) {
 	found := planned(385, story.Planned{InState: story.Logs("audit", "audit", 3), Live: story.Logs("audit", "audit", 1)})
 	wantInAnyOrder(t, save(0, story.Logs("audit", "audit", 2)), []event{save(170, story.Logs("audit", "other", 3)), found}, nil)
+}
+
+func TestAValueThatOnlyARefreshPutInStateIsNotMerelySentAgain(t *testing.T) {
+	for inState, want := range map[int]string{128: "open", 512: "open", 256: ""} {
+		s := story.New(t, inMemory(t))
+		v := s.Version("network", at(0), story.Resource("aws_lambda_function", "f",
+			fmt.Sprintf(`{"id":"f","function_name":"f","arn":"arn:aws:lambda:eu-west-1:111111111111:function:f","memory_size":%d,"timeout":3}`, inState)))
+		inCode, sent := min(inState, 256), max(inState, 256)
+		instance := code.Instance{Type: "aws_lambda_function", Values: fmt.Sprintf(`{"memory_size":%d}`, inCode), Ignores: []string{"timeout"}}
+		wanted.AddCode(v.Claims, &code.Code{}, code.Evaluation{Instances: map[string]code.Instance{"aws_lambda_function.f": instance}})
+		if _, err := s.Index(t.Context(), v); err != nil {
+			t.Fatal(err)
+		}
+		s.Play(dana.Call(at(10), "lambda", "UpdateFunctionConfiguration20150331v2", fmt.Sprintf(`{"functionName":"f","memorySize":%d,"timeout":9}`, sent), ""))
+		if got := strings.Join(endings(s), " "); got != want {
+			t.Errorf("with %d in the state, %d in the code and %d sent: got %q, want %q", inState, inCode, sent, got, want)
+		}
+	}
 }
 
 func TestAPlansDriftGoesToTheWholeThatALateVersionShows(t *testing.T) {

@@ -137,6 +137,9 @@ func ignores(holder *ownership.Claim, e edit.Edit) bool {
 // sentAgain reports whether an edit gives a setting the value that it had in state, or that the code and a later state agree on.
 func sentAgain(holder *ownership.Claim, e edit.Edit) bool {
 	m, ok := ownership.Family{Holder: ownership.Candidate{Claim: holder}}.Manager(e.Setting)
+	if ok && !m.Agreed() && m.Intent().Value.Differs(m.Value()) {
+		return false // a refresh may have taken drift into the state, which has since been undone
+	}
 	return e.AsInState() || ok && m.Agreed() && m.Value().Equals(setting.Normal(m.Type, m.Path, e.Result))
 }
 
