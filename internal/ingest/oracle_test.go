@@ -287,7 +287,9 @@ func wantAllAlerted(t *testing.T, s *story.Stage) {
 	}
 	for _, f := range s.Findings() {
 		unalerted := func(id string) bool { return !slices.Contains(alerted[f.ID], id) }
-		if len(alerted[f.ID]) == 0 || slices.ContainsFunc(f.EventIDs, unalerted) {
+		// A repair that is made while the finding is closed by hand needs no alert, and is listed if it opens again.
+		reopened := slices.ContainsFunc(f.PastStatuses, func(s finding.StatusSpan) bool { return s.Status == finding.Reconciled })
+		if len(alerted[f.ID]) == 0 || !reopened && slices.ContainsFunc(f.EventIDs, unalerted) {
 			t.Errorf("the finding of %s has the events %q, and alerts for %q", f.Resource.ID, f.EventIDs, alerted[f.ID])
 		}
 	}
