@@ -68,7 +68,8 @@ type Entry struct {
 	Subject  Subject
 	Position Position
 	Time     time.Time
-	// Event is nil in an entry that only points to a change that is not in this history, or takes the place of a plan's drift that is not.
+	// Event is nil in an entry that only points to a change that is not in this history. It is also nil where a plan's
+	// drift has been taken out.
 	Event Event
 	// Change is the key of the record that it came from, if one did.
 	Change, EventID string
