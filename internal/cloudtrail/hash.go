@@ -5,8 +5,9 @@ import (
 	"encoding/hex"
 	"time"
 
-	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/driftledger/driftledger/internal/base/fastjson"
 )
 
 // hashed is the part of a record that its hash covers.
@@ -25,9 +26,8 @@ type hashed struct {
 //
 // It panics on a record that was built by hand around invalid JSON. Parse returns none such.
 func (r *Record) Hash() string {
-	var canonical jsontext.Value
-	canonical, err := json.Marshal(hashed{r.ID, r.Name, r.Source, r.Time.UTC(), r.Request, r.Response, r.Identity}, lenient...)
-	if err != nil || canonical.Canonicalize(lenient...) != nil {
+	canonical, err := fastjson.Canonical(hashed{r.ID, r.Name, r.Source, r.Time.UTC(), r.Request, r.Response, r.Identity})
+	if err != nil {
 		panic("cloudtrail: hash record " + r.ID + ": it holds invalid JSON") // the library's error could quote it
 	}
 	sum := sha256.Sum256(canonical)

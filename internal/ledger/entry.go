@@ -3,9 +3,7 @@ package ledger
 import (
 	"time"
 
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
-
+	"github.com/driftledger/driftledger/internal/base/fastjson"
 	"github.com/driftledger/driftledger/internal/finding"
 	"github.com/driftledger/driftledger/internal/store"
 )
@@ -58,7 +56,7 @@ func (f *storedEntry) UnmarshalJSON(data []byte) error {
 		entryBody
 		finding.Format1Event
 	}
-	if err := json.Unmarshal(data, &b, jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true)); err != nil {
+	if err := fastjson.Unmarshal(data, &b); err != nil {
 		return err
 	}
 	f.Seq, f.Replaces = b.Seq, b.Replaces

@@ -6,18 +6,13 @@ import (
 	"fmt"
 	"iter"
 
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
-
+	"github.com/driftledger/driftledger/internal/base/fastjson"
 	"github.com/driftledger/driftledger/internal/base/stream"
 )
 
-// encoding makes equal values give equal bytes.
-var encoding = json.JoinOptions(json.Deterministic(true), jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
-
-// Encode gives an item's body.
+// Encode gives an item's body. Equal values give equal bytes.
 func Encode[T any](value T) []byte {
-	body, err := json.Marshal(value, encoding)
+	body, err := fastjson.Marshal(value)
 	if err != nil {
 		panic(fmt.Sprintf("store: %T does not encode: %v", value, err))
 	}
@@ -27,7 +22,7 @@ func Encode[T any](value T) []byte {
 // Decode reads an item's body.
 func Decode[T any](item Item) (T, error) {
 	var value T
-	if err := json.Unmarshal(item.Body, &value, encoding); err != nil {
+	if err := fastjson.Unmarshal(item.Body, &value); err != nil {
 		return value, fmt.Errorf("ledger item %s %s is damaged: %w", item.Partition, item.Sort, err)
 	}
 	return value, nil
