@@ -33,6 +33,11 @@ func isListName(name string) bool {
 	return false
 }
 
+// describesCalls reports whether an event of a type or category tells of many calls, and is none itself.
+func describesCalls(kind string) bool {
+	return kind == "Insight" || kind == "AwsCloudTrailInsight" || kind == "Aggregated"
+}
+
 // read checks the object with which a text starts, and gives the index at which it stopped.
 func (h *header) read(d *decoder, text string) (end int, err error) {
 	*h = header{}
@@ -78,10 +83,7 @@ func (h *header) note(name, value string) (known bool) {
 	case "readOnly":
 		h.readOnly = value
 	case "eventCategory", "eventType":
-		switch value {
-		case `"Insight"`, `"AwsCloudTrailInsight"`, `"Aggregated"`:
-			h.noCalls = true
-		}
+		h.noCalls = h.noCalls || describesCalls(unquote(value))
 	case "digestStartTime", "digestS3Object":
 		h.noCalls = true
 	case "detail", "Sns", "Message", "body", "Body", "message", "awslogs", "kinesis":

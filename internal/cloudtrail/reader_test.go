@@ -169,7 +169,8 @@ func TestFastPathAgreesWithThePlainOne(t *testing.T) {
 		`"readOnly":"False"`, `"readOnly":""`, `"readOnly":0`, `"readOnly":["false"]`, `"read\u004fnly":false`,
 		`"eventName":"AssumeRole"`, `"eventName":"Assume\u0052ole"`, `"eventSource":"aws:s3"`, `"eventTime":"soon"`, `"eventTime":1796116443`,
 		`"requestParameters":{"readOnly":true,"eventName":"DescribeVpcs"}`, `"userAgent":"\"readOnly\":true}\\"`, `"x":tru`, `"x":` + nested(200),
-		`"x":"` + strings.Repeat("x", 50_000) + `"`,
+		`"x":"` + strings.Repeat("x", 50_000) + `"`, `"x":{"eventVersion":"1"}`, `"x":[{"eventVersion":"1"},{"eventVersion":"1"}]`, `"x":"\q"`, "\"x\":\"\t\"",
+		`"userIdentity":"{type="`, `"userIdentity":["x"]`, `"responseElements":"{\"cut"`, `"resources":"[{"`, `"eventCategory":"Insight"`, `"eventName":null`,
 	}), 0, 4)
 	rapid.Check(t, func(t *rapid.T) {
 		var records []string

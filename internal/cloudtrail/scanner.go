@@ -61,6 +61,7 @@ func (s *scanner) step() bool {
 	switch {
 	case !ok:
 		return false
+	case s.skipNative():
 	case next == '{':
 		s.object()
 	case next == '"' && s.within('}'):
