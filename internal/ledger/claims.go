@@ -111,10 +111,11 @@ func (l *Ledger) renewMarks(ctx context.Context, keys []ownership.Key) ([]owners
 			marked, writes = append(marked, key), append(writes, store.Set(marks[i], rand.Text()))
 		}
 	}
-	if len(keys) > 0 {
-		writes = append(writes, store.Set(filingKey(), rand.Text()))
+	if err := store.PutAll(ctx, l.Store, writes...); err != nil || len(keys) == 0 {
+		return nil, err
 	}
-	return marked, store.PutAll(ctx, l.Store, writes...)
+	// Last, or a reader could keep under this filing a long list that it remembers from before.
+	return marked, store.PutAll(ctx, l.Store, store.Set(filingKey(), rand.Text()))
 }
 
 func filingKey() store.Key { return store.At("%claims", "filed") }
