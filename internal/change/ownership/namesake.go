@@ -59,7 +59,8 @@ func (j *joiner) otherRevision(c *Claim, ref target.Ref) bool {
 
 // revision gives the number that follows the name in an ARN, or "": "7" of api:7, "1.0.2/1" of base/1.0.2/1.
 func revision(arn string) string {
-	if arn == "" || !strings.ContainsAny(arn[len(arn)-1:], "0123456789") {
+	last := arn[strings.LastIndexAny(arn, "/:")+1:]
+	if last == "" || strings.Trim(last, "0123456789.") != "" {
 		return ""
 	}
 	parts := segments(arn)
