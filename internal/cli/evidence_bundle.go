@@ -17,6 +17,7 @@ import (
 	"github.com/driftledger/driftledger/internal/export"
 	"github.com/driftledger/driftledger/internal/judge"
 	"github.com/driftledger/driftledger/internal/modules"
+	"github.com/driftledger/driftledger/internal/view"
 	"github.com/driftledger/driftledger/internal/view/terminal"
 )
 
@@ -112,6 +113,9 @@ func (a *application) exportBundle(ctx context.Context, o bundleOptions) (err er
 	if unknown := unknownTimes(held); unknown != "" {
 		a.log.note("it cannot show what changed in " + unknown)
 	}
+	if unread := held.UnreadStates; len(unread) > 0 {
+		a.log.warn(view.UnreadStates(len(unread), unread) + "; the bundle says so, and `driftledger states` says why")
+	}
 	if !sealFirst {
 		a.log.note("nothing was sealed, so the bundle lacks whatever was recorded after the last seal")
 	}
@@ -197,9 +201,9 @@ func (a *application) sampleBundle(ctx context.Context, name string, o sampleOpt
 	if err != nil {
 		return fmt.Errorf("sample %s: %w", name, err)
 	}
-	view := terminal.Verdicts(cfg)
-	view.Records = func(c *judge.Change) [][]string { return [][]string{export.ChangeRecord(c)} }
-	_, err = view.WriteAll(a.out, o.format, sample)
+	listing := terminal.Verdicts(cfg)
+	listing.Records = func(c *judge.Change) [][]string { return [][]string{export.ChangeRecord(c)} }
+	_, err = listing.WriteAll(a.out, o.format, sample)
 	noun := "out-of-band change"
 	if draw.All {
 		noun = "change"

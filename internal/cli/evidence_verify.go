@@ -112,6 +112,9 @@ func (a *application) tellProof(name string, days bundle.Period, proof *bundle.P
 	if unknown := unknownTimes(proof.Contents); unknown != "" {
 		say("What changed in %s.", unknown)
 	}
+	if unread := proof.UnreadStates; len(unread) > 0 {
+		say("Which resources Terraform manages. At export, %s: see manifest.json.", view.UnreadStates(len(unread), unread))
+	}
 	if compared != nil {
 		say("That the files given to --trail are genuine, and all that CloudTrail wrote.")
 	} else {

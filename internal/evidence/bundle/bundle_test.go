@@ -9,6 +9,7 @@ import (
 	"io"
 	"maps"
 	"os"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -41,7 +42,7 @@ func TestABundleVerifiesHoweverItIsZipped(t *testing.T) {
 	f := w.export(t, bundle.Period{Since: "2026-12-02", Until: "2026-12-03"})
 	for _, zipped := range [][]byte{f.zip(""), f.zip("Q4/", func(z *zip.Writer) { must(z.Create("Q4/configurations/")) })} {
 		proof, err := verify(zipped, w.key)
-		if want := (bundle.Contents{Entries: 10, Changes: 6, Decisions: 1}); err != nil || proof.Contents != want {
+		if want := (bundle.Contents{Entries: 10, Changes: 6, Decisions: 1}); err != nil || !reflect.DeepEqual(proof.Contents, want) {
 			t.Errorf("got %+v, %v; want %+v", proof, err, want)
 		}
 	}

@@ -31,6 +31,7 @@ type Source interface {
 	SealedEntries(ctx context.Context, firstDay, lastDay string) iter.Seq2[seal.Entry, error]
 	Configuration(ctx context.Context, hash string) (text []byte, found bool, err error)
 	Coverage(ctx context.Context, since time.Time) ([]coverage.Snapshot, error)
+	StatesLacking(ctx context.Context) ([]string, error)
 }
 
 // SourceOf gives a ledger as a Source.
@@ -72,7 +73,7 @@ func Export(ctx context.Context, w io.Writer, source Source, o Options) (Content
 		return Contents{}, err
 	}
 	x := &exporter{Options: o, source: source, out: newPacker(w, o.Now), gatherer: gatherer, lastUsed: config.Default()}
-	for _, step := range []func(context.Context) error{x.addSeals, x.addEntries, x.addConfigurations, x.chooseConfiguration, x.addLists, x.addTables, x.addPage, x.addManifest} {
+	for _, step := range []func(context.Context) error{x.addSeals, x.addEntries, x.addConfigurations, x.chooseConfiguration, x.addLists, x.addTables, x.noteUnreadStates, x.addPage, x.addManifest} {
 		err = step(ctx)
 		if err != nil {
 			break
@@ -286,10 +287,16 @@ func (x *exporter) addTables(ctx context.Context) (err error) {
 	return nil
 }
 
+func (x *exporter) noteUnreadStates(ctx context.Context) (err error) {
+	x.receipt.UnreadStates, err = x.source.StatesLacking(ctx)
+	x.facts.UnreadStates = x.receipt.UnreadStates
+	return err
+}
+
 func (x *exporter) manifest() Manifest {
 	return Manifest{
 		Version: Version, Period: x.Period, ExportedAt: x.Now.UTC().Truncate(time.Second), Configuration: x.Config.Hash,
-		Key: x.Signer.Public(), Head: headOf(x.seals), Files: x.out.files,
+		UnreadStates: x.receipt.UnreadStates, Key: x.Signer.Public(), Head: headOf(x.seals), Files: x.out.files,
 	}
 }
 

@@ -85,6 +85,8 @@ type Manifest struct {
 	ExportedAt time.Time `json:"exported_at"`
 	// Configuration is the hash of the one that gives the tables their accounts' names and deadlines.
 	Configuration string `json:"configuration,omitempty"`
+	// UnreadStates names those whose latest versions the ledger lacked at export. They are signed, but not sealed.
+	UnreadStates []string `json:"unread_states,omitempty"`
 	// Key signed the manifest. It counts only if the chain of seals ends with it.
 	Key   seal.PublicKey  `json:"key"`
 	Head  Head            `json:"head"`

@@ -23,7 +23,7 @@ import (
 // clockSkew is how far the clock of an export may be behind that of a sealer.
 const clockSkew = time.Hour
 
-// Contents counts what a bundle's sealed entries hold.
+// Contents counts what a bundle's sealed entries hold, and says what they lack.
 type Contents struct {
 	Entries, Decisions int
 	// Changes leaves out the failed attempts, as the page and the digest do.
@@ -32,6 +32,8 @@ type Contents struct {
 	Gaps int
 	// Unread means that no record of the period was read. That is no gap unless an account is known that should have had some.
 	Unread bool
+	// UnreadStates are the manifest's.
+	UnreadStates []string
 }
 
 func (c *Contents) countGaps(all gathered) {
@@ -72,6 +74,7 @@ func (b *Bundle) Verify(ctx context.Context, trusted ...seal.PublicKey) (*Proof,
 	if err != nil {
 		return nil, err
 	}
+	proof.UnreadStates = b.Manifest.UnreadStates
 	for _, name := range slices.Sorted(maps.Keys(b.Manifest.Files)) {
 		if name == entriesFile || name == changesFile || name == decisionsFile {
 			continue

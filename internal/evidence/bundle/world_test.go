@@ -163,6 +163,8 @@ func (w *world) Seals(context.Context) ([]seal.Signed, error) { return w.seals, 
 
 func (*world) Coverage(context.Context, time.Time) ([]coverage.Snapshot, error) { return nil, nil }
 
+func (*world) StatesLacking(context.Context) ([]string, error) { return nil, nil }
+
 func (*world) Configuration(context.Context, string) ([]byte, bool, error) {
 	return []byte("version: 1\n"), true, nil
 }

@@ -35,6 +35,8 @@ type Facts struct {
 	Gaps    []gap.Gap
 	// Unread means that no record of the period was read.
 	Unread bool
+	// UnreadStates names those whose latest versions the ledger lacked at export.
+	UnreadStates []string
 	// Coverage holds the period's measurements, oldest first.
 	Coverage []coverage.Snapshot
 	Modules  []Modules

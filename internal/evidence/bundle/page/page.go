@@ -21,6 +21,7 @@ const (
 	maxRows   = 100
 	maxPlaces = 500
 	maxGaps   = 10
+	maxStates = 10
 )
 
 //go:embed page.html
@@ -42,6 +43,7 @@ type view struct {
 	Configurations             excerpt[export.ConfigurationUse]
 	Moves                      excerpt[export.Reclassified]
 	PlacesWithGaps             int
+	StatesLacking              excerpt[string]
 }
 
 type originRow struct {
@@ -61,6 +63,9 @@ func Write(w io.Writer, facts Facts) error {
 	v.Watches, v.PlacesWithGaps = facts.watches()
 	v.Configurations, v.Moves = facts.configurations, facts.moves
 	v.Coverage = ends(facts.Coverage)
+	for _, name := range facts.UnreadStates {
+		v.StatesLacking.add(name, maxStates)
+	}
 	v.countChanges()
 	v.countFindings()
 
