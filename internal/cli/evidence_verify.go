@@ -36,7 +36,9 @@ give --earlier a bundle or a seal that you kept from before.
 
 Seals cannot show that every change reached the ledger. With --trail, each
 change of the period in CloudTrail's own files must be in the bundle, with the
-same hash. An INPUT is a file, a folder or an s3:// prefix.
+same hash. An INPUT is a file, a folder or an s3:// prefix. Files that cover
+only part of the period fail nothing: the status is 0, and the answer is
+"Checked in part", not "Verified".
 
 A bundle is limited to 10,000 files, 32 GiB unpacked and 8 MiB a line; its seals
 to 64 MiB, its manifest to 4 MiB, and a day's answers of trace to 256 MiB.`,
@@ -92,7 +94,7 @@ func (a *application) tellProof(name string, days bundle.Period, proof *bundle.P
 	if compared == nil || compared.Whole() {
 		a.out.Print(text.Green, "", "", fmt.Sprintf("Verified %s, for %s to %s (UTC).", name, days.Since, days.Until))
 	} else {
-		a.out.Print(text.Yellow, "", "", fmt.Sprintf("Checked %s in part: its seals hold, but the files cover only some of %s to %s (UTC).", name, days.Since, days.Until))
+		a.out.Print(text.Yellow, "", "", fmt.Sprintf("Checked %s in part, for %s to %s (UTC): its seals hold, but %s.", name, days.Since, days.Until, shortfall(*compared)))
 	}
 	say("Key %s vouches for an unbroken chain of %s, the last made at %s UTC.",
 		key.ID(), text.Count(len(proof.Seals), "seal"), view.Minute(last.Time))
@@ -116,6 +118,12 @@ func (a *application) tellProof(name string, days bundle.Period, proof *bundle.P
 		say("Which resources Terraform manages. At export, %s: see manifest.json.", view.UnreadStates(len(unread), unread))
 	}
 	if compared != nil {
+		if uncovered := compared.Days - compared.Covered; uncovered > 0 {
+			say("That every change reached the ledger on the %s that the files do not cover.", text.Count(uncovered, "day"))
+		}
+		if compared.Unseen > 0 {
+			say("That CloudTrail has the %s that the files lack.", text.Count(compared.Unseen, "change"))
+		}
 		say("That the files given to --trail are genuine, and all that CloudTrail wrote.")
 	} else {
 		say("That every change in AWS reached the ledger and was sealed by then: --trail checks that.")
@@ -123,6 +131,14 @@ func (a *application) tellProof(name string, days bundle.Period, proof *bundle.P
 	if earlier.Number == 0 {
 		say("That the key's holder did not seal history anew: --earlier checks that.")
 	}
+}
+
+// shortfall says what keeps a comparison from being whole.
+func shortfall(c audit.Comparison) string {
+	if c.Covered < c.Days {
+		return fmt.Sprintf("the files cover %d of the %s", c.Covered, text.Count(c.Days, "day"))
+	}
+	return fmt.Sprintf("the files lack %d of its changes", c.Unseen)
 }
 
 // compareTrail compares a verified bundle with CloudTrail's files, and prints the outcome.
@@ -139,7 +155,7 @@ func (a *application) compareTrail(ctx context.Context, b *bundle.Bundle, paths 
 
 func trailReport(r audit.Comparison, read scan.Reading) []string {
 	lines := []string{fmt.Sprintf("Compared with %s of CloudTrail: %s with the same hash.", text.Count(read.Files, "file"), text.Count(r.Matched, "change"))}
-	lines = append(lines, fmt.Sprintf("  The files cover %d of the period's %s, in all of the bundle's accounts", r.Covered, text.Count(r.Days, "past day")))
+	lines = append(lines, fmt.Sprintf("  The files cover %d of the period's %s, in the bundle's accounts", r.Covered, text.Count(r.Past, "past day")))
 	for _, count := range []struct {
 		n    int
 		what string
