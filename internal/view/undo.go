@@ -19,6 +19,9 @@ func Undoing(f *finding.Finding, advice undo.Advice) []message.Line {
 	if f.NextApply != forecast.Blind {
 		say("The gate now lets an apply overwrite it. Next apply: " + forecastOf(f).sentence)
 	}
+	if len(advice.InCode) > 0 {
+		say("An apply will not undo this: the code now has the drifted value of " + placesInCode(advice.InCode) + ". Change the code back, then apply.")
+	}
 	for i, c := range advice.Commands {
 		if i == 0 || c.Account != advice.Commands[i-1].Account {
 			say("For what no apply undoes, check this and run it in account " + text.OneLine(c.Account, MaxName) + ". driftledger never does:")
@@ -33,6 +36,14 @@ func Undoing(f *finding.Finding, advice undo.Advice) []message.Line {
 		say("No apply undoes this, and the record gives no command for it, so undo it by hand: " + settingNames(advice.Manual) + ".")
 	}
 	return lines
+}
+
+func placesInCode(settings []finding.Setting) string {
+	places := make([]string, len(settings))
+	for i, s := range settings {
+		places[i] = settingNames([]string{s.Path}) + " in " + s.Forecast.Step.Address
+	}
+	return text.OneLine(strings.Join(places, ", "), MaxLong)
 }
 
 func settingNames(paths []string) string {

@@ -11,6 +11,7 @@ import (
 	"github.com/driftledger/driftledger/internal/base/memo"
 	"github.com/driftledger/driftledger/internal/base/text"
 	"github.com/driftledger/driftledger/internal/catalog"
+	"github.com/driftledger/driftledger/internal/change/forecast"
 	"github.com/driftledger/driftledger/internal/cloudtrail"
 	"github.com/driftledger/driftledger/internal/finding"
 	"github.com/driftledger/driftledger/internal/redact"
@@ -28,10 +29,16 @@ type Advice struct {
 	Commands []Command
 	// Manual holds the paths of the settings for which the record allows no command.
 	Manual []string
+	// InCode holds the settings whose drifted values the code now has. They get no command, as an apply would undo it.
+	InCode []finding.Setting
 }
 
 // Add advises on a setting that is out of line. record is of the call that last wrote it, or nil if none is known.
 func (a *Advice) Add(r finding.Resource, s finding.Setting, record *cloudtrail.Record) {
+	if s.Forecast.Step.Action == forecast.ConfirmCode {
+		a.InCode = append(a.InCode, s)
+		return
+	}
 	command, ok := commandFor(r, s, record)
 	switch {
 	case !ok:
