@@ -45,7 +45,13 @@ func Check(ctx context.Context, l *ledger.Ledger, cfg *config.Config, p plan.Pro
 		r.Drift, previews = append(r.Drift, ofFinding(u, own, p)), append(previews, own...)
 	}
 	for _, d := range withoutFinding(p, previews) {
-		d.Excused, err = excused(ctx, l, cfg, state, tenures[cmp.Or(d.MovedFrom, d.Address)], p, d)
+		entry, err := asEvidence(ctx, l, cfg, state, tenures[cmp.Or(d.MovedFrom, d.Address)], p, d)
+		if err == nil {
+			d.Excused, err = excused(ctx, l, entry)
+		}
+		if err == nil && !d.Excused {
+			d.ClosedByHand, err = closedByHand(ctx, l, entry, p, d)
+		}
 		if err != nil {
 			return nil, err
 		}

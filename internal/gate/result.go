@@ -45,8 +45,10 @@ type Drift struct {
 	// Destroys is plan.Replace or plan.Destroy if the apply would delete the resource.
 	Destroys plan.Action
 	// Excused means that the change needs no finding, as when configured automation made it.
-	Excused  bool
-	Settings []Setting
+	Excused bool
+	// ClosedByHand is the id of the finding that had this drift until a person closed it. Finding is then nil.
+	ClosedByHand string
+	Settings     []Setting
 }
 
 // Setting is one drifted setting, and what the plan would do to it.

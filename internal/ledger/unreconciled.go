@@ -34,6 +34,23 @@ func (l *Ledger) Unreconciled(ctx context.Context, id string) (finding.Unreconci
 	return u, err
 }
 
+// AsIfReopened is Unreconciled for a resource's finding that was closed by hand, if that close can be taken back.
+// The settings that it covered are drifted again.
+func (l *Ledger) AsIfReopened(ctx context.Context, subject finding.Subject) (u finding.Unreconciled, found bool, err error) {
+	h, err := store.Read[head](ctx, l.Store, headKey(subject))
+	closed := h.Value.Timeline.Dismissed
+	if err != nil || closed == nil || closed.Finding.How != finding.Manual {
+		return u, false, err
+	}
+	u, err = l.Unreconciled(ctx, closed.Finding.ID)
+	for i := range u.Settings.List {
+		if s := &u.Settings.List[i]; s.Standing == finding.Dismissed {
+			s.Standing = finding.Drifted
+		}
+	}
+	return u, true, err
+}
+
 // readFamilies gives the tenures of a timeline's holders, their wholes, and the wholes' other parts.
 func (l *Ledger) readFamilies(ctx context.Context, t finding.Timeline) ([]tenure.Tenure, error) {
 	keys, related := map[ownership.Key]bool{}, map[ownership.Identity]bool{}

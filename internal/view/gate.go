@@ -42,6 +42,8 @@ type GateDrift struct {
 	Undo      *finding.UndoChoice `json:"undo,omitempty"`
 	Settings  []GateSetting       `json:"settings"`
 	Notes     []string            `json:"notes"`
+	// ClosedByHand is the id of the finding that had this drift until a person closed it.
+	ClosedByHand string `json:"closed_by_hand,omitempty"`
 
 	// unrecorded means that the plan overwrites a value that the finding does not have.
 	unrecorded bool
@@ -123,6 +125,9 @@ func gateDrift(d gate.Drift) GateDrift {
 	switch {
 	case d.Excused:
 		g.Notes = append(g.Notes, "the change needs no finding, as automation or AWS made it, or a rule covers it")
+	case d.ClosedByHand != "":
+		g.ClosedByHand = d.ClosedByHand
+		g.Notes = append(g.Notes, "finding "+d.ClosedByHand+" was closed by hand, but its drift is still there")
 	case f == nil:
 		g.Notes = append(g.Notes, "only the plan shows this: the ledger has no finding for it")
 	default:
@@ -204,7 +209,10 @@ func (g Gate) Advice() (advice []string) {
 	if slices.ContainsFunc(g.Findings, func(d GateDrift) bool { return d.Blocks && d.ID != "" }) {
 		advice = append(advice, "To keep a change, put it in the code: `driftledger fix FINDING` writes the patch. To let the apply undo it: `driftledger finding undo FINDING`.")
 	}
-	if slices.ContainsFunc(g.Findings, func(d GateDrift) bool { return d.Blocks && d.ID == "" }) {
+	if slices.ContainsFunc(g.Findings, func(d GateDrift) bool { return d.ClosedByHand != "" }) {
+		advice = append(advice, "To keep or undo drift that was closed by hand, first reopen its finding: `driftledger finding reopen FINDING --reason TEXT`.")
+	}
+	if slices.ContainsFunc(g.Findings, func(d GateDrift) bool { return d.Blocks && d.ID == "" && d.ClosedByHand == "" }) {
 		advice = append(advice, "Drift with no finding gets one when a plan of the default branch is submitted, as with `driftledger plan`. It can then be kept or undone.")
 	}
 	if slices.ContainsFunc(g.Findings, func(d GateDrift) bool { return d.unrecorded }) {
