@@ -39,7 +39,7 @@ func (j Judge) enter(out *Verdict, subject finding.Subject, in edit.Input, t Tou
 	}
 	if t.State != "" {
 		state, _ := j.Facts.State(t.State)
-		change.Applied = out.appliedBy(state) && !out.stopsTrail()
+		change.Applied = out.appliedBy(state) && !out.cutsTrail()
 	}
 	addWrites(change, p.writes(in, t, change.Applied))
 	if change.Applied {

@@ -9,6 +9,7 @@ import (
 	"github.com/driftledger/driftledger/internal/change/edit"
 	"github.com/driftledger/driftledger/internal/change/target"
 	"github.com/driftledger/driftledger/internal/deployment"
+	"github.com/driftledger/driftledger/internal/terraform/setting"
 )
 
 // Guard marks the observation if its call was aimed at a part of a deployment. The mark is stored,
@@ -43,18 +44,38 @@ func narrowsTrail(e edit.Edit) bool {
 		return true
 	case "s3_bucket_name", "s3_key_prefix":
 		return e.Op == edit.Set && e.Old != "" && !e.AsInState()
+	}
+	return shrinksTrail(e)
+}
+
+// shrinksTrail reports an edit that takes regions, accounts or global services from a trail that had them.
+func shrinksTrail(e edit.Edit) bool {
+	switch e.Setting {
 	case "is_multi_region_trail", "is_organization_trail", "include_global_service_events":
 		return e.Value == "false" && e.Old == "true"
 	}
 	return false
 }
 
+// knownToNarrow reports whether a state from before a call shows that its trail logged writes that it no longer will.
+// A new trail has no such state, so the apply that makes one and gives it selectors is not taken to narrow it.
+func knownToNarrow(in edit.Input, d edit.Description) bool {
+	if in.Call.Prefix != "cloudtrail" || in.Holder == nil || in.Later {
+		return false
+	}
+	// With no selectors a trail logs every management event. Of any others, the ledger has only a digest.
+	loggedAll := in.Holder.Value("event_selector") == setting.Absent && in.Holder.Value("advanced_event_selector") == setting.Absent
+	return slices.ContainsFunc(d.Stated, func(e edit.Edit) bool { return shrinksTrail(e) || loggedAll && e.Setting == edit.ManagementWrites })
+}
+
 func stopsTrail(call *catalog.Call) bool {
 	return call.Prefix == "cloudtrail" && (call.Name == "StopLogging" || call.Name == "DeleteTrail")
 }
 
-// stopsTrail reports a call that opens a finding even if it is governed: nothing after it would be seen.
-func (out *Verdict) stopsTrail() bool { return stopsTrail(&out.Observation.reading().call) }
+// cutsTrail reports a call that opens a finding even if it is governed: some or all changes after it would go unseen.
+func (out *Verdict) cutsTrail() bool {
+	return out.narrowing || stopsTrail(&out.Observation.reading().call)
+}
 
 // tampersThroughStackSet reports a call that opens a finding even if the configuration trusts StackSets:
 // one that changes the deployment, and does not build a forwarder as the module would.

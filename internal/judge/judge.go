@@ -47,6 +47,7 @@ type Verdict struct {
 
 	config    *config.Config
 	blinding  bool     // the call could keep driftledger from seeing others
+	narrowing bool     // it is known to make a trail log less
 	pipelines []string // all that the call may have come from
 	traits    []traits // of each of Change.Resources
 }
@@ -148,7 +149,7 @@ func (j Judge) resolve(out *Verdict) {
 			blinds := out.Observation.blinds(detail.Description)
 			if blinds != "" {
 				detail.Severity, detail.Reason = severity.Critical, blinds
-				out.blinding = true
+				out.blinding, out.narrowing = true, out.narrowing || knownToNarrow(in, detail.Description)
 			}
 			if detail.Severity > gravest.Severity {
 				gravest = detail

@@ -20,7 +20,7 @@ const claimTime = 30 * time.Minute
 // kind says what finding, if any, a change puts one resource in.
 func (j Judge) kind(out *Verdict, t Touched, p place) finding.Kind {
 	c := &out.Change
-	untrusted := c.OutOfBand || out.stopsTrail() || out.tampersThroughStackSet()
+	untrusted := c.OutOfBand || out.cutsTrail() || out.tampersThroughStackSet()
 	switch {
 	case c.Effect != effect.Change:
 		return ""
