@@ -2,6 +2,7 @@ package ingest_test
 
 import (
 	"context"
+	"errors"
 	"strings"
 	"testing"
 	"time"
@@ -29,10 +30,16 @@ func TestOpenFindingsFollowARenamedTeam(t *testing.T) {
 					t.Errorf("got %q, want %q", got, want)
 				}
 				reclassify(t, s, at(0))
-				queue := s.Ledger.Outbox(outbox.Slack)
-				if queued, _, err := queue.Backlog(t.Context()); queued != 2 || err != nil {
+				queue, queued := s.Ledger.Outbox(outbox.Slack), 0
+				waiting, err := queue.Waiting(t.Context())
+				for _, c := range waiting {
+					unsent, failed := queue.Unsent(t.Context(), c)
+					queued, err = queued+len(unsent), errors.Join(err, failed)
+				}
+				if queued != 2 || err != nil {
 					t.Errorf("%d alerts are queued, want the first two and no withdrawal; error %v", queued, err)
 				}
+				wantAlertsIn(t, s, "#foundations", "#sre")
 			})
 		})
 	}

@@ -3,8 +3,10 @@ package ledger
 import (
 	"context"
 	"iter"
+	"slices"
 
 	"github.com/driftledger/driftledger/internal/finding"
+	"github.com/driftledger/driftledger/internal/outbox"
 	"github.com/driftledger/driftledger/internal/store"
 )
 
@@ -32,4 +34,49 @@ func (l *Ledger) Reassign(ctx context.Context, e *finding.Episode, owner string)
 		return err
 	})
 	return receipt, err
+}
+
+// queueHandovers adds to a fold's writes a handover for each open finding whose owner may not have heard of it, and gives the
+// conversations that they are in. One joins the group that writes its finding, so that neither is stored without the other.
+func (l *Ledger) queueHandovers(groups [][]store.Write, f *fold) (_ [][]store.Write, conversations []outbox.Conversation) {
+	for key, e := range f.episodes {
+		if !f.mayBeNewToOwner(e) {
+			continue
+		}
+		i := slices.IndexFunc(groups, func(group []store.Write) bool { return len(group) > 0 && group[0].Key == key })
+		if i < 0 {
+			i, groups = len(groups), append(groups, nil)
+		}
+		h := outbox.Handover{Time: l.Now().UTC(), Finding: e.Finding.ID, To: e.Finding.Resource.Owner}
+		for _, sink := range l.Sinks {
+			groups[i], conversations = append(groups[i], sink.EnqueueHandover(h)), append(conversations, sink.HandoversTo(h.To))
+		}
+	}
+	return groups, conversations
+}
+
+// mayBeNewToOwner reports whether the fold leaves an episode open with another owner than it had, or than one of its
+// alerts has, as when a change is read after its resource has moved. One that opens again may have moved while it was closed.
+func (f *fold) mayBeNewToOwner(e *finding.Episode) bool {
+	owner := e.Finding.Resource.Owner
+	if e.End != "" || owner == "" {
+		return false
+	}
+	if old := f.known[e.Finding.ID]; old != nil && (old.Finding.Resource.Owner != owner || old.End != "") {
+		return true
+	}
+	return slices.ContainsFunc(f.alerting, func(entry *finding.Entry) bool { return entry.Alert().FirstOwner() != owner && e.Announces(entry) })
+}
+
+// WithAlerts gives a finding, with only its latest event id, and its latest alerts as they are queued, newest first.
+func (l *Ledger) WithAlerts(ctx context.Context, id string) (*finding.Finding, []*finding.Alert, error) {
+	e, err := l.episode(ctx, id)
+	if err == nil {
+		err = l.complete(ctx, e)
+	}
+	if err != nil {
+		return nil, nil, err
+	}
+	alerts, err := l.latestAlerts(ctx, e, nil)
+	return &e.Finding, alerts, err
 }

@@ -100,6 +100,9 @@ func (r *run) deliverConversation(ctx context.Context, c outbox.Conversation) (e
 		return err
 	}
 	defer release(ctx, lease, &err)
+	if c.OfHandovers() {
+		return r.handOver(ctx, lease, c)
+	}
 
 	unsent, err := r.outbox.Unsent(ctx, c)
 	if err != nil {

@@ -1,6 +1,7 @@
 package notify
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/driftledger/driftledger/internal/config"
@@ -25,6 +26,14 @@ func Preview(ctx context.Context, l *ledger.Ledger, cfg *config.Config) ([]Text,
 	var texts []Text
 	quotas := trialQuotas{box: box, edited: map[outbox.RoleDay]*outbox.Quota{}}
 	for _, c := range waiting {
+		if c.OfHandovers() {
+			briefed, err := previewHandovers(ctx, l, cfg, c)
+			if err != nil {
+				return nil, err
+			}
+			texts = append(texts, briefed...)
+			continue
+		}
 		unsent, err := box.Unsent(ctx, c)
 		if err != nil {
 			return nil, err
@@ -51,6 +60,21 @@ func Preview(ctx context.Context, l *ledger.Ledger, cfg *config.Config) ([]Text,
 		}
 	}
 	return texts, nil
+}
+
+func previewHandovers(ctx context.Context, l *ledger.Ledger, cfg *config.Config, c outbox.Conversation) (texts []Text, _ error) {
+	box := l.Outbox(c.Sink())
+	queued, err := box.Handovers(ctx, c)
+	if err != nil {
+		return nil, err
+	}
+	all, err := briefings(ctx, l, cfg, box, queued)
+	for _, b := range all {
+		if len(b.moved) > 0 {
+			texts = append(texts, Text{Channel: cmp.Or(b.to.own, b.to.fallback), Lines: b.forms(cfg, nil)[0].Lines()})
+		}
+	}
+	return texts, err
 }
 
 // texts gives what sending a draft would show.

@@ -13,8 +13,8 @@ import (
 	"github.com/driftledger/driftledger/internal/store"
 )
 
-// Conversation is one actor's alerts for one owner, which may share a message, or the updates to one resource's findings.
-// It is the partition that holds them, so a stream record's key names it.
+// Conversation is one actor's alerts for one owner, which may share a message, or one owner's handovers, or the updates
+// to one resource's findings. It is the partition that holds them, so a stream record's key names it.
 type Conversation string
 
 // Sink gives the sink that the conversation is with.

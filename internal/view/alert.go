@@ -249,9 +249,13 @@ func notes(m outbox.Message, hidden int) []message.Line {
 			" withdrawn: later evidence showed no drift, or another owner or actor."}})
 	}
 	if m.Detour != "" {
-		lines = append(lines, message.Line{{Text: "Why this is here:", Bold: true}, {Text: " " + text.OneLine(m.Detour, MaxLong) + "."}})
+		lines = append(lines, detourLine(m.Detour))
 	}
 	return lines
+}
+
+func detourLine(why string) message.Line {
+	return message.Line{{Text: "Why this is here:", Bold: true}, {Text: " " + text.OneLine(why, MaxLong) + "."}}
 }
 
 func listCommand(m outbox.Message) string {
