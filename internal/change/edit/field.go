@@ -141,13 +141,14 @@ func ofEntries(name string, entries object) setting.Value {
 	return values.Digest(name)
 }
 
-// deferred reports whether the change waits for a maintenance window.
-func (c *call) deferred() bool {
-	if !strings.Contains(cloudtrail.View(c.Record.Response).Raw, "endingModifiedValues") || c.Request.get("applyImmediately").Bool() {
+// Deferred reports whether the change waits for a maintenance window, until which plans do not show it.
+func (in Input) Deferred() bool {
+	if !strings.Contains(cloudtrail.View(in.Record.Response).Raw, "endingModifiedValues") || get(body(in.Record.Request, "Request"), "applyImmediately").Bool() {
 		return false
 	}
+	response := body(in.Record.Response, "Response")
 	pending := func(r gjson.Result) bool { return len(open(get(r, "pendingModifiedValues"))) > 0 }
-	return pending(c.response()) || slices.ContainsFunc(open(c.response()), func(m member) bool { return pending(m.value) })
+	return pending(response) || slices.ContainsFunc(open(response), func(m member) bool { return pending(m.value) })
 }
 
 // held gives what the state held for a setting before the call.

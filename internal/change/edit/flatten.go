@@ -45,7 +45,7 @@ type flattener struct {
 
 // flatten leaves out the target's own identifiers, tags and noise.
 func (c *call) flatten() *flattener {
-	f := &flattener{call: c, instance: c.instance(), pending: c.deferred()}
+	f := &flattener{call: c, instance: c.instance(), pending: c.Deferred()}
 	f.fields = make([]field, 0, len(c.Request.object))
 	f.object("", c.Request.object, 0)
 	if len(f.fields) > 1 {

@@ -6,8 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tidwall/gjson"
-
 	"github.com/driftledger/driftledger/internal/catalog"
 	"github.com/driftledger/driftledger/internal/change/edit"
 	"github.com/driftledger/driftledger/internal/change/importid"
@@ -208,12 +206,6 @@ func (in Input) OnPart() bool {
 func (in Input) IsHoldersJob(e edit.Edit) bool {
 	return in.OnPart() && e.Setting != edit.Unlisted && !setting.Shared(e.Setting) && e.Attribute() != "tags" &&
 		(e.All || e.Key() != "" || e.Op != edit.Set || strings.Contains(in.Holder.Type, e.Attribute()))
-}
-
-// Deferred reports whether the change waits for a maintenance window, until which plans do not show it.
-func (in Input) Deferred() bool {
-	return !gjson.GetBytes(in.Record.Request, "applyImmediately").Bool() &&
-		len(gjson.GetBytes(in.Record.Response, "pendingModifiedValues").Map()) > 0
 }
 
 // addsPart reports whether the edit adds what a type other than the holder's is for. A role's type

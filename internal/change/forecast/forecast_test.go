@@ -14,8 +14,9 @@ import (
 	"github.com/driftledger/driftledger/internal/terraform/state"
 )
 
-// foresee joins "service:Call request" to a state of "type attributes" instances, and forecasts its first edit.
-// The code of each instance sets what sets lists, to the values in state, and is unknown if that is "?".
+// foresee joins "service:Call request", or "service:Call request => response", to a state of "type attributes" instances,
+// and forecasts its first edit. The code of each instance sets what sets lists, to the values in state, and is
+// unknown if that is "?".
 func foresee(t *testing.T, call, sets string, instances []string) forecast.Forecast {
 	t.Helper()
 	var resources []string
@@ -35,8 +36,9 @@ func foresee(t *testing.T, call, sets string, instances []string) forecast.Forec
 		candidates = append(candidates, ownership.Candidate{State: "s", Claim: &claim})
 	}
 	name, request, _ := strings.Cut(call, " ")
+	request, response, _ := strings.Cut(request, " => ")
 	service, name, _ := strings.Cut(name, ":")
-	record := &cloudtrail.Record{Source: service + ".amazonaws.com", Name: name, Region: "eu-west-1", Recipient: "111111111111", Request: []byte(request)}
+	record := &cloudtrail.Record{Source: service + ".amazonaws.com", Name: name, Region: "eu-west-1", Recipient: "111111111111", Request: []byte(request), Response: []byte(response)}
 	q := ownership.Question{Record: record, Call: catalog.Lookup(record.Source, name)}
 	naming := target.Of(record, q.Call)
 	q.Action, q.Target = naming.Action, naming.Targets[0]
@@ -65,6 +67,7 @@ func TestOf(t *testing.T) {
 		suspend  = `s3:PutBucketVersioning {"bucketName":"b","VersioningConfiguration":{"Status":"Suspended"}}`
 		balancer = `arn:aws:elasticloadbalancing:eu-west-1:111111111111:loadbalancer/app/web/0123456789abcdef`
 		database = `aws_db_instance {"id":"db-A","identifier":"d","arn":"arn:aws:rds:eu-west-1:111111111111:db:d","deletion_protection":true,"allocated_storage":20}`
+		grow     = `rds:ModifyDBInstance {"dBInstanceIdentifier":"d","allocatedStorage":50`
 	)
 	type state = []string
 	for _, tc := range []struct {
@@ -87,6 +90,9 @@ func TestOf(t *testing.T) {
 		{"ec2:AuthorizeSecurityGroupIngress" + ssh, "ingress", state{group, rule}, forecast.Reverts, ""},
 		{`ec2:RevokeSecurityGroupIngress {"groupId":"sg-0123456789abcdef0","securityGroupRuleIds":{"items":[{"securityGroupRuleId":"sgr-0123456789abcdef0"}]}}`, "", state{group, rule}, forecast.Recreates, ""},
 		{protect, "disable_api_termination", state{instance}, forecast.Reverts, "disable_api_termination = false"},
+		{grow + `} => {"pendingModifiedValues":{"allocatedStorage":50}}`, "allocated_storage", state{database}, forecast.Unknown, "maintenance window"},
+		{grow + `} => {"dBInstance":{"pendingModifiedValues":{"allocatedStorage":50}}}`, "allocated_storage", state{database}, forecast.Unknown, "maintenance window"},
+		{grow + `,"ApplyImmediately":true} => {"pendingModifiedValues":{"allocatedStorage":50}}`, "allocated_storage", state{database}, forecast.Fails, ""},
 		{protect, "", state{instance}, forecast.Blind, "leaves disable_api_termination to AWS"},
 		{protect, "?", state{instance}, forecast.Unknown, "Run a plan"},
 		{`ec2:ModifyInstanceMetadataOptions {"instanceId":"i-0123456789abcdef0","httpTokens":"optional"}`, "", state{instance}, forecast.Blind, "metadata_options"},
