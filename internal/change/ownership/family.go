@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
+	"maps"
 	"reflect"
 	"slices"
 	"strings"
@@ -23,10 +24,23 @@ func (c *Claim) Identity() Identity {
 	}
 	name := cmp.Or(c.ARN, c.ID)
 	if name == "" {
-		name = fmt.Sprint(c.Identifiers) // which prints a map in order
+		name = fmt.Sprint(c.lastingIdentifiers()) // which prints a map in order
 	}
 	sum := sha256.Sum256([]byte(c.Type + "\x00" + c.Account + "\x00" + c.Region + "\x00" + name))
 	return Identity(hex.EncodeToString(sum[:8]))
+}
+
+// lastingIdentifiers leaves out the list of an instance that lists all of a whole's parts. It stays the same instance as those come and go.
+func (c *Claim) lastingIdentifiers() map[string]string {
+	if !strings.HasSuffix(c.Type, "_exclusive") {
+		return c.Identifiers
+	}
+	lasting := maps.Clone(c.Identifiers)
+	maps.DeleteFunc(lasting, func(name, _ string) bool {
+		h, _ := c.Values.Holder(c.Type, name)
+		return h.Exclusive
+	})
+	return lasting
 }
 
 // Family is the instances that have a say in one resource's settings.
