@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/driftledger/driftledger/internal/change/ownership"
+	"github.com/driftledger/driftledger/internal/terraform/setting"
 )
 
 // LongestApply is how long after a call the apply that made it may still write versions that lack
@@ -169,13 +170,23 @@ func (t Tenure) holding(s Span) Holding {
 
 // withoutMoved settles who held a resource that has moved. Within a state the newer address wins:
 // both are there while the version is being indexed. Between states, one that was seen to hold it
-// wins over one whose first version merely covers the past.
+// wins over one whose first version merely covers the past, and the parts in that version came with it.
 func withoutMoved(held []Holding, when time.Time) []Holding {
-	return distinct(held, func(h, other Holding) bool {
+	var toCome []Holding // the claims on resources that another state still had
+	kept := distinct(held, func(h, other Holding) bool {
 		if other.State == h.State {
 			return other.From.After(h.From)
 		}
-		return other.From.Before(when) && !h.From.Before(when)
+		early := other.From.Before(when) && !h.From.Before(when)
+		if early && sameResource(h.Claim, other.Claim) {
+			toCome = append(toCome, h)
+		}
+		return early
+	})
+	return slices.DeleteFunc(kept, func(h Holding) bool {
+		return slices.ContainsFunc(toCome, func(whole Holding) bool {
+			return whole.State == h.State && setting.HoldsOnlyParts(h.Type) && h.PartOf(whole.Claim)
+		})
 	})
 }
 
