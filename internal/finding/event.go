@@ -128,6 +128,8 @@ type Write struct {
 	Upsert bool `json:"upsert,omitzero"`
 	// Unmapped means that no instance has an argument of this name, so a plan may call it something else.
 	Unmapped bool `json:"unmapped,omitzero"`
+	// Absorbed marks what a plan would undo though the state has it too. A pipeline may have written it.
+	Absorbed bool `json:"absorbed,omitzero"`
 	// Expected is set only on a write that can put the resource out of line.
 	Expected *Expectation `json:"expected,omitempty"`
 }
@@ -141,6 +143,8 @@ type Expectation struct {
 	// Later is what a state written after the call shows to be wanted, if that may have been so
 	// at the time of the call: no earlier state is known, or an apply was under way.
 	Later setting.Value `json:"later,omitempty"`
+	// Awaited means that the code has an instance for this part, which no apply has made yet. Its absence is then no repair.
+	Awaited bool `json:"awaited,omitzero"`
 	// Unheld means that no state holds what the setting is of, so deleting that ends its drift.
 	Unheld bool `json:"unheld,omitzero"`
 	// ByHandOnly means that only a person can close it: it is a deletion that no state can account for.

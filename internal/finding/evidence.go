@@ -97,6 +97,9 @@ func PlanEntry(subject Subject, p plan.Summary, tenures []tenure.Tenure, observa
 	event, byID := &PlanEvent{Plan: p}, tenure.IndexByID(tenures)
 	for _, t := range tenures {
 		claim, o := t.Last(p.Time).Claim, observations[t.Address]
+		if o != nil && o.Action == plan.Lapse {
+			o = nil // the code does not have it
+		}
 		switch {
 		case claim == nil:
 		case t.State != p.State:

@@ -22,8 +22,10 @@ type shown struct {
 	// differs means that they are known not to be.
 	differs bool
 	// recoded means that the code has changed in a way that leaves what it wants unknown.
-	recoded  bool
-	forecast forecast.Forecast
+	recoded bool
+	// discarded means that the code has let go of a part which is still there, and is not known to be as it was wanted.
+	discarded bool
+	forecast  forecast.Forecast
 }
 
 // take notes what some evidence shows, and reports whether the setting is then in line.
@@ -44,7 +46,7 @@ func (s *Setting) take(r shown, e *Entry) bool {
 	if r.forecast.Next != "" {
 		s.reforecast(r.forecast)
 	}
-	if s.Standing == Dismissed && (r.differs || r.current.Differs(s.Wanted.Value)) {
+	if s.Standing == Dismissed && (r.differs || r.discarded || r.current.Differs(s.Wanted.Value)) {
 		s.Standing = Drifted
 	}
 	return !r.differs && s.agrees()
@@ -74,6 +76,8 @@ func (ss *Settings) applyPlan(e *Entry, p *PlanEvent) (out outcome) {
 		r := p.read(s, family)
 		if p.Plan.IsReading() {
 			how, r = Reverted, p.distrustCode(r, s, family, e)
+		} else if family.Whole.Claim != nil {
+			s.Awaited = s.Awaited && p.wouldMake(s, family.Whole.Claim)
 		}
 		if s.Standing == InLine {
 			if !r.differs || !r.current.Differs(s.Current) && !r.recoded {
@@ -93,7 +97,7 @@ func (ss *Settings) applyPlan(e *Entry, p *PlanEvent) (out outcome) {
 		s.settle(e.Time)
 	}
 	for _, d := range p.Departures {
-		if ss.applyDeparture(d, p.Elsewhere, e.Time) {
+		if ss.applyDeparture(d, slices.Concat(candidates, p.Elsewhere), e.Time) {
 			closed(Adopted, d.Address)
 		}
 	}
@@ -157,7 +161,7 @@ func (p *PlanEvent) readManaged(s *Setting, f ownership.Family, m ownership.Mana
 	attribute.Path = setting.Attribute(s.Path)
 	switch {
 	case o.Action == plan.Destroy:
-		r.current = setting.Unknown
+		r.current, r.discarded = setting.Unknown, m.IsPart() && !r.current.Equals(s.Wanted.Value)
 	case o.changes(m):
 		r.differs, r.wanted = true, o.Wanted(m)
 		if !o.Gone || m.IsPart() || s.Part != "" {
@@ -267,7 +271,8 @@ func (ss *Settings) applyPlanDrift(e *Entry, d *PlanDriftEvent) (out outcome) {
 		}
 		explains := func(s Setting) bool {
 			gone := s.Path == edit.Whole && s.within(w.Part) && (s.Standing == Drifted || s.Standing == Dismissed && s.Current == setting.Absent)
-			excused := s.Excused && s.Written >= At(d.Since) && (s.Unmapped || s.overlaps(w) && !s.Current.Differs(w.Value))
+			governed := s.Excused || w.Absorbed && s.Standing == InLine
+			excused := governed && s.Written >= At(d.Since) && (s.Unmapped || s.overlaps(w) && !s.Current.Differs(w.Value))
 			misread := s.writtenInSecondOf(e) || d.byReading() && (s.writtenJustBefore(e) || s.wasApplied(w.Value))
 			return gone || s.overlaps(w) && (s.Standing == Drifted || misread) || excused
 		}

@@ -41,6 +41,9 @@ func (ss *Settings) applyVersion(e *Entry, v *VersionEvent) (out outcome) {
 			s.settle(e.Time)
 			continue
 		}
+		if whole := family.Whole; v.altered[whole] && whole.Code != nil {
+			s.Awaited = whole.Code.Awaits(s.Path)
+		}
 		m, ok := s.manager(family)
 		if !ok || !v.altered[m.Candidate] {
 			continue
@@ -84,8 +87,7 @@ func (ss *Settings) applyDeparture(d Departure, candidates []ownership.Candidate
 			continue
 		}
 		// A part's code goes with its whole to another state, even if the part is not there to move.
-		whole := familyOf(s.Holder, candidates).Whole
-		d.MayHaveMoved = d.MayHaveMoved || s.Holder.Whole != s.Holder.Identity && whole.Claim != nil && whole.State != d.State
+		d.MayHaveMoved = d.MayHaveMoved || s.Holder.isPart() && !onlyIn(d.State, s.Holder.Whole, candidates)
 		switch {
 		case !s.Holder.IsSetting:
 		case d.MayHaveMoved:
@@ -102,6 +104,22 @@ func (ss *Settings) applyDeparture(d Departure, candidates []ownership.Candidate
 		return d.isOf(s.Holder) && (d.Replaced || s.Holder.IsSetting || s.Path == edit.Whole)
 	}
 	return !d.MayHaveMoved && ss.forgetUnwanted(unwanted) || ended
+}
+
+func (h Holder) isPart() bool { return h.Whole != "" && h.Whole != h.Identity }
+
+// onlyIn reports whether a state holds a resource, and no other does. A move writes its two states in either order.
+func onlyIn(state string, resource ownership.Identity, candidates []ownership.Candidate) (held bool) {
+	for _, c := range candidates {
+		if c.Identity() != resource {
+			continue
+		}
+		if c.State != state {
+			return false
+		}
+		held = true
+	}
+	return held
 }
 
 // forgetUnwanted drops what AWS no longer has, of the settings that no code wants any more. It

@@ -27,7 +27,7 @@ var ErrOtherResources = errors.New("the plan is of other resources")
 func CheckPlan(p plan.Plan, tenures map[string]tenure.Tenure) error {
 	existing, held := 0, 0
 	for address, o := range p.Observations {
-		if o.Action == plan.Create && !o.Gone {
+		if o.Action == plan.Create && !o.Gone || o.Action == plan.Lapse {
 			continue
 		}
 		existing++

@@ -50,12 +50,14 @@ type Setting struct {
 	Rewritten bool `json:"rewritten,omitzero"`
 	// Coarse marks an attribute that stands for settings inside it, whose values are no longer followed.
 	Coarse bool `json:"coarse,omitzero"`
-	// A setting in line keeps only its Wanted and, until its finding closes, its Holder.
+	// A setting in line keeps only its Wanted and, while any other is out of line, its Holder.
 	Expectation
 }
 
-// agrees is the one test of whether drift is gone: both values are known, and they are equal.
-func (s *Setting) agrees() bool { return s.Wanted.Value.Equals(s.Current) }
+// agrees is the one test of whether drift is gone: both values are known, they are equal, and no apply is due to make what is absent.
+func (s *Setting) agrees() bool {
+	return s.Wanted.Value.Equals(s.Current) && (!s.Awaited || s.Current != setting.Absent)
+}
 
 // deleted reports whether the setting is the existence of something that AWS no longer has.
 func (s *Setting) deleted() bool { return s.Path == edit.Whole && s.Current == setting.Absent }
@@ -152,8 +154,11 @@ func (ss *Settings) any(standing Standing) bool {
 	return slices.ContainsFunc(ss.List, func(s Setting) bool { return s.Standing == standing })
 }
 
-// endEpisode stops following the settings that are in line.
+// endEpisode stops following the settings that are in line, unless drift that was closed by hand can open their finding again.
 func (ss *Settings) endEpisode() {
+	if ss.any(Drifted) || ss.any(Dismissed) {
+		return
+	}
 	for i := range ss.List {
 		if ss.List[i].Standing == InLine {
 			ss.List[i].Holder = Holder{}

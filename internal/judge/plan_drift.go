@@ -31,9 +31,14 @@ func (j Judge) PlanDrift(state State, p plan.Summary, held tenure.Tenure, o find
 	}
 	claim := span.Claim
 	family := ownership.Family{Holder: ownership.Candidate{State: state.Name, Claim: claim}}
+	var neighbours []tenure.Tenure
 	for _, key := range claim.Keys() {
 		for _, t := range j.Facts.Tenures(key).Around(claim) {
-			if other := t.At(at); other != nil && t.State == state.Name {
+			if t.State != state.Name {
+				continue
+			}
+			neighbours = append(neighbours, t)
+			if other := t.At(at); other != nil {
 				family.Others = append(family.Others, ownership.Candidate{State: t.State, Claim: other})
 			}
 		}
@@ -52,14 +57,22 @@ func (j Judge) PlanDrift(state State, p plan.Summary, held tenure.Tenure, o find
 		subject = finding.NewSubject(subject.Name, state.Name, claim.Address)
 	}
 
-	since := span.From
-	if p.IsReading() {
-		o, since = withAbsorbed(held, at, o)
+	past, since := held.Past(at, neighbours), span.From
+	switch {
+	case p.IsReading():
+		o, since = withAbsorbed(past, o)
+	case o.Action == plan.Create && !o.Gone:
+		o = withLostPart(held, neighbours, at, o)
+	default:
+		o, since = withPending(past, o)
 	}
 	event := &finding.PlanDriftEvent{Writes: plannedWrites(family, at, o), Adopted: adoptedWrites(family, o), Since: since.Add(-tenure.LongestApply)}
+	for i, w := range event.Writes {
+		event.Writes[i].Absorbed = slices.Contains(o.Pending, w.Path)
+	}
 	summary := driftSummary("a plan", o)
 	if p.IsReading() {
-		event.Writes = vouchedFor(held, at, event.Writes)
+		event.Writes = vouchedFor(past, event.Writes)
 		event.ReadAgainst, summary = cmp.Or(p.Against, span.From), readingSummary(o, claim)
 	}
 	e := finding.Entry{Subject: subject, Position: finding.AfterCallsOf(at, claim.Address+p.Reading), Time: at, State: state.Name, Event: event}
@@ -89,6 +102,36 @@ func (j Judge) PlanDrift(state State, p plan.Summary, held tenure.Tenure, o find
 	return e, true
 }
 
+// withPending gives a plan's observation with the drift that a refresh has taken into state: the settings that an apply
+// would take from the state's value back to what was last agreed. It also gives the time after which that drift was made.
+func withPending(past tenure.Past, o finding.Observed) (_ finding.Observed, since time.Time) {
+	all, stored := *o.Observation, ownership.Family{Holder: ownership.Candidate{Claim: past[0].Claim}}
+	all.Undoes, since = slices.Clone(all.Undoes), past[0].From
+	for _, path := range o.Pending {
+		m, ok := stored.Manager(path)
+		if !ok || !m.Value().Equals(o.Current(m)) {
+			continue // the plan is of a version that has not been indexed
+		}
+		if from, absorbed := past.Absorbed(path, o.Wanted(m)); absorbed {
+			all.Undoes = append(all.Undoes, path)
+			since = slices.MinFunc([]time.Time{since, from}, time.Time.Compare)
+		}
+	}
+	return finding.Observed{Observation: &all}, since
+}
+
+// withLostPart gives a plan's observation of a part that is to be made. If the part left its state while the code still
+// had it, then a refresh found it deleted.
+func withLostPart(held tenure.Tenure, neighbours []tenure.Tenure, at time.Time, o finding.Observed) finding.Observed {
+	all, part := *o.Observation, held.Last(at).Claim
+	left, empty := held.Vacated(at)
+	all.Gone = empty && slices.Equal(part.Values.OwnParts(part.Type), o.Pending) && slices.ContainsFunc(neighbours, func(t tenure.Tenure) bool {
+		whole := t.At(left)
+		return whole != nil && part.PartOf(whole) && slices.ContainsFunc(o.Pending, whole.Code.Awaits)
+	})
+	return finding.Observed{Observation: &all}
+}
+
 func driftSummary(finder string, o finding.Observed) string {
 	if o.Gone {
 		return finder + " found it deleted"
@@ -100,7 +143,9 @@ func driftSummary(finder string, o finding.Observed) string {
 func adoptedWrites(f ownership.Family, o finding.Observed) []finding.Write {
 	var writes []finding.Write
 	for _, path := range o.Leaves {
-		if m, ok := f.Manager(path); ok && m.Claim == f.Holder.Claim && o.Compares(m) {
+		if o.Action == plan.Lapse {
+			writes = append(writes, finding.Write{Path: path, Value: setting.Absent})
+		} else if m, ok := f.Manager(path); ok && m.Claim == f.Holder.Claim && o.Compares(m) {
 			w := finding.Write{Path: path, Value: o.Current(m)}
 			if !setting.Shared(path) {
 				w.Part = partOf(f, f.Holder)

@@ -15,11 +15,11 @@ import (
 
 // withAbsorbed gives a reading's observation with the drift that a refresh has taken into state: the settings that an
 // apply would put back to what was last agreed. It also gives the time after which that drift was made.
-func withAbsorbed(held tenure.Tenure, at time.Time, o finding.Observed) (_ finding.Observed, since time.Time) {
+func withAbsorbed(past tenure.Past, o finding.Observed) (_ finding.Observed, since time.Time) {
 	all := *o.Observation
-	all.Undoes, since = slices.Clone(all.Undoes), held.Last(at).From
+	all.Undoes, since = slices.Clone(all.Undoes), past[0].From
 	for _, d := range o.Differences {
-		if from, absorbed := held.Absorbed(at, d.Setting, d.Wanted); d.InState && absorbed {
+		if from, absorbed := past.Absorbed(d.Setting, d.Wanted); d.InState && absorbed {
 			all.Undoes = append(all.Undoes, d.Setting)
 			since = slices.MinFunc([]time.Time{since, from}, time.Time.Compare)
 		}
@@ -28,12 +28,12 @@ func withAbsorbed(held tenure.Tenure, at time.Time, o finding.Observed) (_ findi
 }
 
 // vouchedFor gives a reading's writes the wanted values that the state vouches for, and leaves out those that then have them.
-func vouchedFor(held tenure.Tenure, at time.Time, writes []finding.Write) []finding.Write {
-	claim := held.Last(at).Claim
+func vouchedFor(past tenure.Past, writes []finding.Write) []finding.Write {
+	claim := past[0].Claim
 	for _, w := range writes {
 		stored := setting.Normal(claim.Type, w.Path, claim.Value(w.Path))
 		if !w.Deletes() && !stored.Equals(w.Expected.Wanted.Value) {
-			w.Expected.Wanted.Value, _ = held.LastAgreed(at, w.Path)
+			w.Expected.Wanted.Value, _ = past.LastAgreed(w.Path)
 		}
 	}
 	return slices.DeleteFunc(writes, func(w finding.Write) bool { return w.Value.Equals(w.Expected.Wanted.Value) })

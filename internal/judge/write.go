@@ -87,6 +87,7 @@ func (w writer) write(e edit.Edit) finding.Write {
 	}
 	x := &finding.Expectation{Holder: holderOf(holder, instance, w.Family.Whole, w.place.keys), Forecast: forecast.Of(w.Input, e), Deferred: w.Deferred()}
 	x.Unheld = w.touched.Finding == finding.Unmanaged && w.Target.ID != "" || w.Holder != nil && w.OnChild(e) && x.Forecast.Next == forecast.Blind
+	x.Awaited = w.Family.Whole.Claim != nil && w.Family.Whole.Code.Awaits(write.Path)
 	x.ByHandOnly = write.Deletes() && w.touched.Finding == finding.Unmanaged && (w.Target.ID == "" || w.touched.Severity == severity.Critical)
 	switch {
 	case managed:
@@ -150,6 +151,8 @@ func (w writer) wantedOf(m ownership.Manager, e edit.Edit) finding.Wanted {
 			continue // the code is not applied yet, or the state has taken in drift
 		case e.Op == edit.Remove && finding.IsPart(e.Setting) && m.Value() == setting.Absent:
 			return finding.Wanted{} // there was something to remove, which the state may spell otherwise
+		case e.Op == edit.Remove && setting.Shared(m.Path) && m.Intent().Treatment == setting.LeftToAWS:
+			return finding.Wanted{} // no code has the part, so only a refresh may have put it in the state
 		case e.Op != edit.Remove && m.Value() != setting.Absent && w.hadOwnInstance(m):
 			// The apply that destroyed the part's instance read its whole before it did so.
 			return finding.Wanted{Value: setting.Absent}

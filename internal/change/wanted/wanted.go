@@ -47,7 +47,40 @@ func AddCode(claims []ownership.Claim, code *code.Code, evaluation code.Evaluati
 	if len(unapplied.Instances) > maxUnapplied {
 		return nil
 	}
+	addAwaited(claims, unapplied, evaluation)
 	return unapplied
+}
+
+// addAwaited tells each whole of the parts that its code has and its state lacks. Some argument of such a part names its whole.
+func addAwaited(claims []ownership.Claim, unapplied *tenure.Unapplied, evaluation code.Evaluation) {
+	byArgument := map[setting.Value][]string{}
+	for address, typ := range unapplied.Instances {
+		if !setting.HoldsOnlyParts(typ) {
+			continue
+		}
+		values := CodeOf(evaluation.Instances[address], nil).Values
+		parts := values.OwnParts(typ)
+		for _, value := range values {
+			byArgument[value] = append(byArgument[value], parts...)
+		}
+	}
+	if len(byArgument) == 0 {
+		return
+	}
+	for i := range claims {
+		c := &claims[i]
+		if c.Code == nil || len(c.Names) == 0 {
+			continue
+		}
+		var awaited []string
+		for _, name := range append([]string{c.ID, c.ARN}, c.Names...) {
+			if name != "" {
+				awaited = append(awaited, byArgument[setting.Of(name)]...)
+			}
+		}
+		slices.Sort(awaited)
+		c.Code.Awaited = slices.Compact(awaited)
+	}
 }
 
 // hideSecrets drops the state's values of the settings that only the code marks as sensitive.

@@ -56,6 +56,8 @@ const (
 	Update  Action = "update"
 	Replace Action = "replace"
 	Destroy Action = "destroy" // or forget
+	// Lapse is for a part that the refresh found deleted, and that the code no longer has. Terraform lists no change for it.
+	Lapse Action = "lapse"
 )
 
 // Observation is what a plan says of one instance. It is stored, and holds no secret.
@@ -83,6 +85,9 @@ type Observation struct {
 	// Leaves lists those that it would not.
 	Undoes []string `json:"undoes,omitempty"`
 	Leaves []string `json:"leaves,omitempty"`
+	// Pending lists the settings that an apply would alter, though AWS has them as the state does. Either the code has
+	// changed, or an earlier refresh took drift into the state. It is set only in a plan.
+	Pending []string `json:"pending,omitempty"`
 	// Unevaluated and Differences are set only in a reading. The first lists the settings whose values in the code
 	// are not known, where the empty path is the whole instance.
 	Unevaluated []string     `json:"unevaluated,omitempty"`
@@ -94,9 +99,9 @@ type Observation struct {
 // ShowsDrift reports whether an apply would undo something that was done outside Terraform.
 func (o *Observation) ShowsDrift() bool { return o.Gone || len(o.Undoes) > 0 }
 
-// FoundChange reports whether anything was done outside Terraform, or in a reading may have been.
+// FoundChange reports whether anything was done outside Terraform, or may have been.
 func (o *Observation) FoundChange() bool {
-	return o.ShowsDrift() || len(o.Leaves) > 0 || slices.ContainsFunc(o.Differences, func(d Difference) bool { return d.InState })
+	return o.ShowsDrift() || len(o.Leaves)+len(o.Pending) > 0 || slices.ContainsFunc(o.Differences, func(d Difference) bool { return d.InState })
 }
 
 // Inconclusive is the error for a well-formed plan that proves nothing. Its text says why.

@@ -24,6 +24,7 @@ func (d *document) observe(state string, at time.Time) Plan {
 		given[name] = string(variable.Value)
 	}
 	d.Configuration.Root.blocks("", given, blocks)
+	unplanned := maps.Clone(refreshed)
 	for c := range managed(d.Changes) {
 		if !c.does("no-op") {
 			plan.Diffs[c.Address] = c.digest()
@@ -33,7 +34,9 @@ func (d *document) observe(state string, at time.Time) Plan {
 		}
 		b := blocks[c.block()]
 		o := c.observation(cmp.Or(refreshed[c.Address], refreshed[c.PreviousAddress]), arguments(b.expressions))
-		o.Constants = b.constants(c)
+		delete(unplanned, c.Address)
+		delete(unplanned, c.PreviousAddress)
+		o.Constants, o.Pending = b.constants(c), c.pending(o)
 		plan.Observations[c.Address] = o
 		// A plan that has seen no resource cannot be told from that of an empty workspace.
 		plan.Exhaustive = plan.Exhaustive || o.Action != Create || o.Gone
@@ -45,7 +48,42 @@ func (d *document) observe(state string, at time.Time) Plan {
 	plan.NewParts = sortedParts(plan.NewParts)
 	slices.Sort(plan.Creates)
 	plan.Creates = slices.Compact(plan.Creates)
+	for _, found := range unplanned {
+		plan.noteLapse(found)
+	}
 	return plan
+}
+
+// noteLapse takes what the refresh found of an instance that has no planned change, and notes a part that is gone from both AWS and the code.
+func (p Plan) noteLapse(found *change) {
+	if !found.does("delete") {
+		return
+	}
+	parts := slices.DeleteFunc(found.Before.OwnParts(found.Type), func(path string) bool {
+		return slices.ContainsFunc(p.NewParts, func(part NewPart) bool { return part.Path == path })
+	})
+	if len(parts) > 0 {
+		p.Observations[found.Address] = &Observation{Action: Lapse, ID: found.ID, ARN: found.ARN, Leaves: parts}
+	}
+}
+
+// pending lists the settings that the planned change would alter, other than those that the refresh found changed.
+func (c *change) pending(o *Observation) []string {
+	switch {
+	case o.Gone, o.Action == NoOp, o.Action == Destroy:
+		return nil
+	case o.Action == Create:
+		return c.After.OwnParts(c.Type)
+	}
+	var paths []string
+	for _, path := range slices.AppendSeq(slices.Collect(maps.Keys(c.Before)), maps.Keys(c.After)) {
+		altered := slices.Contains(c.Altered, setting.Attribute(path)) || setting.Shared(path)
+		if altered && c.listed(c.Before, path).Differs(c.listed(c.After, path)) && !slices.Contains(o.Undoes, path) {
+			paths = append(paths, path)
+		}
+	}
+	slices.Sort(paths)
+	return slices.Compact(paths)
 }
 
 // refreshed gives what the refresh found changed, by address.

@@ -26,6 +26,8 @@ type Code struct {
 	IgnoredTags        []string `json:"ignored_tags,omitempty"`
 	IgnoredTagPrefixes []string `json:"ignored_tag_prefixes,omitempty"`
 	UnknownIgnoredTags bool     `json:"unknown_ignored_tags,omitzero"`
+	// Awaited lists, in order, the instance's parts for which the code has an instance of their own, and the state has none.
+	Awaited []string `json:"awaited,omitempty"`
 }
 
 // Treatment is what plans do about one setting.
@@ -154,6 +156,9 @@ func (c *Code) sets(name string) bool {
 	_, found := slices.BinarySearch(c.Sets, name)
 	return found
 }
+
+// Awaits reports whether the next apply is to make an instance for a part. The code may be nil.
+func (c *Code) Awaits(path string) bool { return c != nil && slices.Contains(c.Awaited, path) }
 
 // Mentions reports whether the code has an expression for a top-level argument, even one that comes to null.
 func (c *Code) Mentions(name string) bool { return c.sets(name) || slices.Contains(c.Nulls, name) }

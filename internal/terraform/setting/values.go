@@ -105,6 +105,18 @@ func (v Values) Holder(typ, path string) (Holding, bool) {
 	return Holding{Argument: a.Name, Exclusive: several && strings.HasSuffix(typ, "_exclusive")}, ok
 }
 
+// OwnParts lists, in order, the rules, attachments and the like that an instance of a type is there to be.
+func (v Values) OwnParts(typ string) []string {
+	var paths []string
+	for path := range v {
+		if h, held := v.Holder(typ, path); held && Shared(path) && h.Argument == "" && !h.Exclusive {
+			paths = append(paths, path)
+		}
+	}
+	slices.Sort(paths)
+	return paths
+}
+
 // Unset gives the value of an argument that the code leaves out.
 func Unset(a catalog.Argument) Value { return Of(a.Default) }
 
