@@ -12,9 +12,10 @@
 // before counts too. A setting under ignore_changes opens no finding, and so keeps none open.
 //
 //  1. No false close. When a finding is reconciled other than by hand, each setting that its changes
-//     touched, or that the plan which opened it showed, is in line at its closed_at. And at the end,
-//     a resource with drift that a record or a plan showed has a finding that is not reconciled,
-//     unless a person closed it and no later plan would undo the drift.
+//     touched, or that the plan which opened it showed, is in line at its closed_at. A plan shows
+//     nothing of a resource that is made later under another id, whose drift is a finding of its own.
+//     And at the end, a resource with drift that a record or a plan showed has a finding that is not
+//     reconciled, unless a person closed it and no later plan would undo the drift.
 //  2. Every order of the same facts gives the same findings. A decision is taken at its own time in
 //     every order, after the facts that came before it and bear on its resource. Other facts, and
 //     all repeats, may come at any later time. A plan that is refused, as one is before any version

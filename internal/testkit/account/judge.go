@@ -77,7 +77,7 @@ func (h *History) falseClose(f Finding) string {
 	}
 	if slices.ContainsFunc(h.plans, f.OpenedAt.Equal) {
 		for _, name := range slices.Sorted(maps.Keys(h.at(f.OpenedAt).drifts)) {
-			if d, known := h.knowable(name, f.OpenedAt); known && !d.ignored {
+			if d, known := h.knowable(name, f.OpenedAt); known && !d.ignored && (name == existence || !h.succeeded(f)) {
 				settings = append(settings, name)
 			}
 		}
@@ -88,6 +88,11 @@ func (h *History) falseClose(f Finding) string {
 		}
 	}
 	return ""
+}
+
+// succeeded reports whether, by a finding's close, a resource with another id had taken the place of the one that it opened on.
+func (h *History) succeeded(f Finding) bool {
+	return h.kind == group && h.at(f.ClosedAt).generation != h.at(f.OpenedAt).generation
 }
 
 // unreported describes drift that must have a finding at the end, if there is any.

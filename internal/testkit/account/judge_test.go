@@ -141,3 +141,20 @@ func TestAShuffleDeliversEveryFactAndNoneEarly(t *testing.T) {
 		}
 	}
 }
+
+func TestAPlanShowsNothingOfAResourceThatIsMadeLaterUnderAnotherID(t *testing.T) {
+	for k, falseCloses := range map[*kind]int{group: 0, function: 1} {
+		h, s := handEdited(k, defaultTag, unrecorded)
+		h.delete(unrecorded)
+		h.planned()
+		h.now = minute(3)
+		h.refresh()
+		h.apply()
+		h.write(person, s, h.another(s))
+		var got Score
+		got.Judge(h, []Finding{{OpenedAt: minute(2), ClosedAt: minute(4)}})
+		if got.FalseCloses != falseCloses || got.Unreported != 1 {
+			t.Errorf("%s: got %s, want %d false closes and the edit unreported\n%s", k.terraform, got, falseCloses, h)
+		}
+	}
+}
