@@ -6,6 +6,7 @@ import (
 	"errors"
 	"flag"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"reflect"
@@ -27,8 +28,10 @@ import (
 	"github.com/driftledger/driftledger/internal/testkit/story"
 )
 
+const usualHistories = 100
+
 var (
-	oracleHistories = flag.Uint64("oracle.histories", 100, "how many histories the oracle plays")
+	oracleHistories = flag.Uint64("oracle.histories", usualHistories, "how many histories the oracle plays")
 	oracleFrom      = flag.Uint64("oracle.from", 0, "the seed of the first history")
 	oracleSeed      = flag.Int64("oracle.seed", -1, "judge only the history with this seed")
 	oracleShown     = flag.Int("oracle.show", 3, "how many failing histories to print")
@@ -52,16 +55,42 @@ const (
 	runDynamo   = "DynamoDB, shuffled"
 )
 
+// rareHistories are played with the first hundred, on SQLite only, since each needs a rule that those do not.
+var rareHistories = map[uint64]string{
+	30462: "a plan to make what a refresh took out of the state",
+	31692: "a plan to make a part that was removed",
+	33768: "drift that a refresh took in, at a new address",
+	40557: "a part that only a refresh put in the state",
+	40579: "a plan to destroy a part, after a close by hand",
+	43109: "a part that moves with its whole to another state",
+	46139: "a deleted group that is made again at a new address",
+	46313: "a part that the code has gained and no apply has made",
+	48007: "a part that is gone from both AWS and the code",
+	48552: "a repaired setting that drifts again after a close by hand",
+	49702: "a part in the first version of a state that its whole moves to",
+}
+
+// oracleAccounts gives the seeds of the accounts to play.
+func oracleAccounts() (seeds []uint64) {
+	if *oracleSeed >= 0 {
+		return []uint64{uint64(*oracleSeed) / account.Size}
+	}
+	for seed := *oracleFrom / account.Size; seed*account.Size < *oracleFrom+*oracleHistories; seed++ {
+		seeds = append(seeds, seed)
+	}
+	if *oracleFrom == 0 && *oracleHistories == usualHistories { // the figures of any other range are of that range alone
+		for _, history := range slices.Sorted(maps.Keys(rareHistories)) {
+			seeds = append(seeds, history/account.Size)
+		}
+	}
+	return seeds
+}
+
 // TestOracle holds the findings to the truth of simulated accounts. Package account gives the method.
 func TestOracle(t *testing.T) {
-	first, end := *oracleFrom/account.Size, (*oracleFrom+*oracleHistories+account.Size-1)/account.Size
-	if *oracleSeed >= 0 {
-		first = uint64(*oracleSeed) / account.Size
-		end = first + 1
-	}
 	cloud := storetest.Cloud(t)
 	o := &oracle{t: t, scores: map[string]*account.Score{runInOrder: {}, runShuffled: {}, runLate: {}, runDynamo: {}}, differing: map[string]int{}}
-	for seed := first; seed < end; seed++ {
+	for _, seed := range oracleAccounts() {
 		t.Run(fmt.Sprint("account ", seed), func(t *testing.T) {
 			p := &player{t: t, folder: t.TempDir(), versions: map[string]tenure.Version{}}
 			a := account.Simulate(seed, account.Start{})
@@ -69,7 +98,7 @@ func TestOracle(t *testing.T) {
 			shuffled := p.play(inMemory(t), a, a.Shuffled())
 			o.judge(runInOrder, a, inOrder, nil)
 			o.judge(runShuffled, a, shuffled, inOrder)
-			if *oracleDynamo {
+			if *oracleDynamo && (*oracleSeed >= 0 || seed*account.Size < *oracleFrom+*oracleHistories) {
 				o.judge(runDynamo, a, p.play(storetest.Dynamo(t, cloud), a, a.Shuffled()), shuffled)
 			}
 			if start, ok := a.LateStart(); ok {
