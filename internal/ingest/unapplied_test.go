@@ -56,11 +56,11 @@ func applied(state string, minute float64, all ...story.Instance) event {
 	return saveWithCode(state, minute, all, all)
 }
 
-// plannedWithReadAccess is a plan of appRole, with a change and a refresh's finding for readAccess. Either action may be empty.
-func plannedWithReadAccess(minute float64, found, action string) event {
+// plannedWithReadAccess is a plan of a role, with a change and a refresh's finding for readAccess. Either action may be empty.
+func plannedWithReadAccess(minute float64, role story.Instance, found, action string) event {
 	return func(t *testing.T, s *story.Stage) {
 		t.Helper()
-		file := story.PlanFile(at(minute), story.Planned{InState: appRole})
+		file := story.PlanFile(at(minute), story.Planned{InState: role})
 		values := `{"role":"app","policy_arn":"` + readOnlyAccess + `"}`
 		sides := map[string]string{"create": `"before":null,"after":` + values, "delete": `"after":null,"before":` + values}
 		for list, action := range map[string]string{`"resource_drift":[`: found, `"resource_changes":[`: action} {
@@ -115,7 +115,7 @@ func TestWhatClosesTheDriftOfAPart(t *testing.T) {
 			[]event{detach(10), saveWithCode("network", 100, instances{appRole, onlyPolicies("")}, instances{appRole, listed})}, []string{"open"},
 		},
 		"not putting back one that a plan showed the code to have dropped": {
-			withPart, []event{plannedWithReadAccess(10, "delete", ""), attach(20)}, []string{"open"},
+			withPart, []event{plannedWithReadAccess(10, appRole, "delete", ""), attach(20)}, []string{"open"},
 		},
 	} {
 		t.Run(name, func(t *testing.T) { wantInAnyOrder(t, c.first, c.events, c.want) })
@@ -128,7 +128,7 @@ func TestAPlanFindsDriftThatARefreshTookIntoState(t *testing.T) {
 	undoes := planned(200, story.Planned{InState: longer, Wanted: appRole})
 	lengthen := call(infra.Call(at(99), "iam", "UpdateRole", `{"roleName":"app","maxSessionDuration":7200}`, ""))
 	lost := saveWithCode("network", 100, instances{appRole}, instances{appRole, readAccess})
-	remakes := plannedWithReadAccess(200, "", "create")
+	remakes := plannedWithReadAccess(200, bareRole, "", "create")
 
 	for name, c := range map[string]struct {
 		events []event
@@ -145,6 +145,7 @@ func TestAPlanFindsDriftThatARefreshTookIntoState(t *testing.T) {
 		"not code that goes back":             {[]event{applied("network", 100, longer), undoes}, nil},
 		"not what the pipeline wrote":         {[]event{lengthen, absorbed, undoes}, nil},
 		"not a version that was not indexed":  {[]event{undoes}, nil},
+		"not a part that is there again":      {[]event{lost, plannedWithReadAccess(200, listingRole, "", "create")}, nil},
 		"not a part that the code takes back": {[]event{applied("network", 100, appRole), remakes}, nil},
 	} {
 		t.Run(name, func(t *testing.T) { wantInAnyOrder(t, applied("network", 0, appRole, readAccess), c.events, c.want) })
@@ -159,7 +160,7 @@ func TestAPlanToDestroyAPartTakesBackACloseByHand(t *testing.T) {
 		e(t, s)
 	}
 	closeByHand(t, s, 40)
-	plannedWithReadAccess(50, "", "delete")(t, s)
+	plannedWithReadAccess(50, appRole, "", "delete")(t, s)
 	wantEndings(t, s, "adopted@20 open")
 }
 

@@ -120,8 +120,8 @@ func withPending(past tenure.Past, o finding.Observed) (_ finding.Observed, sinc
 	return finding.Observed{Observation: &all}, since
 }
 
-// withLostPart gives a plan's observation of a part that is to be made. If the part left its state while the code still
-// had it, then a refresh found it deleted.
+// withLostPart gives a plan's observation of an instance that is to be made. If it is a part that AWS lacks, and it left its
+// state while the code still had it, then a refresh found it deleted.
 func withLostPart(held tenure.Tenure, neighbours []tenure.Tenure, at time.Time, o finding.Observed) finding.Observed {
 	all, part := *o.Observation, held.Last(at).Claim
 	left, empty := held.Vacated(at)

@@ -24,7 +24,7 @@ func (d *document) observe(state string, at time.Time) Plan {
 		given[name] = string(variable.Value)
 	}
 	d.Configuration.Root.blocks("", given, blocks)
-	unplanned := maps.Clone(refreshed)
+	unplanned, existing := maps.Clone(refreshed), d.existing()
 	for c := range managed(d.Changes) {
 		if !c.does("no-op") {
 			plan.Diffs[c.Address] = c.digest()
@@ -43,6 +43,7 @@ func (d *document) observe(state string, at time.Time) Plan {
 		if o.Action == Create && !o.Gone {
 			plan.Creates = append(plan.Creates, c.Type)
 			plan.NewParts = append(plan.NewParts, c.parts()...)
+			o.Pending = c.missingParts(existing)
 		}
 	}
 	plan.NewParts = sortedParts(plan.NewParts)
@@ -67,13 +68,42 @@ func (p Plan) noteLapse(found *change) {
 	}
 }
 
-// pending lists the settings that the planned change would alter, other than those that the refresh found changed.
+// missingParts lists the parts that the planned instance would be, and that AWS lacks. No refresh reads what is not in
+// the state, so only a whole that the instance names can show that.
+func (c *change) missingParts(byID map[setting.Value][]*change) []string {
+	return slices.DeleteFunc(c.After.OwnParts(c.Type), func(path string) bool {
+		lacked := false
+		for _, argument := range c.After {
+			for _, whole := range byID[argument] {
+				if holding, _ := whole.Before.Holder(whole.Type, path); holding.Argument == "" {
+					continue
+				}
+				if whole.Before.Get(whole.Type, path) != setting.Absent {
+					return true
+				}
+				lacked = true
+			}
+		}
+		return !lacked
+	})
+}
+
+// existing gives the instances that the refresh read, by id.
+func (d *document) existing() map[setting.Value][]*change {
+	byID := map[setting.Value][]*change{}
+	for c := range managed(d.Changes) {
+		if c.ID != "" {
+			id := setting.Of(c.ID)
+			byID[id] = append(byID[id], c)
+		}
+	}
+	return byID
+}
+
+// pending lists the settings that an update or a replacement would alter, other than those that the refresh found changed.
 func (c *change) pending(o *Observation) []string {
-	switch {
-	case o.Gone, o.Action == NoOp, o.Action == Destroy:
+	if o.Action != Update && o.Action != Replace {
 		return nil
-	case o.Action == Create:
-		return c.After.OwnParts(c.Type)
 	}
 	var paths []string
 	for _, path := range slices.AppendSeq(slices.Collect(maps.Keys(c.Before)), maps.Keys(c.After)) {
