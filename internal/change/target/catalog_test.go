@@ -29,6 +29,7 @@ var overridden = []example{
 	{"redshift RestoreFromClusterSnapshot", `{'clusterIdentifier':'c','snapshotIdentifier':'s'}`, ``, "create cluster:c"},
 	{"application-autoscaling DeregisterScalableTarget", `{'resourceId':'table/t'}`, ``, "delete :table/t"},
 	{"route53domains UpdateDomainNameservers", `{'domainName':'example.com','nameservers':[{'name':'ns1'}]}`, ``, "update :example.com"},
+	{"elasticfilesystem CreateReplicationConfiguration", `{'sourceFileSystemId':'fs-0aaaaaaaa','destinations':[{'fileSystemId':'fs-0bbbbbbbb'}]}`, ``, "update file-system:fs-0aaaaaaaa"},
 	{"apigateway PutMethod", `{'resourceId':'r1','restApiId':'a1'}`, ``, "update restapi:a1"},
 	{"s3 DeleteObjectAnnotation", `{'bucketName':'b','key':'k'}`, ``, "update bucket:b"},
 	{"guardduty UpdateMalwareScanSettings", `{'detectorId':'d1'}`, ``, "update detector:d1"},
