@@ -184,8 +184,13 @@ func (o *Observation) tags(i int) map[string]string {
 	return edit.Tags(o.input(i))
 }
 
+// describe keeps what makes a call critical from being among the edits that its summary only counts.
 func describe(in edit.Input, actor origin.Actor) Detail {
 	d := Detail{Description: edit.Describe(in)}
 	d.Severity, d.Reason = severity.Of(in, d.Description, actor)
+	if d.Severity == severity.Critical && d.Description.Abridged {
+		in.Leads = func(e edit.Edit) bool { return severity.CriticalAlone(in, e) }
+		d.Description = edit.Describe(in)
+	}
 	return d
 }

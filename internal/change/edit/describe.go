@@ -20,7 +20,8 @@ func Describe(in Input) Description {
 		// A family would take the missing request for an empty one, which often clears a setting.
 		c.note(Edit{Setting: Unlisted, Op: Set}, c.did(), prose(c.noun))
 		edits := c.edits()
-		return Description{Edits: edits, Stated: edits, Summary: summarise(c.notes)}
+		summary, _ := summarise(c.notes)
+		return Description{Edits: edits, Stated: edits, Summary: summary}
 	}
 	if family := families[in.Call.Prefix+":"+in.Call.Name]; family != nil {
 		family(c)
@@ -34,7 +35,8 @@ func Describe(in Input) Description {
 		c.note(Edit{Setting: Unlisted, Op: Set}, c.did(), prose(c.noun))
 	}
 	edits := c.edits()
-	d := Description{Edits: edits, Summary: summarise(c.notes), Rules: c.rules, Grants: c.grants}
+	d := Description{Edits: edits, Rules: c.rules, Grants: c.grants}
+	d.Summary, d.Abridged = summarise(c.notes)
 	d.Stated = append(slices.Clip(edits), c.inner...)
 	whole := len(edits) == 1 && edits[0].Setting == Whole
 	if len(edits) > MaxEdits || in.Record.Cut && !whole {
@@ -95,7 +97,7 @@ func (c *call) note(e Edit, verb, object string) *note {
 		e.Value, e.Old = short, ""
 	}
 	e.Old = clip(e.Old, maxValue)
-	c.notes = append(c.notes, note{Edit: e, verb: verb, object: object})
+	c.notes = append(c.notes, note{Edit: e, verb: verb, object: object, leads: c.Leads != nil && c.Leads(e)})
 	return &c.notes[len(c.notes)-1]
 }
 

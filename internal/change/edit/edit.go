@@ -99,12 +99,17 @@ type Input struct {
 	Later bool
 	// Request may hold ReadRequest(Record), so that a call on many targets is read only once.
 	Request *Request
+	// Leads, if set, picks the edits that the summary is to begin with.
+	Leads func(Edit) bool
 }
 
 // Description is what one call did to one resource.
 type Description struct {
 	Edits   []Edit // never empty, sorted by Setting
 	Summary string // one line that starts with a verb or an attribute: "opened tcp/22 to 0.0.0.0/0"
+
+	// Abridged means that the summary only counts some of the edits.
+	Abridged bool `json:"-"`
 
 	// The rest is evidence for ranking the call. MaxEdits does not limit it.
 

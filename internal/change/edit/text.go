@@ -1,6 +1,7 @@
 package edit
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"slices"
@@ -23,17 +24,17 @@ type note struct {
 	Edit
 	verb, object string
 	first        bool // worth the front of the summary
+	leads        bool // Input.Leads picked it, so it comes ahead of those too
 }
 
 // summarise joins as many notes as fit on the line, and counts the rest. Consoles send whole forms,
 // so values that state already holds are mentioned only if there is nothing else to say. It reorders the notes.
-func summarise(notes []note) string {
+func summarise(notes []note) (line string, abridged bool) {
 	notes = slices.DeleteFunc(notes, func(n note) bool { return n.object == "" && n.verb == "" })
 	if slices.ContainsFunc(notes, func(n note) bool { return !n.AsInState() }) {
 		notes = slices.DeleteFunc(notes, note.AsInState)
 	}
 	slices.SortStableFunc(notes, func(a, b note) int { return a.rank() - b.rank() })
-	var line string
 	for i, n := range notes {
 		next := strings.TrimSpace(n.verb + " " + n.object)
 		switch {
@@ -45,24 +46,23 @@ func summarise(notes []note) string {
 		}
 		room := MaxSummary - len(more(len(notes)-i-1))
 		if i > 0 && utf8.RuneCountInString(next) > room {
-			return line + more(len(notes)-i)
+			return line + more(len(notes)-i), true
 		}
 		line = clip(next, room)
 	}
-	if line == "" {
-		return "changed"
-	}
-	return line
+	return cmp.Or(line, "changed"), false
 }
 
 func (n note) rank() int {
 	switch {
-	case n.first:
+	case n.leads:
 		return 0
-	case n.Old != "":
+	case n.first:
 		return 1
+	case n.Old != "":
+		return 2
 	}
-	return 2
+	return 3
 }
 
 func more(n int) string {

@@ -28,6 +28,13 @@ func Of(in edit.Input, d edit.Description, actor origin.Actor) (Level, string) {
 	return Medium, "changes configuration"
 }
 
+// CriticalAlone reports whether a call would be critical with just one of its edits, whoever made it.
+func CriticalAlone(in edit.Input, e edit.Edit) bool {
+	only := []edit.Edit{e}
+	level, _ := Of(in, edit.Description{Edits: only, Stated: only}, origin.Actor{})
+	return level == Critical
+}
+
 // change is what the rules judge.
 type change struct {
 	edit.Input
