@@ -65,6 +65,8 @@ type Decision struct {
 	Link string `json:"link,omitempty"`
 	// Seen is how many changes the finding had when an Undo, an approval or a Close was decided. Format 1 of the ledger does not say.
 	Seen *int `json:"seen,omitzero"`
+	// Covers is the drift that the finding had when an Undo was chosen. Format 1 of the ledger does not say.
+	Covers []DriftedValue `json:"covers,omitempty"`
 }
 
 // missed reports whether a finding has a change that was made before the decision, but recorded after it.
@@ -125,6 +127,8 @@ func (d Decision) Check(f Finding, actors []string, may Approvers) (alters bool,
 		return f.Status == Reconciled, nil
 	case f.Status == Reconciled && d.Verb == Close:
 		return false, nil
+	case f.Status == Reconciled && f.How == Manual:
+		return false, Refusal("this finding is already reconciled, by hand: to take that back, run `driftledger finding reopen " + f.ID + " --reason TEXT`")
 	case f.Status == Reconciled:
 		return false, Refusal("this finding is already reconciled")
 	}

@@ -41,6 +41,9 @@ func (ss *Settings) applyVersion(e *Entry, v *VersionEvent) (out outcome) {
 			s.settle(e.Time)
 			continue
 		}
+		if to := family.Holder; v.altered[to] && s.deleted() && s.Holder.IsSetting && (to.Unwanted || s.Forecast.Step.Action == forecast.ConfirmRemoval) {
+			s.Forecast = forecast.Missing(to.Claim) // its block has left the code, or is back
+		}
 		if whole := family.Whole; v.altered[whole] && whole.Code != nil {
 			s.Awaited = whole.Code.Awaits(s.Path)
 		}

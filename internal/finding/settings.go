@@ -62,10 +62,13 @@ func (s *Setting) agrees() bool {
 // deleted reports whether the setting is the existence of something that AWS no longer has.
 func (s *Setting) deleted() bool { return s.Path == edit.Whole && s.Current == setting.Absent }
 
-// outlook is what the next apply will do to the setting.
-func (s *Setting) outlook() forecast.Forecast {
-	if s.Vacated {
+// Outlook is what the next apply will do to the setting.
+func (s *Setting) Outlook() forecast.Forecast {
+	switch {
+	case s.Vacated:
 		return forecast.Forecast{Next: forecast.Unknown, Step: forecast.Step{Action: forecast.RunPlan, Address: s.Holder.Address}}
+	case s.Awaited && s.Current != setting.Absent && s.Forecast.Next == forecast.Blind:
+		return forecast.Forecast{Next: forecast.Blind, Step: forecast.Step{Action: forecast.ConfirmPart, Address: s.Holder.Address}}
 	}
 	return s.Forecast
 }
@@ -246,21 +249,38 @@ func (ss *Settings) outlook(summarised Position) forecast.Forecast {
 	for s := range ss.outOfLine {
 		switch {
 		case s.Standing != Drifted:
-		case s.Part == "" && s.deleted() && s.Forecast.Next == forecast.Recreates:
-			return s.Forecast // whatever else was done to it, the apply starts it afresh
-		case worst == nil, s.outlook().Next.Concern() > worst.outlook().Next.Concern(),
-			s.outlook().Next == worst.outlook().Next && s.Written == summarised && worst.Written != summarised:
+		case s.Part == "" && s.deleted() && (s.Forecast.Next == forecast.Recreates || s.Forecast.Step.Action == forecast.ConfirmRemoval):
+			return s.Forecast // whatever else was done to it went with it
+		case worst == nil, s.Outlook().Concern() > worst.Outlook().Concern(),
+			s.Outlook().Concern() == worst.Outlook().Concern() && s.Written == summarised && worst.Written != summarised:
 			worst = s
 		}
 	}
-	return worst.outlook()
+	return worst.Outlook()
 }
 
-// driftedFurther reports whether a setting that was drifted still is, with another value.
-func (ss *Settings) driftedFurther(before Settings) bool {
-	return slices.ContainsFunc(ss.List, func(now Setting) bool {
-		return now.Standing == Drifted && slices.ContainsFunc(before.List, func(was Setting) bool {
-			return was.Standing == Drifted && was.Part == now.Part && was.Path == now.Path && was.Current.Differs(now.Current)
+// DriftedValue is a setting that is drifted, and the value that it has.
+type DriftedValue struct {
+	Part  string        `json:"part,omitempty"`
+	Path  string        `json:"path"`
+	Value setting.Value `json:"value,omitempty"`
+}
+
+// Drift lists the settings that keep a finding open.
+func (ss *Settings) Drift() (drift []DriftedValue) {
+	for s := range ss.outOfLine {
+		if s.Standing == Drifted {
+			drift = append(drift, DriftedValue{s.Part, s.Path, s.Current})
+		}
+	}
+	return drift
+}
+
+// driftedBeyond reports whether a setting is drifted that some earlier drift lacks, or has with another value.
+func (ss *Settings) driftedBeyond(earlier []DriftedValue) bool {
+	return slices.ContainsFunc(ss.List, func(s Setting) bool {
+		return s.Standing == Drifted && !slices.ContainsFunc(earlier, func(was DriftedValue) bool {
+			return s.is(&Write{Part: was.Part, Path: was.Path}) && !was.Value.Differs(s.Current)
 		})
 	})
 }

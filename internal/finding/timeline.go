@@ -132,7 +132,9 @@ func (t Timeline) after(step []*Entry) (Timeline, *Episode) {
 		return t, episode
 	}
 	if d, ok := first.Event.(*Decision); ok {
-		t.decide(first, d)
+		if t.decide(first, d); t.Open != nil {
+			f.foresee(t.Settings.outlook(t.Summarised))
+		}
 		return t, episode
 	}
 	for _, e := range step {
@@ -166,7 +168,7 @@ func (t Timeline) after(step []*Entry) (Timeline, *Episode) {
 	if len(out.drifted) > 0 {
 		f.reopen()
 	}
-	if f.Undo != nil && !first.IsCall() && t.Settings.driftedFurther(before) {
+	if f.Undo != nil && !first.IsCall() && t.Settings.driftedBeyond(before.Drift()) {
 		f.Undo = nil
 	}
 	f.foresee(t.Settings.outlook(t.Summarised))
@@ -236,8 +238,12 @@ func (t *Timeline) close(e *Entry, why closing) {
 	t.Settings.endEpisode()
 }
 
+// foresee takes a forecast. Once someone has chosen to undo a change that the code has, the step is no longer to apply that code.
 func (f *Finding) foresee(outlook forecast.Forecast) {
 	f.NextApply, f.Step = outlook.Next, outlook.Step
+	if f.Undo != nil && f.Step.Action.Adopts() {
+		f.Step = forecast.Step{Action: forecast.RevertCode, Address: f.Step.Address}
+	}
 }
 
 // decide applies a decision, which was checked when it was taken, to the caller's own copy of the open episode.
@@ -269,7 +275,7 @@ func (t *Timeline) decide(e *Entry, d *Decision) {
 		f.Status, f.Exception, f.Request, t.Exception = Excepted, &approved, nil, &approved
 		f.Undo = nil
 	case Undo:
-		if d.missed(f) {
+		if d.missed(f) || d.Covers != nil && t.Settings.driftedBeyond(d.Covers) {
 			return
 		}
 		f.Undo, f.PullRequest = &UndoChoice{By: d.By, At: d.At}, ""

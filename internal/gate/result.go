@@ -24,11 +24,13 @@ type Result struct {
 	Records Records
 }
 
-// Blocking counts the drift that the plan would overwrite though nobody chose to undo it.
+// Blocking counts the resources whose drift the plan would overwrite though nobody chose to undo it.
+// One that has a finding, and also drift that only the plan shows, counts once.
 func (r *Result) Blocking() (n int) {
+	counted := map[string]bool{}
 	for _, d := range r.Drift {
-		if d.Blocks() {
-			n++
+		if d.Blocks() && !counted[d.Address] {
+			n, counted[d.Address] = n+1, d.Address != ""
 		}
 	}
 	return n

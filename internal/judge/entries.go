@@ -6,6 +6,7 @@ import (
 
 	"github.com/driftledger/driftledger/internal/change/edit"
 	"github.com/driftledger/driftledger/internal/change/effect"
+	"github.com/driftledger/driftledger/internal/change/forecast"
 	"github.com/driftledger/driftledger/internal/change/ownership"
 	"github.com/driftledger/driftledger/internal/change/target"
 	"github.com/driftledger/driftledger/internal/change/tenure"
@@ -37,11 +38,19 @@ func (j Judge) enter(out *Verdict, subject finding.Subject, in edit.Input, t Tou
 		change = &finding.ChangeEvent{}
 		e.Event = change
 	}
+	var byOwnPipeline bool
 	if t.State != "" {
 		state, _ := j.Facts.State(t.State)
-		change.Applied = out.appliedBy(state) && !out.cutsTrail()
+		byOwnPipeline = out.appliedBy(state)
+		change.Applied = byOwnPipeline && !out.cutsTrail()
 	}
-	addWrites(change, p.writes(in, t, change.Applied))
+	writes := p.writes(in, t, change.Applied)
+	for _, w := range writes {
+		if byOwnPipeline && out.cutsTrail() && w.Expected != nil { // an apply did this, so the next is not known to undo it
+			w.Expected.Forecast = forecast.Forecast{Next: forecast.Unknown, Step: forecast.Step{Action: forecast.RevertCode, Address: t.Address}}
+		}
+	}
+	addWrites(change, writes)
 	if change.Applied {
 		out.noteReplacement(subject, t, p)
 	}

@@ -65,6 +65,9 @@ func (l *Ledger) decide(ctx context.Context, id string, d finding.Decision, may 
 	if d.Verb == finding.Undo || d.Verb == finding.Approve || d.Verb == finding.Close {
 		d.Seen = new(episode.Finding.Changes)
 	}
+	if d.Verb == finding.Undo && h.Value.Format == store.Format {
+		d.Covers = h.Value.Timeline.Settings.Drift()
+	}
 	switch alters, err := d.Check(episode.Finding, barred, may); {
 	case err != nil:
 		return false, err
@@ -155,7 +158,7 @@ func (l *Ledger) UndoAdvice(ctx context.Context, id string) (undo.Advice, error)
 		return advice, err
 	}
 	for _, s := range timeline.Settings.List {
-		if s.Standing != finding.Drifted || s.Forecast.Next != forecast.Blind {
+		if s.Standing != finding.Drifted || s.Forecast.Next != forecast.Blind && !undo.InCode(s) {
 			continue
 		}
 		record, err := l.recordAt(ctx, at.Subject, s.Written)

@@ -16,11 +16,11 @@ import (
 func Undoing(f *finding.Finding, advice undo.Advice) []message.Line {
 	var lines []message.Line
 	say := func(sentence string) { lines = append(lines, message.Line{{Text: sentence}}) }
-	if f.NextApply != forecast.Blind {
+	if f.NextApply != forecast.Blind && f.Step.Action != forecast.RevertCode {
 		say("The gate now lets an apply overwrite it. Next apply: " + forecastOf(f).sentence)
 	}
 	if len(advice.InCode) > 0 {
-		say("An apply will not undo this: the code now has the drifted value of " + placesInCode(advice.InCode) + ". Change the code back, then apply.")
+		say("An apply will not undo a change that the code now has: " + placesInCode(advice.InCode) + ". Change the code back first.")
 	}
 	for i, c := range advice.Commands {
 		if i == 0 || c.Account != advice.Commands[i-1].Account {
@@ -41,7 +41,11 @@ func Undoing(f *finding.Finding, advice undo.Advice) []message.Line {
 func placesInCode(settings []finding.Setting) string {
 	places := make([]string, len(settings))
 	for i, s := range settings {
-		places[i] = settingNames([]string{s.Path}) + " in " + s.Forecast.Step.Address
+		address := s.Outlook().Step.Address
+		places[i] = settingNames([]string{s.Path}) + " in " + address
+		if s.Path == edit.Whole {
+			places[i] = "the deletion of " + address
+		}
 	}
 	return text.OneLine(strings.Join(places, ", "), MaxLong)
 }

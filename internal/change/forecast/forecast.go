@@ -41,6 +41,14 @@ type Forecast struct {
 	Step Step      `json:"step,omitzero"`
 }
 
+// Concern ranks the forecasts of one resource's settings. That of a change which the code has taken in is of the least.
+func (f Forecast) Concern() int {
+	if f.Step.Action.Adopts() {
+		return -1
+	}
+	return f.Next.Concern()
+}
+
 // Input is one call on one resource, as it was joined. Its Holder is nil if no state has the resource.
 type Input struct {
 	edit.Input
@@ -76,7 +84,7 @@ func (in Input) foresee(e edit.Edit) Forecast {
 	case in.OnChild(e):
 		return in.ofChild(e)
 	case deleted && in.Match != ownership.ByParent:
-		return Deleted(h.Address)
+		return Missing(h)
 	case terraform.IsCloudControl(h.Type): // the catalog has none of its arguments
 		return in.unknown()
 	}
@@ -92,7 +100,7 @@ func (in Input) foresee(e edit.Edit) Forecast {
 		// The only state is from after the call, and has its value. That may be the code's, or a refresh's.
 		f.Next, f.Step.Action = Unknown, RunPlan
 	case f.Next.Overwrites() && e.Op == edit.Remove && e.All && in.OnPart() && m.Claim == in.Holder:
-		return Deleted(m.Address)
+		return Missing(m.Claim)
 	case f.Step.Action == SetInCode && e.Op != edit.Remove:
 		// The provider prefers a resource of the part's own to an argument of the whole.
 		if part := importid.Part(in.Target.Ref, in.Call, e); part.ID != "" || setting.Shared(e.Setting) {
@@ -105,6 +113,14 @@ func (in Input) foresee(e edit.Edit) Forecast {
 // Deleted is the forecast for an instance whose resource is gone.
 func Deleted(address string) Forecast {
 	return Forecast{Recreates, Step{Action: ApplyToRestore, Address: address}}
+}
+
+// Missing is Deleted, unless the code no longer has the instance. Its block may only have been renamed, so an apply may yet make it again.
+func Missing(c *ownership.Claim) Forecast {
+	if c.Unwanted {
+		return Forecast{Unknown, Step{Action: ConfirmRemoval, Address: c.Address}}
+	}
+	return Deleted(c.Address)
 }
 
 func importing(i importid.Import) Forecast {
@@ -153,7 +169,7 @@ func (in Input) ofUnmanagedSetting(e edit.Edit) Forecast {
 	}
 	switch {
 	case in.IsHoldersJob(e) && e.Op == edit.Remove:
-		return Deleted(h.Address)
+		return Missing(h)
 	case in.IsHoldersJob(e) && len(h.IgnoredPaths()) == 0:
 		return Forecast{Reverts, Step{Action: ApplyToUndo, Address: h.Address}}
 	case e.Setting == "state" && (in.Call.Verb == "Start" || in.Call.Verb == "Stop"): // it was started or stopped

@@ -19,7 +19,7 @@ func OfSetting(f ownership.Family, m ownership.Manager, current setting.Value) F
 	}
 	switch {
 	case m.IsPart() && current == setting.Absent:
-		return Deleted(m.Address)
+		return Missing(m.Claim)
 	case intent.Treatment == setting.Unread:
 		return Forecast{Blind, Step{Action: UndoByHand}}
 	case intent.Treatment == setting.Ignored:

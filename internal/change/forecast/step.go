@@ -20,6 +20,9 @@ const (
 	AvoidReplacement Action = "avoid_replacement" // before an apply destroys the resource
 	MatchInCode      Action = "match_in_code"     // it cannot be undone
 	ConfirmCode      Action = "confirm_code"      // the code has the value, and nothing shows that it is merged
+	ConfirmPart      Action = "confirm_part"      // likewise, the code has a block for the part
+	ConfirmRemoval   Action = "confirm_removal"   // likewise, the code has dropped what was deleted
+	RevertCode       Action = "revert_code"       // the change is to be undone, and the code has it
 	SetInCode        Action = "set_in_code"       // the code leaves it to AWS
 	StopIgnoring     Action = "stop_ignoring"
 	ImportIt         Action = "import"
@@ -28,6 +31,9 @@ const (
 	// AsStored is a step that format 1 of the ledger kept only as words.
 	AsStored Action = "as_stored"
 )
+
+// Adopts reports whether the code has taken the change in, so that all that is left is to apply it.
+func (a Action) Adopts() bool { return a == ConfirmCode || a == ConfirmPart || a == ConfirmRemoval }
 
 // Step is what a person should do next. The zero Step is none.
 type Step struct {
@@ -69,6 +75,8 @@ func (s Step) Sentence() string {
 	return s.advice() + "."
 }
 
+const confirming = "Apply it, or submit a plan of the default branch, to close the finding"
+
 func (s Step) advice() string {
 	switch s.Action {
 	case ApplyToUndo:
@@ -86,7 +94,13 @@ func (s Step) advice() string {
 	case MatchInCode:
 		return "AWS cannot undo this, so " + s.keeping()
 	case ConfirmCode:
-		return "The code of " + s.Address + " already has this value. Apply it, or submit a plan of the default branch, to close the finding"
+		return "The code of " + s.Address + " already has this value. " + confirming
+	case ConfirmPart:
+		return "The code now has a block for this part of " + s.Address + ". Apply it to close the finding"
+	case ConfirmRemoval:
+		return "The code no longer has " + s.Address + ". " + confirming
+	case RevertCode:
+		return "To undo it, first change the code of " + s.Address + " back"
 	case SetInCode:
 		return "The code leaves " + s.Argument + " to AWS. Undo the change by hand, or set it in " + s.Address
 	case StopIgnoring:

@@ -29,13 +29,19 @@ type Advice struct {
 	Commands []Command
 	// Manual holds the paths of the settings for which the record allows no command.
 	Manual []string
-	// InCode holds the settings whose drifted values the code now has. They get no command, as an apply would undo it.
+	// InCode holds the settings whose changes the code now has. They get no command, as an apply would undo it.
 	InCode []finding.Setting
+}
+
+// InCode reports whether the code has the change to a setting.
+func InCode(s finding.Setting) bool {
+	action := s.Outlook().Step.Action
+	return action.Adopts() || action == forecast.RevertCode
 }
 
 // Add advises on a setting that is out of line. record is of the call that last wrote it, or nil if none is known.
 func (a *Advice) Add(r finding.Resource, s finding.Setting, record *cloudtrail.Record) {
-	if s.Forecast.Step.Action == forecast.ConfirmCode {
+	if InCode(s) {
 		a.InCode = append(a.InCode, s)
 		return
 	}
