@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/driftledger/driftledger/internal/base/parallel"
 	"github.com/driftledger/driftledger/internal/config"
@@ -53,7 +54,8 @@ func briefings(ctx context.Context, l *ledger.Ledger, cfg *config.Config, box ou
 // briefingOf reads a handover's finding as it now stands. It is routed and held as an alert of its severity would be.
 func briefingOf(ctx context.Context, l *ledger.Ledger, cfg *config.Config, box outbox.Outbox, h outbox.Handover) (*briefing, error) {
 	b := &briefing{queued: []outbox.Handover{h}}
-	if told, err := box.HandedOver(ctx, h.To, h.Finding); err != nil || told {
+	last, err := box.LastHandedTo(ctx, h.Finding)
+	if err != nil || last.Owner == h.To {
 		return b, err
 	}
 	f, alerts, err := l.WithAlerts(ctx, h.Finding)
@@ -74,14 +76,23 @@ func briefingOf(ctx context.Context, l *ledger.Ledger, cfg *config.Config, box o
 	}
 	to := routeFor(cfg, outbox.Message{Route: cfg.RoutedChannel(routed(&a)), Leading: []*finding.Alert{&a}})
 	alerted, err := alertedElsewhere(ctx, box, alerts, to)
-	if alerted != nil {
+	switch {
+	case last.Owner != "" && last.Channel == to.recipient().Channel: // the team has only been renamed
+	case alerted != nil:
 		b.to, b.moved = to, []view.Moved{{Finding: f, Alerted: alerted.FirstOwner()}}
+	case last.Owner != "": // it is back with a team that had its alert
+		b.to, b.moved = to, []view.Moved{{Finding: f}}
 	}
 	return b, err
 }
 
+func (r route) recipient() outbox.Recipient {
+	return outbox.Recipient{Owner: r.owner, Channel: cmp.Or(r.own, r.fallback)}
+}
+
 // alertedElsewhere gives the first of a finding's alerts that was not held, unless one is for a route's owner or in its channel.
-// So a team that only has a new name is told nothing twice, and what was held stays for the digest.
+// So a team that only has a new name is told nothing twice, and what was held stays for the digest. Another owner's digest_only
+// does not count as a hold, since that was only its own choice.
 func alertedElsewhere(ctx context.Context, box outbox.Outbox, alerts []*finding.Alert, to route) (elsewhere *finding.Alert, _ error) {
 	for _, a := range alerts {
 		if a.FirstOwner() == to.owner {
@@ -91,13 +102,13 @@ func alertedElsewhere(ctx context.Context, box outbox.Outbox, alerts []*finding.
 		if err != nil {
 			return nil, err
 		}
-		with := func(fate outbox.Fate) int {
-			return slices.IndexFunc(fates, func(d outbox.Delivery) bool { return d.Fate == fate })
-		}
-		switch sent := with(outbox.FateSent); {
-		case sent < 0 && a.Resource.Owner == to.owner, sent >= 0 && fates[sent].Channel == cmp.Or(to.own, to.fallback):
+		held := slices.ContainsFunc(fates, func(d outbox.Delivery) bool {
+			return d.Fate == outbox.FateHeld && !strings.HasPrefix(d.Reason, underDigestOnly)
+		})
+		switch sent := slices.IndexFunc(fates, func(d outbox.Delivery) bool { return d.Fate == outbox.FateSent }); {
+		case sent < 0 && a.Resource.Owner == to.owner, sent >= 0 && fates[sent].Channel == to.recipient().Channel:
 			return nil, nil
-		case sent >= 0 || a.Held == "" && with(outbox.FateHeld) < 0:
+		case sent >= 0 || a.Held == "" && !held:
 			elsewhere = cmp.Or(elsewhere, a)
 		}
 	}
@@ -161,7 +172,7 @@ func (r *run) brief(ctx context.Context, b *briefing) error {
 	for i, f := range b.moved {
 		told[i] = f.ID
 	}
-	if err := r.outbox.MarkHandedOver(ctx, b.to.owner, told); err != nil {
+	if err := r.outbox.MarkHandedOver(ctx, b.to.recipient(), told); err != nil {
 		return err
 	}
 	return r.outbox.DequeueHandovers(ctx, b.queued)

@@ -48,12 +48,12 @@ func TestFindingsThatMoveWithTheirResourcesShareOneMessage(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		contains(t, fmt.Sprint(preview), "#payments [payments now owns 12 open findings")
+		contains(t, fmt.Sprint(preview), "#payments [12 findings moved to payments")
 		got := w.postedIn("#payments")
 		if len(got) != 1 || strings.Count(got[0], "Its alert was for platform.") != 10 {
 			t.Fatalf("got %q", got)
 		}
-		contains(t, got[0], "payments now owns 12 open findings", "And 2 more: `driftledger findings --owner payments`")
+		contains(t, got[0], "12 findings moved to payments", "And 2 more: `driftledger findings --owner payments`")
 	})
 }
 
@@ -65,17 +65,43 @@ func TestChangesThatAreReadAfterTheMoveAreHandedOverOnce(t *testing.T) {
 	s.Save("network", story.At(11))
 	for _, minute := range []float64{3, 2} {
 		s.Play(dana.Retain(story.At(minute), "g", 60))
-		if got := w.postedIn("#payments"); len(got) != 1 || !strings.Contains(got[0], "payments now owns 1 open finding") {
+		if got := w.postedIn("#payments"); len(got) != 1 || !strings.Contains(got[0], "1 finding moved to payments") {
 			t.Fatalf("got %q", got)
 		}
 	}
+}
+
+func TestATeamIsToldOfAFindingThatComesBack(t *testing.T) {
+	w := inMemory(t)
+	s, logs := w.stage(), story.Logs("g0", "g0", 30)
+	w.split(s, 1)
+	w.postedIn("#payments")
+
+	s.Save("network", story.At(20), logs)
+	s.Save("shop", story.At(21))
+	contains(t, strings.Join(w.postedIn("#platform"), "\n"), "1 finding moved to platform")
+
+	s.Save("shop", story.At(30), logs)
+	s.Save("network", story.At(31))
+	if got := w.postedIn("#payments"); len(got) != 2 {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestWhatOnlyTheOldOwnerLeftToTheDigestIsHandedOver(t *testing.T) {
+	w := inMemory(t)
+	s := w.stage()
+	s.Configure(strings.Replace(story.Configuration, `slack: "#platform"`, `slack: "#platform", digest_only: {below: critical}`, 1))
+	w.Config = s.Config
+	w.split(s, 1)
+	contains(t, strings.Join(w.postedIn("#payments"), "\n"), "1 finding moved to payments")
 }
 
 func TestAHandoverThatItsChannelRefusesGoesToTheDefaultOwner(t *testing.T) {
 	w := inMemory(t)
 	w.slack.Refuse("#payments", "is_archived")
 	w.split(w.stage(), 1)
-	contains(t, strings.Join(w.postedIn("#ops"), "\n"), "payments now owns 1 open finding", "Why this is here:", "is archived")
+	contains(t, strings.Join(w.postedIn("#ops"), "\n"), "1 finding moved to payments", "Why this is here:", "is archived")
 }
 
 func TestWhatWasHeldIsNotHandedOver(t *testing.T) {

@@ -57,6 +57,9 @@ func sortUnsent(ctx context.Context, cfg *config.Config, update updateQuota, uns
 	return t, nil
 }
 
+// underDigestOnly starts the reason for a hold that an owner has asked for.
+const underDigestOnly = "its owner's digest_only covers "
+
 // holdOf says why an alert is not to be sent, or gives nil.
 func holdOf(cfg *config.Config, q outbox.Queued, overQuota bool) *outbox.Hold {
 	if reason := lastingReason(cfg, q); reason != "" {
@@ -72,9 +75,9 @@ func holdOf(cfg *config.Config, q outbox.Queued, overQuota bool) *outbox.Hold {
 	case moreSevereThanHeld(q):
 		return nil
 	case owner.DigestOnly.Unmanaged && q.Kind == finding.Unmanaged && !view.NamesNoResource(q.Alert):
-		reason = "its owner's digest_only covers unmanaged resources"
+		reason = underDigestOnly + "unmanaged resources"
 	case below(q.Severity, owner.DigestOnly.Below):
-		reason = "its owner's digest_only covers changes below " + string(owner.DigestOnly.Below)
+		reason = underDigestOnly + "changes below " + string(owner.DigestOnly.Below)
 	default:
 		return nil
 	}

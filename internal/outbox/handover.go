@@ -10,7 +10,10 @@ import (
 	"github.com/driftledger/driftledger/internal/store"
 )
 
-const handoverPartition = "handover"
+const (
+	handoverPartition = "handover"
+	handedPartition   = "handed"
+)
 
 // Handover says that an owner may have yet to hear of a finding that has become theirs. Whether that is so is decided when it is sent.
 type Handover struct {
@@ -49,21 +52,27 @@ func (o Outbox) Handovers(ctx context.Context, c Conversation) ([]Handover, erro
 	return queued, nil
 }
 
-func (s Sink) handedKey(owner, findingID string) store.Key {
-	return findingKey(s.HandoversTo(owner), toldSort, findingID)
+// Recipient is an owner that a handover was sent to, with the channel that it was meant for.
+type Recipient struct {
+	Owner   string `json:"owner"`
+	Channel string `json:"channel"`
 }
 
-// HandedOver reports whether an owner has been told that a finding is theirs.
-func (o Outbox) HandedOver(ctx context.Context, owner, findingID string) (bool, error) {
-	found, err := store.Read[time.Time](ctx, o.Store, o.Sink.handedKey(owner, findingID))
-	return found.Version > 0, err
+func (s Sink) handedKey(findingID string) store.Key {
+	return store.At(store.Join(s.named(handedPartition), findingID), toldSort)
+}
+
+// LastHandedTo gives who was last told that a finding is theirs. It is the zero Recipient if nobody was.
+func (o Outbox) LastHandedTo(ctx context.Context, findingID string) (Recipient, error) {
+	found, err := store.Read[Recipient](ctx, o.Store, o.Sink.handedKey(findingID))
+	return found.Value, err
 }
 
 // MarkHandedOver records that an owner has been told of some findings. The caller has leased the owner's conversation.
-func (o Outbox) MarkHandedOver(ctx context.Context, owner string, findingIDs []string) error {
+func (o Outbox) MarkHandedOver(ctx context.Context, to Recipient, findingIDs []string) error {
 	writes := make([]store.Write, len(findingIDs))
 	for i, id := range findingIDs {
-		writes[i] = store.Set(o.Sink.handedKey(owner, id), o.Now().UTC())
+		writes[i] = store.Set(o.Sink.handedKey(id), to)
 	}
 	if err := store.PutAll(ctx, o.Store, writes...); err != nil {
 		return fmt.Errorf("record sent handovers: %w", err)

@@ -23,7 +23,7 @@ type Moved struct {
 // detour says why the message is not in that owner's channel, if it is not.
 func Handover(moved []Moved, listed int, detour string, zone *time.Location) message.Message {
 	owner := text.OneLine(moved[0].Resource.Owner, MaxName)
-	m := message.Message{Headline: message.Line{{Text: owner + " now owns " + text.Count(len(moved), "open finding"), Bold: true}}}
+	m := message.Message{Headline: message.Line{{Text: text.Count(len(moved), "finding") + " moved to " + owner, Bold: true}}}
 	moved = slices.SortedStableFunc(slices.Values(moved), func(a, b Moved) int {
 		return cmp.Or(cmp.Compare(b.Severity, a.Severity), a.OpenedAt.Compare(b.OpenedAt), cmp.Compare(a.ID, b.ID))
 	})
