@@ -54,12 +54,12 @@ func (r Records) overdueAlerts(ctx context.Context, box outbox.Outbox) []Result 
 	var late int
 	var oldest time.Duration
 	for _, conversation := range waiting {
-		unsent, err := box.Unsent(ctx, conversation)
+		times, err := dueTimes(ctx, box, conversation)
 		if err != nil {
 			return unread("unsent alerts", readLedger, err)
 		}
-		for _, alert := range unsent {
-			if age := r.Now.Sub(alert.Time); age > alertOverdue && alert.Held == "" {
+		for _, due := range times {
+			if age := r.Now.Sub(due); age > alertOverdue {
 				late, oldest = late+1, max(oldest, age)
 			}
 		}
@@ -69,6 +69,24 @@ func (r Records) overdueAlerts(ctx context.Context, box outbox.Outbox) []Result 
 	}
 	return fault("Mend any fault in sending, and they go out within 5 minutes. "+r.readLog(deployment.Notify),
 		"%s unsent to %s, the oldest for a change %s ago.", text.Count(late, "alert"), box.Sink, span(oldest))
+}
+
+// dueTimes gives when each of a conversation's unsent alerts or handovers fell due.
+func dueTimes(ctx context.Context, box outbox.Outbox, c outbox.Conversation) (times []time.Time, _ error) {
+	if c.OfHandovers() {
+		handovers, err := box.Handovers(ctx, c)
+		for _, h := range handovers {
+			times = append(times, h.Time)
+		}
+		return times, err
+	}
+	unsent, err := box.Unsent(ctx, c)
+	for _, alert := range unsent {
+		if alert.Held == "" {
+			times = append(times, alert.Time)
+		}
+	}
+	return times, err
 }
 
 // StateLoader finds and reads the configured states.

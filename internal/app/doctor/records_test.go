@@ -93,6 +93,18 @@ func TestAlertsUnsentToAnySink(t *testing.T) {
 	expect(t, doctor.Run(t.Context(), time.Minute, []doctor.Check{r.Alerts()}), doctor.Fault, "1 alert unsent to pager")
 }
 
+func TestHandoversThatAreUnsent(t *testing.T) {
+	stage := story.New(t, storetest.SQLite(t))
+	queued := outbox.Slack.EnqueueHandover(outbox.Handover{Time: story.At(10), Finding: "f-940bc8372ecdff69", To: "payments"})
+	if _, err := stage.Ledger.Store.Put(t.Context(), queued); err != nil {
+		t.Fatal(err)
+	}
+	r := doctor.Records{Ledger: stage.Ledger, Hub: hub, Now: story.At(20)}
+	expect(t, doctor.Run(t.Context(), time.Minute, []doctor.Check{r.Alerts()}), doctor.OK, "No alert is overdue")
+	r.Now = story.At(300)
+	expect(t, doctor.Run(t.Context(), time.Minute, []doctor.Check{r.Alerts()}), doctor.Fault, "1 alert unsent to slack")
+}
+
 func TestGaps(t *testing.T) {
 	stage := story.New(t, storetest.SQLite(t))
 	r := doctor.Records{Ledger: stage.Ledger, Hub: hub, Manifest: deployment.Manifest{Accounts: []string{story.Account}}, Now: stage.Clock}
