@@ -111,7 +111,7 @@ func (a *application) exportBundle(ctx context.Context, o bundleOptions) (err er
 	}
 	a.out.Print(text.Plain, "", "", fmt.Sprintf("Wrote %s: %s from %s to %s.", o.out, contentsInWords(held), days.Since, days.Until))
 	if unknown := unknownTimes(held); unknown != "" {
-		a.log.note("it cannot show what changed in " + unknown)
+		a.log.warn("the bundle cannot show what changed in " + unknown)
 	}
 	if unread := held.UnreadStates; len(unread) > 0 {
 		a.log.warn(view.UnreadStates(len(unread), unread) + "; the bundle says so, and `driftledger states` says why")

@@ -33,9 +33,9 @@ type Indexed struct {
 func (i Indexed) Err() error {
 	switch {
 	case i.Unread > 0:
-		return fmt.Errorf("%s could not be read, named above; until it is, resources that no earlier version of it holds look unmanaged", text.Count(i.Unread, "state"))
+		return fmt.Errorf("%s could not be read, named above; meanwhile, resources that no earlier version holds look unmanaged", text.Count(i.Unread, "state"))
 	case i.WithoutCode > 0:
-		return fmt.Errorf("the code of %s could not be read, named above; until it is, a new version lacks its ignore_changes and wanted values",
+		return fmt.Errorf("the code of %s could not be read, named above; meanwhile, a new version lacks its ignore_changes and wanted values",
 			text.Count(i.WithoutCode, "state"))
 	}
 	return nil
