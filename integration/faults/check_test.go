@@ -107,12 +107,41 @@ func (w *world) checkSlack(clean *story.Stage) (alerts, duplicates int) {
 			w.t.Errorf("finding %s on %s has a change that was never announced", f.ID, f.Resource.ID)
 		}
 	}
+	w.claimHandovers(unclaimed)
 	for ts, m := range unclaimed {
 		if w.inWindow.of(ts) == 0 {
 			w.t.Errorf("Slack has a surplus message, though no fault struck between its posting and its recording: %s", m.Text)
 		}
 	}
 	return len(announced), len(unclaimed)
+}
+
+var (
+	movedTo   = regexp.MustCompile(`^\d+ findings? moved to (\S+)$`)
+	findingID = regexp.MustCompile(`f-[0-9a-f]{16}`)
+)
+
+// claimHandovers takes out the messages that tell an owner of findings that have become theirs. One that says
+// nothing which a later one does not is a duplicate, and stays.
+func (w *world) claimHandovers(unclaimed map[string]slacktest.Message) {
+	told := map[[2]string]bool{}
+	for _, m := range slices.Backward(w.Slack.Messages()) {
+		match := movedTo.FindStringSubmatch(m.Text)
+		if match == nil {
+			continue
+		}
+		owner := match[1]
+		if m.Channel != "#"+owner {
+			w.t.Errorf("%s has the message %q", m.Channel, m.Text)
+		}
+		for _, id := range findingID.FindAllString(m.String(), -1) {
+			if key := [2]string{owner, id}; !told[key] {
+				told[key] = true
+				delete(unclaimed, m.TS)
+			}
+		}
+	}
+	w.t.Logf("%d findings handed over", len(told))
 }
 
 // dropsNoted adds up the sweep's counts.
