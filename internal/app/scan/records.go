@@ -14,7 +14,7 @@ import (
 
 // A batch is large enough for its changes to share reads and lists, and small enough for memory whatever its records hold.
 const (
-	batchRecords = 750
+	batchRecords = 500
 	batchBytes   = 4 << 20
 	// batchSkipped keeps progress moving through files that hold little but reads.
 	batchSkipped = 50000
