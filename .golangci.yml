@@ -106,6 +106,10 @@ linters:
           files: ["**/internal/{base,catalog,cloudtrail,config,deployment,redact,terraform,change,finding,judge,store,ledger,outbox,ingest,lookup,export,gate,fix,inspect,trace,gap,coverage,modules,digest,escalation,evidence,view,notify,adapter,app,cli,lambda}/**", "!$test"]
           deny:
             - {pkg: github.com/driftledger/driftledger/internal/testkit, desc: it is for tests}
+        one-fast-json:
+          files: ["$all", "!**/base/fastjson/**"]
+          deny:
+            - {pkg: github.com/goccy/go-json, desc: use base/fastjson}
         lambda:
           files: ["**/functions/**", "**/internal/lambda/**", "!$test"]
           deny:

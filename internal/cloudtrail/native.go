@@ -58,7 +58,7 @@ func (h *nativeHeader) soundAt() (at time.Time, sound bool) {
 }
 
 // skipNative counts and passes over the next record, if it is as CloudTrail wrote it and the reader's Skip chooses it.
-// That is so of nine records in ten, and takes half the time of reading a header a member at a time.
+// That is so of nine records in ten, and is quicker than reading a header a member at a time.
 //
 // It takes the record to end where another begins. If that is wrong, the text up to there does not decode.
 func (s *scanner) skipNative() bool {

@@ -1,30 +1,24 @@
-// Package fastjson is for the JSON that a scan reads or writes for every record. It is goccy/go-json, which does that in half
-// the time of the JSON package that is used everywhere else, and gives the same bytes.
+// Package fastjson is for the JSON that is read or written for every record.
 //
-// It calls a type's MarshalText and MarshalJSON, but not its MarshalJSONTo or UnmarshalJSONFrom. Like real records, a value may
-// repeat a name or hold invalid UTF-8.
+// The CLI does that with goccy/go-json, which takes half the time of the JSON package that is used everywhere else, and gives the
+// same bytes. But it first spends about 10 ms compiling its encoders, which would double a Lambda function's start. So the
+// functions, which are built with the tag lambda.norpc, keep to the usual package.
+//
+// goccy/go-json calls a type's MarshalText and MarshalJSON, but not the usual package's MarshalJSONTo or UnmarshalJSONFrom: a stored type must
+// not have those. Like a real record, a value may repeat a name or hold invalid UTF-8.
 package fastjson
 
-import (
-	"github.com/goccy/go-json/jsontext"
-	"github.com/goccy/go-json/v2"
-)
-
-var options = json.JoinOptions(json.Deterministic(true), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
-
 // Marshal gives equal bytes for equal values.
-func Marshal[T any](value T) ([]byte, error) { return json.MarshalOf(value, options) }
+func Marshal[T any](value T) ([]byte, error) { return marshal(value) }
 
 // Canonical gives a value's canonical JSON (RFC 8785).
 func Canonical[T any](value T) ([]byte, error) {
-	text, err := Marshal(value)
+	text, err := marshal(value)
 	if err != nil {
 		return nil, err
 	}
-	canonical := jsontext.Value(text)
-	err = canonical.Canonicalize(options)
-	return canonical, err
+	return canonicalize(text)
 }
 
 // Unmarshal checks that data is exactly one value, and reads it. The result shares no memory with data.
-func Unmarshal[T any](data []byte, value *T) error { return json.UnmarshalOf(data, value, options) }
+func Unmarshal[T any](data []byte, value *T) error { return unmarshal(data, value) }
