@@ -75,7 +75,7 @@ func briefingOf(ctx context.Context, l *ledger.Ledger, cfg *config.Config, box o
 		return b, nil
 	}
 	to := routeFor(cfg, outbox.Message{Route: cfg.RoutedChannel(routed(&a)), Leading: []*finding.Alert{&a}})
-	alerted, err := alertedElsewhere(ctx, box, alerts, to)
+	alerted, err := alertedElsewhere(ctx, cfg, box, alerts, to)
 	switch {
 	case last.Owner != "" && last.Channel == to.recipient().Channel: // the team has only been renamed
 	case alerted != nil:
@@ -92,12 +92,9 @@ func (r route) recipient() outbox.Recipient {
 
 // alertedElsewhere gives the first of a finding's alerts that was not held, unless one is for a route's owner or in its channel.
 // So a team that only has a new name is told nothing twice, and what was held stays for the digest. Another owner's digest_only
-// does not count as a hold, since that was only its own choice.
-func alertedElsewhere(ctx context.Context, box outbox.Outbox, alerts []*finding.Alert, to route) (elsewhere *finding.Alert, _ error) {
+// does not count as a hold, since that was only its own choice. An alert that is held from the route's owner has told it nothing.
+func alertedElsewhere(ctx context.Context, cfg *config.Config, box outbox.Outbox, alerts []*finding.Alert, to route) (elsewhere *finding.Alert, _ error) {
 	for _, a := range alerts {
-		if a.FirstOwner() == to.owner {
-			return nil, nil
-		}
 		fates, err := box.Deliveries(ctx, box.Sink.ConversationOf(a), a.Time, func(other *finding.Alert) bool { return other.ID == a.ID })
 		if err != nil {
 			return nil, err
@@ -105,8 +102,13 @@ func alertedElsewhere(ctx context.Context, box outbox.Outbox, alerts []*finding.
 		held := slices.ContainsFunc(fates, func(d outbox.Delivery) bool {
 			return d.Fate == outbox.FateHeld && !strings.HasPrefix(d.Reason, underDigestOnly)
 		})
+		theirs := a.FirstOwner() == to.owner
 		switch sent := slices.IndexFunc(fates, func(d outbox.Delivery) bool { return d.Fate == outbox.FateSent }); {
-		case sent < 0 && a.Resource.Owner == to.owner, sent >= 0 && fates[sent].Channel == to.recipient().Channel:
+		case sent < 0 && (theirs || a.Resource.Owner == to.owner):
+			if !held && holdOf(cfg, outbox.Queued{Alert: a}, false) == nil { // it is on its way
+				return nil, nil
+			}
+		case sent >= 0 && (theirs || fates[sent].Channel == to.recipient().Channel):
 			return nil, nil
 		case sent >= 0 || a.Held == "" && !held:
 			elsewhere = cmp.Or(elsewhere, a)

@@ -123,3 +123,28 @@ func TestWhatWasHeldIsNotHandedOver(t *testing.T) {
 		})
 	}
 }
+
+func TestAnAlertThatItsNewOwnerNeverSawDoesNotStandInForAHandover(t *testing.T) {
+	// The handover may be sent before the later change is read, or after.
+	for name, sentFirst := range map[string]bool{"sent first": true, "read first": false} {
+		t.Run(name, func(t *testing.T) {
+			w := inMemory(t)
+			s, group := w.stage(), story.Group("web", "sg-0aaaaaaaaaaaaaaaa")
+			s.Configure(strings.Replace(story.Configuration, `slack: "#payments"`, `slack: "#payments", digest_only: {below: high}`, 1))
+			w.Config = s.Config
+			s.Save("network", story.At(1), group)
+			s.Play(dana.OpenPort(story.At(2), "sg-0aaaaaaaaaaaaaaaa", 22))
+			w.postedIn("#platform")
+			s.Save("shop", story.At(10), group)
+			s.Save("network", story.At(11))
+			if sentFirst {
+				w.postedIn("#payments")
+			}
+			s.Play(dana.Call(story.At(12), "ec2", "CreateTags",
+				`{"resourcesSet":{"items":[{"resourceId":"sg-0aaaaaaaaaaaaaaaa"}]},"tagSet":{"items":[{"key":"note","value":"x"}]}}`, ""))
+			if got := w.postedIn("#payments"); len(got) != 1 || !strings.Contains(got[0], "1 finding moved to payments") {
+				t.Errorf("got %q", got)
+			}
+		})
+	}
+}
