@@ -31,14 +31,6 @@ type nativeHeader struct {
 	Addendum  kindOnly `json:"addendum"`
 }
 
-// kind keeps only the first byte of a value.
-type kind byte
-
-func (k *kind) UnmarshalJSON(value []byte) error {
-	*k = kind(value[0])
-	return nil
-}
-
 // kindOnly is a value of which only the first byte is kept, as that tells its kind.
 type kindOnly byte
 
