@@ -20,70 +20,70 @@ import (
 // handoversAtOnce bounds the findings that are read before a message goes, so that a run that is cut short has done some.
 const handoversAtOnce = 200
 
-// A briefing is the handovers to one owner that go by one route. If none of them is news, it has no findings.
-type briefing struct {
+// A handoverPost is the handovers to one owner that go by one route. If none of them is news, it has no findings.
+type handoverPost struct {
 	to     route
 	queued []outbox.Handover
 	moved  []view.Moved
 }
 
-// briefings groups one owner's handovers by the message that they go in.
-func briefings(ctx context.Context, l *ledger.Ledger, cfg *config.Config, box outbox.Outbox, queued []outbox.Handover) ([]*briefing, error) {
-	each, err := parallel.Map(ctx, queued, func(ctx context.Context, h outbox.Handover) (*briefing, error) {
-		return briefingOf(ctx, l, cfg, box, h)
+// handoverPosts groups one owner's handovers by the message that they go in.
+func handoverPosts(ctx context.Context, l *ledger.Ledger, cfg *config.Config, box outbox.Outbox, queued []outbox.Handover) ([]*handoverPost, error) {
+	each, err := parallel.Map(ctx, queued, func(ctx context.Context, h outbox.Handover) (*handoverPost, error) {
+		return handoverPostOf(ctx, l, cfg, box, h)
 	})
 	if err != nil {
 		return nil, err
 	}
-	var all []*briefing
+	var all []*handoverPost
 	for _, one := range each {
-		i := slices.IndexFunc(all, func(b *briefing) bool { return b.to == one.to })
+		i := slices.IndexFunc(all, func(p *handoverPost) bool { return p.to == one.to })
 		if i < 0 {
 			all = append(all, one)
 			continue
 		}
-		b := all[i]
-		b.queued = append(b.queued, one.queued...)
-		if len(one.moved) > 0 && !slices.ContainsFunc(b.moved, func(m view.Moved) bool { return m.ID == one.moved[0].ID }) {
-			b.moved = append(b.moved, one.moved...)
+		p := all[i]
+		p.queued = append(p.queued, one.queued...)
+		if len(one.moved) > 0 && !slices.ContainsFunc(p.moved, func(m view.Moved) bool { return m.ID == one.moved[0].ID }) {
+			p.moved = append(p.moved, one.moved...)
 		}
 	}
 	return all, nil
 }
 
-// briefingOf reads a handover's finding as it now stands. It is routed and held as an alert of its severity would be.
-func briefingOf(ctx context.Context, l *ledger.Ledger, cfg *config.Config, box outbox.Outbox, h outbox.Handover) (*briefing, error) {
-	b := &briefing{queued: []outbox.Handover{h}}
+// handoverPostOf reads a handover's finding as it now stands. It is routed and held as an alert of its severity would be.
+func handoverPostOf(ctx context.Context, l *ledger.Ledger, cfg *config.Config, box outbox.Outbox, h outbox.Handover) (*handoverPost, error) {
+	p := &handoverPost{queued: []outbox.Handover{h}}
 	last, err := box.LastHandedTo(ctx, h.Finding)
 	if err != nil || last.Owner == h.To {
-		return b, err
+		return p, err
 	}
 	f, alerts, err := l.WithAlerts(ctx, h.Finding)
 	switch {
 	case errors.Is(err, ledger.ErrNoFinding):
-		return b, nil
+		return p, nil
 	case err != nil:
 		return nil, err
 	case f.ID != h.Finding: // late evidence has merged it into another, which has its own handover
-		return b, nil
+		return p, nil
 	case f.Status == finding.Reconciled || f.Resource.Owner != h.To || len(alerts) == 0:
-		return b, nil
+		return p, nil
 	}
 	a := *alerts[0]
 	a.Resource, a.Kind, a.Severity, a.Held = f.Resource, f.Kind, f.Severity, ""
 	if leftToOtherSinks(cfg, &a) || holdOf(cfg, outbox.Queued{Alert: &a}, false) != nil {
-		return b, nil
+		return p, nil
 	}
 	to := routeFor(cfg, outbox.Message{Route: cfg.RoutedChannel(routed(&a)), Leading: []*finding.Alert{&a}})
 	alerted, err := alertedElsewhere(ctx, cfg, box, alerts, to)
 	switch {
 	case last.Owner != "" && last.Channel == to.recipient().Channel: // the team has only been renamed
 	case alerted != nil:
-		b.to, b.moved = to, []view.Moved{{Finding: f, Alerted: alerted.FirstOwner()}}
+		p.to, p.moved = to, []view.Moved{{Finding: f, Alerted: alerted.FirstOwner()}}
 	case last.Owner != "": // it is back with a team that had its alert
-		b.to, b.moved = to, []view.Moved{{Finding: f}}
+		p.to, p.moved = to, []view.Moved{{Finding: f}}
 	}
-	return b, err
+	return p, err
 }
 
 func (r route) recipient() outbox.Recipient {
@@ -117,10 +117,10 @@ func alertedElsewhere(ctx context.Context, cfg *config.Config, box outbox.Outbox
 	return elsewhere, nil
 }
 
-// forms gives the briefing's message, fullest first. refusal may be nil.
-func (b *briefing) forms(cfg *config.Config, refusal error) (forms []message.Message) {
+// forms gives the post's message, fullest first. refusal may be nil.
+func (p *handoverPost) forms(cfg *config.Config, refusal error) (forms []message.Message) {
 	for _, listed := range []int{10, 3, 1} {
-		if m := view.Handover(b.moved, listed, b.to.detour(refusal), cfg.Zone()); m.Size() <= view.MaxSize || listed == 1 {
+		if m := view.Handover(p.moved, listed, p.to.detour(refusal), cfg.Zone()); m.Size() <= view.MaxSize || listed == 1 {
 			forms = append(forms, m)
 		}
 	}
@@ -135,15 +135,15 @@ func (r *run) handOver(ctx context.Context, lease *outbox.Lease, c outbox.Conver
 	}
 	var refusals []error
 	for some := range slices.Chunk(queued, handoversAtOnce) {
-		all, err := briefings(ctx, r.Ledger, r.Config, r.outbox, some)
+		all, err := handoverPosts(ctx, r.Ledger, r.Config, r.outbox, some)
 		if err != nil {
 			return err
 		}
-		for _, b := range all {
+		for _, p := range all {
 			if err := lease.Keep(ctx); err != nil {
 				return err
 			}
-			switch err := r.brief(ctx, b); {
+			switch err := r.postHandovers(ctx, p); {
 			case Permanent(err):
 				refusals = append(refusals, err)
 			case err != nil:
@@ -154,14 +154,14 @@ func (r *run) handOver(ctx context.Context, lease *outbox.Lease, c outbox.Conver
 	return errors.Join(refusals...)
 }
 
-func (r *run) brief(ctx context.Context, b *briefing) error {
-	if len(b.moved) > 0 {
-		_, err := r.sender.post(ctx, []string{b.to.own, b.to.fallback}, func(_ string, refusal error) []message.Message { return b.forms(r.Config, refusal) })
+func (r *run) postHandovers(ctx context.Context, p *handoverPost) error {
+	if len(p.moved) > 0 {
+		_, err := r.sender.post(ctx, []string{p.to.own, p.to.fallback}, func(_ string, refusal error) []message.Message { return p.forms(r.Config, refusal) })
 		switch {
 		case errors.Is(err, errNoChannel):
-			return fmt.Errorf("%w: %s", err, b.to.unset())
+			return fmt.Errorf("%w: %s", err, p.to.unset())
 		case FaultOf(err) == BadChannel:
-			return fmt.Errorf("%w for the findings that moved to %q: %w", errNoChannel, b.to.owner, err)
+			return fmt.Errorf("%w for the findings that moved to %q: %w", errNoChannel, p.to.owner, err)
 		case err != nil:
 			return err
 		}
@@ -170,12 +170,12 @@ func (r *run) brief(ctx context.Context, b *briefing) error {
 	// The sink has the message now. Record that even after an interrupt, or it would be posted again.
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), outbox.LeaseTerm/2)
 	defer cancel()
-	told := make([]string, len(b.moved))
-	for i, f := range b.moved {
+	told := make([]string, len(p.moved))
+	for i, f := range p.moved {
 		told[i] = f.ID
 	}
-	if err := r.outbox.MarkHandedOver(ctx, b.to.recipient(), told); err != nil {
+	if err := r.outbox.MarkHandedOver(ctx, p.to.recipient(), told); err != nil {
 		return err
 	}
-	return r.outbox.DequeueHandovers(ctx, b.queued)
+	return r.outbox.DequeueHandovers(ctx, p.queued)
 }

@@ -27,11 +27,11 @@ func Preview(ctx context.Context, l *ledger.Ledger, cfg *config.Config) ([]Text,
 	quotas := trialQuotas{box: box, edited: map[outbox.RoleDay]*outbox.Quota{}}
 	for _, c := range waiting {
 		if c.OfHandovers() {
-			briefed, err := previewHandovers(ctx, l, cfg, c)
+			posts, err := previewHandovers(ctx, l, cfg, c)
 			if err != nil {
 				return nil, err
 			}
-			texts = append(texts, briefed...)
+			texts = append(texts, posts...)
 			continue
 		}
 		unsent, err := box.Unsent(ctx, c)
@@ -68,10 +68,10 @@ func previewHandovers(ctx context.Context, l *ledger.Ledger, cfg *config.Config,
 	if err != nil {
 		return nil, err
 	}
-	all, err := briefings(ctx, l, cfg, box, queued)
-	for _, b := range all {
-		if len(b.moved) > 0 {
-			texts = append(texts, Text{Channel: cmp.Or(b.to.own, b.to.fallback), Lines: b.forms(cfg, nil)[0].Lines()})
+	all, err := handoverPosts(ctx, l, cfg, box, queued)
+	for _, p := range all {
+		if len(p.moved) > 0 {
+			texts = append(texts, Text{Channel: cmp.Or(p.to.own, p.to.fallback), Lines: p.forms(cfg, nil)[0].Lines()})
 		}
 	}
 	return texts, err
