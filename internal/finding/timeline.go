@@ -132,7 +132,8 @@ func (t Timeline) after(step []*Entry) (Timeline, *Episode) {
 		return t, episode
 	}
 	if d, ok := first.Event.(*Decision); ok {
-		if t.decide(first, d); t.Open != nil {
+		t.decide(first, d)
+		if t.Open != nil {
 			f.foresee(t.Settings.outlook(t.Summarised))
 		}
 		return t, episode
