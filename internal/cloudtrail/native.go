@@ -50,12 +50,12 @@ func (h *nativeHeader) soundAt() (at time.Time, sound bool) {
 }
 
 // skipNative counts and passes over the next record, if it is as CloudTrail wrote it and the reader's Skip chooses it.
-// That is so of nine records in ten, and is quicker than reading a header a member at a time.
+// That is so of nine records in ten, and where fastjson is quicker, this beats reading a header a member at a time.
 //
 // It takes the record to end where another begins. If that is wrong, the text up to there does not decode.
 func (s *scanner) skipNative() bool {
 	rest, ok := strings.CutPrefix(s.unread(), recordStart)
-	if !ok || s.lost || s.reader.Skip == nil {
+	if !fastjson.Quicker || !ok || s.lost || s.reader.Skip == nil {
 		return false
 	}
 	next := strings.Index(rest, recordStart)

@@ -8,6 +8,9 @@
 // not have those. Like a real record, a value may repeat a name or hold invalid UTF-8.
 package fastjson
 
+// Quicker reports whether this build has goccy/go-json. A path that gains only by that is not worth taking without it.
+const Quicker = quicker
+
 // Marshal gives equal bytes for equal values.
 func Marshal[T any](value T) ([]byte, error) { return marshal(value) }
 

@@ -7,6 +7,8 @@ import (
 	"github.com/goccy/go-json/v2"
 )
 
+const quicker = true
+
 var options = json.JoinOptions(json.Deterministic(true), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
 
 func marshal[T any](value T) ([]byte, error) { return json.MarshalOf(value, options) }

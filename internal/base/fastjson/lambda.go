@@ -7,6 +7,8 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 )
 
+const quicker = false
+
 var options = json.JoinOptions(json.Deterministic(true), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
 
 func marshal[T any](value T) ([]byte, error) { return json.Marshal(value, options) }
