@@ -29,8 +29,9 @@ type Result struct {
 func (r *Result) Blocking() (n int) {
 	counted := map[string]bool{}
 	for _, d := range r.Drift {
-		if d.Blocks() && !counted[d.Address] {
-			n, counted[d.Address] = n+1, d.Address != ""
+		if d.Blocks() && (d.Address == "" || !counted[d.Address]) {
+			counted[d.Address] = true
+			n++
 		}
 	}
 	return n

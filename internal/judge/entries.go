@@ -45,9 +45,11 @@ func (j Judge) enter(out *Verdict, subject finding.Subject, in edit.Input, t Tou
 		change.Applied = byOwnPipeline && !out.cutsTrail()
 	}
 	writes := p.writes(in, t, change.Applied)
-	for _, w := range writes {
-		if byOwnPipeline && out.cutsTrail() && w.Expected != nil { // an apply did this, so the next is not known to undo it
-			w.Expected.Forecast = forecast.Forecast{Next: forecast.Unknown, Step: forecast.Step{Action: forecast.RevertCode, Address: t.Address}}
+	if byOwnPipeline && out.cutsTrail() { // an apply did this, so the next is not known to undo it
+		for _, w := range writes {
+			if w.Expected != nil {
+				w.Expected.Forecast = forecast.Forecast{Next: forecast.Unknown, Step: forecast.Step{Action: forecast.RevertCode, Address: t.Address}}
+			}
 		}
 	}
 	addWrites(change, writes)

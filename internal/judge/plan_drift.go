@@ -60,11 +60,11 @@ func (j Judge) PlanDrift(state State, p plan.Summary, held tenure.Tenure, o find
 	past, since := held.Past(at, neighbours), span.From
 	switch {
 	case p.IsReading():
-		o, since = withAbsorbed(past, o)
+		o, since = withAbsorbed(past, o, o.Differences)
 	case o.Action == plan.Create && !o.Gone:
 		o = withLostPart(held, neighbours, at, o)
 	default:
-		o, since = withPending(past, o)
+		o, since = withAbsorbed(past, o, pendingDifferences(past[0].Claim, o))
 	}
 	event := &finding.PlanDriftEvent{Writes: plannedWrites(family, at, o), Adopted: adoptedWrites(family, o), Since: since.Add(-tenure.LongestApply)}
 	for i, w := range event.Writes {
@@ -102,22 +102,15 @@ func (j Judge) PlanDrift(state State, p plan.Summary, held tenure.Tenure, o find
 	return e, true
 }
 
-// withPending gives a plan's observation with the drift that a refresh has taken into state: the settings that an apply
-// would take from the state's value back to what was last agreed. It also gives the time after which that drift was made.
-func withPending(past tenure.Past, o finding.Observed) (_ finding.Observed, since time.Time) {
-	all, stored := *o.Observation, ownership.Family{Holder: ownership.Candidate{Claim: past[0].Claim}}
-	all.Undoes, since = slices.Clone(all.Undoes), past[0].From
+// pendingDifferences gives a plan's pending settings as a reading would. One is not in state if the plan is of a version that has not been indexed.
+func pendingDifferences(claim *ownership.Claim, o finding.Observed) (differences []plan.Difference) {
+	stored := ownership.Family{Holder: ownership.Candidate{Claim: claim}}
 	for _, path := range o.Pending {
-		m, ok := stored.Manager(path)
-		if !ok || !m.Value().Equals(o.Current(m)) {
-			continue // the plan is of a version that has not been indexed
-		}
-		if from, absorbed := past.Absorbed(path, o.Wanted(m)); absorbed {
-			all.Undoes = append(all.Undoes, path)
-			since = slices.MinFunc([]time.Time{since, from}, time.Time.Compare)
+		if m, ok := stored.Manager(path); ok {
+			differences = append(differences, plan.Difference{Setting: path, Wanted: o.Wanted(m), InState: m.Value().Equals(o.Current(m))})
 		}
 	}
-	return finding.Observed{Observation: &all}, since
+	return differences
 }
 
 // withLostPart gives a plan's observation of an instance that is to be made. If it is a part that AWS lacks, and it left its

@@ -8,17 +8,18 @@ import (
 	"github.com/driftledger/driftledger/internal/change/ownership"
 	"github.com/driftledger/driftledger/internal/change/tenure"
 	"github.com/driftledger/driftledger/internal/finding"
+	"github.com/driftledger/driftledger/internal/terraform/plan"
 	"github.com/driftledger/driftledger/internal/terraform/setting"
 )
 
 // A reading's code may be a working copy, so what it wants counts only if some version of the state has agreed with it.
 
-// withAbsorbed gives a reading's observation with the drift that a refresh has taken into state: the settings that an
+// withAbsorbed gives an observation with the drift that a refresh has taken into state: those of its differences that an
 // apply would put back to what was last agreed. It also gives the time after which that drift was made.
-func withAbsorbed(past tenure.Past, o finding.Observed) (_ finding.Observed, since time.Time) {
+func withAbsorbed(past tenure.Past, o finding.Observed, differences []plan.Difference) (_ finding.Observed, since time.Time) {
 	all := *o.Observation
 	all.Undoes, since = slices.Clone(all.Undoes), past[0].From
-	for _, d := range o.Differences {
+	for _, d := range differences {
 		if from, absorbed := past.Absorbed(d.Setting, d.Wanted); d.InState && absorbed {
 			all.Undoes = append(all.Undoes, d.Setting)
 			since = slices.MinFunc([]time.Time{since, from}, time.Time.Compare)

@@ -181,7 +181,7 @@ func (w writer) hadOwnInstance(m ownership.Manager) bool {
 			return false
 		}
 		h, held := last.Values.Holder(last.Type, m.Path)
-		return held && h.Argument == "" && !h.Exclusive
+		return held && h.IsPart()
 	})
 }
 

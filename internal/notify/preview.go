@@ -1,7 +1,6 @@
 package notify
 
 import (
-	"cmp"
 	"context"
 
 	"github.com/driftledger/driftledger/internal/config"
@@ -71,7 +70,7 @@ func previewHandovers(ctx context.Context, l *ledger.Ledger, cfg *config.Config,
 	all, err := handoverPosts(ctx, l, cfg, box, queued)
 	for _, p := range all {
 		if len(p.moved) > 0 {
-			texts = append(texts, Text{Channel: cmp.Or(p.to.own, p.to.fallback), Lines: p.forms(cfg, nil)[0].Lines()})
+			texts = append(texts, Text{Channel: p.to.recipient().Channel, Lines: p.forms(cfg, nil)[0].Lines()})
 		}
 	}
 	return texts, err

@@ -6,7 +6,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/driftledger/driftledger/internal/base/stream"
 	"github.com/driftledger/driftledger/internal/store"
 )
 
@@ -45,7 +44,7 @@ func (s Sink) EnqueueHandover(h Handover) store.Write {
 
 // Handovers reads a conversation's handovers consistently, oldest first.
 func (o Outbox) Handovers(ctx context.Context, c Conversation) ([]Handover, error) {
-	queued, err := stream.Collect(store.StreamValues[Handover](ctx, o.Store, store.Prefixed(string(c), handoverPartition+"#")))
+	queued, err := store.Values[Handover](ctx, o.Store, store.Prefixed(string(c), handoverPartition+"#"))
 	if err != nil {
 		return nil, fmt.Errorf("read unsent handovers: %w", err)
 	}

@@ -120,9 +120,6 @@ func (f Family) RuleLists(path string) []Manager {
 // Value is what the manager's state holds for the setting.
 func (m Manager) Value() setting.Value { return m.normal(m.Claim.Value(m.Path)) }
 
-// IsPart reports whether the instance is the very part that the setting stands for, as an aws_route is its route.
-func (m Manager) IsPart() bool { return m.Argument == "" && !m.Exclusive }
-
 // Intent is what the code, as last read, wants of the setting.
 func (m Manager) Intent() setting.Intent {
 	intent := m.Code.Intent(m.Type, m.Path, m.Holding)

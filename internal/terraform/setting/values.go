@@ -91,6 +91,9 @@ type Holding struct {
 	Exclusive bool
 }
 
+// IsPart reports whether the setting is the instance itself.
+func (h Holding) IsPart() bool { return h.Argument == "" && !h.Exclusive }
+
 // Holder says how an instance of a type holds a setting, given its values.
 func (v Values) Holder(typ, path string) (Holding, bool) {
 	name, _, keyed := splitKey(path)
@@ -109,7 +112,7 @@ func (v Values) Holder(typ, path string) (Holding, bool) {
 func (v Values) OwnParts(typ string) []string {
 	var paths []string
 	for path := range v {
-		if h, held := v.Holder(typ, path); held && Shared(path) && h.Argument == "" && !h.Exclusive {
+		if h, held := v.Holder(typ, path); held && Shared(path) && h.IsPart() {
 			paths = append(paths, path)
 		}
 	}
