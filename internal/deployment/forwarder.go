@@ -5,13 +5,13 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/tidwall/gjson"
 
+	"github.com/driftledger/driftledger/internal/base/memo"
 	"github.com/driftledger/driftledger/internal/cloudtrail"
 )
 
@@ -87,12 +87,12 @@ func (d Deployment) isHubTarget(target gjson.Result) bool {
 // isForwardRole knows the role's name in the forwarder module, and in the StackSet, where it ends in a region.
 func (d Deployment) isForwardRole(name string) bool {
 	suffix, ok := strings.CutPrefix(name, d.NameOf(Forward))
-	return ok && regionSuffix.MatchString(suffix)
+	return ok && regionSuffix().MatchString(suffix)
 }
 
 var (
-	regionSuffix = regexp.MustCompile(`^(-[a-z]{2,4}(-[a-z]+)+-\d+)?$`)
-	readAction   = regexp.MustCompile(`:(Get|List|Describe|View|Validate)[A-Za-z]+$`)
+	regionSuffix = memo.Pattern(`^(-[a-z]{2,4}(-[a-z]+)+-\d+)?$`)
+	readAction   = memo.Pattern(`:(Get|List|Describe|View|Validate)[A-Za-z]+$`)
 )
 
 func (d Deployment) buildsRole(call string, request gjson.Result) bool {
@@ -184,7 +184,7 @@ func (d Deployment) putsEventsOnHub(statement gjson.Result) bool {
 }
 
 func onlyReads(statement gjson.Result) bool {
-	return statement.Get("Effect").Str == "Deny" || all(statement.Get("Action"), func(action gjson.Result) bool { return readAction.MatchString(action.Str) })
+	return statement.Get("Effect").Str == "Deny" || all(statement.Get("Action"), func(action gjson.Result) bool { return readAction().MatchString(action.Str) })
 }
 
 func only(values gjson.Result, want string) bool {

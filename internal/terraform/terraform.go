@@ -4,11 +4,11 @@ package terraform
 import (
 	"bufio"
 	"io"
-	"regexp"
 	"strconv"
 	"strings"
 
 	"github.com/driftledger/driftledger/internal/base/input"
+	"github.com/driftledger/driftledger/internal/base/memo"
 )
 
 // The limits of one state or plan.
@@ -42,10 +42,10 @@ var escapeTemplates = strings.NewReplacer("${", "$${", "%{", "%%{")
 func SpellKey(key string) string { return "[" + escapeTemplates.Replace(strconv.Quote(key)) + "]" }
 
 // instanceKey matches what an instance's address adds to its block's.
-var instanceKey = regexp.MustCompile(`\[(\d+|"(\\.|[^"\\])*")\]| \(deposed object .*\)$`)
+var instanceKey = memo.Pattern(`\[(\d+|"(\\.|[^"\\])*")\]| \(deposed object .*\)$`)
 
 // Block gives the address of an instance's block: module.a.aws_vpc.x for module.a[0].aws_vpc.x["y"].
-func Block(address string) string { return instanceKey.ReplaceAllString(address, "") }
+func Block(address string) string { return instanceKey().ReplaceAllString(address, "") }
 
 // Split gives "a.b" and "aws_vpc.x" for module.a[0].module.b.aws_vpc.x["y"].
 func Split(address string) (key, block string) {
