@@ -102,6 +102,9 @@ const maxMoves = 100
 // Destination gives the address that an instance in state has once the code's moved blocks are applied.
 // Like Terraform, it also moves x to x[0] when a resource gains count, and back when it loses it.
 func (c *Code) Destination(address string) string {
+	if len(c.modules) == 0 { // as for a state with no code, whose addresses are not worth taking apart
+		return address
+	}
 	at, rest := splitAddress(address)
 	if len(at) == 0 {
 		return address
