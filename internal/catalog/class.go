@@ -26,6 +26,13 @@ var (
 		"Add", "Associate", "Attach", "Create", "Delete", "Deregister", "Detach", "Disable", "Disassociate", "Enable",
 		"Modify", "Put", "Register", "Remove", "Set", "Tag", "Untag", "Update",
 	}
+	// operatingVerbs are those that a family has for every service, and that begin no change in the catalog.
+	operatingVerbs = []string{
+		"Acknowledge", "Analyze", "Assume", "Authenticate", "Classify", "Converse", "Decrypt", "Deliver", "Derive", "Encrypt",
+		"Evaluate", "Export", "Flush", "Index", "Ingest", "Inject", "Invalidate", "Invoke", "Logout", "Meter", "Notify", "Poll",
+		"Post", "Predict", "Purge", "Receive", "Recognize", "Record", "Redrive", "Refresh", "Reload", "Report", "Resend",
+		"Respond", "Restart", "Retry", "Signal", "Synthesize", "Test", "Transact", "Translate", "Write",
+	}
 )
 
 // Configures reports whether the call is a change by its verb as well as by its class. Such a call is
@@ -59,10 +66,10 @@ func (rs rules) classify(c *Call, flags string) {
 }
 
 // familyOf gives the first family that claims a call, or nil. The globs for every service were checked against the calls that
-// AWS listed then. So they do not make an operation of a new call whose verb can configure, such as StartMirroring or CreateSyncJob.
+// AWS listed then. So they make an operation of a new call only if its verb never configures: not of ExecuteMigration or CreateSyncJob.
 func (rs rules) familyOf(c *Call) *rule {
 	name := c.Verb + c.Noun
-	doubtful := !c.Known && (c.Verb == "Start" || c.Verb == "Stop" || slices.Contains(configuringVerbs, c.Verb))
+	doubtful := !c.Known && !slices.Contains(operatingVerbs, c.Verb)
 	family := rs.match(familyRule, c.Prefix, name)
 	if !doubtful || family == nil || classes[family.value] == Change {
 		return family

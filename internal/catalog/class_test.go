@@ -46,3 +46,23 @@ func TestClassesInEveryPartition(t *testing.T) {
 		}
 	}
 }
+
+// Each name ends as those of some family of operations do, so only its verb can make it a change.
+func TestANewCallIsAChangeUnlessItsVerbNeverConfigures(t *testing.T) {
+	changes := map[string]Call{"Frob": {}} // one for each verb
+	for c := range All() {
+		if c.Class == Change {
+			changes[c.Verb] = c
+		}
+	}
+	for verb, known := range changes {
+		if got := Lookup("new.amazonaws.com", verb+"WidgetJob"); got.Class != Change {
+			t.Errorf("%s is no change, though %s:%s is: %s", got.Name, known.Prefix, known.Name, got.Reason)
+		}
+	}
+	for _, verb := range operatingVerbs {
+		if got := Lookup("new.amazonaws.com", verb+"Widget"); got.Class != Operation {
+			t.Errorf("no family has the verb %s", verb)
+		}
+	}
+}
