@@ -22,7 +22,8 @@ var classExamples = map[Class]string{
 		ssm:UpdateInstanceInformation support:AddCommunicationToCase secretsmanager:RotationFailed
 		ses:PutSuppressedDestination dsql:DbConnectAdmin geo:BatchUpdateDevicePosition sagemaker:CreateTrialComponent
 		deadline:UpdateWorkerSchedule securityhub:CreateTicketV2 braket:CreateQuantumTask access-analyzer:CreateAccessPreview
-		lightsail:ResetDistributionCache dynamodb:CreateBackup connect:CreateParticipant mechanicalturk:CreateHIT`,
+		lightsail:ResetDistributionCache dynamodb:CreateBackup connect:CreateParticipant mechanicalturk:CreateHIT
+		ssm:OpenDataChannel acm-pca:GenerateOCSPResponse`,
 }
 
 func TestClassesInEveryPartition(t *testing.T) {
