@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 	"github.com/tidwall/gjson"
 
 	"github.com/driftledger/driftledger/internal/change/effect"
@@ -17,9 +19,23 @@ type Request struct {
 }
 
 // ReadRequest reads the top level of a record's request, without the items that the response refuses.
+// It sorts the keys at every depth, so that all copies of a record are described alike.
 func ReadRequest(r *cloudtrail.Record) *Request {
-	value := body(effect.Applied(r), "Request")
+	value := body(sortKeys(effect.Applied(r)), "Request")
 	return &Request{object: slices.Clone(open(value)), logged: value.IsObject()}
+}
+
+var keySorting = json.JoinOptions(
+	jsontext.ReorderRawObjects(true), jsontext.PreserveRawStrings(true), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true),
+)
+
+// sortKeys gives what is not JSON as it is.
+func sortKeys(raw []byte) []byte {
+	sorted, err := jsontext.AppendFormat(nil, raw, keySorting)
+	if err != nil {
+		return raw
+	}
+	return sorted
 }
 
 // body parses a request or response, without the envelope that newer EC2 calls put around it.
@@ -33,27 +49,29 @@ func body(raw []byte, envelope string) gjson.Result {
 	return r
 }
 
-// get gives the first member with one of the names. Services differ in letter case, so it is ignored.
+// get gives the member with the first of the names that the object has. Services differ in letter case, so it is ignored.
 func get(r gjson.Result, names ...string) (found gjson.Result) {
 	if !r.IsObject() {
 		return found
 	}
 	r.ForEach(func(key, value gjson.Result) bool {
-		if oneOf(key.Str, names) {
-			found = value
+		if i := indexOf(key.Str, names); i >= 0 {
+			found, names = value, names[:i]
 		}
-		return !found.Exists()
+		return len(names) > 0
 	})
 	return found
 }
 
-func oneOf(key string, names []string) bool {
-	for _, name := range names {
+func oneOf(key string, names []string) bool { return indexOf(key, names) >= 0 }
+
+func indexOf(key string, names []string) int {
+	for i, name := range names {
 		if len(key) == len(name) && strings.EqualFold(key, name) {
-			return true
+			return i
 		}
 	}
-	return false
+	return -1
 }
 
 // object holds the members of a value that is asked for several, so that its text is read once.
@@ -78,13 +96,13 @@ func (o object) with(r gjson.Result) object {
 }
 
 // get is the function of that name, for an opened object.
-func (o object) get(names ...string) gjson.Result {
-	for i := range o {
-		if oneOf(o[i].key, names) {
-			return o[i].value
+func (o object) get(names ...string) (found gjson.Result) {
+	for m := 0; m < len(o) && len(names) > 0; m++ {
+		if i := indexOf(o[m].key, names); i >= 0 {
+			found, names = o[m].value, names[:i]
 		}
 	}
-	return gjson.Result{}
+	return found
 }
 
 // items gives a list's elements, whether it is an array, EC2's {"items": […]}, or one element on its

@@ -58,11 +58,20 @@ func body(raw []byte) gjson.Result {
 	value := cloudtrail.View(raw)
 	first, _, _ := strings.Cut(strings.TrimLeft(value.Raw, "{\" \t\r\n"), `"`)
 	if (strings.HasSuffix(first, "Request") || strings.HasSuffix(first, "Response")) && first[0] < 'a' {
-		if inner := member(value, first); inner.IsObject() {
+		if inner := member(value, first); inner.IsObject() && alone(value) {
 			return inner
 		}
 	}
 	return value
+}
+
+// alone reports whether an object has one member.
+func alone(object gjson.Result) bool {
+	members := 0
+	for range object.ForEach {
+		members++
+	}
+	return members == 1
 }
 
 // member finds a key in any case.

@@ -74,7 +74,7 @@ func (s *search) byAnyIdentifier() hit {
 		l := s.first(func(l *leaf) bool {
 			return l.depth == 0 && (l.side == response && l.label != unlabelled || l.label == labelName && named)
 		})
-		return hit{leaf: l, kind: s.kinds[0].kind, subject: true, guess: true, why: "a guess, as the first name in the record"}
+		return hit{leaf: l, kind: s.kinds[0].kind, subject: true, guess: true, why: "a guess, as the likeliest name in the record"}
 	}
 	l := s.first(func(l *leaf) bool {
 		return (l.label != unlabelled && !strings.HasSuffix(l.stem, "account") || l.arn != nil) && !s.onlyMentions(l)
@@ -82,7 +82,7 @@ func (s *search) byAnyIdentifier() hit {
 	if l == nil {
 		l = s.first(func(l *leaf) bool { return l.label != unlabelled && !s.onlyMentions(l) })
 	}
-	return hit{leaf: l, subject: l != nil && s.isNoun(l.kind()), guess: true, why: "a guess, as the first identifier in the record"}
+	return hit{leaf: l, subject: l != nil && s.isNoun(l.kind()), guess: true, why: "a guess, as the likeliest identifier in the record"}
 }
 
 // onlyMentions reports whether a leaf is an IAM role or user in another service's call, which cannot change it.

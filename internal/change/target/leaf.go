@@ -1,6 +1,7 @@
 package target
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -32,6 +33,7 @@ type leaf struct {
 	key   string
 	stem  string // the key, folded and without its label: "securitygroup"
 	label label
+	role  role   // of its key, or else of the nearest that holds it
 	under string // the folded key of the object that holds it
 	depth int    // wrappers do not count
 	value string
@@ -121,6 +123,7 @@ func (f *flattener) child(l leaf, k *key, member gjson.Result) leaf {
 		return l
 	}
 	l.under, l.key, l.stem, l.label = l.stem, k.name, k.stem, k.label
+	l.role = cmp.Or(k.role, l.role)
 	l.depth++
 	return l
 }
@@ -145,6 +148,7 @@ var (
 type key struct {
 	name, stem  string
 	label       label
+	role        role
 	noise       bool
 	refusals    bool
 	namesTagged bool // Auto Scaling names the resource in each tag
@@ -156,6 +160,7 @@ func readKey(name string) *key {
 	folded := strings.ToLower(name)
 	k := &key{
 		name:        name,
+		role:        roleOf(name),
 		noise:       slices.Contains(noise, folded) || strings.HasSuffix(folded, "token"),
 		refusals:    effect.Refusals(name),
 		namesTagged: folded == "resourceid" || folded == "resourcetype",

@@ -55,7 +55,7 @@ func OfARN(text, account string) Ref {
 }
 
 // ref makes the Ref of the resource that a leaf names. Its ARN is one that the record holds, never a built one.
-func (s *search) ref(l *leaf, kind *catalog.Kind, within string, arns map[string][]*catalog.ARN) Ref {
+func (s *search) ref(l *leaf, kind *catalog.Kind, within string, arns map[string][]*leaf) Ref {
 	ref := Ref{ID: plain(l.value), Name: l.shortName(), Prefix: s.call.Prefix, Account: s.record.Account(), Region: s.record.Region}
 	if account, _, ok := cutQueueURL(l.value); ok {
 		ref.Account = account
@@ -75,10 +75,8 @@ func (s *search) ref(l *leaf, kind *catalog.Kind, within string, arns map[string
 	if arn == nil && lowerCases(ref.Prefix, kind) {
 		ref.Name, within = strings.ToLower(ref.Name), strings.ToLower(within)
 	}
-	for _, other := range arns[ref.Name] {
-		if arn == nil && other.Prefix == ref.Prefix && (kind == nil || other.Kind == nil || other.Kind.Name == kind.Name) {
-			arn = other
-		}
+	if arn == nil {
+		arn = s.arnAmong(arns[ref.Name], ref.Prefix, kind)
 	}
 	if arn != nil {
 		ref.ARN, ref.Prefix, ref.Region = arn.Text, arn.Prefix, arn.Region
@@ -127,15 +125,29 @@ func (s *search) within(h hit) string {
 	return ""
 }
 
-func (s *search) arnsByName() map[string][]*catalog.ARN {
-	var arns map[string][]*catalog.ARN
+// arnAmong gives the likeliest of the ARNs with a resource's name that are of its service and kind, or nil.
+func (s *search) arnAmong(namesakes []*leaf, prefix string, kind *catalog.Kind) *catalog.ARN {
+	var found *leaf
+	for _, l := range namesakes {
+		if l.arn.Prefix == prefix && (kind == nil || l.kind() == nil || l.kind().Name == kind.Name) && s.precedes(l, found) {
+			found = l
+		}
+	}
+	if found == nil {
+		return nil
+	}
+	return found.arn
+}
+
+func (s *search) arnsByName() map[string][]*leaf {
+	var arns map[string][]*leaf
 	for i := range s.leaves {
 		if arn := s.leaves[i].arn; arn != nil {
 			if arns == nil {
-				arns = map[string][]*catalog.ARN{}
+				arns = map[string][]*leaf{}
 			}
 			name := ShortName(arn.Name)
-			arns[name] = append(arns[name], arn)
+			arns[name] = append(arns[name], &s.leaves[i])
 		}
 	}
 	return arns

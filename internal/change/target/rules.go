@@ -57,11 +57,11 @@ func (s *search) field(fields []catalog.Field) hit {
 	return hit{}
 }
 
-// first is the shallowest leaf that suits, and of those the earliest.
+// first is the shallowest leaf that suits, and of those the likeliest.
 func (s *search) first(suits func(*leaf) bool) *leaf {
 	var found *leaf
 	for i := range s.leaves {
-		if l := &s.leaves[i]; suits(l) && (found == nil || l.side == found.side && l.depth < found.depth) {
+		if l := &s.leaves[i]; suits(l) && s.precedes(l, found) {
 			found = l
 		}
 	}

@@ -107,7 +107,7 @@ func (s *search) best(c candidate, created bool) *leaf {
 		if created && isSource(l.stem) {
 			score -= 8
 		}
-		if score > top {
+		if score > top || score == top && found != nil && s.likelier(l, found) {
 			found, top = l, score
 		}
 	}

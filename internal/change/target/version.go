@@ -1,6 +1,7 @@
 package target
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
@@ -27,9 +28,10 @@ func RemovedVersions(r *cloudtrail.Record, call catalog.Call) []string {
 	if wrapped := request.Get(call.Name + "Request"); wrapped.IsObject() {
 		request = wrapped
 	}
+	members := request.Map()
 	var versions []string
-	for key, value := range request.ForEach {
-		name := strings.ToLower(key.Str)
+	for _, key := range slices.Sorted(maps.Keys(members)) {
+		name, value := strings.ToLower(key), members[key]
 		switch {
 		case versionKey(name):
 			return versionsIn(nil, value)
@@ -60,16 +62,19 @@ func versionKey(name string) bool {
 
 // versionsIn reads one value, or a list in any of its wrappers. EC2 numbers a list's elements under "tag".
 func versionsIn(versions []string, value gjson.Result) []string {
-	if value.Type != gjson.JSON {
-		if text := value.String(); text != "" && !redact.Hidden(text) {
-			return append(versions, text)
+	switch text := value.String(); {
+	case value.IsArray():
+		for _, item := range value.Array() {
+			versions = versionsIn(versions, item)
 		}
-		return versions
-	}
-	for key, inner := range value.ForEach {
-		if key.Str != "tag" {
-			versions = versionsIn(versions, inner)
+	case value.IsObject():
+		members := value.Map()
+		delete(members, "tag")
+		for _, key := range slices.Sorted(maps.Keys(members)) {
+			versions = versionsIn(versions, members[key])
 		}
+	case text != "" && !redact.Hidden(text):
+		versions = append(versions, text)
 	}
 	return versions
 }
