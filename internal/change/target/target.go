@@ -45,7 +45,7 @@ func Of(r *cloudtrail.Record, call catalog.Call) Naming {
 	s.begin(r, call)
 	for _, rule := range rules {
 		if h := rule(s); h.leaf != nil {
-			return Naming{Action: s.action(h), Targets: withRecordSets(r, s.targets(h)), Reason: h.reason()}
+			return s.withOtherSides(h, Naming{Action: s.action(h), Targets: withRecordSets(r, s.targets(h)), Reason: h.reason()})
 		}
 	}
 	return Naming{Action: s.action(hit{subject: true}), Reason: "the record names no resource"}

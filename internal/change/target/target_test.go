@@ -120,6 +120,41 @@ func TestOf(t *testing.T) {
 	}
 }
 
+func TestASwapNamesBothSides(t *testing.T) {
+	for _, e := range []example{
+		{"elasticbeanstalk SwapEnvironmentCNAMEs", `{'destinationEnvironmentName':'b','sourceEnvironmentName':'a'}`, ``, "update environment:a environment:b"},
+		{
+			"elasticbeanstalk SwapEnvironmentCNAMEs", `{'sourceEnvironmentId':'e-1','sourceEnvironmentName':'a','destinationEnvironmentId':'e-2','destinationEnvironmentName':'b'}`,
+			``, "update environment:a environment:b",
+		},
+		{"elasticbeanstalk SwapEnvironmentCNAMEs", `{'sourceEnvironmentId':'e-1','destinationEnvironmentId':'e-2'}`, ``, "update environment:e-1 environment:e-2"},
+		{
+			"rds SwitchoverReadReplica", `{'dBInstanceIdentifier':'copy'}`,
+			`{'dBInstanceIdentifier':'copy','readReplicaSourceDBInstanceIdentifier':'main','dBSubnetGroup':{'dBSubnetGroupName':'g'}}`, "update db:copy db:main",
+		},
+		{
+			"rds SwitchoverBlueGreenDeployment", `{'blueGreenDeploymentIdentifier':'bgd-1'}`,
+			`{'target':'arn:aws:rds:@:db:green','source':'arn:aws:rds:@:db:blue','switchoverDetails':[{'sourceMember':'arn:aws:rds:@:db:blue','targetMember':'arn:aws:rds:@:db:green'}]}`,
+			"update deployment:bgd-1 db:blue db:green",
+		},
+		{
+			"rds FailoverGlobalCluster", `{'globalClusterIdentifier':'g','targetDbClusterIdentifier':'arn:aws:rds:us-east-1:111111111111:cluster:a'}`,
+			`{'failoverState':{'fromDbClusterArn':'arn:aws:rds:@:cluster:a','toDbClusterArn':'arn:aws:rds:us-east-1:111111111111:cluster:a'}}`,
+			"update global-cluster:g cluster:a cluster:a",
+		},
+		{
+			"ec2 MoveCapacityReservationInstances", `{'sourceCapacityReservationId':'cr-11111111','destinationCapacityReservationId':'cr-22222222'}`,
+			``, "update capacity-reservation:cr-11111111 capacity-reservation:cr-22222222",
+		},
+		{"organizations MoveAccount", `{'accountId':'222222222222','sourceParentId':'r-1','destinationParentId':'ou-1-2'}`, ``, "update account:222222222222"},
+		{"dms MoveReplicationTask", `{'replicationTaskArn':'arn:aws:dms:@:task:T','targetReplicationInstanceArn':'arn:aws:dms:@:rep:R'}`, ``, "update replicationtask:T"},
+	} {
+		if got := summary(target.Of(e.record())); got != e.want {
+			t.Errorf("%s: got %q, want %q", e.call, got, e.want)
+		}
+	}
+}
+
 func identity(t *testing.T, e example) target.Ref {
 	t.Helper()
 	n := target.Of(e.record())
