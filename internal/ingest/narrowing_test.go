@@ -13,9 +13,14 @@ func TestAPipelineIsAlertedOnlyWhereItIsKnownToNarrowATrail(t *testing.T) {
 		wide     = `"is_multi_region_trail":true,"s3_bucket_name":"logs"`
 		local    = `"is_multi_region_trail":false`
 		dataOnly = `"event_selector":[{"include_management_events":false,"read_write_type":"All"}]`
+		both     = `"event_selector":[{"include_management_events":false},{"include_management_events":true,"read_write_type":"WriteOnly"}]`
+		data     = `{"field_selector":[{"field":"eventCategory","equals":["Data"]}]}`
+		advanced = `"advanced_event_selector":[` + data + `,{"field_selector":[{"field":"eventCategory","equals":["Management"]},{"field":"readOnly","equals":null}]}]`
+		reads    = `"advanced_event_selector":[{"field_selector":[{"field":"eventCategory","equals":["Management"]},{"field":"readOnly","equals":["true"]}]}]`
 
 		toOneRegion  = `{"name":"main","isMultiRegionTrail":false}`
 		noManagement = `{"trailName":"main","eventSelectors":[{"readWriteType":"All","includeManagementEvents":false}]}`
+		advancedData = `{"trailName":"main","advancedEventSelectors":[{"fieldSelectors":[{"field":"eventCategory","equals":["Data"]}]}]}`
 	)
 	trail := func(attributes string) []story.Instance {
 		if attributes == "" {
@@ -29,6 +34,9 @@ func TestAPipelineIsAlertedOnlyWhereItIsKnownToNarrowATrail(t *testing.T) {
 	}{
 		{"to one region", wide, "UpdateTrail", toOneRegion, local, true},
 		{"to no management events", wide, "PutEventSelectors", noManagement, dataOnly, true},
+		{"from basic selectors that had them", both, "PutEventSelectors", noManagement, dataOnly, true},
+		{"from advanced selectors that had them", advanced, "PutEventSelectors", advancedData, `"advanced_event_selector":[` + data + `]`, true},
+		{"a trail that had only reads", reads, "PutEventSelectors", noManagement, dataOnly, false},
 		{"a first apply with selectors", "", "PutEventSelectors", noManagement, dataOnly, false},
 		{"a trail that had only data events", dataOnly, "PutEventSelectors", noManagement, dataOnly, false},
 		{"a trail that had one region", local, "UpdateTrail", toOneRegion, local, false},

@@ -63,9 +63,10 @@ func knownToNarrow(in edit.Input, d edit.Description) bool {
 	if in.Call.Prefix != "cloudtrail" || in.Holder == nil || in.Later {
 		return false
 	}
-	// With no selectors a trail logs every management event. Of any others, the ledger has only a digest.
-	loggedAll := in.Holder.Value("event_selector") == setting.Absent && in.Holder.Value("advanced_event_selector") == setting.Absent
-	return slices.ContainsFunc(d.Stated, func(e edit.Edit) bool { return shrinksTrail(e) || loggedAll && e.Setting == edit.ManagementWrites })
+	// With no selectors a trail logs every management event.
+	unselected := in.Holder.Value("event_selector") == setting.Absent && in.Holder.Value("advanced_event_selector") == setting.Absent
+	loggedWrites := unselected || in.Holder.SelectsWrites
+	return slices.ContainsFunc(d.Stated, func(e edit.Edit) bool { return shrinksTrail(e) || loggedWrites && e.Setting == edit.ManagementWrites })
 }
 
 func stopsTrail(call *catalog.Call) bool {

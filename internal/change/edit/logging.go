@@ -1,11 +1,6 @@
 package edit
 
 import (
-	"slices"
-	"strings"
-
-	"github.com/tidwall/gjson"
-
 	"github.com/driftledger/driftledger/internal/terraform/setting"
 )
 
@@ -34,31 +29,9 @@ func bucketLogging(c *call) {
 
 func eventSelectors(c *call) {
 	basic, advanced := c.Request.get("eventSelectors"), c.Request.get("advancedEventSelectors")
-	if c.Record.Cut || !basic.IsArray() && !advanced.IsArray() ||
-		slices.ContainsFunc(basic.Array(), selectsWrites) || slices.ContainsFunc(advanced.Array(), advancedSelectsWrites) {
+	if c.Record.Cut || !basic.IsArray() && !advanced.IsArray() || setting.SelectsWrites(basic, advanced) {
 		return
 	}
 	c.reword("set", "event selectors that log no management write events")
 	c.inner = append(c.inner, Edit{Setting: ManagementWrites, Op: Remove, Result: setting.Absent})
-}
-
-// selectsWrites reads a basic selector, which by default takes every management event.
-func selectsWrites(selector gjson.Result) bool {
-	return get(selector, "includeManagementEvents").String() != "false" && get(selector, "readWriteType").Str != "ReadOnly"
-}
-
-func advancedSelectsWrites(selector gjson.Result) bool {
-	management := false
-	for _, f := range items(get(selector, "fieldSelectors")) {
-		equals := texts(get(f, "equals"))
-		switch get(f, "field").Str {
-		case "eventCategory":
-			management = slices.ContainsFunc(equals, func(v string) bool { return strings.EqualFold(v, "Management") })
-		case "readOnly":
-			if len(equals) > 0 && !slices.Contains(equals, "false") {
-				return false
-			}
-		}
-	}
-	return management
 }

@@ -36,6 +36,8 @@ type Claim struct {
 	Tags   map[string]string `json:"tags,omitempty"`
 	// Values are its settings. They are empty if it has none, and nil if they are not known.
 	Values setting.Values `json:"values,omitzero"`
+	// SelectsWrites marks a trail with an event selector that takes management writes. Values may have only the selectors' digest.
+	SelectsWrites bool `json:"selects_writes,omitzero"`
 	// Code is what the code, as last read, says of the instance. It is nil if that has no block for it.
 	Code *setting.Code `json:"code,omitzero"`
 	// AppliedCode is an earlier reading that the state agrees with better, if there was one: see Recoded.
@@ -94,7 +96,7 @@ func claimOf(in *state.Instance) Claim {
 	c := Claim{Address: in.Address, Type: in.Type, ID: in.Get("id"), Deposed: in.Deposed, Tags: tags(in)}
 	c.identify(in)
 	c.Aliases = c.aliases(in)
-	c.Values = values(in)
+	c.Values, c.SelectsWrites = values(in), selectsWrites(in)
 	c.Children = children(in)
 	c.locate(in)
 	return c

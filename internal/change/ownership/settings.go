@@ -3,6 +3,8 @@ package ownership
 import (
 	"strings"
 
+	"github.com/tidwall/gjson"
+
 	"github.com/driftledger/driftledger/internal/redact"
 	"github.com/driftledger/driftledger/internal/terraform"
 	"github.com/driftledger/driftledger/internal/terraform/setting"
@@ -28,7 +30,7 @@ func (c *Claim) Value(path string) setting.Value {
 
 // ForgetSettings leaves what identifies the instance, and what its code ignores.
 func (c *Claim) ForgetSettings() {
-	c.Values, c.Settings, c.AppliedCode = nil, nil, nil
+	c.Values, c.Settings, c.AppliedCode, c.SelectsWrites = nil, nil, nil, false
 	if c.Code != nil {
 		code := *c.Code
 		code.Values, code.Sets, code.Unknown = nil, nil, []string{""}
@@ -44,6 +46,10 @@ func values(in *state.Instance) setting.Values {
 		return setting.Read(setting.Source{Type: in.Type, JSON: in.Values, Hidden: in.Sensitive})
 	}
 	return setting.ReadFlat(in.Type, in.Attributes)
+}
+
+func selectsWrites(in *state.Instance) bool {
+	return in.Type == "aws_cloudtrail" && setting.SelectsWrites(gjson.Get(in.Values, "event_selector"), gjson.Get(in.Values, "advanced_event_selector"))
 }
 
 // secretName reports whether an attribute is named like something that holds a secret. A secret_id only refers to one.
