@@ -192,3 +192,13 @@ func TestAPartIsNotInANewStateBeforeItsWholeIs(t *testing.T) {
 		wantChanges(t, s, "console AttachRolePolicy network:aws_iam_role.app platform")
 	})
 }
+
+func TestAResourceIsMadeByTheStateThatHadItFirst(t *testing.T) {
+	events := []event{
+		call(dana.Call(at(10), "ec2", "DeleteSecurityGroup", `{"groupId":"`+web+`"}`, "")),
+		call(infra.Call(at(20), "ec2", "CreateSecurityGroup", `{"groupName":"web"}`, `{"groupId":"`+db+`"}`)),
+		save(22, story.Group("web", db)),
+		applied("shop", 100, story.Group("web", db)),
+	}
+	wantInAnyOrder(t, save(0, story.Group("web", web)), events, []string{"reapplied@20"})
+}

@@ -32,19 +32,19 @@ func AsOf(tenures []Tenure, when time.Time) (current, later []Holding) {
 			current = append(current, t.holding(s))
 		}
 	}
-	current = withoutMoved(current, when)
 	for _, t := range tenures {
-		var last *ownership.Claim
+		last := t.at(when).Claim
 		for i, s := range t.Spans {
 			if i == 0 || s.Claim == nil || s.From.Before(when) || sameResource(last, s.Claim) {
 				continue
 			}
-			last = s.Claim
-			if !slices.ContainsFunc(current, func(h Holding) bool { return sameResource(h.Claim, s.Claim) }) {
-				later = append(later, t.holding(s))
-			}
+			last, later = s.Claim, append(later, t.holding(s))
 		}
 	}
+	current = withoutMoved(current, later, when)
+	later = slices.DeleteFunc(later, func(l Holding) bool {
+		return slices.ContainsFunc(current, func(h Holding) bool { return sameResource(h.Claim, l.Claim) })
+	})
 	return current, withoutRepeats(later)
 }
 
@@ -169,10 +169,20 @@ func (t Tenure) holding(s Span) Holding {
 }
 
 // withoutMoved settles who held a resource that has moved. Within a state the newer address wins:
-// both are there while the version is being indexed. Between states, one that was seen to hold it
-// wins over one whose first version merely covers the past, and the parts in that version came with it.
-func withoutMoved(held []Holding, when time.Time) []Holding {
-	var toCome []Holding // the claims on resources that another state still had
+// both are there while the version is being indexed. Between states, one that was seen to hold it, or whose
+// apply may have been making it, wins over one whose first version merely covers the past. The parts in that
+// version came with it.
+func withoutMoved(held, later []Holding, when time.Time) []Holding {
+	var toCome []Holding // the claims on resources that another state had first
+	held = slices.DeleteFunc(held, func(h Holding) bool {
+		preceded := !h.From.Before(when) && slices.ContainsFunc(later, func(first Holding) bool {
+			return first.State != h.State && first.From.Before(h.From) && first.ResultOf(when) && sameResource(first.Claim, h.Claim)
+		})
+		if preceded {
+			toCome = append(toCome, h)
+		}
+		return preceded
+	})
 	kept := distinct(held, func(h, other Holding) bool {
 		if other.State == h.State {
 			return other.From.After(h.From)
