@@ -163,6 +163,7 @@ type Expectation struct {
 }
 
 // Wanted is the value that the code and the pipeline gave a setting, and when that was last known to be so.
+// With a time and no value, it says that any value from before then is out of date.
 type Wanted struct {
 	Value setting.Value `json:"value,omitempty"`
 	Since time.Time     `json:"since,omitzero"`

@@ -294,7 +294,7 @@ func (ss *Settings) wantedBefore(c call) Wanted {
 			read = read.Add(-UsualApply)
 		}
 	}
-	if s != nil && !s.Wanted.Since.IsZero() && (wanted.Value == setting.Unknown || !read.After(s.Wanted.Since)) {
+	if s != nil && !s.Wanted.Since.IsZero() && (wanted == Wanted{} || !read.After(s.Wanted.Since)) {
 		wanted = s.Wanted
 	}
 	if wanted.Since.IsZero() { // no state gave it: the call itself shows it

@@ -178,8 +178,11 @@ func (s *Setting) readVersion(f ownership.Family, m ownership.Manager, at time.T
 		m := ownership.Manager{Candidate: m.Candidate, Holding: m.Holding, Path: setting.Attribute(s.Path)}
 		agreed = agreed && m.Agreed()
 	}
-	if agreed || imported && intent.Value == setting.Unknown && !m.Unwanted {
+	switch {
+	case agreed || imported && intent.Value == setting.Unknown && !m.Unwanted:
 		s.Wanted = Wanted{m.Value(), at}
+	case m.AppliedValue().Differs(s.Wanted.Value):
+		s.Wanted = Wanted{} // the code alone does not show the new value to be wanted, but it puts the old one in doubt
 	}
 	if intent != s.Intent && !s.Deferred {
 		s.Intent = intent

@@ -68,6 +68,7 @@ var rareHistories = map[uint64]string{
 	48007: "a part that is gone from both AWS and the code",
 	48552: "a repaired setting that drifts again after a close by hand",
 	49702: "a part in the first version of a state that its whole moves to",
+	51612: "putting back a value that the code has since left",
 	58597: "a group that is made again, and later moves to a new state",
 }
 

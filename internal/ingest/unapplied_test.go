@@ -122,6 +122,29 @@ func TestWhatClosesTheDriftOfAPart(t *testing.T) {
 	}
 }
 
+func setDuration(minute float64, seconds int) event {
+	return call(dana.Call(at(minute), "iam", "UpdateRole", fmt.Sprintf(`{"roleName":"app","maxSessionDuration":%d}`, seconds), ""))
+}
+
+func TestPuttingBackAValueThatTheCodeHasLeftIsNoRepair(t *testing.T) {
+	longer := roleWith("app", 7200, "")
+	recoded := saveWithCode("network", 100, instances{appRole}, instances{longer})
+
+	for name, c := range map[string]struct {
+		events []event
+		want   []string
+	}{
+		"the code changes after the drift":  {[]event{setDuration(10, 7200), recoded, setDuration(200, 3600)}, []string{"open"}},
+		"the code changes before the drift": {[]event{recoded, setDuration(190, 9000), setDuration(200, 3600)}, []string{"open"}},
+		"the code goes back too": {
+			[]event{setDuration(10, 7200), recoded, setDuration(200, 3600), applied("network", 300, appRole)}, []string{"reverted@300"},
+		},
+		"a write that changes nothing still opens none": {[]event{recoded, setDuration(200, 3600)}, nil},
+	} {
+		t.Run(name, func(t *testing.T) { wantInAnyOrder(t, applied("network", 0, appRole), c.events, c.want) })
+	}
+}
+
 func TestAPlanFindsDriftThatARefreshTookIntoState(t *testing.T) {
 	longer, moved, movedLonger := roleWith("app", 7200, ""), roleWith("moved", 3600, ""), roleWith("moved", 7200, "")
 	absorbed := saveWithCode("network", 100, instances{longer}, instances{appRole})

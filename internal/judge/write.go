@@ -3,6 +3,7 @@ package judge
 import (
 	"cmp"
 	"slices"
+	"time"
 
 	"github.com/driftledger/driftledger/internal/catalog"
 	"github.com/driftledger/driftledger/internal/change/edit"
@@ -142,13 +143,22 @@ func holderOf(h finding.Holder, instance, whole ownership.Candidate, keys []owne
 	return h
 }
 
-// wantedOf gives what the state versions from before the call show to be wanted of a setting.
+// wantedOf gives what the state versions from before the call show to be wanted of a setting. If the code has
+// come to want another value since the last that agreed with it, neither value is known to be the wanted one.
 func (w writer) wantedOf(m ownership.Manager, e edit.Edit) finding.Wanted {
+	written := setting.Normal(m.Type, m.Path, e.Result)
+	coded, asInState := m.AppliedValue(), written.Equals(m.Value())
+	var recoded time.Time // after which the code came to have that value
 	for _, span := range tenure.Before(w.place.tenures, m.Identity(), w.Record.Time) {
 		m.Claim = span.Claim
 		switch {
-		case !m.Agreed() && m.Intent().Value != setting.Unknown:
-			continue // the code is not applied yet, or the state has taken in drift
+		case !m.Agreed() && m.Intent().Value != setting.Unknown: // the code is not applied yet, or the state has taken in drift
+			if m.AppliedValue().Equals(coded) {
+				recoded = cmp.Or(span.After, span.From)
+			}
+			continue
+		case !recoded.IsZero() && coded.Differs(m.Value()) && (!asInState || written.Differs(m.Value())):
+			return finding.Wanted{Since: recoded}
 		case e.Op == edit.Remove && finding.IsPart(e.Setting) && m.Value() == setting.Absent:
 			return finding.Wanted{} // there was something to remove, which the state may spell otherwise
 		case e.Op == edit.Remove && setting.Shared(m.Path) && m.Intent().Treatment == setting.LeftToAWS:

@@ -137,6 +137,11 @@ func (m Manager) Agreed() bool {
 	return held.Equals(m.Intent().Value) || held.Equals(m.normal(m.AppliedCode.Intent(m.Type, m.Path, m.Holding).Value))
 }
 
+// AppliedValue is the value that the code gave the setting when the state version was written, as far as that is known.
+func (m Manager) AppliedValue() setting.Value {
+	return m.normal(cmp.Or(m.AppliedCode, m.Code).Intent(m.Type, m.Path, m.Holding).Value)
+}
+
 // normal reads a list of rule ids as lacking a rule that has no instance, which would have been the manager.
 func (m Manager) normal(v setting.Value) setting.Value {
 	if v == setting.Unknown && m.ListsRuleIDs() && m.Code != nil && len(m.Code.Unknown) == 0 {
