@@ -83,7 +83,7 @@ type PlanDriftEvent struct {
 	// Writes are what it means to undo, which opens a finding unless a record explains it. Alert is set if there are any.
 	Writes []Write `json:"writes,omitempty"`
 	Alert  *Alert  `json:"alert,omitempty"`
-	// Adopted is what the code has come to want, though no state shows that yet.
+	// Adopted is what the code has come to want, though no state version shows that yet with its code.
 	Adopted []Write `json:"adopted,omitempty"`
 	// Since is the earliest time of a call that can explain it, as a plan finds only what its state lacks.
 	Since time.Time `json:"since,omitzero"`

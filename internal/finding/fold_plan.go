@@ -233,6 +233,11 @@ func (o Observed) changes(m ownership.Manager) bool {
 	return slices.Contains(o.Changed, setting.Attribute(m.Argument))
 }
 
+// Confirms reports whether the plan shows the value that a setting has in AWS to be the code's.
+func (o Observed) Confirms(m ownership.Manager) bool {
+	return o.Action != plan.Destroy && o.Current(m).Comparable() && !o.changes(m) && o.Compares(m)
+}
+
 // Compares reports whether the plan is known to have compared a setting with the code. Only then does
 // having nothing to do show that they are equal: a plan is also clean when it is blind.
 func (o Observed) Compares(m ownership.Manager) bool {

@@ -162,8 +162,10 @@ func (w *work) index(ctx context.Context, indexing *ledger.Indexing, v tenure.Ve
 	if err := w.drain(ctx); err != nil {
 		return err
 	}
-	if err := w.refold(ctx, indexing, v.Name, slot, len(since) > 0); err != nil {
-		return err
+	if len(since) > 0 {
+		if err := w.refold(ctx, indexing, v.Name, slot, altered); err != nil {
+			return err
+		}
 	}
 	if indexing.MayHaveNewOwner() {
 		if err := w.reassign(ctx, v.Name); err != nil {
@@ -187,10 +189,7 @@ func (w *work) revisitRecent(ctx context.Context, claims []ownership.Claim) erro
 }
 
 // refold brings up to date what was worked out from claims that have changed.
-func (w *work) refold(ctx context.Context, indexing *ledger.Indexing, state string, slot tenure.Slot, altered bool) error {
-	if !altered {
-		return nil
-	}
+func (w *work) refold(ctx context.Context, indexing *ledger.Indexing, state string, slot tenure.Slot, altered []ledger.TenureChange) error {
 	receipt, err := indexing.UpdateFollowers(ctx)
 	w.tally.receive(receipt)
 	if err != nil {
@@ -202,8 +201,8 @@ func (w *work) refold(ctx context.Context, indexing *ledger.Indexing, state stri
 	}
 	plans, err := w.ledger.Plans().Since(ctx, state, from)
 	for _, p := range plans {
-		if err == nil && len(p.Drifted) > 0 {
-			err = w.takeStoredPlan(ctx, p)
+		if err == nil {
+			err = w.takeStoredPlan(ctx, p, altered)
 		}
 	}
 	return err

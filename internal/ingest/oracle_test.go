@@ -69,6 +69,8 @@ var rareHistories = map[uint64]string{
 	48552: "a repaired setting that drifts again after a close by hand",
 	49702: "a part in the first version of a state that its whole moves to",
 	51612: "putting back a value that the code has since left",
+	56375: "drift that a refresh took in, and only a plan shows the code to have adopted",
+	58453: "the same, undone while a finding is open for another setting",
 	58597: "a group that is made again, and later moves to a new state",
 }
 

@@ -8,7 +8,9 @@ import (
 	"slices"
 	"time"
 
+	"github.com/driftledger/driftledger/internal/change/tenure"
 	"github.com/driftledger/driftledger/internal/finding"
+	"github.com/driftledger/driftledger/internal/ledger"
 	"github.com/driftledger/driftledger/internal/ledger/plans"
 	"github.com/driftledger/driftledger/internal/terraform/plan"
 )
@@ -44,7 +46,7 @@ func (in *Ingester) Plan(ctx context.Context, p plan.Plan, received time.Time) (
 		if err := w.ledger.Plans().Add(ctx, p); err != nil {
 			return err
 		}
-		return w.takePlan(ctx, p.Summary, p.Observations)
+		return w.takePlan(ctx, p.Summary, p.Observations, tenures)
 	})
 }
 
@@ -58,20 +60,44 @@ func (in *Ingester) Reading(ctx context.Context, r plan.Plan) (Tally, error) {
 		if err := w.ledger.Plans().Add(ctx, r); err != nil {
 			return err
 		}
-		return w.takePlan(ctx, r.Summary, r.Observations)
+		return w.takePlan(ctx, r.Summary, r.Observations, nil)
 	})
 }
 
-func (w *work) takeStoredPlan(ctx context.Context, p plans.Stored) error {
+// takeStoredPlan takes a plan or a reading again, after a version from before it has altered some tenures. Only its drift
+// is read, unless the state disagrees with its code on one of those, or did.
+func (w *work) takeStoredPlan(ctx context.Context, p plans.Stored, altered []ledger.TenureChange) error {
+	disagrees := func(a ledger.TenureChange) bool {
+		return len(a.Old.Disagreements(p.Time))+len(a.New.Disagreements(p.Time)) > 0
+	}
+	if p.Observed && !p.IsReading() && slices.ContainsFunc(altered, disagrees) {
+		return w.takeWholePlan(ctx, p)
+	}
+	if len(p.Drifted) == 0 {
+		return nil
+	}
 	observations, err := w.ledger.Plans().Observations(ctx, p, p.Drifted)
 	if err != nil {
 		return err
 	}
-	return w.takePlan(ctx, p.Summary, observations)
+	return w.takePlan(ctx, p.Summary, observations, nil)
 }
 
-// takePlan brings the findings into line with a stored plan.
-func (w *work) takePlan(ctx context.Context, p plan.Summary, observations map[string]*plan.Observation) error {
+func (w *work) takeWholePlan(ctx context.Context, p plans.Stored) error {
+	whole, _, err := w.ledger.Plans().At(ctx, p.State, p.Time)
+	if err != nil {
+		return err
+	}
+	tenures, err := w.ledger.TenuresOf(ctx, p.State)
+	if err != nil {
+		return err
+	}
+	return w.takePlan(ctx, p.Summary, whole.Observations, tenures)
+}
+
+// takePlan brings the findings into line with a stored plan. Given the state's tenures, it also takes what the plan
+// shows of the instances that have not changed, but on which the state and its code disagree.
+func (w *work) takePlan(ctx context.Context, p plan.Summary, observations map[string]*plan.Observation, tenures map[string]tenure.Tenure) error {
 	judge, facts := w.judge(ctx)
 	state, _ := facts.State(p.State)
 	var (
@@ -80,10 +106,11 @@ func (w *work) takePlan(ctx context.Context, p plan.Summary, observations map[st
 	)
 	for _, address := range slices.Sorted(maps.Keys(observations)) {
 		o := observations[address]
-		if !o.FoundChange() {
+		inState := cmp.Or(o.MovedFrom, address)
+		if !o.FoundChange() && len(tenures[inState].Disagreements(p.Time)) == 0 {
 			continue
 		}
-		held, err := w.ledger.TenureOf(ctx, p.State, cmp.Or(o.MovedFrom, address))
+		held, err := w.ledger.TenureOf(ctx, p.State, inState)
 		if err != nil {
 			return err
 		}

@@ -145,6 +145,22 @@ func TestPuttingBackAValueThatTheCodeHasLeftIsNoRepair(t *testing.T) {
 	}
 }
 
+func TestACleanPlanShowsWhatIsWantedWhereAStateAndItsCodeDisagree(t *testing.T) {
+	longer := roleWith("app", 7200, "")
+	absorbed, adopted := saveWithCode("network", 100, instances{longer}, instances{appRole}), clean(150, longer)
+
+	for name, c := range map[string]struct {
+		events []event
+		want   []string
+	}{
+		"the old value is then drift":    {[]event{absorbed, adopted, setDuration(200, 3600)}, []string{"open"}},
+		"the new value is then a repair": {[]event{absorbed, adopted, setDuration(190, 9000), setDuration(200, 7200)}, []string{"reverted@200"}},
+		"with no plan the old one holds": {[]event{absorbed, setDuration(200, 3600)}, nil},
+	} {
+		t.Run(name, func(t *testing.T) { wantInAnyOrder(t, applied("network", 0, appRole), c.events, c.want) })
+	}
+}
+
 func TestAPlanFindsDriftThatARefreshTookIntoState(t *testing.T) {
 	longer, moved, movedLonger := roleWith("app", 7200, ""), roleWith("moved", 3600, ""), roleWith("moved", 7200, "")
 	absorbed := saveWithCode("network", 100, instances{longer}, instances{appRole})
@@ -166,6 +182,7 @@ func TestAPlanFindsDriftThatARefreshTookIntoState(t *testing.T) {
 
 		"not a new value in the code":         {[]event{planned(200, story.Planned{InState: appRole, Wanted: longer})}, nil},
 		"not code that goes back":             {[]event{applied("network", 100, longer), undoes}, nil},
+		"not what a plan showed to be wanted": {[]event{absorbed, clean(150, longer), undoes}, nil},
 		"not what the pipeline wrote":         {[]event{lengthen, absorbed, undoes}, nil},
 		"not a version that was not indexed":  {[]event{undoes}, nil},
 		"not a part that is there again":      {[]event{lost, plannedWithReadAccess(200, listingRole, "", "create")}, nil},

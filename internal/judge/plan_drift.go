@@ -70,6 +70,9 @@ func (j Judge) PlanDrift(state State, p plan.Summary, held tenure.Tenure, o find
 	for i, w := range event.Writes {
 		event.Writes[i].Absorbed = slices.Contains(o.Pending, w.Path)
 	}
+	if !p.IsReading() {
+		event.Adopted = append(event.Adopted, confirmedWrites(family, o, held.Disagreements(at))...)
+	}
 	summary := driftSummary("a plan", o)
 	if p.IsReading() {
 		event.Writes = vouchedFor(past, event.Writes)
@@ -139,14 +142,31 @@ func adoptedWrites(f ownership.Family, o finding.Observed) []finding.Write {
 		if o.Action == plan.Lapse {
 			writes = append(writes, finding.Write{Path: path, Value: setting.Absent})
 		} else if m, ok := f.Manager(path); ok && m.Claim == f.Holder.Claim && o.Compares(m) {
-			w := finding.Write{Path: path, Value: o.Current(m)}
-			if !setting.Shared(path) {
-				w.Part = partOf(f, f.Holder)
-			}
-			writes = append(writes, w)
+			writes = append(writes, currentWrite(f, m, o))
 		}
 	}
 	return writes
+}
+
+// confirmedWrites gives those of some settings, on which a state and its code disagreed, that a plan found as the code
+// wants them. Either the code has taken in what a refresh found, or the copy that was read is out of date.
+func confirmedWrites(f ownership.Family, o finding.Observed, paths []string) []finding.Write {
+	var writes []finding.Write
+	for _, path := range paths {
+		if m, ok := f.Manager(path); ok && m.Claim == f.Holder.Claim && o.Confirms(m) && !slices.Contains(o.Leaves, path) {
+			writes = append(writes, currentWrite(f, m, o))
+		}
+	}
+	return writes
+}
+
+// currentWrite gives the value that a plan found for one of the holder's settings.
+func currentWrite(f ownership.Family, m ownership.Manager, o finding.Observed) finding.Write {
+	w := finding.Write{Path: m.Path, Value: o.Current(m)}
+	if !setting.Shared(m.Path) {
+		w.Part = partOf(f, f.Holder)
+	}
+	return w
 }
 
 // plannedWrites gives the settings that a plan found out of line, as the calls that did it would have written them.

@@ -176,7 +176,7 @@ func (c *Claim) Recoded(earlier *Claim) *Claim {
 	if applied == nil || reflect.DeepEqual(applied, c.Code) {
 		return c
 	}
-	if c.Code != nil && c.disagreements(c.Code) < max(1, c.disagreements(applied)) {
+	if c.Code != nil && len(c.Disagreements(c.Code)) < max(1, len(c.Disagreements(applied))) {
 		return c
 	}
 	recoded := *c
@@ -184,24 +184,28 @@ func (c *Claim) Recoded(earlier *Claim) *Claim {
 	return &recoded
 }
 
-// disagreements counts the settings for which some code wants another value than the state has.
-func (c *Claim) disagreements(code *setting.Code) int {
-	coded, n := *c, 0
+// Disagreements lists, in order, the settings for which some code wants another value than the state has.
+func (c *Claim) Disagreements(code *setting.Code) (paths []string) {
+	if code == nil {
+		return nil
+	}
+	coded := *c
 	coded.Code = code
-	count := func(path string) {
+	compare := func(path string) {
 		if m, ok := (Family{Holder: Candidate{Claim: &coded}}).Manager(path); ok && m.Value().Differs(m.Intent().Value) {
-			n++
+			paths = append(paths, path)
 		}
 	}
 	for path := range c.Values {
-		count(path)
+		compare(path)
 	}
 	for path := range code.Values {
-		if _, counted := c.Values[path]; !counted {
-			count(path)
+		if _, compared := c.Values[path]; !compared {
+			compare(path)
 		}
 	}
-	return n
+	slices.Sort(paths)
+	return paths
 }
 
 // StandsAlone reports whether an instance lives inside another and is still a resource in its own right, with a name and

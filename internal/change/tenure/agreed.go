@@ -1,6 +1,7 @@
 package tenure
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -33,6 +34,15 @@ func (p Past) LastAgreed(path string) (setting.Value, time.Time) {
 func (p Past) Absorbed(path string, coded setting.Value) (after time.Time, absorbed bool) {
 	agreed, from := p.LastAgreed(path)
 	return from, agreed != setting.Unknown && agreed == setting.Normal(p[0].Claim.Type, path, coded)
+}
+
+// Disagreements lists the settings on which the state and its code disagreed, in what the address last held as of a time.
+func (t Tenure) Disagreements(at time.Time) []string {
+	claim := t.Last(at).Claim
+	if claim == nil {
+		return nil
+	}
+	return claim.Disagreements(cmp.Or(claim.AppliedCode, claim.Code))
 }
 
 // Vacated gives the time of the version that left the address empty, if it still is as of a time.
