@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/driftledger/driftledger/internal/change/edit"
+	"github.com/driftledger/driftledger/internal/change/forecast"
 	"github.com/driftledger/driftledger/internal/change/target"
 	"github.com/driftledger/driftledger/internal/terraform/setting"
 )
@@ -153,8 +154,19 @@ func (ss *Settings) applyFromPipeline(c call) (how How) {
 			settle(s, c.valueInside())
 		}
 	}
-	settle(ss.findOrAdd(c.Write), c.Value)
+	if s := ss.findOrAdd(c.Write); c.Pending && s.Standing != InLine {
+		s.awaitRepair()
+	} else {
+		settle(s, c.Value)
+	}
 	return how
+}
+
+// awaitRepair takes in that the pipeline's value is pending. No record shows when it takes effect, so only
+// a plan or a reading can close the finding. Any drift that was pending has been replaced.
+func (s *Setting) awaitRepair() {
+	s.Current, s.Deferred = setting.Unknown, false
+	s.Forecast = forecast.Forecast{Next: forecast.Unknown, Step: forecast.Step{Action: forecast.AwaitRepair, Address: s.Holder.Address}}
 }
 
 // pipelineWrote reports whether the write ended the setting's drift.

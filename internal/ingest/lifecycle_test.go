@@ -209,3 +209,39 @@ func TestAPlanOpensAFindingOnlyForDriftWithNoRecord(t *testing.T) {
 		wantFindings(t, s, "reconciled drift audit platform x0")
 	})
 }
+
+func TestARepairThatWaitsForItsWindowClosesNothing(t *testing.T) {
+	const (
+		large, small = `"dBInstanceClass":"db.t4g.large"`, `"dBInstanceClass":"db.t4g.small"`
+		public       = `"publiclyAccessible":true`
+		password     = `"masterUserPassword":"****"`
+	)
+	database := func(class string) story.Instance {
+		return story.Resource("aws_db_instance", "orders", `{"id":"db-ORDERS","identifier":"orders","arn":"arn:aws:rds:eu-west-1:111111111111:db:orders",`+
+			`"instance_class":"`+class+`","publicly_accessible":false}`)
+	}
+	coded := database("db.t4g.small")
+	modify := func(who story.Caller, minute float64, values, pending string) event {
+		return call(who.Call(at(minute), "rds", "ModifyDBInstance", `{"dBInstanceIdentifier":"orders",`+values+`}`,
+			`{"dBInstanceIdentifier":"orders","pendingModifiedValues":{`+pending+`}}`))
+	}
+	atOnce := modify(dana, 10, large+`,"applyImmediately":true`, large)
+	for name, c := range map[string]struct {
+		events []event
+		want   string
+	}{
+		"by the pipeline":             {[]event{atOnce, modify(infra, 20, small, small)}, "open"},
+		"whose state has the drift":   {[]event{atOnce, modify(infra, 20, small, small), save(21, database("db.t4g.large"))}, "open"},
+		"by hand":                     {[]event{atOnce, modify(dana, 20, small, small)}, "open"},
+		"until a plan shows it":       {[]event{atOnce, modify(infra, 20, small, small), clean(30, coded)}, "plan_clean@30"},
+		"unless it cancels the drift": {[]event{modify(dana, 10, large, large), modify(dana, 20, small, "")}, "reverted@20"},
+		"unless it is a password": {
+			[]event{modify(dana, 10, password+`,"applyImmediately":true`, password), modify(infra, 20, password, password)}, "reapplied@20",
+		},
+		"unless only another setting waits": {
+			[]event{modify(dana, 10, public, ""), modify(infra, 20, `"publiclyAccessible":false,"allocatedStorage":40`, `"allocatedStorage":40`)}, "reapplied@20",
+		},
+	} {
+		t.Run(name, func(t *testing.T) { wantInAnyOrder(t, save(0, coded), c.events, []string{c.want}) })
+	}
+}

@@ -80,7 +80,7 @@ func (w writer) write(e edit.Edit) finding.Write {
 	case write.Path == edit.Unlisted:
 		write.Value = setting.Unknown
 	}
-	write.Unmapped = !managed
+	write.Unmapped, write.Pending = !managed, w.Defers(e)
 	write.Upsert = write.Upsert || w.OnPart() && instance.Claim == w.Holder && write.Path != edit.Whole && !setting.Shared(e.Setting) && e.Op != edit.Remove
 
 	if w.touched.Finding == "" || w.Holder != nil && ignores(w.Holder, e) || w.listsEveryTag(e) {

@@ -142,13 +142,26 @@ func ofEntries(name string, entries object) setting.Value {
 }
 
 // Deferred reports whether the change waits for a maintenance window, until which plans do not show it.
-func (in Input) Deferred() bool {
+func (in Input) Deferred() bool { return len(in.pendingValues()) > 0 }
+
+// Defers reports whether one of the call's edits is known to be among what waits. Others may take effect at once, as
+// does a new password, which has no Value, though it is listed for a moment.
+func (in Input) Defers(e Edit) bool {
+	return e.Input != "" && e.Value != "" &&
+		slices.ContainsFunc(in.pendingValues(), func(m member) bool { return strings.HasSuffix(snake(m.key), e.Input) })
+}
+
+// pendingValues gives what the response says is to be changed in the next maintenance window.
+func (in Input) pendingValues() object {
 	if !strings.Contains(cloudtrail.View(in.Record.Response).Raw, "endingModifiedValues") || get(body(in.Record.Request, "Request"), "applyImmediately").Bool() {
-		return false
+		return nil
 	}
 	response := body(in.Record.Response, "Response")
-	pending := func(r gjson.Result) bool { return len(open(get(r, "pendingModifiedValues"))) > 0 }
-	return pending(response) || slices.ContainsFunc(open(response), func(m member) bool { return pending(m.value) })
+	pending := open(get(response, "pendingModifiedValues"))
+	for _, m := range open(response) {
+		pending = pending.with(get(m.value, "pendingModifiedValues"))
+	}
+	return pending
 }
 
 // held gives what the state held for a setting before the call.

@@ -16,6 +16,7 @@ const (
 	ApplyToRestore   Action = "apply_to_restore"  // or take the instance out of the code
 	RunPlan          Action = "run_plan"          // to see whether an apply undoes it
 	AwaitWindow      Action = "await_window"      // the change is pending, which no plan shows
+	AwaitRepair      Action = "await_repair"      // the wanted value is pending
 	PlanEachState    Action = "plan_each_state"   // several instances fit
 	AvoidReplacement Action = "avoid_replacement" // before an apply destroys the resource
 	MatchInCode      Action = "match_in_code"     // it cannot be undone
@@ -87,6 +88,8 @@ func (s Step) advice() string {
 		return "Run a plan to see whether an apply undoes it. To keep it, " + s.keeping()
 	case AwaitWindow:
 		return "It waits for a maintenance window, and no plan shows it until then. To keep it, " + s.keeping()
+	case AwaitRepair:
+		return "The repair waits for a maintenance window. Once that has passed, submit a plan to show that it took effect"
 	case PlanEachState:
 		return "Several instances fit this resource. Run a plan in each of their states"
 	case AvoidReplacement:
