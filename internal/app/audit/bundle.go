@@ -14,6 +14,7 @@ import (
 	"github.com/driftledger/driftledger/internal/evidence/bundle"
 	"github.com/driftledger/driftledger/internal/evidence/seal"
 	"github.com/driftledger/driftledger/internal/ledger"
+	"github.com/driftledger/driftledger/internal/view/html"
 )
 
 // SealAll seals what is new ahead of an export. It looks through the whole ledger, so that nothing
@@ -25,7 +26,7 @@ func SealAll(ctx context.Context, l *ledger.Ledger, signer seal.Signer) error {
 
 // Export writes a period's bundle of what is sealed to a file, which takes its name only once it is whole. It only reads the ledger.
 func Export(ctx context.Context, l *ledger.Ledger, name string, o bundle.Options, now func() time.Time) (held bundle.Contents, err error) {
-	o.Now, o.TempDir = now(), filepath.Dir(name)
+	o.Now, o.Page, o.TempDir = now(), html.WriteBundlePage, filepath.Dir(name)
 	err = wholefile.Replace(name, 0o600, func(w io.Writer) (err error) {
 		held, err = bundle.Export(ctx, w, bundle.SourceOf(l), o)
 		return err

@@ -17,7 +17,7 @@ import (
 
 	"github.com/driftledger/driftledger/internal/config"
 	"github.com/driftledger/driftledger/internal/coverage"
-	"github.com/driftledger/driftledger/internal/evidence/bundle/page"
+	"github.com/driftledger/driftledger/internal/evidence/bundle/overview"
 	"github.com/driftledger/driftledger/internal/evidence/seal"
 	"github.com/driftledger/driftledger/internal/ingest"
 	"github.com/driftledger/driftledger/internal/judge"
@@ -61,6 +61,8 @@ type Options struct {
 	// Modules gives the page its figures of modules. It may be nil. It is called after the check
 	// against the seals, which can say where a ledger is damaged.
 	Modules func(context.Context) (*modules.Report, error)
+	// Page writes index.html.
+	Page func(io.Writer, *overview.Overview) error
 	// TempDir holds the files that wait for their turn in the zip. Empty means the system's.
 	TempDir string
 }
@@ -92,7 +94,7 @@ type exporter struct {
 	spools map[string]*spool
 
 	seals    []seal.Signed
-	facts    page.Facts
+	facts    overview.Facts
 	tables   tables
 	gatherer *gatherer
 	lastUsed *config.Config // that of the last verdict, or an empty one

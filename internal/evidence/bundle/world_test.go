@@ -25,6 +25,7 @@ import (
 	"github.com/driftledger/driftledger/internal/finding"
 	"github.com/driftledger/driftledger/internal/judge"
 	"github.com/driftledger/driftledger/internal/trace"
+	"github.com/driftledger/driftledger/internal/view/html"
 )
 
 const (
@@ -170,7 +171,7 @@ func (*world) Configuration(context.Context, string) ([]byte, bool, error) {
 }
 
 func (w *world) exportTo(tb testing.TB, out io.Writer, p bundle.Period) error {
-	_, err := bundle.Export(tb.Context(), out, w, bundle.Options{Period: p, Signer: w.key, Now: start.AddDate(0, 1, 0), TempDir: tb.TempDir()})
+	_, err := bundle.Export(tb.Context(), out, w, bundle.Options{Period: p, Signer: w.key, Now: start.AddDate(0, 1, 0), Page: html.WriteBundlePage, TempDir: tb.TempDir()})
 	return err
 }
 

@@ -1,4 +1,4 @@
-// Package html writes the state of control as one HTML file that needs no network.
+// Package html writes the report and an evidence bundle's page, each as one HTML file that needs no network.
 package html
 
 import (
@@ -11,8 +11,6 @@ import (
 	"io"
 	"strings"
 	"time"
-
-	"github.com/dustin/go-humanize"
 
 	"github.com/driftledger/driftledger/internal/base/text"
 	"github.com/driftledger/driftledger/internal/config"
@@ -59,7 +57,7 @@ func Write(ctx context.Context, w io.Writer, in Input) error {
 		"account":      func(id string) string { return accountName(in.Config, id) },
 		"count":        text.Count,
 		"clip":         clip,
-		"number":       func(n int) string { return humanize.Comma(int64(n)) },
+		"number":       withCommas,
 		"words":        words,
 		"task":         view.Task,
 		"source":       func(a digest.Action) string { return view.ActionSource(a, in.Config) },

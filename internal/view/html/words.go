@@ -7,6 +7,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/dustin/go-humanize"
+
 	"github.com/driftledger/driftledger/internal/base/text"
 	"github.com/driftledger/driftledger/internal/config"
 	"github.com/driftledger/driftledger/internal/view"
@@ -36,6 +38,8 @@ func (u unit) of(value *float64) string {
 	}
 	return u(*value)
 }
+
+func withCommas(n int) string { return humanize.Comma(int64(n)) }
 
 func tenths(value float64) string { return strconv.FormatFloat(math.Round(10*value)/10, 'f', -1, 64) }
 

@@ -1,4 +1,4 @@
-package page_test
+package html_test
 
 import (
 	"fmt"
@@ -11,18 +11,19 @@ import (
 	"github.com/driftledger/driftledger/internal/change/severity"
 	"github.com/driftledger/driftledger/internal/config"
 	"github.com/driftledger/driftledger/internal/coverage"
-	"github.com/driftledger/driftledger/internal/evidence/bundle/page"
+	"github.com/driftledger/driftledger/internal/evidence/bundle/overview"
 	"github.com/driftledger/driftledger/internal/export"
 	"github.com/driftledger/driftledger/internal/finding"
 	"github.com/driftledger/driftledger/internal/gap"
 	"github.com/driftledger/driftledger/internal/judge"
 	"github.com/driftledger/driftledger/internal/modules"
+	"github.com/driftledger/driftledger/internal/view/html"
 )
 
 func march(day int) time.Time { return time.Date(2026, 3, day, 0, 0, 0, 0, time.UTC) }
 
-func facts() page.Facts {
-	f := page.Facts{FirstDay: "2026-03-01", LastDay: "2026-03-31", Exported: march(40), Seals: 3, KeyID: "0f3a", Head: "77c1", Config: config.Default()}
+func facts() overview.Facts {
+	f := overview.Facts{FirstDay: "2026-03-01", LastDay: "2026-03-31", Exported: march(40), Seals: 3, KeyID: "0f3a", Head: "77c1", Config: config.Default()}
 	f.Config.Accounts = map[string]string{"111111111111": "prod"}
 	add := func(day int, o origin.Origin, e effect.Effect) {
 		f.AddChange(&judge.Change{Time: march(day), Account: "111111111111", Region: "eu-west-1", Origin: o, Effect: e})
@@ -43,10 +44,14 @@ func facts() page.Facts {
 	return f
 }
 
-func render(t *testing.T, f page.Facts, want ...string) string {
+func render(t *testing.T, f overview.Facts, want ...string) string {
 	t.Helper()
+	figures, err := overview.Of(f)
+	if err != nil {
+		t.Fatal(err)
+	}
 	var out strings.Builder
-	if err := page.Write(&out, f); err != nil {
+	if err := html.WriteBundlePage(&out, figures); err != nil {
 		t.Fatal(err)
 	}
 	for _, text := range want {
@@ -57,22 +62,22 @@ func render(t *testing.T, f page.Facts, want ...string) string {
 	return out.String()
 }
 
-func TestFigures(t *testing.T) {
+func TestBundleFigures(t *testing.T) {
 	render(t, facts(), "<b>2</b> changes in all", "<b>1</b> made outside", "<b>4</b> findings", "<b>1</b> of those open",
 		"size &lt;b&gt;matters", "Coverage was not measured", "No approval is shown")
 }
 
-func TestClosesByHandAreNotRepairs(t *testing.T) {
+func TestBundleClosesByHandAreNotRepairs(t *testing.T) {
 	const cell = `</td><td class="n">`
 	render(t, facts(), "high"+cell+"1"+cell+"0"+cell+"1"+cell+"1<", `"Median repair"><div>1.5 h<`, "a drill")
 }
 
-func TestTypedNamesAreMarked(t *testing.T) {
+func TestBundleTypedNamesAreMarked(t *testing.T) {
 	render(t, facts(), `omar<small class="mark">name only typed, by arn:aws:iam::111111111111:user/dana`,
 		`lee@example.com<small class="soft">signed in`, `dana@example.com<small class="soft">not confirmed`, "The name on 1 of the period's 2 decisions")
 }
 
-func TestApprovalIsClaimedOnlyOfWhatWasTraced(t *testing.T) {
+func TestBundleApprovalIsClaimedOnlyOfWhatWasTraced(t *testing.T) {
 	f := facts() // with one pipeline change that was not looked up
 	for _, a := range []origin.Approval{
 		{Review: origin.Approved},
@@ -89,7 +94,7 @@ func TestApprovalIsClaimedOnlyOfWhatWasTraced(t *testing.T) {
 	render(t, f, "was merged</small>"+cell+"3"+cell+"1<", "nobody had</small>"+cell+"2"+cell+"0<", "be traced</small>"+cell+"1"+cell+"0<", "For 1 of the approved changes", "Approval of 3 traced changes")
 }
 
-func TestGapsAreNamed(t *testing.T) {
+func TestBundleGapsAreNamed(t *testing.T) {
 	f := facts()
 	f.Gaps = []gap.Gap{
 		{Account: "111111111111", Region: "eu-west-1", Since: march(5), Until: march(6), Cause: gap.LoggingOff},
@@ -99,18 +104,18 @@ func TestGapsAreNamed(t *testing.T) {
 	render(t, f, "begins on 2026-03-02", `"Days read"><div>1<`, "may be too low", "found in 2 account", `prod <span class="whole">111111111111`, "2026-03-05 00:00 to", "logging was off", "every region")
 }
 
-func TestCoverageAndModules(t *testing.T) {
+func TestBundleCoverageAndModules(t *testing.T) {
 	f := facts()
 	for i, share := range []float64{0.25, 0.5, 0.75} {
 		f.Coverage = append(f.Coverage, coverage.Snapshot{Time: march(i + 1), Total: coverage.Figures{Coverage: &share}})
 	}
-	f.Modules = []page.Modules{{At: march(31), Counts: modules.Counts{ApprovedPinned: 2, Direct: 3}}}
+	f.Modules = []overview.Modules{{At: march(31), Counts: modules.Counts{ApprovedPinned: 2, Direct: 3}}}
 	if strings.Contains(render(t, f, ">25%<", ">75%<", `"Approved share"><div>40%<`), ">50%<") {
 		t.Error("the page has a measurement that is neither the first nor the last")
 	}
 }
 
-func TestChangesOfTheRulesAreListed(t *testing.T) {
+func TestBundleChangesOfTheRulesAreListed(t *testing.T) {
 	f := facts()
 	f.AddConfiguration(export.ConfigurationUse{Hash: "0123456789abcdef", FirstUsed: march(20), LastUsed: march(21), Moved: 1})
 	f.AddReclassified(export.Reclassified{
@@ -121,7 +126,7 @@ func TestChangesOfTheRulesAreListed(t *testing.T) {
 	render(t, f, "moved 1 verdict<", "compare its deadlines", "<code>0123456789ab</code>", "2026-03-20 00:00", "dana in prod", "cli, high, out of band", "automation, high")
 }
 
-func TestSizeIsBounded(t *testing.T) {
+func TestBundleSizeIsBounded(t *testing.T) {
 	f := facts()
 	for i := range 20000 {
 		f.AddChange(&judge.Change{Time: march(10), Account: fmt.Sprintf("%012d", i), Origin: origin.CLI})

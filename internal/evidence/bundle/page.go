@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/driftledger/driftledger/internal/coverage"
-	"github.com/driftledger/driftledger/internal/evidence/bundle/page"
+	"github.com/driftledger/driftledger/internal/evidence/bundle/overview"
 	"github.com/driftledger/driftledger/internal/export"
 	"github.com/driftledger/driftledger/internal/finding"
 )
@@ -23,7 +23,11 @@ func (x *exporter) addPage(ctx context.Context) error {
 	if err := x.tellEstate(ctx); err != nil {
 		return err
 	}
-	return x.out.add(pageFile, func(w io.Writer) error { return page.Write(w, *f) })
+	figures, err := overview.Of(*f)
+	if err != nil {
+		return err
+	}
+	return x.out.add(pageFile, func(w io.Writer) error { return x.Page(w, figures) })
 }
 
 func (x *exporter) tellFindings(ctx context.Context) error {
@@ -60,7 +64,7 @@ func (x *exporter) tellEstate(ctx context.Context) error {
 	}
 	for _, at := range []time.Time{from, x.tables.end.Add(-time.Second)} {
 		if counts := review.At(at); counts.Total() > 0 {
-			x.facts.Modules = append(x.facts.Modules, page.Modules{At: at, Counts: counts})
+			x.facts.Modules = append(x.facts.Modules, overview.Modules{At: at, Counts: counts})
 		}
 	}
 	return nil

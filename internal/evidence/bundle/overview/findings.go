@@ -1,4 +1,4 @@
-package page
+package overview
 
 import (
 	"cmp"
@@ -107,7 +107,7 @@ func (f *Facts) AddFinding(found *finding.Finding, o export.Outcome) {
 	}
 }
 
-func (v *view) countFindings() {
+func (v *Overview) countFindings() {
 	for level := severity.Critical; level >= severity.Low; level-- {
 		t := v.findings[level]
 		row := severityRow{tally: t, Severity: level, Repaired: len(t.repairs), Deadline: v.Config.Deadline(config.Level(level.String()))}
