@@ -13,6 +13,7 @@ import (
 	"github.com/driftledger/driftledger/internal/base/text"
 	"github.com/driftledger/driftledger/internal/evidence/bundle"
 	"github.com/driftledger/driftledger/internal/evidence/seal"
+	"github.com/driftledger/driftledger/internal/evidence/trailcheck"
 	"github.com/driftledger/driftledger/internal/view"
 )
 
@@ -155,7 +156,14 @@ func (a *application) compareTrail(ctx context.Context, b *bundle.Bundle, paths 
 
 func trailReport(r audit.Comparison, read scan.Reading) []string {
 	lines := []string{fmt.Sprintf("Compared with %s of CloudTrail: %s with the same hash.", text.Count(read.Files, "file"), text.Count(r.Matched, "change"))}
-	lines = append(lines, fmt.Sprintf("  The files cover %d of the period's %s, in the bundle's accounts", r.Covered, text.Count(r.Past, "past day")))
+	lines = append(lines, fmt.Sprintf("  The files cover %d of the period's %s, in each account and region", r.Covered, text.Count(r.Past, "past day")))
+	named := r.Lacking[:min(len(r.Lacking), trailcheck.MaxProblems)]
+	for _, l := range named {
+		lines = append(lines, fmt.Sprintf("    %s lacks %s, first %s", view.Place(l.Place, nil), text.Count(l.Days, "day"), l.FirstDay))
+	}
+	if more := len(r.Lacking) - len(named); more > 0 {
+		lines = append(lines, fmt.Sprintf("    and %d more", more))
+	}
 	for _, count := range []struct {
 		n    int
 		what string

@@ -12,17 +12,23 @@ import (
 
 // Gap puts a gap into a sentence. The configuration, which may be nil, names its account.
 func Gap(g gap.Gap, cfg *config.Config) string {
-	place := text.Clip(g.Account, MaxName)
-	if cfg != nil && cfg.AccountName(g.Account) != "" {
-		place = fmt.Sprintf("%s (%s)", text.Clip(cfg.AccountName(g.Account), MaxName), place)
-	}
-	if g.Region != "" {
-		place += " in " + text.Clip(g.Region, MaxName)
-	}
+	place := Place(gap.Place{Account: g.Account, Region: g.Region}, cfg)
 	if g.Cause == gap.LoggingOff {
 		return fmt.Sprintf("Logging was off for a trail of %s %s.", place, during(g.Since.UTC(), g.Until.UTC()))
 	}
 	return fmt.Sprintf("No records of %s were read %s.", place, during(g.Since.UTC(), g.Until.UTC()))
+}
+
+// Place names an account, and its region if it has one. The configuration may be nil.
+func Place(p gap.Place, cfg *config.Config) string {
+	place := text.Clip(p.Account, MaxName)
+	if cfg != nil && cfg.AccountName(p.Account) != "" {
+		place = fmt.Sprintf("%s (%s)", text.Clip(cfg.AccountName(p.Account), MaxName), place)
+	}
+	if p.Region != "" {
+		place += " in " + text.Clip(p.Region, MaxName)
+	}
+	return place
 }
 
 // during gives whole days by their dates alone. Both ends are included.

@@ -9,6 +9,7 @@ import (
 	"github.com/driftledger/driftledger/internal/cloudtrail"
 	"github.com/driftledger/driftledger/internal/config"
 	"github.com/driftledger/driftledger/internal/evidence/trailcheck"
+	"github.com/driftledger/driftledger/internal/gap"
 	"github.com/driftledger/driftledger/internal/judge"
 )
 
@@ -27,6 +28,7 @@ func (b *Bundle) TrailCheck(ctx context.Context) (*trailcheck.Check, error) {
 		Entry struct {
 			Change *judge.Change     `json:"change"`
 			Record cloudtrail.Record `json:"record"`
+			Watch  *gap.Watch        `json:"watch"`
 		} `json:"entry"`
 	}
 	check := trailcheck.New(from, to, configs)
@@ -36,6 +38,9 @@ func (b *Bundle) TrailCheck(ctx context.Context) (*trailcheck.Check, error) {
 		}
 		if line.Entry.Change != nil {
 			check.Expect(line.Entry.Change, &line.Entry.Record)
+		}
+		if line.Entry.Watch != nil {
+			check.ExpectWatch(*line.Entry.Watch)
 		}
 	}
 	return check, nil

@@ -15,6 +15,7 @@ import (
 	"github.com/driftledger/driftledger/internal/change/effect"
 	"github.com/driftledger/driftledger/internal/cloudtrail"
 	"github.com/driftledger/driftledger/internal/config"
+	"github.com/driftledger/driftledger/internal/gap"
 	"github.com/driftledger/driftledger/internal/judge"
 )
 
@@ -92,7 +93,9 @@ type Check struct {
 	configs  []*config.Config
 	calls    map[string]*call
 	merging  map[string]*merger
-	accounts map[string]bool // of the bundle's changes
+	// changed has the places of the bundle's changes, and watched those of its watches.
+	changed map[gap.Place]bool
+	watched placesByDay
 }
 
 // New starts a comparison of the calls made at or after from, and before to. configs are the
@@ -101,13 +104,16 @@ func New(from, to time.Time, configs []*config.Config) *Check {
 	if len(configs) == 0 {
 		configs = []*config.Config{config.Default()}
 	}
-	return &Check{from: from, to: to, configs: configs, calls: map[string]*call{}, merging: map[string]*merger{}, accounts: map[string]bool{}}
+	return &Check{
+		from: from, to: to, configs: configs, calls: map[string]*call{}, merging: map[string]*merger{},
+		changed: map[gap.Place]bool{}, watched: placesByDay{},
+	}
 }
 
 // Expect takes a change or an amendment of the bundle, with its record. The last for a call counts.
 func (k *Check) Expect(change *judge.Change, r *cloudtrail.Record) {
 	if change.Account != "" {
-		k.accounts[change.Account] = true
+		k.changed[gap.Place{Account: change.Account, Region: change.Region}] = true
 	}
 	k.calls[r.Key()] = &call{
 		hash: sha256.Sum256([]byte(change.Hash)), entered: true, listed: change.Effect.Stored(),

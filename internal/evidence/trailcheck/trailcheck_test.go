@@ -4,6 +4,7 @@ import (
 	"reflect"
 	"slices"
 	"testing"
+	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -11,6 +12,7 @@ import (
 	"github.com/driftledger/driftledger/internal/cloudtrail"
 	"github.com/driftledger/driftledger/internal/config"
 	"github.com/driftledger/driftledger/internal/evidence/trailcheck"
+	"github.com/driftledger/driftledger/internal/gap"
 	"github.com/driftledger/driftledger/internal/judge"
 	"github.com/driftledger/driftledger/internal/testkit/story"
 )
@@ -90,6 +92,20 @@ func TestReclassifiedCallsMayBeAbsent(t *testing.T) {
 	got := compare(nil, records{dana.Retain(story.At(1), "app", 7), dana.OpenPort(story.At(1), "sg-1", 22)}, config.Default(), cfg)
 	if got.Reclassified != 1 || got.Omitted != 1 {
 		t.Errorf("got %+v", got)
+	}
+}
+
+func TestADayNeedsNoFilesOfARegionThatWasIdle(t *testing.T) {
+	from := time.Date(2026, 3, 2, 0, 0, 0, 0, time.UTC)
+	watch := func(region string, by gap.Route) gap.Watch {
+		return gap.Watch{SourceDay: gap.SourceDay{Account: story.Account, Region: region, Day: "2026-03-02"}, By: by}
+	}
+	check := trailcheck.New(from, from.AddDate(0, 0, 2), nil)
+	check.Expect(&judge.Change{Account: story.Account}, &cloudtrail.Record{})
+	check.ExpectWatch(watch("us-west-2", gap.History))
+	got := check.Coverage([]gap.Watch{watch(story.Region, gap.TrailFiles)}, from.AddDate(0, 1, 0))
+	if want := (trailcheck.Coverage{Days: 2, Past: 2, Covered: 1}); !reflect.DeepEqual(got, want) {
+		t.Errorf("got %+v, want %+v", got, want)
 	}
 }
 
