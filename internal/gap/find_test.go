@@ -85,6 +85,29 @@ func TestOnlyARegionInSteadyUseHasGapsOfItsOwn(t *testing.T) {
 	w.expect(march(6), "unread us-west-2 6 00:00 to 8 23:59")
 }
 
+func TestTheRestOfADayAfterItsLastScan(t *testing.T) {
+	storetest.Each(t, func(t *testing.T, s store.Store) {
+		w := newWorld(t, s)
+		scan := func(region string, day int, began time.Time) {
+			watch := gap.Watch{SourceDay: gap.SourceDay{Account: story.Account, Region: region, Day: march(day).Format(time.DateOnly)}, InUse: true}
+			w.check(gap.Note(t.Context(), w.Ledger, gap.Scanned([]gap.Watch{watch}, began)...))
+		}
+		w.read(story.Region, "ec2", 2, 3, 4, 5)
+		scan(story.Region, 6, march(6).Add(15*time.Hour))
+		scan(story.Region, 6, march(6).Add(9*time.Hour))
+		scan(story.Region, 8, march(6).Add(9*time.Hour)) // by a clock that is behind
+		w.expect(march(1), "unread eu-west-1 6 15:00 to 8 23:59")
+
+		// Another region's scan does not stand for a steady one, but a steady one's does for a quiet one.
+		w.read(story.Region, "ec2", 7, 8)
+		w.read("ap-south-1", "ec2", 6)
+		scan("ap-south-1", 7, march(7).Add(9*time.Hour))
+		w.expect(march(1), "unread eu-west-1 6 15:00 to 6 23:59")
+		scan(story.Region, 6, march(7))
+		w.expect(march(1))
+	})
+}
+
 func TestChangesWithoutWatches(t *testing.T) {
 	change := story.Console("dana").CreateLogs(march(4), "/app", "payments")
 

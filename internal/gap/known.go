@@ -41,7 +41,7 @@ func (k Known) Gaps(since, until time.Time) []Gap {
 	return gaps
 }
 
-// unread gives the days without a watch. A day counts only once it has ended and its records have had time to come.
+// unread gives the times that no watch covers. A day counts only once it has ended and its records have had time to come.
 func (k Known) unread(until time.Time) []Gap {
 	if k.Began.IsZero() {
 		return nil
@@ -61,8 +61,8 @@ func (k Known) unread(until time.Time) []Gap {
 			from = latest(from, c.first)
 		}
 		for _, region := range c.regionsInUse() {
-			for _, date := range c.unread(region, from, end) {
-				gaps = append(gaps, Gap{account, region, date, date.Add(day - time.Second), Unread})
+			for _, since := range c.unread(region, from, end) {
+				gaps = append(gaps, Gap{account, region, since, startOfDay(since).Add(day - time.Second), Unread})
 			}
 		}
 	}
@@ -72,8 +72,8 @@ func (k Known) unread(until time.Time) []Gap {
 // calendar holds the days on which one account was watched.
 type calendar struct {
 	first time.Time
-	// read has the days of each region, and under anyRegion those of them all.
-	read  map[regionDay]bool
+	// read has how much of each day was read, from its start: in each region, and under anyRegion the most in any.
+	read  map[regionDay]time.Duration
 	inUse map[string]bool
 }
 
@@ -82,13 +82,23 @@ type regionDay struct{ region, day string }
 const anyRegion = ""
 
 func calendarOf(watches []Watch) calendar {
-	c := calendar{read: map[regionDay]bool{}, inUse: map[string]bool{}}
+	c := calendar{read: map[regionDay]time.Duration{}, inUse: map[string]bool{}}
 	for _, w := range watches {
-		c.read[regionDay{w.Region, w.Day}], c.read[regionDay{anyRegion, w.Day}] = true, true
+		date, err := time.Parse(time.DateOnly, w.Day)
+		if err != nil {
+			continue
+		}
+		covered := day
+		if !w.ScannedAt.IsZero() {
+			covered = w.ScannedAt.Sub(date)
+		}
+		for _, at := range [...]regionDay{{w.Region, w.Day}, {anyRegion, w.Day}} {
+			c.read[at] = max(c.read[at], covered)
+		}
 		if w.InUse {
 			c.inUse[w.Region] = true
 		}
-		if date, err := time.Parse(time.DateOnly, w.Day); err == nil && (c.first.IsZero() || date.Before(c.first)) {
+		if c.first.IsZero() || date.Before(c.first) {
 			c.first = date
 		}
 	}
@@ -102,21 +112,26 @@ func (c calendar) regionsInUse() []string {
 	return slices.Collect(maps.Keys(c.inUse))
 }
 
-// unread gives the days on which nothing of the account was read, or nothing of a region whose records had come steadily.
-func (c calendar) unread(region string, from, end time.Time) (dates []time.Time) {
+// unread gives, for each day that was not read to its end, the time from which nothing of the account was read,
+// or nothing of a region whose records had come steadily.
+func (c calendar) unread(region string, from, end time.Time) (times []time.Time) {
 	inARow, steady := 0, false
 	for date := from; date.Before(end); date = date.Add(day) {
-		if c.read[regionDay{region, dayOf(date)}] {
+		covered, watched := c.read[regionDay{region, dayOf(date)}]
+		if !steady {
+			covered = c.read[regionDay{anyRegion, dayOf(date)}]
+		}
+		if covered < day {
+			times = append(times, date.Add(covered))
+		}
+		if watched {
 			inARow++
 			steady = inARow >= steadyDays
-			continue
-		}
-		inARow = 0
-		if steady || !c.read[regionDay{anyRegion, dayOf(date)}] {
-			dates = append(dates, date)
+		} else {
+			inARow = 0
 		}
 	}
-	return dates
+	return times
 }
 
 // merged joins the gaps of one place and cause that touch or overlap.

@@ -17,8 +17,22 @@ type Watch struct {
 	SourceDay
 	By Route `json:"by"`
 	// InUse means that one of the records is a write to a service that is not global.
-	InUse      bool      `json:"in_use,omitzero"`
+	InUse bool `json:"in_use,omitzero"`
+	// ScannedAt is set if the day had not ended when it was scanned. The watch covers nothing from then on.
+	ScannedAt  time.Time `json:"scanned_at,omitzero"`
 	RecordedAt time.Time `json:"recorded_at"`
+}
+
+// Scanned limits watches to what a scan that began at some time can have read. The time is rounded down to the hour,
+// so that frequent scans add few watches. The hub sets no such limit, as it goes on reading.
+func Scanned(watches []Watch, began time.Time) []Watch {
+	limited := slices.Clone(watches)
+	for i, w := range limited {
+		if w.Day >= dayOf(began) {
+			limited[i].ScannedAt = began.UTC().Truncate(time.Hour)
+		}
+	}
+	return limited
 }
 
 // Route is how records came.
@@ -46,7 +60,11 @@ type storedWatch struct {
 func watchPartition(account string) string { return store.Join(Recorded, account) }
 
 func (w Watch) key() store.Key {
-	return store.At(watchPartition(w.Account), store.Join(w.Day, w.Region, string(w.By), strconv.FormatBool(w.InUse)))
+	parts := []string{w.Day, w.Region, string(w.By), strconv.FormatBool(w.InUse)}
+	if !w.ScannedAt.IsZero() {
+		parts = append(parts, store.Stamp(w.ScannedAt))
+	}
+	return store.At(watchPartition(w.Account), store.Join(parts...))
 }
 
 func (w Watch) write() store.Write {

@@ -90,6 +90,7 @@ func (r Result) Records() int {
 
 // Scan takes the states, and then the records, into the ledger.
 func (s Scanner) Scan(ctx context.Context, service app.Service, found Inputs) (result Result, err error) {
+	began := service.Ledger.Now()
 	if err := s.warnOfMovedStates(ctx, service.Ledger, found.States); err != nil {
 		return result, err
 	}
@@ -118,7 +119,8 @@ func (s Scanner) Scan(ctx context.Context, service app.Service, found Inputs) (r
 		}
 	}
 	// Only now, so that a scan that did not finish covers nothing.
-	err = service.Ledger.Batch(ctx, func(l *ledger.Ledger) error { return gap.Note(ctx, l, result.Read.Watches()...) })
+	watches := gap.Scanned(result.Read.Watches(), began)
+	err = service.Ledger.Batch(ctx, func(l *ledger.Ledger) error { return gap.Note(ctx, l, watches...) })
 	if err != nil {
 		return result, err
 	}

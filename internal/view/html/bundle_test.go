@@ -101,6 +101,7 @@ func TestBundleGapsAreNamed(t *testing.T) {
 		{Account: "222222222222", Since: march(1), Until: march(31), Cause: gap.Unread},
 	}
 	f.Watched = gap.Known{Began: march(2), Watches: []gap.Watch{{SourceDay: gap.SourceDay{Account: "111111111111", Region: "eu-west-1", Day: "2026-03-02"}}}}
+	f.Watched.Watches = append(f.Watched.Watches, gap.Watch{SourceDay: gap.SourceDay{Account: "111111111111", Region: "eu-west-1", Day: "2026-03-03"}, ScannedAt: march(3)})
 	render(t, f, "begins on 2026-03-02", `"Days read"><div>1<`, "may be too low", "found in 2 account", `prod <span class="whole">111111111111`, "2026-03-05 00:00 to", "logging was off", "every region")
 }
 

@@ -13,6 +13,7 @@ type place struct{ Account, Region string }
 // watch is a row of the table of accounts and regions.
 type watch struct {
 	place
+	// DaysRead leaves out a day that was scanned only before its end.
 	Changes, DaysRead int
 	Gaps              excerpt[gap.Gap]
 }
@@ -26,14 +27,16 @@ func (f *Facts) watches() (rows excerpt[watch], withGaps int) {
 	}
 	read := map[gap.SourceDay]bool{}
 	for _, watched := range f.Watched.Watches {
-		if read[watched.SourceDay] || watched.Day < f.FirstDay || watched.Day > f.LastDay {
+		if watched.Day < f.FirstDay || watched.Day > f.LastDay {
 			continue
 		}
-		read[watched.SourceDay] = true
 		at := place{watched.Account, watched.Region}
 		w := byPlace[at]
 		w.place = at
-		w.DaysRead++
+		if watched.ScannedAt.IsZero() && !read[watched.SourceDay] {
+			read[watched.SourceDay] = true
+			w.DaysRead++
+		}
 		byPlace[at] = w
 	}
 	for _, g := range f.Gaps {
