@@ -15,6 +15,7 @@ import (
 	"github.com/driftledger/driftledger/internal/coverage"
 	"github.com/driftledger/driftledger/internal/finding"
 	"github.com/driftledger/driftledger/internal/ingest"
+	"github.com/driftledger/driftledger/internal/redact"
 	"github.com/driftledger/driftledger/internal/view"
 )
 
@@ -43,7 +44,7 @@ which is included (2027-03-31), or a span from now (90d).`,
 		d := terms
 		d.ARN, d.By, d.Identity, d.At = arn, who.name, who.identity, a.env.Now().UTC()
 		d.Config = cfg.Hash
-		d.Owner, d.Reason = strings.TrimSpace(d.Owner), strings.TrimSpace(d.Reason)
+		d.Owner, d.Reason = strings.TrimSpace(d.Owner), redact.Reason(strings.TrimSpace(d.Reason))
 		if err := d.Check(); err != nil {
 			return nil, err
 		}

@@ -62,6 +62,12 @@ func TestClosingNeedsAReason(t *testing.T) {
 	wantText(t, w.told(w.pressing("sam", finding.Take)), "Not done", "already reconciled")
 }
 
+func TestAReasonLosesItsSecrets(t *testing.T) {
+	w := newWorld(t)
+	w.told(interacttest.Submit("lee", w.form("lee", finding.Close), map[string]string{"reason": "see OPS-12, password=hunter2"}))
+	wantText(t, w.finding().Evidence, "see OPS-12, password=[redacted]")
+}
+
 func TestAFindingClosedByHandIsReopenedInAForm(t *testing.T) {
 	w := newWorld(t)
 	w.told(interacttest.Submit("lee", w.form("lee", finding.Close), map[string]string{"reason": "account retired"}))
