@@ -32,13 +32,7 @@ func (f *fold) alertNews(arrivals []arrival) map[finding.Position][]*finding.Ale
 	arrived := make(map[finding.Position]bool, len(arrivals))
 	for _, a := range arrivals {
 		arrived[a.Position] = true
-		old := a.replaces
-		// An alert that was in no finding was never sent, so it is news even if the amendment leaves it as it was.
-		_, planned := a.Event.(*finding.PlanDriftEvent)
-		if old != nil && a.Alert() != nil && was.announcing(&a.Entry) == nil && (planned || now.announcing(&a.Entry) != nil && outbox.Replaces(a.Alert(), old)) {
-			old = nil
-		}
-		compare(&a.Entry, old)
+		compare(&a.Entry, a.earlierAlert(was, now))
 	}
 	for _, e := range f.alerting {
 		switch {
@@ -50,6 +44,20 @@ func (f *fold) alertNews(arrivals []arrival) map[finding.Position][]*finding.Ale
 		}
 	}
 	return news
+}
+
+// earlierAlert gives the alert that the sinks may have had for an arrival, or nil. was and now are the episodes before the fold and after.
+func (a arrival) earlierAlert(was, now episodeList) *finding.Alert {
+	if a.replaces == nil || a.Alert() == nil || was.announcing(&a.Entry) != nil {
+		return a.replaces
+	}
+	// An alert that was in no finding was never sent, so it is news even if the amendment leaves it as it was.
+	_, planned := a.Event.(*finding.PlanDriftEvent)
+	overwritten := now.announcing(&a.Entry) != nil && outbox.Replaces(a.Alert(), a.replaces)
+	if planned || overwritten {
+		return nil
+	}
+	return a.replaces
 }
 
 // sameAlert reports whether two alerts, either of which may be nil, say the same.
