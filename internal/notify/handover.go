@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/driftledger/driftledger/internal/base/parallel"
 	"github.com/driftledger/driftledger/internal/config"
@@ -99,9 +98,7 @@ func alertedElsewhere(ctx context.Context, cfg *config.Config, box outbox.Outbox
 		if err != nil {
 			return nil, err
 		}
-		held := slices.ContainsFunc(fates, func(d outbox.Delivery) bool {
-			return d.Fate == outbox.FateHeld && !strings.HasPrefix(d.Reason, underDigestOnly)
-		})
+		held := slices.ContainsFunc(fates, func(d outbox.Delivery) bool { return d.Fate == outbox.FateHeld && !d.DigestOnly })
 		theirs := a.FirstOwner() == to.owner
 		switch sent := slices.IndexFunc(fates, func(d outbox.Delivery) bool { return d.Fate == outbox.FateSent }); {
 		case sent < 0 && (theirs || a.Resource.Owner == to.owner):

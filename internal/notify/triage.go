@@ -57,31 +57,28 @@ func sortUnsent(ctx context.Context, cfg *config.Config, update updateQuota, uns
 	return t, nil
 }
 
-// underDigestOnly starts the reason for a hold that an owner has asked for.
-const underDigestOnly = "its owner's digest_only covers "
-
 // holdOf says why an alert is not to be sent, or gives nil.
 func holdOf(cfg *config.Config, q outbox.Queued, overQuota bool) *outbox.Hold {
 	if reason := lastingReason(cfg, q); reason != "" {
 		return &outbox.Hold{Alert: q.Alert, Reason: reason, Lasting: true}
 	}
 	owner, _ := cfg.Owner(q.Resource.Owner)
-	var reason string
+	digestOnly := func(covered string) *outbox.Hold {
+		return &outbox.Hold{Alert: q.Alert, Reason: "its owner's digest_only covers " + covered, DigestOnly: true}
+	}
 	switch {
 	case q.Severity == severity.Critical:
 		return nil
 	case overQuota:
-		reason = fmt.Sprintf("its role made more than %d out-of-band changes that day", dailyQuota)
+		return &outbox.Hold{Alert: q.Alert, Reason: fmt.Sprintf("its role made more than %d out-of-band changes that day", dailyQuota)}
 	case moreSevereThanHeld(q):
 		return nil
 	case owner.DigestOnly.Unmanaged && q.Kind == finding.Unmanaged && !view.NamesNoResource(q.Alert):
-		reason = underDigestOnly + "unmanaged resources"
+		return digestOnly("unmanaged resources")
 	case below(q.Severity, owner.DigestOnly.Below):
-		reason = underDigestOnly + "changes below " + string(owner.DigestOnly.Below)
-	default:
-		return nil
+		return digestOnly("changes below " + string(owner.DigestOnly.Below))
 	}
-	return &outbox.Hold{Alert: q.Alert, Reason: reason}
+	return nil
 }
 
 // lastingReason gives a reason to hold even a critical alert, or "". An alert that was held for such a

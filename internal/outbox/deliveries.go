@@ -27,6 +27,8 @@ type Delivery struct {
 	TS      string         `json:"ts,omitempty"` // the sink's id for the message
 	SentAt  time.Time      `json:"sent_at,omitzero"`
 	Alert   *finding.Alert `json:"alert"`
+	// DigestOnly means that it was held because its owner asked for that.
+	DigestOnly bool `json:"-"`
 }
 
 // Deliveries reads the wanted alerts of one event time in a conversation.
@@ -55,7 +57,7 @@ func (o Outbox) Deliveries(ctx context.Context, c Conversation, at time.Time, wa
 		}
 	}
 	for _, h := range held {
-		all = append(all, Delivery{Sink: o.Sink, Fate: FateHeld, Reason: h.Reason, Alert: h.Alert})
+		all = append(all, Delivery{Sink: o.Sink, Fate: FateHeld, Reason: h.Reason, Alert: h.Alert, DigestOnly: h.underDigestOnly()})
 	}
 	for _, a := range queued {
 		all = append(all, Delivery{Sink: o.Sink, Fate: FateQueued, Alert: a})

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"iter"
+	"strings"
 	"time"
 
 	"github.com/driftledger/driftledger/internal/finding"
@@ -16,6 +17,16 @@ type Hold struct {
 	Reason string         `json:"reason"`
 	// Lasting means that the reason stands though the configuration changes, or the alert is queued again.
 	Lasting bool `json:"lasting,omitzero"`
+	// DigestOnly means that the alert's owner asked for the hold. Format 1 did not store it: see underDigestOnly.
+	DigestOnly bool `json:"digest_only,omitzero"`
+}
+
+// format1DigestOnly starts the reason of each hold that format 1 stored for an owner's digest_only.
+const format1DigestOnly = "its owner's digest_only covers "
+
+// underDigestOnly gives DigestOnly for a hold of any format.
+func (h Hold) underDigestOnly() bool {
+	return h.DigestOnly || strings.HasPrefix(h.Reason, format1DigestOnly)
 }
 
 func (s Sink) heldKey(a *finding.Alert) store.Key {
