@@ -74,11 +74,11 @@ func handoverPostOf(ctx context.Context, l *ledger.Ledger, cfg *config.Config, b
 		return p, nil
 	}
 	to := routeFor(cfg, outbox.Message{Route: cfg.RoutedChannel(routed(&a)), Leading: []*finding.Alert{&a}})
-	alerted, err := alertedElsewhere(ctx, cfg, box, alerts, to)
+	_, elsewhere, err := whoWasAlerted(ctx, cfg, box, alerts, to)
 	switch {
 	case last.Owner != "" && last.Channel == to.recipient().Channel: // the team has only been renamed
-	case alerted != nil:
-		p.to, p.moved = to, []view.Moved{{Finding: f, Alerted: alerted.FirstOwner()}}
+	case elsewhere != nil:
+		p.to, p.moved = to, []view.Moved{{Finding: f, Alerted: elsewhere.FirstOwner()}}
 	case last.Owner != "": // it is back with a team that had its alert
 		p.to, p.moved = to, []view.Moved{{Finding: f}}
 	}
@@ -89,29 +89,51 @@ func (r route) recipient() outbox.Recipient {
 	return outbox.Recipient{Owner: r.owner, Channel: cmp.Or(r.own, r.fallback)}
 }
 
-// alertedElsewhere gives the first of a finding's alerts that was not held, unless one is for a route's owner or in its channel.
-// So a team that only has a new name is told nothing twice, and what was held stays for the digest. Another owner's digest_only
-// does not count as a hold, since that was only its own choice. An alert that is held from the route's owner has told it nothing.
-func alertedElsewhere(ctx context.Context, cfg *config.Config, box outbox.Outbox, alerts []*finding.Alert, to route) (elsewhere *finding.Alert, _ error) {
+// An audience is who an alert is for, as the team that now has its finding sees it.
+type audience uint8
+
+const (
+	nobody    audience = iota // it is held
+	thisTeam                  // it has reached the team or its channel, or is on its way
+	otherTeam                 // even if that team left it to the digest, which was only its own choice
+)
+
+// whoWasAlerted reports whether any of a finding's alerts is for a route's team. If none is, it gives the first that is for another.
+func whoWasAlerted(ctx context.Context, cfg *config.Config, box outbox.Outbox, alerts []*finding.Alert, to route) (reached bool, elsewhere *finding.Alert, _ error) {
 	for _, a := range alerts {
 		fates, err := box.Deliveries(ctx, box.Sink.ConversationOf(a), a.Time, func(other *finding.Alert) bool { return other.ID == a.ID })
 		if err != nil {
-			return nil, err
+			return false, nil, err
 		}
-		held := slices.ContainsFunc(fates, func(d outbox.Delivery) bool { return d.Fate == outbox.FateHeld && !d.DigestOnly })
-		theirs := a.FirstOwner() == to.owner
-		switch sent := slices.IndexFunc(fates, func(d outbox.Delivery) bool { return d.Fate == outbox.FateSent }); {
-		case sent < 0 && (theirs || a.Resource.Owner == to.owner):
-			if !held && holdOf(cfg, outbox.Queued{Alert: a}, false) == nil { // it is on its way
-				return nil, nil
-			}
-		case sent >= 0 && (theirs || fates[sent].Channel == to.recipient().Channel):
-			return nil, nil
-		case sent >= 0 || a.Held == "" && !held:
+		switch audienceOf(cfg, a, fates, to) {
+		case thisTeam:
+			return true, nil, nil
+		case otherTeam:
 			elsewhere = cmp.Or(elsewhere, a)
+		case nobody:
 		}
 	}
-	return elsewhere, nil
+	return false, elsewhere, nil
+}
+
+// audienceOf goes by where an alert was sent or, if it has not been, by where it would be.
+func audienceOf(cfg *config.Config, a *finding.Alert, fates []outbox.Delivery, to route) audience {
+	if i := slices.IndexFunc(fates, func(d outbox.Delivery) bool { return d.Fate == outbox.FateSent }); i >= 0 {
+		if a.FirstOwner() == to.owner || fates[i].Channel == to.recipient().Channel {
+			return thisTeam
+		}
+		return otherTeam
+	}
+	held := slices.ContainsFunc(fates, func(d outbox.Delivery) bool { return d.Fate == outbox.FateHeld && !d.DigestOnly })
+	switch {
+	case held || a.Held != "":
+		return nobody
+	case a.FirstOwner() != to.owner && a.Resource.Owner != to.owner:
+		return otherTeam
+	case holdOf(cfg, outbox.Queued{Alert: a}, false) != nil:
+		return nobody
+	}
+	return thisTeam
 }
 
 // forms gives the post's message, fullest first. refusal may be nil.
