@@ -37,19 +37,43 @@ func (l *Ledger) Reassign(ctx context.Context, e *finding.Episode, owner string)
 }
 
 // queueHandovers adds to a fold's writes a handover for each open finding whose owner may not have heard of it, and gives the
-// conversations that they are in. One joins the group that writes its finding, so that neither is stored without the other.
-func (l *Ledger) queueHandovers(groups [][]store.Write, f *fold) (_ [][]store.Write, conversations []outbox.Conversation) {
-	for key, e := range f.episodes {
-		if !f.mayBeNewToOwner(e) {
-			continue
-		}
-		i := slices.IndexFunc(groups, func(group []store.Write) bool { return len(group) > 0 && group[0].Key == key })
+// conversations that they are in. It cancels that of a finding that has closed, gone or moved on, so at most one waits for each
+// open finding. Each write joins the group that writes or removes its finding, so that neither is stored without the other.
+// version is the next of the resource's head.
+func (l *Ledger) queueHandovers(groups [][]store.Write, f *fold, version int64) (_ [][]store.Write, conversations []outbox.Conversation) {
+	add := func(e *finding.Episode, w store.Write) {
+		key := findingKey(e)
+		i := slices.IndexFunc(groups, func(group []store.Write) bool { return group[0].Key == key })
 		if i < 0 {
 			i, groups = len(groups), append(groups, nil)
 		}
-		h := outbox.Handover{Time: l.Now().UTC(), Finding: e.Finding.ID, To: e.Finding.Resource.Owner}
-		for _, sink := range l.Sinks {
-			groups[i], conversations = append(groups[i], sink.EnqueueHandover(h)), append(conversations, sink.HandoversTo(h.To))
+		groups[i] = append(groups[i], w)
+	}
+	now := make(map[string]*finding.Episode, len(f.episodes))
+	for _, e := range f.episodes {
+		now[e.Finding.ID] = e
+	}
+	for _, sink := range l.Sinks {
+		for id, old := range f.known {
+			owner := old.Finding.Resource.Owner
+			if old.End != "" || owner == "" {
+				continue
+			}
+			e := now[id]
+			moved := e != nil && e.Finding.Resource.Owner != owner
+			if moved {
+				add(old, sink.MarkLeft(id, owner, version))
+			}
+			if moved || e == nil || e.End != "" {
+				add(old, sink.CancelHandover(id, owner))
+			}
+		}
+		for id, e := range now {
+			if f.mayBeNewToOwner(e) {
+				h := outbox.Handover{Time: l.Now().UTC(), Finding: id, To: e.Finding.Resource.Owner}
+				add(e, sink.EnqueueHandover(h, version))
+				conversations = append(conversations, sink.HandoversTo(h.To))
+			}
 		}
 	}
 	return groups, conversations

@@ -110,7 +110,7 @@ func (l *Ledger) publish(ctx context.Context, h store.Stored[head], f *fold, arr
 	groups, receipt := f.writes()
 	l.listAsRewritten(groups)
 	groups, receipt.Conversations = l.queueUpdates(groups, f, h.Version)
-	groups, handovers := l.queueHandovers(groups, f)
+	groups, handovers := l.queueHandovers(groups, f, h.Version+1)
 	receipt.Conversations = append(receipt.Conversations, handovers...)
 	news := f.alertNews(arrivals)
 	queue := func(group []store.Write, alerts []*finding.Alert) []store.Write {

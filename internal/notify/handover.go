@@ -19,16 +19,16 @@ import (
 // handoversAtOnce bounds the findings that are read before a message goes, so that a run that is cut short has done some.
 const handoversAtOnce = 200
 
-// A handoverPost is the handovers to one owner that go by one route. If none of them is news, it has no findings.
+// A handoverPost is the handovers to one owner that go by one route. Those that are no news share one with no route and no findings.
 type handoverPost struct {
 	to     route
-	queued []outbox.Handover
+	queued []outbox.QueuedHandover
 	moved  []view.Moved
 }
 
 // handoverPosts groups one owner's handovers by the message that they go in.
-func handoverPosts(ctx context.Context, l *ledger.Ledger, cfg *config.Config, box outbox.Outbox, queued []outbox.Handover) ([]*handoverPost, error) {
-	each, err := parallel.Map(ctx, queued, func(ctx context.Context, h outbox.Handover) (*handoverPost, error) {
+func handoverPosts(ctx context.Context, l *ledger.Ledger, cfg *config.Config, box outbox.Outbox, queued []outbox.QueuedHandover) ([]*handoverPost, error) {
+	each, err := parallel.Map(ctx, queued, func(ctx context.Context, h outbox.QueuedHandover) (*handoverPost, error) {
 		return handoverPostOf(ctx, l, cfg, box, h)
 	})
 	if err != nil {
@@ -41,20 +41,16 @@ func handoverPosts(ctx context.Context, l *ledger.Ledger, cfg *config.Config, bo
 			all = append(all, one)
 			continue
 		}
-		p := all[i]
-		p.queued = append(p.queued, one.queued...)
-		if len(one.moved) > 0 && !slices.ContainsFunc(p.moved, func(m view.Moved) bool { return m.ID == one.moved[0].ID }) {
-			p.moved = append(p.moved, one.moved...)
-		}
+		all[i].queued, all[i].moved = append(all[i].queued, one.queued...), append(all[i].moved, one.moved...)
 	}
 	return all, nil
 }
 
 // handoverPostOf reads a handover's finding as it now stands. It is routed and held as an alert of its severity would be.
-func handoverPostOf(ctx context.Context, l *ledger.Ledger, cfg *config.Config, box outbox.Outbox, h outbox.Handover) (*handoverPost, error) {
-	p := &handoverPost{queued: []outbox.Handover{h}}
-	last, err := box.LastHandedTo(ctx, h.Finding)
-	if err != nil || last.Owner == h.To {
+func handoverPostOf(ctx context.Context, l *ledger.Ledger, cfg *config.Config, box outbox.Outbox, h outbox.QueuedHandover) (*handoverPost, error) {
+	p := &handoverPost{queued: []outbox.QueuedHandover{h}}
+	last, cameBack, err := box.LastHandedTo(ctx, h.Handover)
+	if err != nil || last.Owner == h.To && !cameBack {
 		return p, err
 	}
 	f, alerts, err := l.WithAlerts(ctx, h.Finding)
@@ -74,12 +70,14 @@ func handoverPostOf(ctx context.Context, l *ledger.Ledger, cfg *config.Config, b
 		return p, nil
 	}
 	to := routeFor(cfg, outbox.Message{Route: cfg.RoutedChannel(routed(&a)), Leading: []*finding.Alert{&a}})
-	_, elsewhere, err := whoWasAlerted(ctx, cfg, box, alerts, to)
+	if !cameBack && last.Owner != "" && last.Channel == to.recipient().Channel { // the team has only been renamed
+		return p, nil
+	}
+	reached, elsewhere, err := whoWasAlerted(ctx, cfg, box, alerts, to)
 	switch {
-	case last.Owner != "" && last.Channel == to.recipient().Channel: // the team has only been renamed
 	case elsewhere != nil:
 		p.to, p.moved = to, []view.Moved{{Finding: f, Alerted: elsewhere.FirstOwner()}}
-	case last.Owner != "": // it is back with a team that had its alert
+	case last.Owner != "", cameBack && reached: // an alert that the team had does not say that the finding is back
 		p.to, p.moved = to, []view.Moved{{Finding: f}}
 	}
 	return p, err
@@ -189,12 +187,10 @@ func (r *run) postHandovers(ctx context.Context, p *handoverPost) error {
 	// The sink has the message now. Record that even after an interrupt, or it would be posted again.
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), outbox.LeaseTerm/2)
 	defer cancel()
-	told := make([]string, len(p.moved))
-	for i, f := range p.moved {
-		told[i] = f.ID
-	}
-	if err := r.outbox.MarkHandedOver(ctx, p.to.recipient(), told); err != nil {
-		return err
+	if len(p.moved) > 0 {
+		if err := r.outbox.MarkHandedOver(ctx, p.to.recipient(), p.queued); err != nil {
+			return err
+		}
 	}
 	return r.outbox.DequeueHandovers(ctx, p.queued)
 }

@@ -1,12 +1,17 @@
 package notify_test
 
 import (
+	"context"
 	"fmt"
 	"strings"
 	"testing"
+	"time"
 
+	"github.com/driftledger/driftledger/internal/finding"
 	"github.com/driftledger/driftledger/internal/notify"
+	"github.com/driftledger/driftledger/internal/outbox"
 	"github.com/driftledger/driftledger/internal/testkit/story"
+	"github.com/driftledger/driftledger/internal/view/message"
 )
 
 // split has dana change some log groups of the platform team's state, which then go to the payments team's.
@@ -71,20 +76,183 @@ func TestChangesThatAreReadAfterTheMoveAreHandedOverOnce(t *testing.T) {
 	}
 }
 
+// move takes the log group g0 from one state to the other.
+func move(s *story.Stage, minute float64, from, to string) {
+	s.Save(to, story.At(minute), story.Logs("g0", "g0", 30))
+	s.Save(from, story.At(minute+1))
+}
+
+// handedTo delivers what is queued, and counts the handovers that an owner has had.
+func (w *world) handedTo(owner string) int {
+	w.t.Helper()
+	return strings.Count(strings.Join(w.postedIn("#"+owner), "\n"), "1 finding moved to "+owner)
+}
+
 func TestATeamIsToldOfAFindingThatComesBack(t *testing.T) {
+	for name, whileAway := range map[string]func(*world, *story.Stage){
+		"the other team is told": func(w *world, _ *story.Stage) { w.postedIn("#payments") },
+		"nothing is sent":        func(*world, *story.Stage) {},
+		"the other team has an alert of its own": func(w *world, s *story.Stage) {
+			s.Play(dana.Retain(story.At(15), "g0", 90))
+			w.postedIn("#payments")
+		},
+		"the other team leaves it to the digest": func(w *world, s *story.Stage) {
+			s.Configure(strings.Replace(story.Configuration, `slack: "#payments"`, `slack: "#payments", digest_only: {below: critical}`, 1))
+			w.Config = s.Config
+			w.postedIn("#payments")
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := inMemory(t)
+			s := w.stage()
+			w.split(s, 1)
+			whileAway(w, s)
+			move(s, 20, "shop", "network")
+			if got := w.handedTo("platform"); got != 1 {
+				t.Errorf("platform had %d handovers, want 1", got)
+			}
+		})
+	}
+}
+
+func TestATeamIsToldOnceEachTimeThatAFindingComesBack(t *testing.T) {
+	for name, sentBetween := range map[string]bool{"the other team is told": true, "nothing is sent": false} {
+		t.Run(name, func(t *testing.T) {
+			w := inMemory(t)
+			s := w.stage()
+			w.split(s, 1)
+			for n := 1; n <= 3; n++ {
+				w.postedIn("#payments")
+				s.Play(dana.Retain(story.At(float64(2+n)), "g0", 60)) // read late, so it queues a handover that is no news
+				if got := w.handedTo("payments"); got != n {
+					t.Fatalf("payments had %d handovers, want %d", got, n)
+				}
+				move(s, float64(20*n), "shop", "network")
+				if sentBetween {
+					w.postedIn("#platform")
+				}
+				move(s, float64(20*n+10), "network", "shop")
+			}
+		})
+	}
+}
+
+// interruptedSink lets a test step in after its first post, before the notifier records it.
+type interruptedSink struct {
+	notify.Sink
+	afterPost func()
+}
+
+func (s *interruptedSink) Post(ctx context.Context, channel string, m message.Message) (notify.Ref, error) {
+	ref, err := s.Sink.Post(ctx, channel, m)
+	if step := s.afterPost; step != nil {
+		s.afterPost = nil
+		step()
+	}
+	return ref, err
+}
+
+func TestAFindingMovesWhileItsHandoverIsPosted(t *testing.T) {
+	onEachStore(t, func(t *testing.T, w *world) {
+		s := w.stage()
+		w.split(s, 1)
+		w.Sink = &interruptedSink{w.Sink, func() {
+			move(s, 20, "shop", "network")
+			if _, err := w.Deliver(t.Context(), outbox.Slack.HandoversTo("platform")); err != nil {
+				t.Error(err)
+			}
+			move(s, 30, "network", "shop")
+		}}
+		if _, err := w.Deliver(t.Context(), outbox.Slack.HandoversTo("payments")); err != nil {
+			t.Fatal(err)
+		}
+		if platform, payments := w.handedTo("platform"), w.handedTo("payments"); platform != 1 || payments != 2 {
+			t.Errorf("platform had %d handovers and payments %d, want 1 and 2", platform, payments)
+		}
+	})
+}
+
+func TestARenamedTeamIsToldNothingAgain(t *testing.T) {
 	w := inMemory(t)
-	s, logs := w.stage(), story.Logs("g0", "g0", 30)
+	s := w.stage()
 	w.split(s, 1)
-	w.postedIn("#payments")
+	s.Play(dana.Retain(story.At(3), "g0", 90))
+	move(s, 20, "shop", "network")
+	w.postedIn("#platform")
+	before := len(w.slack.Messages())
+	for _, name := range []string{"platform", "core", "foundation"} {
+		s.Clock = s.Clock.Add(time.Second)
+		s.Configure(strings.NewReplacer("name: platform", "name: "+name, "owner: platform", "owner: "+name).Replace(story.Configuration))
+		w.Config = s.Config
+		s.Save("network", story.At(20), story.Logs("g0", "g0", 30))
+		if _, err := s.Settle(t.Context(), t.Context(), true); err != nil {
+			t.Fatal(err)
+		}
+		if got := w.postedIn("#platform"); len(w.slack.Messages()) != before || s.Findings()[0].Resource.Owner != name {
+			t.Fatalf("as %s: got %q for %+v", name, got, s.Findings()[0])
+		}
+	}
+}
 
-	s.Save("network", story.At(20), logs)
-	s.Save("shop", story.At(21))
-	contains(t, strings.Join(w.postedIn("#platform"), "\n"), "1 finding moved to platform")
+// unsentHandovers counts those that wait, for any owner.
+func (w *world) unsentHandovers() (count int) {
+	w.t.Helper()
+	for _, c := range w.waiting() {
+		queued, err := w.Ledger.Outbox(outbox.Slack).Handovers(w.t.Context(), c)
+		if err != nil {
+			w.t.Fatal(err)
+		}
+		count += len(queued)
+	}
+	return count
+}
 
-	s.Save("shop", story.At(30), logs)
-	s.Save("network", story.At(31))
-	if got := w.postedIn("#payments"); len(got) != 2 {
-		t.Errorf("got %q", got)
+func TestAtMostOneHandoverWaitsForAFinding(t *testing.T) {
+	onEachStore(t, func(t *testing.T, w *world) {
+		s := w.stage()
+		w.split(s, 1)
+		for n := 1.0; n <= 3; n++ {
+			s.Clock = s.Clock.Add(time.Hour)
+			move(s, 20*n, "shop", "network")
+			move(s, 20*n+10, "network", "shop")
+			s.Clock = s.Clock.Add(time.Hour)
+			s.Play(dana.Retain(story.At(2+n), "g0", 60))
+		}
+		if got := w.unsentHandovers(); got != 1 {
+			t.Errorf("%d handovers wait, want 1", got)
+		}
+	})
+}
+
+func TestAHandoverEndsWithItsFinding(t *testing.T) {
+	for name, end := range map[string]func(*world, *story.Stage){
+		"repaired": func(_ *world, s *story.Stage) { s.Play(dana.Retain(story.At(15), "g0", 30)) },
+		"closed by hand": func(w *world, s *story.Stage) {
+			w.decide(s.Findings()[0].ID, finding.Decision{Verb: finding.Close, By: "sam@example.com", Reason: "it can stay"})
+		},
+		"withdrawn": func(w *world, s *story.Stage) {
+			for _, text := range []string{"", `automation: [{name: tidy, roles: ["arn:aws:iam::*:role/tidy"]}]`} {
+				s.Configure(story.Configuration + text)
+				if _, err := s.Settle(w.t.Context(), w.t.Context(), true); err != nil {
+					w.t.Fatal(err)
+				}
+			}
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := inMemory(t)
+			s := w.stage()
+			s.Save("network", story.At(1), story.Logs("g0", "g0", 30))
+			s.Play(story.Caller{Role: "tidy", Session: "tidy", Key: "ASIATIDY", Agent: "Boto3/1.34"}.Retain(story.At(2), "g0", 60))
+			move(s, 10, "network", "shop")
+			if got := w.unsentHandovers(); got != 1 {
+				t.Fatalf("%d handovers wait, want 1", got)
+			}
+			end(w, s)
+			if waiting, sent := w.unsentHandovers(), w.handedTo("payments"); waiting+sent > 0 {
+				t.Errorf("%d handovers waited and %d were sent, with the findings %+v", waiting, sent, s.Findings())
+			}
+		})
 	}
 }
 

@@ -95,7 +95,7 @@ func TestAlertsUnsentToAnySink(t *testing.T) {
 
 func TestHandoversThatAreUnsent(t *testing.T) {
 	stage := story.New(t, storetest.SQLite(t))
-	queued := outbox.Slack.EnqueueHandover(outbox.Handover{Time: story.At(10), Finding: "f-940bc8372ecdff69", To: "payments"})
+	queued := outbox.Slack.EnqueueHandover(outbox.Handover{Time: story.At(10), Finding: "f-940bc8372ecdff69", To: "payments"}, 1)
 	if _, err := stage.Ledger.Store.Put(t.Context(), queued); err != nil {
 		t.Fatal(err)
 	}
