@@ -62,35 +62,35 @@ func alertID(eventID, resource string, at time.Time) string {
 
 // checkSlack holds what Slack shows against the clean run's alerts, which were never sent. It gives
 // the number of those, and of the messages that Slack got twice.
-func (w *world) checkSlack(clean *story.Stage) (alerts, duplicates int) {
-	ctx := w.t.Context()
+func (r *run) checkSlack(clean *story.Stage) (alerts, duplicates int) {
+	ctx := r.t.Context()
 	// A message that becomes critical gets one reply.
 	unclaimed, lastReply := map[string]slacktest.Message{}, map[string]string{}
-	for _, m := range w.Slack.Messages() {
+	for _, m := range r.Slack.Messages() {
 		unclaimed[m.TS], lastReply[m.Thread] = m, m.TS
 	}
 	announced := map[string]bool{}
-	for c := range w.stream.seen {
+	for c := range r.stream.seen {
 		if c.Sink() != outbox.Slack {
 			continue
 		}
 		due, err := clean.Ledger.Outbox(outbox.Slack).Unsent(ctx, c)
-		w.check(err)
-		messages, err := w.ledger.Outbox(outbox.Slack).Messages(ctx, c, time.Unix(0, 0), w.Now())
-		w.check(err)
+		r.check(err)
+		messages, err := r.ledger.Outbox(outbox.Slack).Messages(ctx, c, time.Unix(0, 0), r.Now())
+		r.check(err)
 		for _, m := range messages {
 			want := 0
 			for _, a := range due {
 				if !a.Withdrawn && !a.Time.Before(m.First) && !a.Time.After(m.Last) {
 					id := alertID(a.EventID, a.Resource.ID, a.Time)
 					if announced[id] {
-						w.t.Errorf("two messages count change %s", id)
+						r.t.Errorf("two messages count change %s", id)
 					}
 					want, announced[id] = want+1, true
 				}
 			}
 			if shown, ok := unclaimed[m.TS]; !ok || standing(shown) != want {
-				w.t.Errorf("the message of %s from %s to %s should stand for %d changes, and Slack has %q", c, m.First, m.Last, want, shown.Text)
+				r.t.Errorf("the message of %s from %s to %s should stand for %d changes, and Slack has %q", c, m.First, m.Last, want, shown.Text)
 			}
 			delete(unclaimed, m.TS)
 			if m.Escalated {
@@ -104,44 +104,16 @@ func (w *world) checkSlack(clean *story.Stage) (alerts, duplicates int) {
 			owed = []string{alertID("", f.Resource.ID, f.OpenedAt)}
 		}
 		if slices.ContainsFunc(owed, func(id string) bool { return !announced[id] }) {
-			w.t.Errorf("finding %s on %s has a change that was never announced", f.ID, f.Resource.ID)
+			r.t.Errorf("finding %s on %s has a change that was never announced", f.ID, f.Resource.ID)
 		}
 	}
-	w.claimHandovers(unclaimed)
+	r.claimHandovers(unclaimed)
 	for ts, m := range unclaimed {
-		if w.inWindow.of(ts) == 0 {
-			w.t.Errorf("Slack has a surplus message, though no fault struck between its posting and its recording: %s", m.Text)
+		if r.inWindow.of(ts) == 0 {
+			r.t.Errorf("Slack has a surplus message, though no fault struck between its posting and its recording: %s", m.Text)
 		}
 	}
 	return len(announced), len(unclaimed)
-}
-
-var (
-	movedTo   = regexp.MustCompile(`^\d+ findings? moved to (\S+)$`)
-	findingID = regexp.MustCompile(`f-[0-9a-f]{16}`)
-)
-
-// claimHandovers takes out the messages that tell an owner of findings that have become theirs. One that says
-// nothing which a later one does not is a duplicate, and stays.
-func (w *world) claimHandovers(unclaimed map[string]slacktest.Message) {
-	told := map[[2]string]bool{}
-	for _, m := range slices.Backward(w.Slack.Messages()) {
-		match := movedTo.FindStringSubmatch(m.Text)
-		if match == nil {
-			continue
-		}
-		owner := match[1]
-		if m.Channel != "#"+owner {
-			w.t.Errorf("%s has the message %q", m.Channel, m.Text)
-		}
-		for _, id := range findingID.FindAllString(m.String(), -1) {
-			if key := [2]string{owner, id}; !told[key] {
-				told[key] = true
-				delete(unclaimed, m.TS)
-			}
-		}
-	}
-	w.t.Logf("%d findings handed over", len(told))
 }
 
 // dropsNoted adds up the sweep's counts.

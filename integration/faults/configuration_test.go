@@ -29,6 +29,9 @@ owners:
   - {name: platform, slack: "#platform", tags: {team: platform}}
   - {name: payments, slack: "#payments", tags: {team: payments}}
   - {name: data, slack: "#data"}
+  - {name: intake, slack: "#intake"}
+  - {name: search, slack: "#search"}
+  - {name: archive, slack: "#archive", digest_only: {below: critical}}
   - {name: ops, slack: "#ops"}
 default_owner: ops
 sinks:
@@ -46,6 +49,9 @@ const teamsOwner = "data"
 func (h *history) configuration(trusted string) string {
 	var text strings.Builder
 	fmt.Fprintf(&text, configurationForm, trusted)
+	for _, team := range teamsWithMoves {
+		fmt.Fprintf(&text, "  - {name: %s, source: %[1]s.tfstate, owner: %[1]s, pipeline: infra, account: %q, region: %s}\n", team, story.Account, story.Region)
+	}
 	owner := teamsOwner
 	for _, state := range h.simulatedStates {
 		fmt.Fprintf(&text, "  - {name: %s, source: %[1]s.tfstate, code: code/%[1]s, owner: %s, pipeline: infra, account: %q, region: %s}\n",

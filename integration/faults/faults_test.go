@@ -37,6 +37,7 @@ func TestNothingIsLostUnderFaults(t *testing.T) {
 	r.checkReconfigured()
 	r.checkLookups()
 	announced, duplicates := r.checkSlack(clean)
+	r.checkHandovers(clean)
 	r.checkWebhook()
 	r.checkTeams()
 	r.checkDeadLetters()

@@ -22,7 +22,8 @@ const (
 	dropEvery = 47
 )
 
-// A history is all that happened in an estate: to some simulated accounts, whose truth is known, and to two busy states.
+// A history is all that happened in an estate: to some simulated accounts, whose truth is known, to two busy states,
+// and to a few resources that move between teams.
 type history struct {
 	start    time.Time
 	facts    []*fact // oldest first
@@ -75,6 +76,7 @@ func newHistory(seed uint64, changes int) *history {
 		h.addAccount(account.Simulate(seed*1000+n, account.Start{}))
 	}
 	h.addRoleChanges()
+	h.addMoves()
 	h.addBusyStates(seed, changes-len(recordsOf(h.facts)))
 	slices.SortStableFunc(h.facts, func(a, b *fact) int { return a.at.Compare(b.at) })
 	h.chooseLateAndDropped()
