@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/driftledger/driftledger/internal/base/parallel"
 	"github.com/driftledger/driftledger/internal/config"
@@ -74,10 +75,14 @@ func handoverPostOf(ctx context.Context, l *ledger.Ledger, cfg *config.Config, b
 		return p, nil
 	}
 	reached, elsewhere, err := whoWasAlerted(ctx, cfg, box, alerts, to)
+	toldEarlier := last.Owner != ""
+	if err == nil && cameBack && reached && !toldEarlier {
+		toldEarlier, err = sentBefore(ctx, box, alerts, h.Time)
+	}
 	switch {
 	case elsewhere != nil:
 		p.to, p.moved = to, []view.Moved{{Finding: f, Alerted: elsewhere.FirstOwner()}}
-	case last.Owner != "", cameBack && reached: // an alert that the team had does not say that the finding is back
+	case toldEarlier: // it is back with a team that had its alert
 		p.to, p.moved = to, []view.Moved{{Finding: f}}
 	}
 	return p, err
@@ -85,6 +90,25 @@ func handoverPostOf(ctx context.Context, l *ledger.Ledger, cfg *config.Config, b
 
 func (r route) recipient() outbox.Recipient {
 	return outbox.Recipient{Owner: r.owner, Channel: cmp.Or(r.own, r.fallback)}
+}
+
+func fatesOf(ctx context.Context, box outbox.Outbox, a *finding.Alert) ([]outbox.Delivery, error) {
+	return box.Deliveries(ctx, box.Sink.ConversationOf(a), a.Time, func(other *finding.Alert) bool { return other.ID == a.ID })
+}
+
+// sentBefore reports whether any of a finding's alerts was sent before a time. If none was before the finding came back,
+// its alerts are all the news: facts that are read out of order can move a finding to and fro before anyone hears of it.
+func sentBefore(ctx context.Context, box outbox.Outbox, alerts []*finding.Alert, at time.Time) (bool, error) {
+	for _, a := range alerts {
+		fates, err := fatesOf(ctx, box, a)
+		if err != nil {
+			return false, err
+		}
+		if slices.ContainsFunc(fates, func(d outbox.Delivery) bool { return d.Fate == outbox.FateSent && d.SentAt.Before(at) }) {
+			return true, nil
+		}
+	}
+	return false, nil
 }
 
 // An audience is who an alert is for, as the team that now has its finding sees it.
@@ -99,7 +123,7 @@ const (
 // whoWasAlerted reports whether any of a finding's alerts is for a route's team. If none is, it gives the first that is for another.
 func whoWasAlerted(ctx context.Context, cfg *config.Config, box outbox.Outbox, alerts []*finding.Alert, to route) (reached bool, elsewhere *finding.Alert, _ error) {
 	for _, a := range alerts {
-		fates, err := box.Deliveries(ctx, box.Sink.ConversationOf(a), a.Time, func(other *finding.Alert) bool { return other.ID == a.ID })
+		fates, err := fatesOf(ctx, box, a)
 		if err != nil {
 			return false, nil, err
 		}

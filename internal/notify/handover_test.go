@@ -76,8 +76,9 @@ func TestChangesThatAreReadAfterTheMoveAreHandedOverOnce(t *testing.T) {
 	}
 }
 
-// move takes the log group g0 from one state to the other.
+// move takes the log group g0 from one state to the other, a moment after all that came before.
 func move(s *story.Stage, minute float64, from, to string) {
+	s.Clock = s.Clock.Add(time.Second)
 	s.Save(to, story.At(minute), story.Logs("g0", "g0", 30))
 	s.Save(from, story.At(minute+1))
 }
@@ -134,6 +135,18 @@ func TestATeamIsToldOnceEachTimeThatAFindingComesBack(t *testing.T) {
 				move(s, float64(20*n+10), "network", "shop")
 			}
 		})
+	}
+}
+
+func TestAFindingThatIsBackBeforeItsAlertIsSentNeedsNoHandover(t *testing.T) {
+	w := inMemory(t)
+	s := w.stage()
+	s.Save("network", story.At(1), story.Logs("g0", "g0", 30))
+	s.Play(dana.Retain(story.At(2), "g0", 60))
+	move(s, 10, "network", "shop")
+	move(s, 20, "shop", "network")
+	if got := w.only(); got.Channel != "#platform" || strings.Contains(got.Text, "moved") {
+		t.Errorf("got %q in %s", got.Text, got.Channel)
 	}
 }
 
