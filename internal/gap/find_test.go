@@ -144,6 +144,24 @@ func TestLoggingOffInAnyOrder(t *testing.T) {
 	}
 }
 
+func TestSelectorsThatDropWritesLeaveAGap(t *testing.T) {
+	const arn = "arn:aws:cloudtrail:eu-west-1:111111111111:trail/"
+	trail := func(name string, management bool) story.Instance {
+		return story.Resource("aws_cloudtrail", name,
+			fmt.Sprintf(`{"id":%[1]q,"arn":%[1]q,"name":%q,"event_selector":[{"include_management_events":%t}]}`, arn+name, name, management))
+	}
+	selectors := func(day int, name string, management bool) *cloudtrail.Record {
+		return story.Console("dana").Call(march(day), "cloudtrail", "PutEventSelectors",
+			fmt.Sprintf(`{"trailName":%q,"eventSelectors":[{"includeManagementEvents":%t}]}`, name, management), "")
+	}
+	w := newWorld(t, storetest.SQLite(t))
+	w.Play(selectors(2, "data", false), selectors(3, "main", false))
+	w.Save("network", march(1), trail("main", true), trail("data", false))
+	w.expect(march(1), "logging_off eu-west-1 3 00:00 to 9 09:00")
+	w.Play(selectors(4, "data", true), selectors(5, "main", true))
+	w.expect(march(1), "logging_off eu-west-1 3 00:00 to 5 00:00")
+}
+
 func TestATrailStaysOffUntilAnothersFilesCome(t *testing.T) {
 	w := newWorld(t, storetest.SQLite(t))
 	w.Play(story.Console("dana").Call(march(7), "cloudtrail", "DeleteTrail", `{"name":"spare"}`, ""))

@@ -23,7 +23,7 @@ type Cause string
 const (
 	// Unread means that no record was read. From its files alone, a trail that is off looks the same.
 	Unread Cause = "unread"
-	// LoggingOff means that a record shows someone stopping or deleting the trail.
+	// LoggingOff means that a record shows someone stopping or deleting the trail, or taking management writes out of its selectors.
 	LoggingOff Cause = "logging_off"
 )
 

@@ -37,6 +37,8 @@ type Change struct {
 	Severity   severity.Level `json:"severity"`
 	// Emergency names the break-glass entry or the incident that the change came under.
 	Emergency string `json:"emergency,omitempty"`
+	// TrailWrites is set on a call that gives a trail its event selectors, if that is known to bear on what the trail logs.
+	TrailWrites TrailWrites `json:"trail_writes,omitempty"`
 	// Unresolved marks a write whose resource could not be named. Its one resource has only an owner.
 	Unresolved bool      `json:"unresolved,omitzero"`
 	Resources  []Touched `json:"resources"`
@@ -44,6 +46,15 @@ type Change struct {
 	Hash       string    `json:"hash,omitempty"`
 	ConfigHash string    `json:"config_hash"`
 }
+
+// TrailWrites says whether a trail logs management writes after a call.
+type TrailWrites string
+
+// The answers.
+const (
+	WritesLogged  TrailWrites = "logged"
+	WritesDropped TrailWrites = "dropped" // and a state from before the call shows that it did log them
+)
 
 // Touched is what one change did to one resource.
 type Touched struct {

@@ -60,13 +60,26 @@ func shrinksTrail(e edit.Edit) bool {
 // knownToNarrow reports whether a state from before a call shows that its trail logged writes that it no longer will.
 // A new trail has no such state, so the apply that makes one and gives it selectors is not taken to narrow it.
 func knownToNarrow(in edit.Input, d edit.Description) bool {
-	if in.Call.Prefix != "cloudtrail" || in.Holder == nil || in.Later {
-		return false
+	hasEarlierState := in.Call.Prefix == "cloudtrail" && in.Holder != nil && !in.Later
+	return hasEarlierState && slices.ContainsFunc(d.Stated, shrinksTrail) || trailWrites(in, d) == WritesDropped
+}
+
+// trailWrites says what a trail's new event selectors do to its management writes. It gives "" for any other call, and if that is not known.
+func trailWrites(in edit.Input, d edit.Description) TrailWrites {
+	switch {
+	case in.Call.Prefix != "cloudtrail" || in.Call.Name != "PutEventSelectors" || in.Record.Cut || len(in.Record.Request) == 0:
+		return ""
+	case !slices.ContainsFunc(d.Stated, func(e edit.Edit) bool { return e.Setting == edit.ManagementWrites }):
+		return WritesLogged
+	case in.Holder == nil || in.Later:
+		return ""
 	}
 	// With no selectors a trail logs every management event.
 	unselected := in.Holder.Value("event_selector") == setting.Absent && in.Holder.Value("advanced_event_selector") == setting.Absent
-	loggedWrites := unselected || in.Holder.SelectsWrites
-	return slices.ContainsFunc(d.Stated, func(e edit.Edit) bool { return shrinksTrail(e) || loggedWrites && e.Setting == edit.ManagementWrites })
+	if unselected || in.Holder.SelectsWrites {
+		return WritesDropped
+	}
+	return ""
 }
 
 func stopsTrail(call *catalog.Call) bool {

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/driftledger/driftledger/internal/change/edit"
+	"github.com/driftledger/driftledger/internal/change/effect"
 	"github.com/driftledger/driftledger/internal/change/origin"
 	"github.com/driftledger/driftledger/internal/change/ownership"
 	"github.com/driftledger/driftledger/internal/change/severity"
@@ -146,6 +147,9 @@ func (j Judge) resolve(out *Verdict) {
 			traits := j.traits(in, place, holder)
 			detail := j.adjusted(out.Observation.detail(i, in, c.Actor), asked, traits)
 			traits.reach = j.reach(out, in, place, detail.Description.Edits)
+			if c.Effect == effect.Change {
+				c.TrailWrites = cmp.Or(c.TrailWrites, trailWrites(in, detail.Description))
+			}
 			blinds := out.Observation.blinds(detail.Description)
 			if blinds != "" {
 				detail.Severity, detail.Reason = severity.Critical, blinds
