@@ -200,8 +200,12 @@ func (s *Setting) unplaced() bool {
 // IsPart reports whether a setting is a rule, an attachment or the like, whose key is made up from its content.
 func IsPart(path string) bool { return path[len(path)-1] == ']' && !setting.Under(path, "tags") }
 
-// reforecast keeps advice that only the call could give, while the forecast stays the same.
+// reforecast keeps advice that only the call could give, while the forecast stays the same. A plan shows a
+// pending repair as still to be made, so that advice stays too.
 func (s *Setting) reforecast(f forecast.Forecast) {
+	if s.Forecast.Step.Action == forecast.AwaitRepair {
+		return
+	}
 	if f.Next != s.Forecast.Next || s.Forecast.Step.Action != forecast.ImportIt {
 		s.Forecast = f
 	}

@@ -30,17 +30,18 @@ type Input struct {
 
 // Why a setting cannot be kept, in words for the code's owner.
 var (
-	errNoValue    = errors.New("the ledger does not have its value: it keeps no secrets and no long or free text, and some records omit values")
-	errDefault    = errors.New("the code takes it from a variable's default, which is not what was applied: if a variable file sets it, name that in the state's `var_files`")
-	errNoArgument = errors.New("no argument is known to set it")
-	errNotInCode  = errors.New("the code has no such instance, or its count or for_each cannot be evaluated")
-	errUnproven   = errors.New("no patch was found that evaluates to the current value")
-	errDefaultTag = errors.New("the provider's default_tags give this tag to every resource")
-	errAnyDefault = errors.New("the provider's default_tags may give this tag too: the code has no provider block, or they cannot be evaluated")
-	errPending    = errors.New("it waits for a maintenance window: submit a plan once it has taken effect")
-	errIgnored    = errors.New("plans ignore it, so a value in the code would have no effect")
-	errTie        = errors.New("two calls set it in one second, and their order is not known")
-	errWholeBlock = errors.New("the call replaced a whole block, which the record spells in the terms of AWS and not of Terraform")
+	errNoValue       = errors.New("the ledger does not have its value: it keeps no secrets and no long or free text, and some records omit values")
+	errDefault       = errors.New("the code takes it from a variable's default, which is not what was applied: if a variable file sets it, name that in the state's `var_files`")
+	errNoArgument    = errors.New("no argument is known to set it")
+	errNotInCode     = errors.New("the code has no such instance, or its count or for_each cannot be evaluated")
+	errUnproven      = errors.New("no patch was found that evaluates to the current value")
+	errDefaultTag    = errors.New("the provider's default_tags give this tag to every resource")
+	errAnyDefault    = errors.New("the provider's default_tags may give this tag too: the code has no provider block, or they cannot be evaluated")
+	errPending       = errors.New("it waits for a maintenance window: submit a plan once it has taken effect")
+	errRepairPending = errors.New("the pipeline has put it back, which waits for a maintenance window: to keep the change, set it in the code and apply before then")
+	errIgnored       = errors.New("plans ignore it, so a value in the code would have no effect")
+	errTie           = errors.New("two calls set it in one second, and their order is not known")
+	errWholeBlock    = errors.New("the call replaced a whole block, which the record spells in the terms of AWS and not of Terraform")
 )
 
 // Refusal is the proposal that leaves the change to a person.
@@ -137,6 +138,8 @@ func (p *patcher) keep(d *drift) error {
 		return p.whyUncoded(d.address)
 	case d.deleted():
 		return p.drop(d, in)
+	case d.Forecast.Step.Action == forecast.AwaitRepair:
+		return errRepairPending
 	}
 	if transcribed, err := p.transcribe(d, in); transcribed {
 		d.transcribed = err == nil

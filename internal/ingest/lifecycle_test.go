@@ -244,4 +244,10 @@ func TestARepairThatWaitsForItsWindowClosesNothing(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) { wantInAnyOrder(t, save(0, coded), c.events, []string{c.want}) })
 	}
+
+	tooEarly := planned(30, story.Planned{InState: coded, Live: database("db.t4g.large")})
+	found := wantInAnyOrder(t, save(0, coded), []event{atOnce, modify(infra, 20, small, small), tooEarly}, []string{"open"})
+	if got := found[0].Step.Action; got != forecast.AwaitRepair {
+		t.Errorf("after a plan from before the window, the next step is %s", got)
+	}
 }
