@@ -37,7 +37,8 @@ func (s *search) sides(h hit) []hit {
 	var found []hit
 	for i := range s.leaves {
 		l := &s.leaves[i]
-		if roleOf(l.key) == noRole {
+		// The green side of a blue/green deployment takes the blue one's name, so nothing is left under its own.
+		if role := roleOf(l.key); role == noRole || role == destination && s.call.Noun == "BlueGreenDeployment" {
 			continue
 		}
 		if kind := s.kindNamedBy(l); kind != nil && (s.call.Verb != "Move" || kind == h.kind) {

@@ -135,7 +135,7 @@ func TestASwapNamesBothSides(t *testing.T) {
 		{
 			"rds SwitchoverBlueGreenDeployment", `{'blueGreenDeploymentIdentifier':'bgd-1'}`,
 			`{'target':'arn:aws:rds:@:db:green','source':'arn:aws:rds:@:db:blue','switchoverDetails':[{'sourceMember':'arn:aws:rds:@:db:blue','targetMember':'arn:aws:rds:@:db:green'}]}`,
-			"update deployment:bgd-1 db:blue db:green",
+			"update deployment:bgd-1 db:blue",
 		},
 		{
 			"rds FailoverGlobalCluster", `{'globalClusterIdentifier':'g','targetDbClusterIdentifier':'arn:aws:rds:us-east-1:111111111111:cluster:a'}`,
