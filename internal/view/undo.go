@@ -1,6 +1,7 @@
 package view
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/driftledger/driftledger/internal/base/text"
@@ -19,8 +20,11 @@ func Undoing(f *finding.Finding, advice undo.Advice) []message.Line {
 	if f.NextApply != forecast.Blind && f.Step.Action != forecast.RevertCode {
 		say("The gate now lets an apply overwrite it. Next apply: " + forecastOf(f).sentence)
 	}
-	if len(advice.InCode) > 0 {
+	switch seenInCode := func(s finding.Setting) bool { return s.Outlook().Step.Action.Adopts() }; {
+	case slices.ContainsFunc(advice.InCode, seenInCode):
 		say("An apply will not undo a change that the code now has: " + placesInCode(advice.InCode) + ". Change the code back first.")
+	case len(advice.InCode) > 0:
+		say("The pipeline applied this change: " + placesInCode(advice.InCode) + ". If the code still has it, change that back first. The gate now lets an apply undo it.")
 	}
 	for i, c := range advice.Commands {
 		if i == 0 || c.Account != advice.Commands[i-1].Account {
