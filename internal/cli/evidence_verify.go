@@ -136,8 +136,11 @@ func (a *application) tellProof(name string, days bundle.Period, proof *bundle.P
 
 // shortfall says what keeps a comparison from being whole.
 func shortfall(c audit.Comparison) string {
-	if c.Covered < c.Days {
-		return fmt.Sprintf("the files cover %d of the %s", c.Covered, text.Count(c.Days, "day"))
+	switch {
+	case c.Covered < c.Past:
+		return fmt.Sprintf("the files cover %d of its %s", c.Covered, text.Count(c.Past, "past day"))
+	case c.Past < c.Days:
+		return "the period has not ended"
 	}
 	return fmt.Sprintf("the files lack %d of its changes", c.Unseen)
 }
