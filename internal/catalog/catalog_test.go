@@ -23,6 +23,8 @@ func TestLookup(t *testing.T) {
 		{"cloudfront.amazonaws.com", "UpdateDistribution2020_05_31", "cloudfront", "UpdateDistribution", Change, true},
 		{"route53domains.amazonaws.com", "updateDomainContact", "route53domains", "updateDomainContact", Change, true},
 		{"amazonmq.amazonaws.com", "CreateBroker", "mq", "CreateBroker", Change, true},
+		{"rdsdata.amazonaws.com", "ExecuteStatement", "rds-data", "ExecuteStatement", Operation, true},
+		{"rdsdataapi.amazonaws.com", "CommitTransaction", "rds-data", "CommitTransaction", Operation, true},
 		{"tagging.amazonaws.com", "TagResources", "tag", "TagResources", Change, true},
 		{"glue.amazonaws.com", "CreateJob", "glue", "CreateJob", Change, true},
 		{"glue.amazonaws.com", "StartJobRun", "glue", "StartJobRun", Operation, true},
