@@ -10,8 +10,8 @@ import (
 var (
 	// aboutSecret matches what speaks of a secret and does not give it: "rotated the token SEC-1234", "leaked secret: see below".
 	// The one group that takes part is the space before the word that would be taken for the secret.
-	aboutSecret = memo.Pattern(`(?:^|\s)(?:(?i:secret|token):( )(?:[a-z]{1,15}|https?://\S+)|(?i:password):( )see|` +
-		`(?i:secret|token|key|password|credentials|creds|login):?( )(?:[A-Z]{2,10}-\d{1,7}|[A-Z]{3,4}\d{7}|#\d{1,7}))[.,;:)]?(?:\s|$)`)
+	aboutSecret = memo.Pattern(`(?:^|\s)(?:(?i:secret|token|password):( )(?:see|revoked|rotated|expired|password|https?://\S+)|` +
+		`(?i:password|(?:secret|token|key|credentials|creds|login):?)( )(?:[A-Z]{2,10}-\d{1,7}|[A-Z]{3,4}\d{7}|#\d{1,7}))[.,;:)]?(?:\s|$)`)
 	// People paste commands and logins unquoted, so these take a password to the end of its word, whatever signs it holds.
 	// All of a match is secret but its first group and its second.
 	pasted = [...]func() *regexp.Regexp{
@@ -21,7 +21,8 @@ var (
 		memo.Pattern(`(\b(?:mysql\w*|mariadb) (?:[^\n]* )?-p)\S+()`),
 	}
 	linkOrRun = memo.Pattern(`(?:https?://|arn:)\S+|[A-Za-z0-9+/]{20,}=*`)
-	runInLink = memo.Pattern(`[A-Za-z0-9]{20,}`)
+	// runInLink takes a parameter's value with its slashes, which elsewhere in a link only divide the path.
+	runInLink = memo.Pattern(`=[A-Za-z0-9+/]{20,}|[A-Za-z0-9]{20,}`)
 )
 
 // Reason redacts what a person wrote to explain a decision. Unlike Line, it keeps the ids of tickets and commits,
@@ -33,7 +34,7 @@ func Reason(text string) string {
 	var scrubbed strings.Builder
 	from := 0
 	for _, match := range aboutSecret().FindAllStringSubmatchIndex(text, -1) {
-		space := max(match[2], match[4], match[6])
+		space := max(match[2], match[4])
 		scrubbed.WriteString(scrub(text[from:space]))
 		from = space
 	}
@@ -47,8 +48,8 @@ func withoutKeys(word string) string {
 	switch {
 	case strings.Contains(word, "://"):
 		return runInLink().ReplaceAllStringFunc(word, func(run string) string {
-			if random(run) {
-				return Placeholder
+			if value := strings.TrimPrefix(run, "="); random(value) {
+				return strings.TrimSuffix(run, value) + Placeholder
 			}
 			return run
 		})
