@@ -128,7 +128,7 @@ type Write struct {
 	Upsert bool `json:"upsert,omitzero"`
 	// Unmapped means that no instance has an argument of this name, so a plan may call it something else.
 	Unmapped bool `json:"unmapped,omitzero"`
-	// Pending means that AWS has taken the value, but will not use it until a maintenance window.
+	// Pending means that AWS has taken a value, but will not use it until a maintenance window. Value is then unknown.
 	Pending bool `json:"pending,omitzero"`
 	// Absorbed marks what a plan would undo though the state has it too. A pipeline may have written it.
 	Absorbed bool `json:"absorbed,omitzero"`

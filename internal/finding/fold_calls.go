@@ -162,12 +162,14 @@ func (ss *Settings) applyFromPipeline(c call) (how How) {
 	return how
 }
 
-// awaitRepair takes in that the pipeline's value is pending. No record shows when it takes effect, so only
-// a plan or a reading can close the finding. Any drift that was pending has been replaced.
+// awaitRepair takes in that the pipeline's value waits for a maintenance window. No record shows when it takes effect, so the
+// current value is unknown. Any drift that was pending has been replaced.
 func (s *Setting) awaitRepair() {
 	s.Current, s.Deferred = setting.Unknown, false
 	s.Forecast = forecast.Forecast{Next: forecast.Unknown, Step: forecast.Step{Action: forecast.AwaitRepair, Address: s.Holder.Address}}
 }
+
+func (s *Setting) awaitsRepair() bool { return s.Forecast.Step.Action == forecast.AwaitRepair }
 
 // pipelineWrote reports whether the write ended the setting's drift.
 func (s *Setting) pipelineWrote(c call, value setting.Value) bool {
@@ -196,6 +198,8 @@ func (s *Setting) isWantedFromPipeline(value setting.Value) bool {
 		return s.Wanted.Value == setting.Unknown && s.Intent.Treatment != setting.Enforced && s.Current != setting.Absent
 	case setting.Shared(s.Path) || value == setting.Absent:
 		return true
+	case s.awaitsRepair(): // it makes at once the repair that was pending
+		return !s.leftAlone()
 	}
 	// An API that takes a whole block makes it send again what AWS has, for arguments that it does not mean to change.
 	return !s.leftAlone() && (value == setting.Unknown || value.Differs(s.Current) || s.Unmapped && value != s.Current)
@@ -293,7 +297,7 @@ func (ss *Settings) wantedBefore(c call) Wanted {
 	}
 	switch {
 	case s == nil || s.Standing == InLine:
-	case superseded(s.Wanted):
+	case superseded(s.Wanted), s.awaitsRepair(): // a pending value is not kept, and may be that of newer code
 		return Wanted{}
 	default:
 		return s.Wanted

@@ -213,6 +213,8 @@ func TestAPlanOpensAFindingOnlyForDriftWithNoRecord(t *testing.T) {
 func TestARepairThatWaitsForItsWindowClosesNothing(t *testing.T) {
 	const (
 		large, small = `"dBInstanceClass":"db.t4g.large"`, `"dBInstanceClass":"db.t4g.small"`
+		medium       = `"dBInstanceClass":"db.t4g.medium"`
+		now          = `,"applyImmediately":true`
 		public       = `"publiclyAccessible":true`
 		password     = `"masterUserPassword":"****"`
 	)
@@ -225,7 +227,7 @@ func TestARepairThatWaitsForItsWindowClosesNothing(t *testing.T) {
 		return call(who.Call(at(minute), "rds", "ModifyDBInstance", `{"dBInstanceIdentifier":"orders",`+values+`}`,
 			`{"dBInstanceIdentifier":"orders","pendingModifiedValues":{`+pending+`}}`))
 	}
-	atOnce := modify(dana, 10, large+`,"applyImmediately":true`, large)
+	atOnce := modify(dana, 10, large+now, large)
 	for name, c := range map[string]struct {
 		events []event
 		want   string
@@ -235,8 +237,17 @@ func TestARepairThatWaitsForItsWindowClosesNothing(t *testing.T) {
 		"by hand":                     {[]event{atOnce, modify(dana, 20, small, small)}, "open"},
 		"until a plan shows it":       {[]event{atOnce, modify(infra, 20, small, small), clean(30, coded)}, "plan_clean@30"},
 		"unless it cancels the drift": {[]event{modify(dana, 10, large, large), modify(dana, 20, small, "")}, "reverted@20"},
+		"nor does the value that it replaces": {
+			[]event{atOnce, modify(infra, 20, medium, medium), modify(dana, 30, small+now, small)}, "open",
+		},
+		"until the pipeline applies the same at once": {
+			[]event{atOnce, modify(infra, 20, small, small), modify(infra, 30, small+now, small)}, "reapplied@30",
+		},
+		"until the pipeline applies a new value at once": {
+			[]event{atOnce, modify(infra, 20, medium, medium), modify(infra, 25, medium, medium), modify(infra, 30, medium+now, medium)}, "reapplied@30",
+		},
 		"unless it is a password": {
-			[]event{modify(dana, 10, password+`,"applyImmediately":true`, password), modify(infra, 20, password, password)}, "reapplied@20",
+			[]event{modify(dana, 10, password+now, password), modify(infra, 20, password, password)}, "reapplied@20",
 		},
 		"unless only another setting waits": {
 			[]event{modify(dana, 10, public, ""), modify(infra, 20, `"publiclyAccessible":false,"allocatedStorage":40`, `"allocatedStorage":40`)}, "reapplied@20",

@@ -65,7 +65,7 @@ func (in *Ingester) Reading(ctx context.Context, r plan.Plan) (Tally, error) {
 }
 
 // takeStoredPlan takes a plan or a reading again, after a version from before it has altered some tenures. Only its drift
-// is read, unless the state disagrees with its code on one of those, or did.
+// is read, unless the state and its code disagree on one of those tenures, with that version or without it.
 func (w *work) takeStoredPlan(ctx context.Context, p plans.Stored, altered []ledger.TenureChange) error {
 	disagrees := func(a ledger.TenureChange) bool {
 		return len(a.Old.Disagreements(p.Time))+len(a.New.Disagreements(p.Time)) > 0

@@ -144,8 +144,8 @@ func ofEntries(name string, entries object) setting.Value {
 // Deferred reports whether the change waits for a maintenance window, until which plans do not show it.
 func (in Input) Deferred() bool { return len(in.pendingValues()) > 0 }
 
-// Defers reports whether one of the call's edits is known to be among what waits. Others may take effect at once, as
-// does a new password, which has no Value, though it is listed for a moment.
+// Defers reports whether the response lists an edit among those that wait for the maintenance window. The call's other edits
+// may take effect at once. So does a new password, an edit with no Value, although the response lists it as pending.
 func (in Input) Defers(e Edit) bool {
 	return e.Input != "" && e.Value != "" &&
 		slices.ContainsFunc(in.pendingValues(), func(m member) bool { return strings.HasSuffix(snake(m.key), e.Input) })
