@@ -1,5 +1,5 @@
 // Package input reads what people and other programs hand to driftledger: text in its usual encodings and
-// within limits, times, and globs.
+// within limits, times, globs, and the members of JSON objects.
 package input
 
 import (

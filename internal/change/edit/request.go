@@ -8,6 +8,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/tidwall/gjson"
 
+	"github.com/driftledger/driftledger/internal/base/input"
 	"github.com/driftledger/driftledger/internal/change/effect"
 	"github.com/driftledger/driftledger/internal/cloudtrail"
 )
@@ -49,30 +50,10 @@ func body(raw []byte, envelope string) gjson.Result {
 	return r
 }
 
-// get gives the member with the first of the names that the object has. Services differ in letter case, so it is ignored.
-func get(r gjson.Result, names ...string) (found gjson.Result) {
-	if !r.IsObject() {
-		return found
-	}
-	r.ForEach(func(key, value gjson.Result) bool {
-		if i := indexOf(key.Str, names); i >= 0 {
-			found, names = value, names[:i]
-		}
-		return len(names) > 0
-	})
-	return found
-}
+// get is short for input.Member, which nearly every family calls.
+func get(r gjson.Result, names ...string) gjson.Result { return input.Member(r, names...) }
 
-func oneOf(key string, names []string) bool { return indexOf(key, names) >= 0 }
-
-func indexOf(key string, names []string) int {
-	for i, name := range names {
-		if len(key) == len(name) && strings.EqualFold(key, name) {
-			return i
-		}
-	}
-	return -1
-}
+func oneOf(key string, names []string) bool { return input.IndexOfName(key, names) >= 0 }
 
 // object holds the members of a value that is asked for several, so that its text is read once.
 type object []member
@@ -98,7 +79,7 @@ func (o object) with(r gjson.Result) object {
 // get is the function of that name, for an opened object.
 func (o object) get(names ...string) (found gjson.Result) {
 	for m := 0; m < len(o) && len(names) > 0; m++ {
-		if i := indexOf(o[m].key, names); i >= 0 {
+		if i := input.IndexOfName(o[m].key, names); i >= 0 {
 			found, names = o[m].value, names[:i]
 		}
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"github.com/driftledger/driftledger/internal/base/input"
 	"github.com/driftledger/driftledger/internal/catalog"
 	"github.com/driftledger/driftledger/internal/change/origin"
 	"github.com/driftledger/driftledger/internal/cloudtrail"
@@ -99,7 +100,7 @@ func serviceGrant(r *cloudtrail.Record, call catalog.Call) bool {
 
 // forResource reports whether a grant goes to a service, or is bound to a resource by a context key such as aws:ebs:id.
 func forResource(request gjson.Result) bool {
-	return isServiceHost(member(request, "granteePrincipal").Str) ||
+	return isServiceHost(input.Member(request, "granteePrincipal").Str) ||
 		slices.ContainsFunc(request.Get("constraints.encryptionContext*.@keys").Array(), func(key gjson.Result) bool {
 			return strings.HasPrefix(key.Str, "aws:")
 		})

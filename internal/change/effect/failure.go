@@ -6,6 +6,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"github.com/driftledger/driftledger/internal/base/input"
 	"github.com/driftledger/driftledger/internal/cloudtrail"
 )
 
@@ -15,7 +16,7 @@ func failure(r *cloudtrail.Record) string {
 	said := readReply(response)
 	code := cmp.Or(r.ErrorCode, said.code)
 	switch {
-	case strings.Contains(code, "DryRun"), member(request, "dryRun").Bool():
+	case strings.Contains(code, "DryRun"), input.Member(request, "dryRun").Bool():
 		return "the call was a dry run"
 	case code != "":
 		return "the call failed with " + code
@@ -58,7 +59,7 @@ func body(raw []byte) gjson.Result {
 	value := cloudtrail.View(raw)
 	first, _, _ := strings.Cut(strings.TrimLeft(value.Raw, "{\" \t\r\n"), `"`)
 	if (strings.HasSuffix(first, "Request") || strings.HasSuffix(first, "Response")) && first[0] < 'a' {
-		if inner := member(value, first); inner.IsObject() && alone(value) {
+		if inner := input.Member(value, first); inner.IsObject() && alone(value) {
 			return inner
 		}
 	}
@@ -72,15 +73,4 @@ func alone(object gjson.Result) bool {
 		members++
 	}
 	return members == 1
-}
-
-// member finds a key in any case.
-func member(object gjson.Result, name string) (found gjson.Result) {
-	object.ForEach(func(key, value gjson.Result) bool {
-		if sameKey(key.Str, name) {
-			found = value
-		}
-		return !found.Exists()
-	})
-	return found
 }

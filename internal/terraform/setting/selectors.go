@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	"github.com/tidwall/gjson"
+
+	"github.com/driftledger/driftledger/internal/base/input"
 )
 
 // SelectsWrites reports whether any of a trail's basic or advanced event selectors takes management write events.
@@ -15,18 +17,18 @@ func SelectsWrites(basic, advanced gjson.Result) bool {
 
 // basicSelectsWrites reads a selector that by default takes every management event.
 func basicSelectsWrites(selector gjson.Result) bool {
-	return memberOf(selector, "includeManagementEvents", "include_management_events").String() != "false" &&
-		memberOf(selector, "readWriteType", "read_write_type").Str != "ReadOnly"
+	return input.Member(selector, "includeManagementEvents", "include_management_events").String() != "false" &&
+		input.Member(selector, "readWriteType", "read_write_type").Str != "ReadOnly"
 }
 
 func advancedSelectsWrites(selector gjson.Result) bool {
 	management := false
-	for _, f := range memberOf(selector, "fieldSelectors", "field_selector").Array() {
-		values := memberOf(f, "equals").Array()
+	for _, f := range input.Member(selector, "fieldSelectors", "field_selector").Array() {
+		values := input.Member(f, "equals").Array()
 		equals := func(want string) bool {
 			return slices.ContainsFunc(values, func(v gjson.Result) bool { return strings.EqualFold(v.String(), want) })
 		}
-		switch memberOf(f, "field").Str {
+		switch input.Member(f, "field").Str {
 		case "eventCategory":
 			management = equals("Management")
 		case "readOnly":
@@ -36,14 +38,4 @@ func advancedSelectsWrites(selector gjson.Result) bool {
 		}
 	}
 	return management
-}
-
-// memberOf gives an object's member that has one of some spellings, in any letter case.
-func memberOf(object gjson.Result, spellings ...string) gjson.Result {
-	for name, value := range object.ForEach {
-		if slices.ContainsFunc(spellings, func(spelling string) bool { return strings.EqualFold(name.Str, spelling) }) {
-			return value
-		}
-	}
-	return gjson.Result{}
 }
