@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"iter"
+	"sync"
 	"time"
 
 	"github.com/driftledger/driftledger/internal/change/ownership"
@@ -199,10 +200,12 @@ func (w *work) refold(ctx context.Context, indexing *ledger.Indexing, state stri
 	if slot.Previous.IsZero() { // the first version also covers the past
 		from = time.Time{}
 	}
+	// The lease keeps them as they are, so one read serves every plan.
+	tenures := sync.OnceValues(func() (map[string]tenure.Tenure, error) { return w.ledger.TenuresOf(ctx, state) })
 	plans, err := w.ledger.Plans().Since(ctx, state, from)
 	for _, p := range plans {
 		if err == nil {
-			err = w.takeStoredPlan(ctx, p, altered)
+			err = w.takeStoredPlan(ctx, p, altered, tenures)
 		}
 	}
 	return err

@@ -65,13 +65,13 @@ func (in *Ingester) Reading(ctx context.Context, r plan.Plan) (Tally, error) {
 }
 
 // takeStoredPlan takes a plan or a reading again, after a version from before it has altered some tenures. Only its drift
-// is read, unless the state and its code disagree on one of those tenures, with that version or without it.
-func (w *work) takeStoredPlan(ctx context.Context, p plans.Stored, altered []ledger.TenureChange) error {
+// is read, unless the state and its code disagree on one of those tenures, with that version or without it. Then it needs all of the state's tenures.
+func (w *work) takeStoredPlan(ctx context.Context, p plans.Stored, altered []ledger.TenureChange, all readTenures) error {
 	disagrees := func(a ledger.TenureChange) bool {
 		return len(a.Old.Disagreements(p.Time))+len(a.New.Disagreements(p.Time)) > 0
 	}
 	if p.Observed && !p.IsReading() && slices.ContainsFunc(altered, disagrees) {
-		return w.takeWholePlan(ctx, p)
+		return w.takeWholePlan(ctx, p, all)
 	}
 	if len(p.Drifted) == 0 {
 		return nil
@@ -83,12 +83,15 @@ func (w *work) takeStoredPlan(ctx context.Context, p plans.Stored, altered []led
 	return w.takePlan(ctx, p.Summary, observations, nil)
 }
 
-func (w *work) takeWholePlan(ctx context.Context, p plans.Stored) error {
+// readTenures gives a state's tenures by address.
+type readTenures func() (map[string]tenure.Tenure, error)
+
+func (w *work) takeWholePlan(ctx context.Context, p plans.Stored, all readTenures) error {
 	whole, _, err := w.ledger.Plans().At(ctx, p.State, p.Time)
 	if err != nil {
 		return err
 	}
-	tenures, err := w.ledger.TenuresOf(ctx, p.State)
+	tenures, err := all()
 	if err != nil {
 		return err
 	}
