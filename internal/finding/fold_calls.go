@@ -169,7 +169,8 @@ func (s *Setting) awaitRepair() {
 	s.Forecast = forecast.Forecast{Next: forecast.Unknown, Step: forecast.Step{Action: forecast.AwaitRepair, Address: s.Holder.Address}}
 }
 
-func (s *Setting) awaitsRepair() bool { return s.Forecast.Step.Action == forecast.AwaitRepair }
+// AwaitsRepair reports whether the pipeline's value for the setting waits for a maintenance window.
+func (s *Setting) AwaitsRepair() bool { return s.Forecast.Step.Action == forecast.AwaitRepair }
 
 // pipelineWrote reports whether the write ended the setting's drift.
 func (s *Setting) pipelineWrote(c call, value setting.Value) bool {
@@ -198,7 +199,7 @@ func (s *Setting) isWantedFromPipeline(value setting.Value) bool {
 		return s.Wanted.Value == setting.Unknown && s.Intent.Treatment != setting.Enforced && s.Current != setting.Absent
 	case setting.Shared(s.Path) || value == setting.Absent:
 		return true
-	case s.awaitsRepair(): // it makes at once the repair that was pending
+	case s.AwaitsRepair(): // it makes at once the repair that was pending
 		return !s.leftAlone()
 	}
 	// An API that takes a whole block makes it send again what AWS has, for arguments that it does not mean to change.
@@ -297,7 +298,7 @@ func (ss *Settings) wantedBefore(c call) Wanted {
 	}
 	switch {
 	case s == nil || s.Standing == InLine:
-	case superseded(s.Wanted), s.awaitsRepair(): // a pending value is not kept, and may be that of newer code
+	case superseded(s.Wanted), s.AwaitsRepair(): // a pending value is not kept, and may be that of newer code
 		return Wanted{}
 	default:
 		return s.Wanted

@@ -203,7 +203,7 @@ func IsPart(path string) bool { return path[len(path)-1] == ']' && !setting.Unde
 // reforecast keeps advice that only the call could give, while the forecast stays the same. A plan shows a
 // pending repair as still to be made, so that advice stays too.
 func (s *Setting) reforecast(f forecast.Forecast) {
-	if s.awaitsRepair() {
+	if s.AwaitsRepair() {
 		return
 	}
 	if f.Next != s.Forecast.Next || s.Forecast.Step.Action != forecast.ImportIt {

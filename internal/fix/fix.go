@@ -138,7 +138,7 @@ func (p *patcher) keep(d *drift) error {
 		return p.whyUncoded(d.address)
 	case d.deleted():
 		return p.drop(d, in)
-	case d.Forecast.Step.Action == forecast.AwaitRepair:
+	case d.AwaitsRepair():
 		return errRepairPending
 	}
 	if transcribed, err := p.transcribe(d, in); transcribed {

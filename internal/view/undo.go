@@ -20,7 +20,8 @@ func Undoing(f *finding.Finding, advice undo.Advice) []message.Line {
 	if f.NextApply != forecast.Blind && f.Step.Action != forecast.RevertCode {
 		say("The gate now lets an apply overwrite it. Next apply: " + forecastOf(f).sentence)
 	}
-	switch seenInCode := func(s finding.Setting) bool { return s.Outlook().Step.Action.Adopts() }; {
+	seenInCode := func(s finding.Setting) bool { return s.Outlook().Step.Action.Adopts() }
+	switch {
 	case slices.ContainsFunc(advice.InCode, seenInCode):
 		say("An apply will not undo a change that the code now has: " + placesInCode(advice.InCode) + ". Change the code back first.")
 	case len(advice.InCode) > 0:
